@@ -1,0 +1,47 @@
+"""The rule pages: `rules/<family>/<name>.md`, Markdown under TOML front matter."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+import tomli
+
+from schemalint.catalog import RULES_FOLDER
+from schemalint.model.finding import Severity
+
+FAMILIES = ("naming", "description", "schema", "sink", "result", "authority", "loop", "meta")
+
+
+class Rule(NamedTuple):
+    name: str
+    family: str
+    severity: Severity
+    """The highest that the rule reports; doubtful findings come lower."""
+    summary: str
+    fixable: bool
+    page: str
+    """The Markdown below the front matter."""
+
+
+@cache
+def rule_families() -> dict[str, str]:
+    """The family of every rule, by name, without opening a page."""
+    return {
+        file.removesuffix(".md"): family
+        for family in FAMILIES
+        for file in sorted(os.listdir(RULES_FOLDER / family))
+        if file.endswith(".md")
+    }
+
+
+@cache
+def load_rule(name: str) -> Rule:
+    family = rule_families()[name]
+    _, front_matter, page = (RULES_FOLDER / family / f"{name}.md").read_text(encoding="utf-8").split("+++\n", 2)
+    return Rule(name=name, family=family, page=page.strip(), **tomli.loads(front_matter))
+
+
+def all_rules() -> list[Rule]:
+    return [load_rule(name) for name in rule_families()]

@@ -1,0 +1,35 @@
+"""What a check may know besides its subject."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from schemalint.model.parameter import Parameter, parameters
+from schemalint.model.settings import Settings
+from schemalint.model.tool import Server, Tool
+
+T = TypeVar("T")
+
+
+class Context:
+    """Lives as long as the checks of one server, so that they can share what they derive from it."""
+
+    def __init__(self, server: Server, settings: Settings) -> None:
+        self.server = server
+        self.settings = settings
+        self._derived: dict[Callable[[Server], Any], Any] = {}
+        self._parameters: dict[tuple[int, bool], list[Parameter]] = {}
+
+    def derive(self, compute: Callable[[Server], T]) -> T:
+        """`compute(server)`, once: an index of sibling tools must not be rebuilt for each of 20,000."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self.server)
+        result: T = self._derived[compute]
+        return result
+
+    def parameters(self, tool: Tool, *, nested: bool = False) -> list[Parameter]:
+        key = (id(tool), nested)
+        if key not in self._parameters:
+            self._parameters[key] = parameters(tool, nested=nested)
+        return self._parameters[key]

@@ -1,0 +1,48 @@
+"""What a rule reports."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from schemalint.model.intents import Intent
+from schemalint.model.span import Label, Span
+
+Severity = Literal["error", "warning", "note"]
+SEVERITY_RANK: dict[str, int] = {"note": 0, "warning": 1, "error": 2}
+
+
+class Edit(NamedTuple):
+    """Replace the span with the text; an empty span inserts."""
+
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    title: str
+    safety: Literal["safe", "unsafe"]
+    """Safe only if every call that worked before still does the same."""
+    intents: tuple[Intent, ...]
+    edits: tuple[Edit, ...] = ()
+    """Rendered from the intents only for outputs that need them."""
+
+
+class Finding(NamedTuple):
+    message: str
+    span: Span
+    help: str
+    severity: Severity
+    parameters: tuple[str, ...] = ()
+    trace: tuple[Label, ...] = ()
+    """The steps from a parameter to the finding; the last is the finding's own place."""
+    related: tuple[Label, ...] = ()
+    fix: Fix | None = None
+    variant: str = ""
+    """Tells apart findings of one rule on the same tool and parameters. Never holds a position."""
+    group: str = ""
+    """Reports for people fold a server's findings with the same rule and group into one entry, headed by this."""
+    tools: tuple[str, ...] = ()
+    rule: str = ""
+    server: str = ""
+    """Identifies the server within a run."""
+    fingerprint: str = ""

@@ -1,0 +1,97 @@
+"""What a fix means to change. `schemalint.fixes` turns an intent into text edits."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from schemalint.model.span import Place, Span
+
+
+class AddEnum(NamedTuple):
+    """Close a string property to these values: `Literal[...]` in a signature, `enum` in a written schema."""
+
+    place: Place
+    values: tuple[str, ...]
+
+
+class MakeOptional(NamedTuple):
+    """Turn `x: T = None` into an optional `T`."""
+
+    place: Place
+
+
+class AddType(NamedTuple):
+    """Give an untyped property the JSON type of its default."""
+
+    place: Place
+    json_type: str
+
+
+class DescribeParameters(NamedTuple):
+    """Move what the docstring says of these parameters to where the framework sends it."""
+
+    texts: tuple[tuple[Place, str], ...]
+    style: str
+    """The framework's `Profile.parameter_text`."""
+
+
+class EditObject(NamedTuple):
+    """Set, remove or rename keys of one object in a document or a Python dict display."""
+
+    place: Place
+    assign: tuple[tuple[str, Any], ...] = ()
+    remove: tuple[str, ...] = ()
+    rename: tuple[tuple[str, str], ...] = ()
+
+
+class RemoveCharacters(NamedTuple):
+    """Take these invisible characters out of a text, written plainly or as escapes."""
+
+    place: Place
+    characters: str
+
+
+class BindSql(NamedTuple):
+    """Pass the values spliced into a statement as bound parameters."""
+
+    call: Span
+    statement: Span
+    """The expression that builds the text: an argument of the call, or assigned to one in the same function."""
+    paramstyle: str
+    """As in PEP 249, or `dollar` for `$1`."""
+
+
+class AvoidShell(NamedTuple):
+    """Turn a command string into an argument list, or quote its arguments where it needs the shell."""
+
+    call: Span
+    command: Span
+    callee: str
+
+
+class UseSafeCall(NamedTuple):
+    """Call a safe twin instead: `yaml.safe_load`, `ast.literal_eval`."""
+
+    call: Span
+    replacement: str
+
+
+class RaiseError(NamedTuple):
+    """Turn `return` statements that report a failure as text into the framework's error signal."""
+
+    returns: tuple[Span, ...]
+    error_class: str
+
+
+Intent = (
+    AddEnum
+    | MakeOptional
+    | AddType
+    | DescribeParameters
+    | EditObject
+    | RemoveCharacters
+    | BindSql
+    | AvoidShell
+    | UseSafeCall
+    | RaiseError
+)

@@ -1,0 +1,26 @@
+"""How a framework or file format treats the tools declared in it."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+
+class Profile(NamedTuple):
+    target: str | None = None
+    """The provider profile that definitions are written for; None where the framework adapts them to any."""
+    carries_schema: bool = True
+    generates_schema: bool = False
+    """The schema comes from type annotations, so it is valid JSON Schema by construction."""
+    validates: Literal["nothing", "types", "schema"] = "nothing"
+    """What is enforced before the handler runs. `types` leaves enums, patterns and bounds unchecked."""
+    exceptions: Literal["flagged", "text", "withheld", "fatal"] = "flagged"
+    """What becomes of an ordinary exception: sent as an error, sent as plain text, hidden, or the run ends."""
+    error_classes: tuple[str, ...] = ()
+    """Dotted names of exceptions whose message reaches the model; the first is the one to recommend."""
+    has_error_flag: bool = False
+    """A result can be marked as a failure, so returning one as ordinary text hides it."""
+    has_output_schema: bool = False
+    parameter_text: Literal["field", "annotated", "docstring", "schema"] = "schema"
+    """Where to describe a parameter: `Annotated[T, Field(description=)]`, `Annotated[T, "text"]`, Args, or JSON."""
+    approval: str | None = None
+    """What to write to put a tool behind approval or declare it destructive, for use in help texts."""

@@ -1,0 +1,34 @@
+"""The outcome of a run."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schemalint.model.finding import Finding
+from schemalint.model.span import Problem
+from schemalint.model.tool import Tool
+
+
+class Factor(NamedTuple):
+    reason: str
+    points: int
+
+
+class RatedTool(NamedTuple):
+    tool: Tool
+    risk: int
+    factors: tuple[Factor, ...]
+    """Their points add up to the risk."""
+
+
+class Report(NamedTuple):
+    findings: tuple[Finding, ...]
+    tools: tuple[RatedTool, ...]
+    risk: int
+    problems: tuple[Problem, ...] = ()
+    files_read: int = 0
+    unresolved_tools: int = 0
+    below_severity: int = 0
+    suppressed: int = 0
+    baselined: int = 0
+    fixed: int = 0

@@ -1,0 +1,32 @@
+"""A project's settings, after the command line has been laid over them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from schemalint.model.finding import Severity
+from schemalint.model.tool import NOTHING
+
+
+class Settings(NamedTuple):
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    min_severity: Severity = "warning"
+    fail_on: Severity | Literal["never"] = "warning"
+    max_risk: int | None = None
+    targets: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    include_tests: bool = False
+    baseline: str | None = None
+    severity: Mapping[str, Severity] = NOTHING
+    per_file_ignores: Mapping[str, tuple[str, ...]] = NOTHING
+    per_tool_ignores: Mapping[str, tuple[str, ...]] = NOTHING
+    accept_by_design: tuple[str, ...] = ()
+    """Sink rules whose findings are accepted where running the argument is the tool's job."""
+    tool_decorators: tuple[str, ...] = ()
+    """Dotted names of an in-house framework's decorators and registration functions."""
+    models: Mapping[str, Any] = NOTHING
+    """Extra sinks, guards and pass-through calls, in the format of `rules/models/`."""
+    max_tool_tokens: int = 1_500
+    max_server_tokens: int = 25_000

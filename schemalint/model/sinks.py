@@ -1,0 +1,25 @@
+"""Tool arguments that reach a dangerous call."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from schemalint.model.intents import Intent
+from schemalint.model.span import Label, Span
+
+SinkKind = Literal["sql", "shell", "argv", "eval", "path", "url", "template", "deserialize"]
+
+
+class SinkFlow(NamedTuple):
+    """Arguments of one tool that arrive at one call with no guard for its kind."""
+
+    kind: SinkKind
+    call: Span
+    callee: str
+    parameters: tuple[str, ...]
+    by_design: bool
+    """The argument is run whole, because that is the tool's job, and not spliced into a statement."""
+    trace: tuple[Label, ...]
+    help: str = ""
+    """The remedy that the library's model suggests."""
+    repair: Intent | None = None

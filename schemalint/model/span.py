@@ -1,0 +1,59 @@
+"""Positions in source files."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+Pointer = tuple[str | int, ...]
+"""The keys and indices that lead into a JSON value."""
+
+
+class Span(NamedTuple):
+    """A stretch of a file. The path is absolute, positions count characters from 1, and the end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Label(NamedTuple):
+    """A span with a remark: a step of a trace, or a related location."""
+
+    span: Span
+    message: str
+
+
+class Place(NamedTuple):
+    """Where one part of a definition is written, exactly enough for a fix to edit it.
+
+    | kind        | the span covers                                                      |
+    | ----------- | -------------------------------------------------------------------- |
+    | `document`  | a key in JSON or YAML; the value itself for a text, an item or a root |
+    | `parameter` | the name of a Python function's parameter                            |
+    | `field`     | the name of a field in a Python class                                |
+    | `literal`   | a Python expression that spells the value out, such as a dict display |
+    | `derived`   | the nearest Python code behind a computed value; not editable         |
+    """
+
+    kind: Literal["document", "parameter", "field", "literal", "derived"]
+    span: Span
+    pointer: Pointer = ()
+    """For `document`: the way to the value in the file, starting with the index of the file's document."""
+
+
+class Problem(NamedTuple):
+    """An input that may hold tools and could not be analysed in full."""
+
+    path: str
+    line: int
+    message: str
+
+
+class InputError(Exception):
+    """A file cannot be read, decoded or parsed, or passes a limit."""
+
+    def __init__(self, path: str, line: int, message: str) -> None:
+        super().__init__(path, line, message)
+        self.problem = Problem(path, line, message)

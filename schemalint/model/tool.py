@@ -1,0 +1,70 @@
+"""Tools as the model sees them, whichever framework or file they come from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from schemalint.model.profile import Profile
+from schemalint.model.span import Label, Place, Pointer, Span
+
+if TYPE_CHECKING:
+    from schemalint.model.handler import Handler
+
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
+
+
+class Tool(NamedTuple):
+    """One definition, in the shape of an MCP tool. Pointers start at that shape: `("inputSchema", "required")`."""
+
+    name: str
+    description: str | None
+    input_schema: dict[str, Any]
+    framework: str
+    span: Span
+    """The name, or failing that the registration."""
+    output_schema: dict[str, Any] | None = None
+    annotations: Mapping[str, Any] = NOTHING
+    """Hints under their MCP names, such as `readOnlyHint`."""
+    unresolved: tuple[str, ...] = ()
+    """Parts that could not be worked out, as `description` or `inputSchema/properties/stage`."""
+    strict: bool = False
+    needs_approval: bool = False
+    input_examples: tuple[Any, ...] = ()
+    profile: Profile = Profile()
+    places: Mapping[Pointer, Place] = NOTHING
+    headers: tuple[Span, ...] = ()
+    """Python code that counts as the definition for suppressions: decorators to signature, the registering call."""
+    documented: Mapping[str, str] = NOTHING
+    """What the docstring says about each parameter, whether or not the framework sends it."""
+    handler: Handler | None = None
+    """What the code behind the tool does; None where there is no code to read."""
+    dependencies: frozenset[str] = frozenset()
+    """Every file that the definition and the handler were worked out from."""
+
+    def span_of(self, *pointer: str | int) -> Span:
+        """Where this part is written, or else the nearest part around it."""
+        for length in range(len(pointer), 0, -1):
+            if place := self.places.get(pointer[:length]):
+                return place.span
+        return self.span
+
+    def is_resolved(self, *pointer: str | int) -> bool:
+        """Whether neither this part nor one around it is unresolved."""
+        part = "/".join(map(str, pointer)) + "/"
+        return not any(part.startswith(f"{unknown}/") for unknown in self.unresolved)
+
+
+class Server(NamedTuple):
+    """Tools that a model is shown together: one server, agent or list."""
+
+    name: str
+    span: Span
+    tools: tuple[Tool, ...]
+    outputs: tuple[Tool, ...] = ()
+    """Structured-output schemas, each as the `input_schema` of a tool that nobody calls."""
+    unresolved: tuple[Label, ...] = ()
+    """Registrations whose tool could not be found, each with the reason."""
+    instructions: Label | None = None
+    """The system prompt or server instructions, as the label's message."""

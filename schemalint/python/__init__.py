@@ -1,0 +1,1 @@
+"""What a Python project means, worked out without running it."""

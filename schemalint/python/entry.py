@@ -1,0 +1,32 @@
+"""How a framework calls the code behind a tool."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from schemalint.python.values import Value
+
+Passing = Literal["keywords", "model", "mapping", "json", "dispatch", "request"]
+
+
+class Entry(NamedTuple):
+    """The callable behind a tool, with the project's own decorators applied.
+
+    | passing    | the call                                                                       |
+    | ---------- | ------------------------------------------------------------------------------ |
+    | `keywords` | `f(**arguments)`; parameters that the schema lacks are injected by the framework |
+    | `model`    | one model, dataclass or `TypedDict` parameter holds the arguments as its fields |
+    | `mapping`  | `f(arguments)`                                                                 |
+    | `json`     | `f(context, arguments_as_json_text)`                                           |
+    | `dispatch` | `f(tool_name, arguments)`, shared by all tools of the server                   |
+    | `request`  | the last parameter has `.name` and `.arguments`, also under `.params`; shared  |
+    """
+
+    function: Value
+    passing: Passing
+    called_as: str = ""
+    """The name that a dispatcher is given."""
+    arguments_model: Value | None = None
+    """A class that validates the arguments first, as LangChain's `args_schema` does."""
+    lifespan: Value | None = None
+    """The server's lifespan function: what it yields is the `lifespan_context` of an injected context."""

@@ -1,0 +1,256 @@
+"""What a name or expression can stand for.
+
+Values compare by identity. `UNKNOWN` is a value like any other, so evaluation never fails.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from schemalint.python.modules import Module
+    from schemalint.python.scope import Scope
+
+MAX_ALTERNATIVES = 16
+
+
+class Site(NamedTuple):
+    """A node and the module that holds it."""
+
+    module: Module
+    node: ast.AST
+
+
+class Value:
+    __slots__ = ()
+
+
+class Unknown(Value):
+    __slots__ = ()
+
+
+UNKNOWN = Unknown()
+
+
+class Const(Value):
+    """A string, bytes, number, boolean, None or Ellipsis. `site` is set where it is written as a literal."""
+
+    __slots__ = ("site", "value")
+
+    def __init__(self, value: Any, site: Site | None = None) -> None:
+        self.value = value
+        self.site = site
+
+
+NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+
+
+class Text(Value):
+    """A string of which only some parts are known; None stands for each unknown stretch."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: tuple[str | None, ...]) -> None:
+        self.parts = parts
+
+
+class Seq(Value):
+    """A list, tuple or set. If not `complete`, it may hold further items."""
+
+    __slots__ = ("complete", "items", "kind", "site")
+
+    def __init__(self, kind: type, items: list[Value], complete: bool = True, site: Site | None = None) -> None:
+        self.kind = kind
+        self.items = items
+        self.complete = complete
+        self.site = site
+
+
+class Dict(Value):
+    """Entries are found by `key_of(key)`, and hold the key and its value."""
+
+    __slots__ = ("complete", "entries", "site")
+
+    def __init__(self, complete: bool = True, site: Site | None = None) -> None:
+        self.entries: dict[object, tuple[Value, Value]] = {}
+        self.complete = complete
+        self.site = site
+
+    def get(self, key: object) -> Value | None:
+        entry = self.entries.get(key)
+        return entry[1] if entry else None
+
+    def put(self, key: Value, value: Value) -> None:
+        self.entries[key_of(key)] = (key, value)
+
+
+class Function(Value):
+    """A `def` or `lambda` of the project. `attributes` holds what was assigned to it, such as `__wrapped__`."""
+
+    __slots__ = ("attributes", "binding", "node", "owner", "scope")
+
+    def __init__(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, scope: Scope) -> None:
+        self.node = node
+        self.scope = scope
+        """Where it was defined: its closure, and through `scope.module` its file."""
+        self.owner: Class | None = None
+        self.binding = "instance"
+        """As a class attribute: `instance`, `class`, `static` or `property`."""
+        self.attributes: dict[str, Value] = {}
+
+
+class Partial(Value):
+    """A callable with arguments already given: a `functools.partial`, or a method with its receiver."""
+
+    __slots__ = ("arguments", "attributes", "function", "is_method", "keywords")
+
+    def __init__(
+        self, function: Value, arguments: list[Value], keywords: dict[str, Value], is_method: bool = False
+    ) -> None:
+        self.function = function
+        self.arguments = arguments
+        self.keywords = keywords
+        self.is_method = is_method
+        self.attributes: dict[str, Value] = {}
+
+
+class Class(Value):
+    """A class of the project. `scope.names` holds its attributes."""
+
+    __slots__ = ("bases", "decorators", "keywords", "mro", "node", "scope", "subclasses")
+
+    def __init__(self, node: ast.ClassDef, scope: Scope, bases: list[Value]) -> None:
+        self.node = node
+        self.scope = scope
+        self.bases = bases
+        self.mro: list[Class | External] = [self]
+        self.subclasses: list[Class] = []
+        self.keywords: dict[str, Value] = {}
+        self.decorators: list[External] = []
+        """Those from outside the project, such as `dataclasses.dataclass`."""
+
+    def inherits(self, *names: str) -> bool:
+        """Whether one of these external classes is among its ancestors."""
+        return any(isinstance(base, External) and base.name in names for base in self.mro)
+
+
+class Instance(Value):
+    """An object of a project class. An enum member has the attributes `name` and `value`."""
+
+    __slots__ = ("attributes", "base", "cls", "is_member")
+
+    def __init__(self, cls: Class, is_member: bool = False) -> None:
+        self.cls = cls
+        self.is_member = is_member
+        self.attributes: dict[str, Value] = {}
+        self.base: Value | None = None
+        """The part of it that an external base class made."""
+
+
+class External(Value):
+    """Something from outside the project, named by the way to it: `sqlite3.connect().cursor`.
+
+    Built-ins are `builtins.open`. `()` marks a call and `[]` a subscript; such a value keeps what it was given.
+    """
+
+    __slots__ = ("arguments", "attributes", "keywords", "name", "parent", "site")
+
+    def __init__(
+        self,
+        name: str,
+        parent: External | None = None,
+        arguments: list[Value] | None = None,
+        keywords: dict[str, Value] | None = None,
+        site: Site | None = None,
+    ) -> None:
+        self.name = name
+        self.parent = parent
+        """What was called or subscripted, or what this is an attribute of."""
+        self.arguments = arguments or []
+        self.keywords = keywords or {}
+        self.site = site
+        self.attributes: dict[str, Value] = {}
+
+
+class OneOf(Value):
+    """Any of several values, as after both arms of a condition. Build it with `one_of`."""
+
+    __slots__ = ("options",)
+
+    def __init__(self, options: tuple[Value, ...]) -> None:
+        self.options = options
+
+
+class Call(NamedTuple):
+    """The arguments of a call. If not `complete`, an unknown `*` or `**` may have added more."""
+
+    arguments: list[Value]
+    keywords: dict[str, Value]
+    site: Site
+    complete: bool = True
+
+    def argument(self, position: int | None, *names: str) -> Value | None:
+        if position is not None and position < len(self.arguments):
+            return self.arguments[position]
+        return next((self.keywords[name] for name in names if name in self.keywords), None)
+
+
+class Native(Value):
+    """A callable whose meaning schemalint supplies: a built-in, or a framework's decorator."""
+
+    __slots__ = ("run",)
+
+    def __init__(self, run: Callable[[Call], Value]) -> None:
+        self.run = run
+
+
+class Modelled(Value):
+    """An object whose meaning a reader supplies, such as a server."""
+
+    __slots__ = ()
+
+    def attribute(self, name: str) -> Value:
+        return UNKNOWN
+
+    def assign(self, name: str, value: Value) -> None:
+        """Take an attribute assignment; by default it has no meaning."""
+
+    def call(self, call: Call) -> Value:
+        return UNKNOWN
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, OneOf) else (value,)
+
+
+def one_of(values: Iterable[Value]) -> Value:
+    distinct: dict[object, Value] = {}
+    for value in values:
+        for option in options(value):
+            distinct.setdefault((type(option.value), option.value) if isinstance(option, Const) else option, option)
+    found = tuple(distinct.values())
+    if len(found) > MAX_ALTERNATIVES:
+        found = (*(option for option in found[:MAX_ALTERNATIVES] if option is not UNKNOWN), UNKNOWN)
+    return OneOf(found) if len(found) > 1 else found[0] if found else UNKNOWN
+
+
+def key_of(value: Value) -> object:
+    """What `==` and dictionaries go by: a constant's own value, also for members of `str` and `int` enums."""
+    if isinstance(value, Const):
+        return value.value
+    if isinstance(value, Instance) and value.is_member:
+        if value.cls.inherits("builtins.str", "builtins.int", "enum.StrEnum", "enum.IntEnum"):
+            return key_of(value.attributes["value"])
+    elif isinstance(value, Seq) and value.kind is tuple:
+        return tuple(key_of(item) for item in value.items)
+    elif isinstance(value, External) and "(" not in value.name:
+        return (External, value.name)
+    return value
+
+
+def text_of(value: Value | None) -> str | None:
+    """The string that a value is known to be."""
+    key = key_of(value) if value else None
+    return key if isinstance(key, str) else None

@@ -1,0 +1,1 @@
+"""Finds servers and tools in Python projects and in documents."""

@@ -1,0 +1,72 @@
+"""The files of one run, each read once, with unsaved buffers laid over the disk."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import re
+import stat
+import tokenize
+from collections.abc import Mapping
+
+from schemalint.model.span import InputError
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+_PYTHON_SHEBANG = re.compile(rb"#![^\n]*\b(?:python|uv run)")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Sources:
+    """Every method takes an absolute path, and raises `InputError` for a file that cannot be read."""
+
+    def __init__(self, overlay: Mapping[str, bytes] | None = None) -> None:
+        self.overlay = dict(overlay or {})
+        self._contents: dict[str, bytes] = {}
+        self._lines: dict[str, list[str]] = {}
+
+    def read(self, path: str) -> bytes:
+        if path not in self._contents:
+            self._contents[path] = self.overlay[path] if path in self.overlay else _read_file(path)
+        return self._contents[path]
+
+    def is_python(self, path: str) -> bool:
+        return path.endswith((".py", ".pyw")) or bool(_PYTHON_SHEBANG.match(self.read(path)))
+
+    def encoding(self, path: str) -> str:
+        content = self.read(path)
+        if not self.is_python(path):
+            return json.detect_encoding(content)
+        try:
+            return tokenize.detect_encoding(io.BytesIO(content).readline)[0]
+        except SyntaxError as error:
+            raise InputError(path, 1, f"cannot be decoded: {error.msg}") from None
+
+    def text(self, path: str) -> str:
+        """The content without a byte-order mark, and with its own line ends."""
+        content, encoding = self.read(path), self.encoding(path)
+        try:
+            return content.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise InputError(path, line, f"is not valid {encoding}: {error.reason}; save it as UTF-8") from None
+
+    def lines(self, path: str) -> list[str]:
+        """Split as parsers and editors do; `str.splitlines` would also break at form feeds and U+2028."""
+        if path not in self._lines:
+            self._lines[path] = _LINE_END.split(self.text(path))
+        return self._lines[path]
+
+
+def _read_file(path: str) -> bytes:
+    try:
+        status = os.stat(path)
+        # Opening a named pipe would block.
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(path, 1, "is not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise InputError(path, 1, f"is larger than the file size limit of {MAX_FILE_BYTES >> 20} MiB")
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise InputError(path, 1, f"cannot be read: {error.strerror}") from None

@@ -1,0 +1,49 @@
+import textwrap
+
+import pytest
+
+import schemalint
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SCHEMALINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Write a Python source, or a mapping of file names to contents, into the working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(files):
+        for name, content in ({"server.py": files} if isinstance(files, str) else files).items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+        return tmp_path
+
+    return write
+
+
+@pytest.fixture
+def lint(project):
+    """The findings for some files, notes included. Further keywords are settings."""
+
+    def run(files, select=None, **settings):
+        if select:
+            settings["select"] = select.split(",")
+        report = schemalint.check(project(files), **{"min_severity": "note", **settings})
+        assert report.problems == ()
+        return list(report.findings)
+
+    return run
+
+
+@pytest.fixture
+def tools(project):
+    """The tools that some files declare, by name."""
+
+    def run(files, **settings):
+        return {tool.name: tool for tool in schemalint.load_tools(project(files), **settings)}
+
+    return run
