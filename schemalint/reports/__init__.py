@@ -1,0 +1,21 @@
+"""A run's outcome as text, one module a format. Paths are written relative to the working directory."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from schemalint.model.report import Report
+    from schemalint.sources import Sources
+
+FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "markdown", "html")
+FORMATS_WITH_EDITS = frozenset({"json", "sarif"})
+"""These print a fix's edits, so the caller renders them first."""
+
+
+def render(format: str, report: Report, sources: Sources, *, colour: bool = False) -> str:
+    """The whole report, ending in a line break. `colour` allows terminal styles in the formats that have them."""
+    module = import_module(f"schemalint.reports.formats.{format}")
+    rendered: str = module.render(report, sources, colour)
+    return rendered

@@ -1,0 +1,36 @@
+"""Paths and linted text, made fit to show."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from schemalint.model.span import Span
+
+
+def relative(path: str) -> str:
+    """The path from the working directory, with `/`."""
+    try:
+        return os.path.relpath(path).replace(os.sep, "/")
+    except ValueError:  # Windows has no relative path to another drive.
+        return path.replace(os.sep, "/")
+
+
+def position(span: Span) -> str:
+    return visible(f"{relative(span.path)}:{span.line}:{span.column}")
+
+
+def visible(text: str) -> str:
+    """The text on one line, with every control, invisible or reordering character spelled as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def visible_lines(text: str) -> list[str]:
+    """Like `visible`, for text whose line breaks and tabs are layout."""
+    return [visible(line.expandtabs(4)) for line in re.split(r"\r?\n", text)]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,0 +1,1 @@
+"""The formats of `check`. Each module defines `render(report, sources, colour) -> str`."""

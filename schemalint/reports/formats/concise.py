@@ -1,0 +1,16 @@
+"""One line a finding, in the form that editors and `grep` understand."""
+
+from __future__ import annotations
+
+from schemalint.model.report import Report
+from schemalint.reports.display import position, visible
+from schemalint.reports.summary import summary
+from schemalint.sources import Sources
+
+
+def render(report: Report, sources: Sources, colour: bool) -> str:
+    lines = [
+        f"{position(finding.span)}: {finding.severity}[{finding.rule}]: {visible(finding.message)}"
+        for finding in report.findings
+    ]
+    return "\n".join([*lines, summary(report)]) + "\n"

@@ -1,0 +1,3 @@
+from schemalint.reports.formats.concise import render
+
+__all__ = ["render"]
