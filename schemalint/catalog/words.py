@@ -1,0 +1,74 @@
+"""The word lists: `rules/words/<language>/<topic>.toml`.
+
+A key such as `verbs.delete` names a topic and a list in it. The lists of all languages are used together, because
+real definitions mix them: an English name with a German description.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from typing import Any
+
+import tomli
+
+from schemalint.catalog import RULES_FOLDER
+
+_WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-zäöüß\d])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])")
+# Identifiers spell these out, so `loeschen` must equal `löschen`.
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_SHORTEST_STEM = 2
+
+
+def fold(text: str) -> str:
+    """The spelling under which words are compared."""
+    return text.lower() if text.isascii() else text.casefold().translate(_UMLAUTS)
+
+
+def split_words(text: str) -> list[str]:
+    """The folded words of prose or of a name in any style: `getHTTPStatus` gives `get`, `http`, `status`."""
+    return _WORD.findall(fold(_HUMP.sub(" ", text)))
+
+
+@cache
+def words(*keys: str) -> frozenset[str]:
+    """The folded words of these lists, each written as one string with white space between its words."""
+    return frozenset(word for key in keys for entry in _entries(key) for word in fold(entry).split())
+
+
+@cache
+def phrases(key: str) -> re.Pattern[str]:
+    """Matches any of a list of regular expressions, in any case."""
+    return re.compile("|".join(f"(?:{pattern})" for entry in _entries(key) for pattern in entry), re.IGNORECASE)
+
+
+@cache
+def lemmas(word: str) -> frozenset[str]:
+    """A folded word and whatever it may be an inflection of: `queries` gives `query`, `holt` gives `holen`."""
+    bases = (
+        word.removesuffix(ending) + base
+        for table in _entries("grammar.inflections")
+        for ending, bases in table.items()
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM
+        for base in bases
+    )
+    return frozenset((word, *bases))
+
+
+def is_listed(word: str, *keys: str) -> bool:
+    """Whether a folded word, however inflected, is in one of these lists."""
+    return not words(*keys).isdisjoint(lemmas(word))
+
+
+def _entries(key: str) -> list[Any]:
+    topic, name = key.split(".")
+    return [lists[name] for lists in _topic(topic) if name in lists]
+
+
+@cache
+def _topic(topic: str) -> list[dict[str, Any]]:
+    folder = RULES_FOLDER / "words"
+    files = (folder / language / f"{topic}.toml" for language in sorted(os.listdir(folder)))
+    return [tomli.loads(file.read_text(encoding="utf-8")) for file in files if file.is_file()]
