@@ -81,6 +81,14 @@ class RaiseError(NamedTuple):
 
     returns: tuple[Span, ...]
     error_class: str
+    """A dotted name, or that of a built-in exception."""
+
+
+class FlagError(NamedTuple):
+    """Set the error flag of the results that these `return` statements build, as a dict display or a call."""
+
+    returns: tuple[Span, ...]
+    flag: str
 
 
 Intent = (
@@ -94,4 +102,5 @@ Intent = (
     | AvoidShell
     | UseSafeCall
     | RaiseError
+    | FlagError
 )

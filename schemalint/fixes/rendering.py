@@ -1,0 +1,32 @@
+"""Which findings have a fix that can be made, and its edits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from schemalint.fixes.planning import Planner
+from schemalint.model.finding import Edit, Finding, Fix
+from schemalint.sources import Sources
+
+
+def confirm(findings: Iterable[Finding], sources: Sources) -> list[Finding]:
+    """The findings, less each fix that cannot be made. Leaves `edits` empty and never imports LibCST to do so."""
+    planner = Planner(sources)
+    return [
+        finding._replace(fix=None) if finding.fix and not planner.plan(finding.fix) else finding for finding in findings
+    ]
+
+
+def render(findings: Iterable[Finding], sources: Sources) -> list[Finding]:
+    """As `confirm`, and each fix that is left carries its edits: complete on their own, imports included."""
+    planner = Planner(sources)
+    return [finding._replace(fix=_rendered(finding.fix, planner)) if finding.fix else finding for finding in findings]
+
+
+def _rendered(fix: Fix, planner: Planner) -> Fix | None:
+    edits = tuple(
+        Edit(planner.file(path).span(splice.start, splice.end), splice.text)
+        for path, steps in planner.plan(fix).items()
+        for splice in planner.splices(path, steps)
+    )
+    return fix._replace(edits=edits) if edits else None
