@@ -1,0 +1,165 @@
+"""Turns a recognised object into a `Tool`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from schemalint.documents import parse_document
+from schemalint.model.span import InputError, Pointer
+from schemalint.model.tool import Tool
+from schemalint.readers.shapes import bedrock, parameter_lists
+from schemalint.readers.shapes.places import Places
+from schemalint.readers.shapes.shape import Match
+from schemalint.readers.shapes.site import Locate, Site
+
+_OUTPUT_KEYS = ("outputSchema", "output_schema", "response", "responseJsonSchema", "response_json_schema")
+_HINTS = {
+    "read_only_hint": "readOnlyHint",
+    "destructive_hint": "destructiveHint",
+    "idempotent_hint": "idempotentHint",
+    "open_world_hint": "openWorldHint",
+}
+# A text that is filled in later: a template's variable, a file to include, a key into VS Code's translations.
+_PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$\{[^{}]*\}|%[\w.-]+%|file://\S+|__MSG_\w+__")
+
+
+def build_tool(match: Match, locate: Locate) -> Tool:
+    return _Builder(match, locate).build()
+
+
+class _Builder:
+    def __init__(self, match: Match, locate: Locate) -> None:
+        self.shape, self.body = match
+        self.locate = locate
+        self.parts: dict[Pointer, Site] = {}
+        self.converted: dict[Pointer, Pointer] = {}
+        self.unresolved: list[str] = []
+
+    def build(self) -> Tool:
+        body = self.body
+        # A tool in a mapping is named by its key, and an output schema may have no name at all.
+        named = body.find("name") or (body if body.name else body.find(*self.shape.schema)) or body
+        examples = self._part("input_examples", "input_examples")
+        return Tool(
+            name=body.name if isinstance(body.name, str) else "output",
+            description=self._description(),
+            input_schema=self._input_schema(),
+            framework=self.shape.framework,
+            span=self.locate(named.pointer).span,
+            output_schema=self._output_schema(),
+            annotations=self._annotations(),
+            strict=self._part("strict", "strict") is True,
+            needs_approval=body.get("requireConfirmation") == "ENABLED",
+            input_examples=tuple(examples) if isinstance(examples, list) and not _holds_unknown(examples) else (),
+            unresolved=tuple(self.unresolved),
+            profile=self.shape.profile,
+            places=Places({**self.parts, ("name",): named}, self.converted, self.locate),
+        )
+
+    def _part(self, name: str, *keys: str) -> Any:
+        site = self.body.find(*keys) if keys else None
+        if site is None:
+            return None
+        self.parts[name,] = site
+        return site.value
+
+    def _description(self) -> str | None:
+        text = self._part("description", self.shape.description)
+        if text is ... or isinstance(text, (dict, list)) or (isinstance(text, str) and _PLACEHOLDER.fullmatch(text)):
+            self.unresolved.append("description")
+            return None
+        return None if text is None else str(text)
+
+    def _input_schema(self) -> dict[str, Any]:
+        schema = self._part("inputSchema", *self.shape.schema)
+        if schema and self.shape.lists_parameters and isinstance(schema, (dict, list)):
+            schema = self._convert(self.parts.pop(("inputSchema",)))
+        elif isinstance(schema, str):
+            self.converted["inputSchema",] = self.parts.pop(("inputSchema",)).pointer
+            schema = _embedded_schema(schema)
+        elif not schema:
+            schema = self._absent_schema()
+        if schema is ...:
+            self.unresolved.append("inputSchema")
+            return {"type": "object"}
+        return self._known(schema, "inputSchema") if isinstance(schema, dict) else {}
+
+    def _convert(self, parameters: Site) -> dict[str, Any]:
+        is_agent = self.shape is bedrock.AGENT_FUNCTION
+        schema, origins = parameter_lists.convert(parameters, required_by_default=not is_agent)
+        self.converted |= {("inputSchema", *part): origin for part, origin in origins.items()}
+        return schema
+
+    def _absent_schema(self) -> Any:
+        is_hidden = ... in self.body.value or (self.shape.schema and self.body.get(self.shape.schema[0]) is ...)
+        if is_hidden or self.shape.without_schema == "unknown":
+            return ...
+        if self.shape.without_schema == "invalid":
+            return {}
+        # The schema below is ours, so there is nothing in the file for a fix to edit.
+        if written := self.parts.pop(("inputSchema",), None):
+            self.converted["inputSchema",] = written.pointer
+        closed = {"additionalProperties": False} if self.body.get("strict") is True else {}
+        return {"type": "object", "properties": {}, **closed}
+
+    def _output_schema(self) -> dict[str, Any] | None:
+        key = self.body.first_key(*_OUTPUT_KEYS)
+        schema = self._part("outputSchema", key) if key and (key,) != self.shape.schema else None
+        if schema is ...:
+            self.unresolved.append("outputSchema")
+        # Under `response`, other formats keep a sample of the result.
+        if not isinstance(schema, dict) or (key == "response" and "type" not in schema):
+            return None
+        return self._known(schema, "outputSchema")
+
+    def _annotations(self) -> dict[str, Any]:
+        hints = self._part("annotations", "annotations")
+        if hints is ...:
+            self.unresolved.append("annotations")
+        if not isinstance(hints, dict):
+            return {}
+        for key in hints.keys() & _HINTS.keys():
+            self.parts["annotations", _HINTS[key]] = self.parts["annotations",].child(key)
+        stated: dict[Any, Any] = {_HINTS.get(key, key): value for key, value in hints.items() if value is not None}
+        return self._known(stated, "annotations")
+
+    def _known(self, value: dict[str, Any], name: str) -> dict[str, Any]:
+        return _without_unknowns(value, name, self.unresolved) if _holds_unknown(value) else value
+
+
+def _embedded_schema(text: str) -> Any:
+    """Some APIs take the schema as a JSON string. Any other string is a reference that we cannot follow."""
+    try:
+        values = parse_document("schema.json", text).values
+    except InputError:
+        return ...
+    return values[0] if len(values) == 1 and isinstance(values[0], dict) else ...
+
+
+def _holds_unknown(value: Any) -> bool:
+    pending = [value]
+    for current in pending:
+        if current is ... or (isinstance(current, dict) and ... in current):
+            return True
+        if isinstance(current, (dict, list)):
+            pending.extend(current.values() if isinstance(current, dict) else current)
+    return False
+
+
+def _without_unknowns(value: dict[Any, Any], name: str, unresolved: list[str]) -> dict[str, Any]:
+    """A copy without the unknown parts, whose names go to `unresolved`. An unknown property stays, as `{}`."""
+    known: dict[str, Any] = {}
+    for key, inner in value.items():
+        part = f"{name}/{key}"
+        if key is ...:
+            unresolved.append(name)
+        elif isinstance(inner, dict):
+            known[key] = _without_unknowns(inner, part, unresolved)
+        elif not _holds_unknown(inner):
+            known[key] = inner
+        else:
+            unresolved.append(part)
+            if name.endswith(("/properties", "/$defs", "/definitions")):
+                known[key] = {}
+    return known

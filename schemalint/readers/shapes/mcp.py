@@ -1,0 +1,39 @@
+"""MCP tools, and the MCPB and DXT manifests that name them."""
+
+from __future__ import annotations
+
+from schemalint.model.profile import Profile
+from schemalint.readers.shapes.shape import Match, Shape, has_schema
+from schemalint.readers.shapes.site import Site
+
+PROFILE = Profile(target="mcp", approval='"annotations": {"destructiveHint": true}')
+_TOOL = Shape("mcp", PROFILE, ("inputSchema",), "invalid")
+_DUMPED_TOOL = _TOOL._replace(schema=("input_schema",))
+_MANIFEST_ENTRY = Shape("mcpb", Profile(target="mcp", carries_schema=False), without_schema="unknown")
+_FULL_TOOLS = ("_meta", "com.microsoft.windows", "static_responses", "tools/list", "tools")
+
+
+def recognise(site: Site) -> Match | None:
+    if site.name is None:
+        return None
+    if has_schema(site, "inputSchema"):
+        return Match(_TOOL, site)
+    # The Python SDK dumps its tools in snake case.
+    if has_schema(site, "input_schema") and site.value.keys() & {"annotations", "title", "output_schema", "meta"}:
+        return Match(_DUMPED_TOOL, site)
+    if site.collection.key == "tools" and _is_manifest(site.owner):
+        return Match(_MANIFEST_ENTRY, site)
+    return None
+
+
+def is_stated_in_full(match: Match) -> bool:
+    """Whether this is a manifest's summary of a tool that the same manifest also defines with its schema."""
+    full = match.body.owner.find(*_FULL_TOOLS) if match.shape is _MANIFEST_ENTRY else None
+    return bool(
+        full and isinstance(full.value, list) and any(t.get("name") == match.body.name for t in full.containers())
+    )
+
+
+def _is_manifest(site: Site) -> bool:
+    # A browser extension's manifest_version is an integer.
+    return isinstance(site.get("manifest_version") or site.get("dxt_version"), (str, float))

@@ -1,0 +1,69 @@
+"""OpenAI's tools in the Chat, Responses and legacy forms, which many other programs borrow."""
+
+from __future__ import annotations
+
+from schemalint.model.profile import Profile
+from schemalint.readers.shapes.gemini import JSON_SCHEMA_PROFILE
+from schemalint.readers.shapes.shape import Match, Shape, is_object_schema
+from schemalint.readers.shapes.site import Site
+
+PROFILE = Profile(target="openai")
+_FUNCTION = Shape("openai", PROFILE, ("parameters",))
+_CUSTOM = Shape("openai", PROFILE._replace(carries_schema=False), without_schema="unknown")
+_INTERACTIONS_FUNCTION = Shape("gemini", JSON_SCHEMA_PROFILE, ("parameters",))
+# The same layout in somebody's own format says nothing of the provider.
+_BORROWED_FUNCTION = Shape("function", Profile(), ("parameters",))
+_FUNCTION_KEYS = {"type", "name", "description", "parameters", "strict"}
+_CUSTOM_KEYS = {"type", "name", "description", "format", "allowed_callers", "defer_loading"}
+
+
+def recognise(site: Site) -> Match | None:
+    kind = site.get("type")
+    if kind == "function" or site.value.keys() == {"function"}:
+        return _function(site)
+    if kind == "custom":
+        body = site.find("custom") or site
+        is_tool = site.is_under_tools and body.is_described and body.value.keys() <= _CUSTOM_KEYS
+        return Match(_CUSTOM, body) if is_tool and body.name is not None else None
+    return _legacy_function(site) if site.name is not None else None
+
+
+def _function(site: Site) -> Match | None:
+    body = site.find("function") or site
+    # Calls have arguments, and the functions of a contract ABI have inputs.
+    if not isinstance(body.value, dict) or body.name is None or body.value.keys() & {"arguments", "inputs"}:
+        return None
+    parameters = body.get("parameters")
+    is_wrapped = body is not site and "type" in site.value
+    is_plain = body.value.keys() <= _FUNCTION_KEYS
+    is_defined = (
+        is_object_schema(parameters)
+        or parameters is ...
+        or (is_wrapped and (body.is_described or parameters is not None))
+        or (body.is_described and isinstance(parameters, dict) and is_plain)
+        # A bare name also selects a tool, under tool_choice and allowed_tools.
+        or (site.is_under_tools and is_plain and site.owner.get("mode") is None and _is_request_list(site, body))
+    )
+    if not is_defined:
+        return None
+    is_for_gemini = not is_wrapped and str(site.owner.get("model")).startswith("gemini")
+    return Match(_INTERACTIONS_FUNCTION if is_for_gemini else _FUNCTION, body)
+
+
+def _is_request_list(site: Site, body: Site) -> bool:
+    """Documentation generators also list `functions` by name, type and description."""
+    return site.collection.key == "tools" and (body is not site or not isinstance(body.get("parameters"), list))
+
+
+def _legacy_function(site: Site) -> Match | None:
+    is_in_request = site.collection.key == "functions" and site.owner.get("messages") is not None
+    is_plain = site.value.keys() <= _FUNCTION_KEYS
+    parameters = site.get("parameters")
+    if is_object_schema(parameters):
+        is_defined = site.is_described or site.is_under_tools or (is_plain and "properties" in parameters)
+    else:
+        is_defined = is_in_request or (parameters is ... and is_plain and site.is_described and site.is_under_tools)
+    if not is_defined:
+        return None
+    is_for_openai = is_in_request or (is_plain and (site.is_top_level or site.collection.key == "functions"))
+    return Match(_FUNCTION if is_for_openai else _BORROWED_FUNCTION, site)

@@ -1,0 +1,63 @@
+"""What the request, manifest or response around a list of tools says about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.model.span import Label
+from schemalint.readers.shapes.site import Locate, Site
+
+_PROMPT_KEYS = ("instructions", "instruction", "system", "system_prompt", "systemInstruction", "system_instruction")
+_NAME_KEYS = (("name",), ("serverInfo", "name"), ("server_info", "name"))
+_GAPS = {
+    "nextCursor": "the list goes on in a further page",
+    "tools_generated": "the server adds tools at run time",
+}
+
+
+def server_name(collection: Site) -> str:
+    """The name that the owner states, or else the keys that lead here."""
+    for keys in _NAME_KEYS:
+        if collection.parent and (name := collection.parent.find(*keys)) and isinstance(name.value, str):
+            return name.value
+    root = collection
+    while root.parent:
+        root = root.parent
+    way = [key for key in collection.pointer if isinstance(key, str) and key != "tools"]
+    return ".".join(filter(None, (str(root.key), *way))) or "tools"
+
+
+def gaps(collection: Site, locate: Locate) -> Iterator[Label]:
+    """Signs that the server has more tools than are listed."""
+    for key, reason in _GAPS.items():
+        if collection.parent and (sign := collection.parent.find(key)) and sign.value and sign.value is not ...:
+            yield Label(locate(sign.pointer).span, reason)
+
+
+def instructions(collection: Site, locate: Locate) -> Label | None:
+    request = collection.parent
+    if request and request.key == "toolConfig":
+        request = request.parent
+    if request is None or not isinstance(request.value, dict):
+        return None
+    texts = [text for prompt in _prompts(request) for text in _texts(prompt)]
+    return Label(locate(texts[0].pointer).span, "\n".join(text.value for text in texts)) if texts else None
+
+
+def _prompts(request: Site) -> Iterator[Site]:
+    yield from (request.child(key) for key in _PROMPT_KEYS if key in request.value)
+    for key in ("messages", "input"):
+        if isinstance(request.get(key), list):
+            messages = request.child(key).containers()
+            yield from (message for message in messages if message.get("role") in ("system", "developer"))
+
+
+def _texts(prompt: Site) -> Iterator[Site]:
+    """A prompt is a string, or blocks or parts that hold strings."""
+    if isinstance(prompt.value, str):
+        yield prompt
+    elif isinstance(prompt.value, list):
+        for index in range(len(prompt.value)):
+            yield from _texts(prompt.child(index))
+    elif isinstance(prompt.value, dict) and (key := prompt.first_key("text", "content", "parts")):
+        yield from _texts(prompt.child(key))
