@@ -1,0 +1,1 @@
+"""What the code behind a tool does with its arguments."""

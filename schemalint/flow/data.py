@@ -1,0 +1,269 @@
+"""What the walk knows about a value. `Data` is never changed: an update makes a new one."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from schemalint.flow.taint import NO_GUARDS, Guards, Taint
+from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Class, Const, Function, Instance, Value, key_of
+
+if TYPE_CHECKING:
+    from schemalint.python.scope import Scope
+
+HOLE = "\ue000"
+"""Stands in a text for an unknown stretch."""
+ARGUMENT_HOLE = "\ue001"
+"""Stands in a text for a stretch that the model chooses."""
+
+CLEAN, LABELLED, TAINTED = 0, 1, 2
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+class Foreign(NamedTuple):
+    """Something from outside the project, named as by `External`: `sqlite3.connect().cursor()`."""
+
+    name: str
+    constants: tuple[object, ...] = ()
+    """The known strings and foreign names given to the first call on the way, such as a pattern and its flags."""
+
+
+class Object(NamedTuple):
+    """An object of a project class that the walk built, or (not `exact`) knows only by an annotation."""
+
+    cls: Class
+    exact: bool
+
+
+class Closure(NamedTuple):
+    """A function defined during the walk, with the variables that it uses."""
+
+    node: FunctionNode
+    scope: Scope
+    captured: tuple[tuple[str, Data], ...]
+    parent: Function | Closure
+
+
+class Bound(NamedTuple):
+    """A method with its receiver first among the arguments, or a `functools.partial`."""
+
+    function: Data
+    arguments: tuple[Data, ...]
+    keywords: tuple[tuple[str, Data], ...] = ()
+
+
+Ref = Value | Foreign | Object | Closure | Bound
+
+
+class Data:
+    """Any of the strings in `texts`, any of the things in `refs`, or a container. See `constant` and `UNKNOWN_DATA`."""
+
+    __slots__ = (
+        "_key",
+        "depth",
+        "fields",
+        "items",
+        "keys",
+        "level",
+        "refs",
+        "rest",
+        "soft",
+        "taints",
+        "texts",
+        "when_false",
+        "when_true",
+    )
+
+    def __init__(
+        self,
+        refs: tuple[Ref, ...] = (),
+        texts: tuple[str, ...] = (),
+        taints: tuple[Taint, ...] = (),
+        when_true: Guards | None = NO_GUARDS,
+        when_false: Guards | None = NO_GUARDS,
+        soft: bool = False,
+        items: tuple[Data, ...] | None = None,
+        rest: tuple[Data, ...] = (),
+        fields: Mapping[object, Data] | None = None,
+        keys: Data | None = None,
+    ) -> None:
+        self.refs = refs
+        """Holds `UNKNOWN` if it may be something else, and a `Const` for each constant that is no string."""
+        self.texts = texts
+        self.taints = taints
+        """Its own; `all_taints` adds those of its contents."""
+        self.when_true = when_true
+        """What is proved if it is true; None if it cannot be."""
+        self.when_false = when_false
+        self.soft = soft
+        """The constant is only a default, which an operator or other code may change."""
+        self.items = items
+        """The leading items of a list, tuple or set; None for anything else."""
+        self.rest = rest
+        """Further items that may follow, in order; or a mapping's values under unknown keys."""
+        self.fields = fields
+        """A mapping's values, or an object's attributes."""
+        self.keys = keys
+        """A mapping's unknown keys."""
+        self._key: tuple[Any, ...] | None = None
+        level = depth = 0
+        for taint in taints:
+            level = TAINTED if taint.parameter else level or LABELLED
+        if items or rest or fields or keys or (refs and type(refs[0]) in (Bound, Closure)) or len(refs) > 1:
+            for inner in self._held():
+                if inner.level > level:
+                    level = inner.level
+                if inner.depth >= depth:
+                    depth = inner.depth + 1
+        self.level: int = level
+        """`TAINTED` if an argument is anywhere in it, else `LABELLED` if a label is."""
+        self.depth: int = depth
+
+    def but(self, **changes: Any) -> Data:
+        parts = {
+            "refs": self.refs,
+            "texts": self.texts,
+            "taints": self.taints,
+            "when_true": self.when_true,
+            "when_false": self.when_false,
+            "soft": self.soft,
+            "items": self.items,
+            "rest": self.rest,
+            "fields": self.fields,
+            "keys": self.keys,
+            **changes,
+        }
+        return Data(**parts)
+
+    def contents(self) -> list[Data]:
+        """Its items, keys, values and attributes."""
+        found = [*(self.items or ()), *self.rest]
+        if self.fields:
+            found += self.fields.values()
+        if self.keys:
+            found.append(self.keys)
+        return found
+
+    def _held(self) -> list[Data]:
+        found = self.contents()
+        for ref in self.refs:
+            if type(ref) is Bound:
+                found += [ref.function, *ref.arguments, *(data for _, data in ref.keywords)]
+            elif type(ref) is Closure:
+                found += [data for _, data in ref.captured]
+        return found
+
+    def all_taints(self) -> Iterator[Taint]:
+        pending, seen = [self], set()
+        for data in pending:
+            yield from data.taints
+            if data.depth and id(data) not in seen:
+                seen.add(id(data))
+                pending += [inner for inner in data.contents() if inner.level]
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The tool's parameters that it holds or is made from."""
+        return tuple(dict.fromkeys(taint.parameter for taint in self.all_taints() if taint.parameter))
+
+    @property
+    def labels(self) -> frozenset[str]:
+        return frozenset(taint.origin[0] for taint in self.all_taints() if not taint.parameter)
+
+    @property
+    def names(self) -> list[str]:
+        """The dotted names of the foreign things that it may be."""
+        return [ref.name for ref in self.refs if type(ref) is Foreign]
+
+    @property
+    def text(self) -> str | None:
+        """The one string that it is known to be."""
+        known = self.constants
+        return known[0] if known and len(known) == 1 and isinstance(known[0], str) else None
+
+    @property
+    def constants(self) -> tuple[object, ...] | None:
+        """Every value that it may have, as `==` sees them; None unless all are constants or enum members."""
+        if self.items is not None or self.fields is not None:
+            return None
+        found: list[object] = []
+        for ref in self.refs:
+            if type(ref) is not Const and not (type(ref) is Instance and ref.is_member):
+                return None
+            found.append(key_of(ref))
+        for text in self.texts:
+            if HOLE in text or ARGUMENT_HOLE in text:
+                return None
+            found.append(text)
+        return tuple(found) or None
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether nothing is known of its type."""
+        if self.texts or self.items is not None or self.fields is not None:
+            return False
+        return all(ref is UNKNOWN or ref is NONE for ref in self.refs)
+
+    def _identity(self) -> tuple[Any, ...]:
+        if self._key is None:
+            parts = (
+                self.refs,
+                self.texts,
+                tuple([taint[:4] for taint in self.taints]),
+                None if self.when_true is None else tuple(self.when_true.items()),
+                None if self.when_false is None else tuple(self.when_false.items()),
+                self.soft,
+                self.items,
+                self.rest,
+                None if self.fields is None else tuple(self.fields.items()),
+                self.keys,
+            )
+            self._key = (hash(parts), parts)
+        return self._key
+
+    def __hash__(self) -> int:
+        return int(self._identity()[0])
+
+    def __eq__(self, other: object) -> bool:
+        """Traces do not count."""
+        return self is other or (isinstance(other, Data) and self._identity() == other._identity())
+
+
+UNKNOWN_DATA = Data((UNKNOWN,))
+_SINGLETONS = {None: NONE, True: TRUE, False: FALSE}
+
+
+@lru_cache(maxsize=8192, typed=True)
+def constant(value: Any) -> Data:
+    """Bytes count as text."""
+    when_true, when_false = (NO_GUARDS, None) if value else (None, NO_GUARDS)
+    if isinstance(value, str | bytes):
+        return Data((), (value if isinstance(value, str) else value.decode("latin-1"),), (), when_true, when_false)
+    ref = _SINGLETONS[value] if value is None or isinstance(value, bool) else Const(value)
+    return Data((ref,), (), (), when_true, when_false)
+
+
+NONE_DATA = constant(None)
+
+
+class Arguments(NamedTuple):
+    """What a call is given."""
+
+    positional: tuple[Data, ...] = ()
+    keywords: Mapping[str, Data] = {}
+    more: tuple[Data, ...] = ()
+    """Positional arguments from a `*` of unknown length on."""
+    more_keywords: Data | None = None
+    """A `**` mapping with keys that are not known."""
+
+    def get(self, position: int | None, *names: str) -> Data | None:
+        if position is not None and position < len(self.positional):
+            return self.positional[position]
+        return next((self.keywords[name] for name in names if name in self.keywords), None)
+
+    def values(self) -> list[Data]:
+        found = [*self.positional, *self.more, *self.keywords.values()]
+        return [*found, self.more_keywords] if self.more_keywords else found

@@ -1,0 +1,161 @@
+"""What a walk saw. Observers read these records; they never steer the walk.
+
+A function is walked once for each distinct set of arguments, and that `Run` is shared by every call that matches it.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from schemalint.flow.data import NONE_DATA, Arguments, Data
+from schemalint.flow.taint import Guards
+from schemalint.python.values import Site
+
+TOOL_NAME = "<tool name>"
+"""The label of the name that a dispatcher is given."""
+ARGUMENTS = "<arguments>"
+"""The label of the mapping that holds all of a tool's arguments."""
+
+
+class Block(NamedTuple):
+    """The innermost conditional code around an event, within its function."""
+
+    parent: Block | None
+    node: ast.AST
+    """An `If`, `IfExp`, `match_case`, `For`, `While`, `Try` (its body) or `ExceptHandler`."""
+    subject: Data
+    """What was tested, matched, iterated or caught."""
+    taken: bool = True
+    """False in an `else`."""
+
+
+class Called(NamedTuple):
+    """A call of something outside the project, or unknown. Methods of strings, lists and dicts are included."""
+
+    site: Site
+    block: Block | None
+    names: tuple[str, ...]
+    """What the callee may be: `sqlite3.connect().execute`. `?.execute` where the receiver is not foreign."""
+    receiver: Data | None
+    arguments: Arguments
+    guards: Guards
+
+    @property
+    def method(self) -> str:
+        return self.names[0].rpartition(".")[2]
+
+
+class Entered(NamedTuple):
+    """A call of a function of the project."""
+
+    site: Site
+    block: Block | None
+    run: Run
+    arguments: Arguments
+    """With the receiver first, for a method."""
+
+
+class Compared(NamedTuple):
+    """One comparison, or a `case` with a value (as `Eq`). `site.node` is the `Compare` or the pattern."""
+
+    site: Site
+    block: Block | None
+    operator: ast.cmpop
+    left: Data
+    right: Data
+    outcome: bool | None
+    """None unless both sides are known."""
+
+
+class Tested(NamedTuple):
+    """An `If` or `Assert`, recorded before the events of its arms. Its comparisons come just before it."""
+
+    site: Site
+    block: Block | None
+    subject: Data
+
+
+class Read(NamedTuple):
+    """`container[key]`, `.get(key)`, `.pop(key)` or `getattr(container, key)`."""
+
+    site: Site
+    block: Block | None
+    container: Data
+    key: Data
+    required: bool
+    """A missing key raises."""
+
+
+class Stored(NamedTuple):
+    """`target[key] = value`, `target.key = value` or `setattr`; for `del`, the value is None."""
+
+    site: Site
+    block: Block | None
+    target: Data
+    key: Data
+    value: Data | None
+
+
+class Returned(NamedTuple):
+    site: Site
+    block: Block | None
+    value: Data
+
+
+class Raised(NamedTuple):
+    """An exception's arguments are the `items` of its value; a bare `raise` has the value that was caught."""
+
+    site: Site
+    block: Block | None
+    value: Data
+
+
+class Caught(NamedTuple):
+    """The start of an `except` clause. `classes` holds the project's classes and foreign names in its `refs`."""
+
+    site: Site
+    block: Block | None
+    classes: Data
+
+
+Event = Called | Entered | Compared | Tested | Read | Stored | Returned | Raised | Caught
+
+Labeller = Callable[[Called | Read | Caught], str | None]
+"""Names the value that an event yields. The label then travels as a `Taint`, whose `trace.site` is that event's."""
+
+
+class Run:
+    """One walk through one function."""
+
+    __slots__ = ("events", "exhausted", "files", "guards", "parameters", "result", "returns", "site", "updates")
+
+    def __init__(self, site: Site, parameters: Mapping[str, Data]) -> None:
+        self.site = site
+        self.parameters = parameters
+        self.events: list[Event] = []
+        """In the order of the code; arms that cannot be taken leave none."""
+        self.result: Data = NONE_DATA
+        self.returns = True
+        """False if every path raises."""
+        self.guards: Guards = {}
+        self.updates: Mapping[object, Data] = {}
+        """The new values of the arguments, captured variables and globals that it changed."""
+        self.files: set[str] = set()
+        self.exhausted: str | None = None
+
+    def walk(self) -> Iterator[tuple[Run, Event]]:
+        """Its events and those of the functions that it calls, in order, each run once."""
+        seen = {self}
+        stack = [(self, iter(self.events))]
+        while stack:
+            run, events = stack[-1]
+            for event in events:
+                yield run, event
+                if type(event) is Entered and event.run not in seen:
+                    seen.add(event.run)
+                    stack.append((event.run, iter(event.run.events)))
+                    break
+            else:
+                stack.pop()

@@ -1,0 +1,59 @@
+"""What can be known about a tainted value, as bits of an integer."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import get_args
+
+from schemalint.model.sinks import SinkKind
+
+SAFE_FOR: dict[str, int] = {kind: 1 << index for index, kind in enumerate(get_args(SinkKind))}
+
+NO_DASH = 1 << 8
+"""Does not start with a dash."""
+NO_PARENT = 1 << 9
+"""Holds no `..`."""
+RELATIVE = 1 << 10
+"""Does not start with a slash."""
+SHELL_QUOTED = 1 << 11
+
+_SPECIAL = "'\"`\\;&|$<>(){}[]/.@:#?%*= \n"
+_WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 12)}
+_ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 12 + len(_SPECIAL))}
+
+HARMLESS = (1 << 12 + len(_SPECIAL) + len(_ESCAPED)) - 1
+"""Everything that a guard can prove: the value is a number, or one of the author's own constants."""
+
+RESOLVED = HARMLESS + 1
+"""A path with its `..` worked out, so that a test of its start means something."""
+JOINED = RESOLVED << 1
+"""Joined to a folder in a way that lets an absolute path replace the folder."""
+WORDS = RESOLVED << 2
+"""Split into the words of a command line."""
+TEXT = RESOLVED << 3
+"""Known to be a string, so that iteration gives its characters."""
+EMBEDDED = RESOLVED << 4
+"""Only a part of the string that holds it."""
+CASE_FOLDED = RESOLVED << 5
+
+HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(NO_DASH | RELATIVE | SHELL_QUOTED)
+"""What stays true of a part of the value."""
+
+
+def without(characters: str) -> int:
+    """The value holds none of these characters."""
+    return sum(_WITHOUT.get(character, 0) for character in set(characters))
+
+
+def escaped(quote: str) -> int:
+    """The value cannot close this quote."""
+    return _ESCAPED.get(quote, 0)
+
+
+def of_alphabet(alphabet: Container[str]) -> int:
+    """What holds for any string made of these characters."""
+    found = sum(mark for character, mark in _WITHOUT.items() if character not in alphabet)
+    for character, mark in (("-", NO_DASH), (".", NO_PARENT), ("/", RELATIVE)):
+        if character not in alphabet:
+            found |= mark
+    return found
