@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 
 from schemalint.model.span import Span
+
+# Python calls them printable, but they draw nothing and a run of them can spell a message.
+_SUPPLEMENTARY_SELECTORS = range(0xE0100, 0xE01F0)
 
 
 def relative(path: str) -> str:
@@ -22,9 +26,9 @@ def position(span: Span) -> str:
 
 def visible(text: str) -> str:
     """The text on one line, with every control, invisible or reordering character spelled as an escape."""
-    if text.isprintable():
+    if text.isascii() and text.isprintable():
         return text
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+    return "".join(ascii(character)[1:-1] if _is_hidden(character) else character for character in text)
 
 
 def visible_lines(text: str) -> list[str]:
@@ -34,3 +38,9 @@ def visible_lines(text: str) -> list[str]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def _is_hidden(character: str) -> bool:
+    if character.isprintable():
+        return ord(character) in _SUPPLEMENTARY_SELECTORS
+    return unicodedata.category(character) != "Zs"

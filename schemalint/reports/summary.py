@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from schemalint.model.report import Report
+from schemalint.model.report import RatedTool, Report
 from schemalint.model.span import Problem
 from schemalint.reports.display import counted, relative, visible
 
@@ -25,7 +25,6 @@ def headline(report: Report) -> str:
 
 def caveats(report: Report) -> list[str]:
     """A sentence for each reason why the findings are not the whole story."""
-    unread = len({problem.path for problem in report.problems})
     hidden = {
         "below the minimum severity": report.below_severity,
         "suppressed": report.suppressed,
@@ -33,12 +32,25 @@ def caveats(report: Report) -> list[str]:
     }
     not_shown = ", ".join(f"{number:,} {reason}" for reason, number in hidden.items() if number)
     sentences = [
-        (unread, f"Incomplete: {counted(unread, 'file')} could not be analysed."),
         (report.unresolved_tools, f"Not checked: {counted(report.unresolved_tools, 'tool')} only known at run time."),
         (report.fixed, f"Fixed {counted(report.fixed, 'finding')}."),
         (not_shown, f"Not shown: {not_shown}."),
     ]
-    return [sentence for applies, sentence in sentences if applies]
+    return incompleteness(report.problems) + [sentence for applies, sentence in sentences if applies]
+
+
+def incompleteness(problems: Iterable[Problem]) -> list[str]:
+    unread = len({problem.path for problem in problems})
+    return [f"Incomplete: {counted(unread, 'file')} could not be analysed in full."] if unread else []
+
+
+def riskiest(report: Report) -> list[RatedTool]:
+    """Every tool, from the highest risk down."""
+    return sorted(report.tools, key=lambda rated: -rated.risk)
+
+
+def main_factor(rated: RatedTool) -> str:
+    return max(rated.factors, key=lambda factor: factor.points).reason if rated.factors else ""
 
 
 def render_problems(problems: Iterable[Problem]) -> str:

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from schemalint.model.span import Problem
 from schemalint.model.tool import Tool
-from schemalint.reports.display import relative
+from schemalint.reports.display import counted, position, relative, visible
+from schemalint.reports.outline import description_lines, hints, outline, output_fields
 from schemalint.reports.serialise import FORMAT_VERSION, dump, problem_objects
+from schemalint.reports.summary import incompleteness
+from schemalint.reports.terminal import Styler
 
 
 def render_tools(format: str, tools: Sequence[Tool], problems: Sequence[Problem], *, colour: bool = False) -> str:
-    listed = [{**definition(tool), **_origin(tool)} for tool in tools]
-    return dump({"version": FORMAT_VERSION, "tools": listed, "problems": problem_objects(problems)})
+    if format == "json":
+        listed = [{**definition(tool), **_origin(tool)} for tool in tools]
+        return dump({"version": FORMAT_VERSION, "tools": listed, "problems": problem_objects(problems)})
+    style = Styler(colour)
+    files = counted(len({tool.span.path for tool in tools}), "file")
+    total = f"{counted(len(tools), 'tool')} in {files}." if tools else "No tools found."
+    blocks = ["\n".join(_text(tool, style)) for tool in tools]
+    return "\n\n".join([*blocks, " ".join([total, *incompleteness(problems)])]) + "\n"
 
 
 def definition(tool: Tool) -> dict[str, Any]:
@@ -35,3 +44,25 @@ def _origin(tool: Tool) -> dict[str, Any]:
         "line": tool.span.line,
         "unresolved": tool.unresolved,
     }
+
+
+def _text(tool: Tool, style: Styler) -> Iterator[str]:
+    yield f"{style(visible(tool.name), 'strong')}  {style(f'{position(tool.span)} ({tool.framework})', 'faint')}"
+    if description := description_lines(tool.description):
+        yield from _quoted(description, "  ", style)
+    elif tool.is_resolved("description"):
+        yield style("  (no description)", "faint")
+    for row in outline(tool):
+        yield f"  - {style(row.name, 'name')}: {', '.join([row.type, *row.details])}"
+        yield from _quoted(row.description, "    ", style)
+    notes = {
+        "output": output_fields(tool),
+        "hints": hints(tool),
+        "unresolved": [visible(part) for part in tool.unresolved],
+    }
+    yield from (f"  {style(f'{title}:', 'faint')} {', '.join(parts)}" for title, parts in notes.items() if parts)
+
+
+def _quoted(lines: list[str], indent: str, style: Styler) -> Iterator[str]:
+    """The bar keeps a description from passing for our own output."""
+    return (f"{indent}{style('|', 'frame')} {line}".rstrip() for line in lines)

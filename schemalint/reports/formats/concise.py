@@ -5,12 +5,15 @@ from __future__ import annotations
 from schemalint.model.report import Report
 from schemalint.reports.display import position, visible
 from schemalint.reports.summary import summary
+from schemalint.reports.terminal import Styler
 from schemalint.sources import Sources
 
 
 def render(report: Report, sources: Sources, colour: bool) -> str:
+    style = Styler(colour)
     lines = [
-        f"{position(finding.span)}: {finding.severity}[{finding.rule}]: {visible(finding.message)}"
+        f"{position(finding.span)}: {style(f'{finding.severity}[{finding.rule}]', finding.severity)}: "
+        + visible(finding.message)
         for finding in report.findings
     ]
     return "\n".join([*lines, summary(report)]) + "\n"

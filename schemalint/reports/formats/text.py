@@ -1,3 +1,75 @@
-from schemalint.reports.formats.concise import render
+"""The report for a terminal: a code frame for each finding, then the summary."""
 
-__all__ = ["render"]
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from schemalint.model.finding import Finding
+from schemalint.model.report import Report
+from schemalint.reports.display import counted, position, visible, visible_lines
+from schemalint.reports.entries import Entry, fold, subject
+from schemalint.reports.frames import Frame
+from schemalint.reports.summary import caveats, headline, main_factor, riskiest
+from schemalint.reports.terminal import Styler, width
+from schemalint.sources import Sources
+
+_MOST_FOLDED = 6
+_MOST_RANKED = 3
+_FIX_OPTIONS = {"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}
+
+
+def render(report: Report, sources: Sources, colour: bool) -> str:
+    style = Styler(colour)
+    blocks = [list(_entry(entry, sources, style)) for entry in fold(report.findings)]
+    blocks += [_ranking(report, style), list(_summary(report, style))]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _entry(entry: Entry, sources: Sources, style: Styler) -> Iterator[str]:
+    finding = entry.first
+    title = style(f"{finding.severity}[{finding.rule}]", finding.severity)
+    yield title + style(f": {visible(entry.headline)}", "strong")
+    frame = Frame(finding, sources, style)
+    yield from frame.lines()
+    if entry.folded:
+        yield from frame.footnote("here", [visible(finding.message)])
+        yield from frame.footnote("also", _folded(entry.folded))
+    if finding.help:
+        yield from frame.footnote("help", visible_lines(finding.help))
+    if finding.fix:
+        yield from frame.footnote("fix", [f"{visible(finding.fix.title)} ({_FIX_OPTIONS[finding.fix.safety]})"])
+    yield from frame.footnote("more", [f"schemalint rules {finding.rule}"])
+
+
+def _folded(findings: tuple[Finding, ...]) -> list[str]:
+    lines = [f"{position(finding.span)} {visible(subject(finding))}".rstrip() for finding in findings[:_MOST_FOLDED]]
+    if len(findings) > _MOST_FOLDED:
+        lines.append(f"and {len(findings) - _MOST_FOLDED:,} more; --format concise lists them all")
+    return lines
+
+
+def _ranking(report: Report, style: Styler) -> list[str]:
+    ranked = [rated for rated in riskiest(report)[:_MOST_RANKED] if rated.risk]
+    if not ranked or not report.findings:
+        return []
+    names = [visible(rated.tool.name) for rated in ranked]
+    widest = max(map(width, names))
+    rows = [
+        f"{rated.risk:>5}  {name}{' ' * (widest - width(name))}  {style(visible(main_factor(rated)), 'faint')}"
+        for rated, name in zip(ranked, names, strict=True)
+    ]
+    return [style("Highest risk", "strong"), *rows]
+
+
+def _summary(report: Report, style: Styler) -> Iterator[str]:
+    is_clean = report.tools and not (report.findings or report.problems or report.unresolved_tools)
+    yield style(headline(report), "success" if is_clean else "strong")
+    yield from caveats(report)
+    offered = Counter[str](finding.fix.safety for finding in report.findings if finding.fix)
+    if offers := [
+        f"`{options}` for {counted(offered[safety], 'finding')}"
+        for safety, options in _FIX_OPTIONS.items()
+        if offered[safety]
+    ]:
+        yield f"Fixes on offer: {', '.join(offers)}."

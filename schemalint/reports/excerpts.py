@@ -1,0 +1,158 @@
+"""The source lines that explain a finding, cut to size and ready for a terminal or a page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from schemalint.model.finding import Finding
+from schemalint.model.span import InputError, Span
+from schemalint.reports.display import visible
+from schemalint.reports.syntax import Token, tokenise
+from schemalint.sources import Sources
+
+_MOST_CHARACTERS = 140
+_LEAD_IN = 40
+_CONTINUATION_LINES = 3
+_LONGEST_HIGHLIGHTED = 2_000
+_LOOK_BACK_LINES = 150
+_PYTHON_STATEMENT = re.compile(r"\s*(?:(?:async )?def \w+[(\[]|class \w+[(:\[]|@\w)|\w+ = ")
+
+
+class Mark(NamedTuple):
+    span: Span
+    message: str
+    primary: bool
+
+
+class Underline(NamedTuple):
+    """Offsets count characters of the line as shown."""
+
+    start: int
+    end: int
+    message: str
+    primary: bool
+
+
+class Line(NamedTuple):
+    number: int
+    tokens: list[Token]
+    underlines: list[Underline]
+
+    @property
+    def text(self) -> str:
+        return "".join(token.text for token in self.tokens)
+
+
+class Excerpt(NamedTuple):
+    """Lines of one file in ascending order. A line too long to show appears once for each mark on it."""
+
+    span: Span
+    lines: list[Line]
+
+
+def excerpts(finding: Finding, sources: Sources, *, highlight: bool) -> list[Excerpt]:
+    """Read from top to bottom, they follow the finding's trace."""
+    runs: list[list[Mark]] = []
+    for mark in _marks(finding):
+        previous = runs[-1][-1].span if runs else None
+        if previous and previous.path == mark.span.path and previous.line <= mark.span.line:
+            runs[-1].append(mark)
+        else:
+            runs.append([mark])
+    return [Excerpt(run[0].span, list(_lines(run, _File(run[0].span.path, sources, highlight)))) for run in runs]
+
+
+def source_lines(path: str, sources: Sources) -> list[str]:
+    """Empty for a file that is gone or was never on disk; its findings must still be reported."""
+    try:
+        return sources.lines(path)
+    except InputError:
+        return []
+
+
+def _marks(finding: Finding) -> list[Mark]:
+    related = [Mark(label.span, label.message, False) for label in finding.related]
+    if not finding.trace:
+        marks = [Mark(finding.span, "", True), *related]
+        return sorted(marks, key=lambda mark: (mark.span.path != finding.span.path, mark.span))
+    last = len(finding.trace)
+    steps = [Mark(step.span, f"{n}. {step.message}", n == last) for n, step in enumerate(finding.trace, 1)]
+    return steps + related
+
+
+class _File:
+    def __init__(self, path: str, sources: Sources, highlight: bool) -> None:
+        self.lines = source_lines(path, sources)
+        self.language = _language(path, sources) if highlight and self.lines else ""
+
+    def tokens(self, number: int) -> list[Token]:
+        text = self.lines[number - 1]
+        if not self.language or len(text) > _LONGEST_HIGHLIGHTED:
+            return [Token(text)]
+        return tokenise(self.lines[self._lexer_start(number) - 1 : number], self.language)[-1]
+
+    def _lexer_start(self, number: int) -> int:
+        """A line at or above this one that is outside any string, so that the whole file need not be lexed."""
+        if self.language != "python":
+            return number
+        above = range(number, max(number - _LOOK_BACK_LINES, 0), -1)
+        return next((start for start in above if start == 1 or _PYTHON_STATEMENT.match(self.lines[start - 1])), number)
+
+
+def _language(path: str, sources: Sources) -> str:
+    if sources.is_python(path):
+        return "python"
+    return "yaml" if path.endswith((".yaml", ".yml")) else "json"
+
+
+def _lines(run: list[Mark], file: _File) -> Iterator[Line]:
+    marked = {number: list(marks) for number, marks in groupby(run, lambda mark: mark.span.line)}
+    numbers = set(marked)
+    for mark in run:
+        if mark.primary:
+            numbers.update(range(mark.span.line, min(mark.span.end_line, mark.span.line + _CONTINUATION_LINES) + 1))
+    # A gap of one line takes as much room as the line.
+    numbers.update([number + 1 for number in numbers if number + 2 in numbers])
+    for number in sorted(numbers):
+        if not 1 <= number <= len(file.lines):
+            continue
+        tokens, marks = file.tokens(number), marked.get(number, [])
+        if len(file.lines[number - 1]) <= _MOST_CHARACTERS or not marks:
+            yield _line(number, tokens, marks, 0)
+        else:
+            yield from (_line(number, tokens, [mark], max(mark.span.column - 1 - _LEAD_IN, 0)) for mark in marks)
+
+
+def _line(number: int, tokens: list[Token], marks: list[Mark], start: int) -> Line:
+    """The window that opens at `start`, with dots where the line goes on."""
+    window = cut(tokens, start, start + _MOST_CHARACTERS)
+    text = "".join(token.text for token in window)
+    before = [Token("...", "comment")] if start else []
+    after = [Token("...", "comment")] if start + len(text) < sum(len(token.text) for token in tokens) else []
+
+    def offset(column: int) -> int:
+        return len("..." if start else "") + len(_shown(text[: column - 1 - start]))
+
+    underlines = []
+    for span, message, primary in marks:
+        end_column = span.end_column if span.end_line == number else start + len(text) + 1
+        underlines.append(Underline(offset(span.column), offset(end_column), visible(message), primary))
+    return Line(number, [*before, *(Token(_shown(token.text), token.kind) for token in window), *after], underlines)
+
+
+def cut(tokens: list[Token], start: int, end: int) -> list[Token]:
+    """The tokens between two character offsets."""
+    kept = []
+    at = 0
+    for text, kind in tokens:
+        if part := text[max(start - at, 0) : max(end - at, 0)]:
+            kept.append(Token(part, kind))
+        at += len(text)
+    return kept
+
+
+def _shown(text: str) -> str:
+    return visible(text.replace("\t", "    "))

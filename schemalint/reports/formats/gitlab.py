@@ -1,0 +1,43 @@
+"""GitLab's Code Quality report."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+from schemalint.model.finding import Finding
+from schemalint.model.report import Report
+from schemalint.model.span import Problem
+from schemalint.reports.display import relative, visible
+from schemalint.reports.serialise import dump
+from schemalint.sources import Sources
+
+_SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
+
+
+def render(report: Report, sources: Sources, colour: bool) -> str:
+    return dump([*map(_problem, report.problems), *map(_finding, report.findings)])
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    span = finding.span
+    return {
+        "description": visible(finding.message),
+        "check_name": finding.rule,
+        "fingerprint": finding.fingerprint,
+        "severity": _SEVERITIES[finding.severity],
+        "location": {"path": relative(span.path), "lines": {"begin": span.line, "end": span.end_line}},
+    }
+
+
+def _problem(problem: Problem) -> dict[str, Any]:
+    """The format has no other place for it, and without it a broken file would look mended."""
+    path = relative(problem.path)
+    description = visible(f"{path} was not analysed in full: {problem.message}")
+    return {
+        "description": description,
+        "check_name": "not-analysed",
+        "fingerprint": hashlib.sha256(description.encode()).hexdigest(),
+        "severity": "blocker",
+        "location": {"path": path, "lines": {"begin": problem.line}},
+    }

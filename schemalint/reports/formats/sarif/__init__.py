@@ -1,0 +1,98 @@
+"""SARIF 2.1.0, as GitHub code scanning and the VS Code viewer read it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from schemalint import __version__
+from schemalint.catalog.rules import Rule, load_rule, rule_families
+from schemalint.model.finding import Finding, Fix
+from schemalint.model.report import Report
+from schemalint.model.span import Label, Problem
+from schemalint.reports.display import visible, visible_lines
+from schemalint.reports.formats.sarif.line_hashes import LineHashes
+from schemalint.reports.formats.sarif.locations import BASE_ID, Locations, artifact
+from schemalint.reports.serialise import dump
+from schemalint.sources import Sources
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_SECURITY_FAMILIES = ("sink", "authority")
+_SECURITY_SEVERITIES = {"error": "8.0", "warning": "5.0", "note": "2.0"}
+
+
+def render(report: Report, sources: Sources, colour: bool) -> str:
+    locations, hashes = Locations(sources), LineHashes(sources)
+    indices = {name: index for index, name in enumerate(rule_families())}
+    driver = {"name": "schemalint", "version": __version__, "rules": [_rule(load_rule(name)) for name in indices]}
+    invocation = {
+        "executionSuccessful": not report.problems,
+        "toolExecutionNotifications": [_notification(problem) for problem in report.problems],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "originalUriBaseIds": {BASE_ID: {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
+        "columnKind": "utf16CodeUnits",
+        "results": [_result(finding, indices[finding.rule], locations, hashes) for finding in report.findings],
+        "properties": {"tools": len(report.tools), **({"risk": report.risk} if report.tools else {})},
+    }
+    return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    properties: dict[str, Any] = {"tags": [rule.family]}
+    if rule.family in _SECURITY_FAMILIES:
+        properties = {"tags": [rule.family, "security"], "security-severity": _SECURITY_SEVERITIES[rule.severity]}
+    return {
+        "id": rule.name,
+        "name": rule.name.title().replace("-", ""),
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.summary},
+        "help": {"text": f"{rule.summary} See `schemalint rules {rule.name}`.", "markdown": rule.page},
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": properties,
+    }
+
+
+def _result(finding: Finding, rule_index: int, locations: Locations, hashes: LineHashes) -> dict[str, Any]:
+    def labelled(label: Label) -> dict[str, Any]:
+        return {"physicalLocation": locations.physical(label.span), "message": _message(label.message)}
+
+    steps = [{"location": labelled(step)} for step in finding.trace]
+    optional = {
+        "codeFlows": [{"threadFlows": [{"locations": steps}]}] if steps else [],
+        "relatedLocations": [{"id": number, **labelled(label)} for number, label in enumerate(finding.related, 1)],
+        "fixes": [_fix(finding.fix, locations)] if finding.fix and finding.fix.edits else [],
+    }
+    help_lines = visible_lines(f"Help: {finding.help}") if finding.help else []
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message(finding.message, *help_lines),
+        "locations": [{"physicalLocation": locations.physical(finding.span)}],
+        "partialFingerprints": {"schemalint/v1": finding.fingerprint, **hashes.fingerprints(finding.span)},
+        **{key: value for key, value in optional.items() if value},
+        "properties": {"tools": finding.tools, "parameters": finding.parameters},
+    }
+
+
+def _fix(fix: Fix, locations: Locations) -> dict[str, Any]:
+    replacements: dict[str, list[dict[str, Any]]] = {}
+    for span, text in fix.edits:
+        replacement = {"deletedRegion": locations.region(span), "insertedContent": {"text": text}}
+        replacements.setdefault(span.path, []).append(replacement)
+    changes = [{"artifactLocation": artifact(path), "replacements": listed} for path, listed in replacements.items()]
+    return {"description": _message(f"{fix.title} ({fix.safety})"), "artifactChanges": changes}
+
+
+def _notification(problem: Problem) -> dict[str, Any]:
+    location = {"artifactLocation": artifact(problem.path), "region": {"startLine": max(problem.line, 1)}}
+    return {"level": "error", "message": _message(problem.message), "locations": [{"physicalLocation": location}]}
+
+
+def _message(*lines: str) -> dict[str, str]:
+    """In SARIF's plain text, single braces are placeholders and `[text](target)` is a link."""
+    text = "\n".join(map(visible, lines))
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
