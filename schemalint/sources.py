@@ -13,7 +13,10 @@ from collections.abc import Mapping
 from schemalint.model.span import InputError
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
-_PYTHON_SHEBANG = re.compile(rb"#![^\n]*\b(?:python|uv run)")
+PYTHON_SUFFIXES = (".py", ".pyw")
+DOCUMENT_SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml")
+PYTHON_SHEBANG = re.compile(rb"#![^\n]*\b(?:python|uv run)")
+_PYTHON_STATEMENT = re.compile(rb"(?m)^(?:import \w|from [\w.]+ import |(?:async )?def \w+\()")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -22,16 +25,23 @@ class Sources:
 
     def __init__(self, overlay: Mapping[str, bytes] | None = None) -> None:
         self.overlay = dict(overlay or {})
+        self.requested: set[str] = set()
+        """Every path that was asked for, readable or not."""
         self._contents: dict[str, bytes] = {}
         self._lines: dict[str, list[str]] = {}
 
     def read(self, path: str) -> bytes:
         if path not in self._contents:
+            self.requested.add(path)
             self._contents[path] = self.overlay[path] if path in self.overlay else _read_file(path)
         return self._contents[path]
 
     def is_python(self, path: str) -> bool:
-        return path.endswith((".py", ".pyw")) or bool(_PYTHON_SHEBANG.match(self.read(path)))
+        """By its suffix, or where that says nothing, by its content."""
+        if path.lower().endswith(PYTHON_SUFFIXES + DOCUMENT_SUFFIXES):
+            return path.lower().endswith(PYTHON_SUFFIXES)
+        content = self.read(path)
+        return bool(PYTHON_SHEBANG.match(content) or _PYTHON_STATEMENT.search(content))
 
     def encoding(self, path: str) -> str:
         content = self.read(path)

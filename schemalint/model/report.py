@@ -16,6 +16,7 @@ class Factor(NamedTuple):
 
 class RatedTool(NamedTuple):
     tool: Tool
+    """The definition alone: its `handler`, `places` and `documented` are dropped once the checks have run."""
     risk: int
     factors: tuple[Factor, ...]
     """Their points add up to the risk."""
@@ -32,3 +33,7 @@ class Report(NamedTuple):
     suppressed: int = 0
     baselined: int = 0
     fixed: int = 0
+    passed: bool = True
+    """No problem, no finding at or above `fail-on`, and no risk above `max-risk`."""
+    exceeded_risk: int | None = None
+    """The `max-risk` that a project is above, if one is."""

@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple
 from schemalint.model.finding import Severity
 from schemalint.model.tool import NOTHING
 
+SEVERITIES = ("error", "warning", "note")
+TARGETS = ("mcp", "openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "bedrock")
+
 
 class Settings(NamedTuple):
     select: tuple[str, ...] = ()

@@ -1,0 +1,79 @@
+"""The functions of the library."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from schemalint.engine.request import Request, UsageError
+from schemalint.model.report import Report
+from schemalint.model.span import InputError
+from schemalint.model.tool import Tool
+
+
+class PydanticModel(Protocol):
+    def model_dump(self, *, by_alias: bool, exclude_none: bool) -> Mapping[str, Any]: ...
+
+
+Definition = Mapping[str, Any] | PydanticModel
+Input = str | os.PathLike[str] | Definition | Sequence[Definition]
+
+
+def check(*inputs: Input, **settings: Any) -> Report:
+    """Lint files, folders and in-memory definitions; by default, the working directory.
+
+    Keywords are settings, with `_` for `-`, or `config` for a settings file. Raises `UsageError` for a wrong input
+    or setting. A file that cannot be analysed is listed in the report's `problems`.
+    """
+    from schemalint.engine.run import run
+
+    request = _request(inputs, settings)
+    report = run(request)
+    found = {rated.tool.span.path for rated in report.tools} | {each.span.path for each in report.findings}
+    _require_definitions(request, found | {problem.path for problem in report.problems})
+    return report
+
+
+def load_tools(*inputs: Input, **settings: Any) -> list[Tool]:
+    """The tools as the model sees them. Takes what `check` takes; raises `InputError` for a file that is unreadable."""
+    from schemalint.engine.listing import list_servers
+
+    request = _request(inputs, settings)
+    servers, problems = list_servers(request, with_handlers=True)
+    if problems:
+        raise InputError(*problems[0])
+    _require_definitions(request, {server.span.path for server in servers})
+    return [tool for server in servers for tool in server.tools]
+
+
+def _request(inputs: Sequence[Input], settings: dict[str, Any]) -> Request:
+    paths = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
+    definitions = [given for given in inputs if not isinstance(given, str | os.PathLike)]
+    overlay = {
+        os.path.abspath(f"<definitions {number}>.json"): json.dumps(given, indent=2, default=_as_json).encode()
+        for number, given in enumerate(definitions, 1)
+        if given
+    }
+    config = settings.pop("config", None)
+    overrides = {
+        name.replace("_", "-"): os.fspath(value) if isinstance(value, os.PathLike) else value
+        for name, value in settings.items()
+    }
+    return Request((*paths, *overlay) if inputs else (".",), overrides, overlay, config and os.fspath(config))
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
+    raise UsageError(f"a definition must be JSON data or a pydantic model, not {type(value).__name__}")
+
+
+def _require_definitions(request: Request, understood: set[str]) -> None:
+    """Data in a shape that no reader knows must not pass for clean."""
+    for path in request.overlay:
+        if path not in understood:
+            raise UsageError(f"{os.path.basename(path)} holds no tool definition in a known shape")

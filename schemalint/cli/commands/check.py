@@ -1,0 +1,136 @@
+"""`schemalint check`"""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from schemalint import reports
+from schemalint.cli.inputs import build_request, complete_rules, input_options, split_names
+from schemalint.cli.progress import progress_bar
+from schemalint.cli.streams import CLEAN, FAILURE, FINDINGS, emit, tell, tell_problems, wants_colour
+from schemalint.engine.request import Request
+from schemalint.engine.run import run
+from schemalint.model.report import Report
+from schemalint.model.settings import SEVERITIES, TARGETS
+from schemalint.reports.display import counted, relative, visible_lines
+from schemalint.reports.summary import summary
+from schemalint.sources import Sources
+
+_RULE_LIST: dict[str, Any] = {
+    "multiple": True,
+    "metavar": "NAMES",
+    "callback": split_names,
+    "shell_complete": complete_rules,
+}
+
+
+@click.command("check")
+@click.option("--format", type=click.Choice(reports.FORMATS), default="text", help="The report's format.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False), metavar="FILE", help="Write the report there.")
+@click.option("--select", **_RULE_LIST, help="Report only these rules and families, separated by commas.")
+@click.option("--ignore", **_RULE_LIST, help="Do not report these rules and families.")
+@click.option("--min-severity", type=click.Choice(SEVERITIES), help="The lowest severity reported. [default: warning]")
+@click.option("--fail-on", type=click.Choice((*SEVERITIES, "never")), help="The lowest that fails. [default: warning]")
+@click.option("--max-risk", type=click.IntRange(0, 100), metavar="N", help="Fail when the risk is above N.")
+@click.option("--target", "targets", type=click.Choice(TARGETS), multiple=True, help="A provider to check for.")
+@click.option("--fix", is_flag=True, help="Apply the safe fixes, and report what remains.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: include fixes that may change behaviour.")
+@click.option("--diff", is_flag=True, help="Print the fixes as a patch, and change no file.")
+@click.option("--baseline", type=click.Path(dir_okay=False), metavar="FILE", help="Report only what this file lacks.")
+@click.option("--update-baseline", is_flag=True, help="Rewrite the baseline from this run.")
+@input_options
+@click.option("--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Worker processes. [default: all cores]")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+def command(
+    format: str,
+    output: str | None,
+    fix: bool,
+    unsafe_fixes: bool,
+    diff: bool,
+    update_baseline: bool,
+    jobs: int | None,
+    no_cache: bool,
+    **options: Any,
+) -> None:
+    """Lint the tools in files and folders.
+
+    The default PATH is the working directory. A named file is analysed in the context of its project.
+    """
+    if update_baseline and (fix or diff):
+        raise click.UsageError("--update-baseline cannot be combined with --fix or --diff; fix first")
+    request = build_request(**options)._replace(cache=not no_cache, jobs=jobs or _cores())
+    if diff:
+        sys.exit(_print_patch(request, unsafe_fixes, output))
+    if fix and request.overlay:
+        sys.exit(_print_fixed_input(request, unsafe_fixes, output))
+    report = _fix(request, unsafe_fixes)[0] if fix else _rebaseline(request) if update_baseline else _check(request)
+    _print_report(report, Sources(request.overlay), format, output)
+    sys.exit(_finish(report))
+
+
+def _check(request: Request) -> Report:
+    with progress_bar() as progress:
+        return run(request._replace(progress=progress))
+
+
+def _fix(request: Request, unsafe: bool) -> tuple[Report, dict[str, bytes]]:
+    from schemalint.engine.fixing import fix_and_run
+
+    with progress_bar() as progress:
+        return fix_and_run(request._replace(progress=progress), unsafe=unsafe)
+
+
+def _rebaseline(request: Request) -> Report:
+    from schemalint.engine.rebaselining import update_baselines
+
+    with progress_bar() as progress:
+        report, sizes = update_baselines(request._replace(progress=progress))
+    for path, size in sizes.items():
+        tell(f"Wrote {counted(size, 'line')} of known findings to {relative(path)}.")
+    return report
+
+
+def _print_report(report: Report, sources: Sources, format: str, output: str | None) -> None:
+    if format in reports.FORMATS_WITH_EDITS and any(finding.fix for finding in report.findings):
+        from schemalint.engine.fixing import with_edits
+
+        report = with_edits(report, sources)
+    emit(reports.render(format, report, sources, colour=wants_colour(output)), output)
+    if output:
+        tell(summary(report))
+
+
+def _print_patch(request: Request, unsafe: bool, output: str | None) -> int:
+    from schemalint.engine.fixing import plan_patch
+
+    with progress_bar() as progress:
+        patch, fixed, problems = plan_patch(request._replace(progress=progress), unsafe=unsafe)
+    # A terminal must not obey escape sequences in the code; a file or a pipe needs the exact bytes.
+    on_terminal = not output and sys.stdout.isatty()
+    emit("\n".join(visible_lines(patch.decode(errors="replace"))) if on_terminal else patch, output)
+    tell_problems(problems)
+    hint = "" if unsafe else " --unsafe-fixes includes the fixes that may change behaviour."
+    tell(f"Would fix {counted(fixed, 'finding')}.{hint}")
+    return FAILURE if problems else FINDINGS if patch else CLEAN
+
+
+def _print_fixed_input(request: Request, unsafe: bool, output: str | None) -> int:
+    report, overlay = _fix(request, unsafe)
+    emit(b"".join(overlay.values()), output)
+    tell(summary(report))
+    return _finish(report)
+
+
+def _finish(report: Report) -> int:
+    tell_problems(report.problems)
+    if report.exceeded_risk is not None:
+        tell(f"The risk is above the limit of {report.exceeded_risk}.")
+    return FAILURE if report.problems else CLEAN if report.passed else FINDINGS
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

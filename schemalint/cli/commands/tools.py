@@ -1,0 +1,29 @@
+"""`schemalint tools`"""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from schemalint.cli.inputs import build_request, input_options
+from schemalint.cli.streams import CLEAN, FAILURE, emit, tell, tell_problems, wants_colour
+from schemalint.engine.listing import list_servers
+from schemalint.reports.display import position
+from schemalint.reports.tools import render_tools
+
+
+@click.command("tools")
+@click.option("--format", type=click.Choice(("text", "json")), default="text", help="json is an MCP tools/list result.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False), metavar="FILE", help="Write the list there.")
+@input_options
+def command(format: str, output: str | None, **options: Any) -> None:
+    """Show each tool as the model sees it."""
+    servers, problems = list_servers(build_request(**options), with_handlers=False)
+    tools = [tool for server in servers for tool in server.tools]
+    emit(render_tools(format, tools, problems, colour=wants_colour(output)), output)
+    for label in (label for server in servers for label in server.unresolved):
+        tell(f"{position(label.span)}: a tool registered here is not listed: {label.message}")
+    tell_problems(problems)
+    sys.exit(FAILURE if problems else CLEAN)

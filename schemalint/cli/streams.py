@@ -1,0 +1,61 @@
+"""Standard output, standard error and the exit statuses."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+
+import click
+
+from schemalint.engine.request import UsageError
+from schemalint.model.span import Problem
+from schemalint.reports.display import visible_lines
+
+CLEAN, FINDINGS, FAILURE, INTERRUPTED = 0, 1, 2, 130
+
+
+def wants_colour(output: str | None = None) -> bool:
+    if output not in (None, "-") or os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def emit(content: str | bytes, output: str | None = None) -> None:
+    """Write a report as UTF-8, whatever the locale, to a file or to standard output."""
+    data = content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
+    try:
+        if output in (None, "-"):
+            _write_stdout(data)
+        else:
+            os.makedirs(os.path.dirname(os.path.abspath(str(output))), exist_ok=True)
+            with open(str(output), "wb") as file:
+                file.write(data)
+    except OSError as error:
+        raise UsageError(f"{output or 'standard output'} cannot be written: {error.strerror}") from None
+
+
+def tell(message: str) -> None:
+    """A line on standard error. It may quote linted text, so control characters are spelled out."""
+    with suppress(OSError):
+        click.echo("\n".join(visible_lines(message)), err=True)
+
+
+def tell_problems(problems: Iterable[Problem]) -> None:
+    from schemalint.reports.summary import render_problems
+
+    if lines := render_problems(problems):
+        tell(lines.rstrip("\n"))
+
+
+def _write_stdout(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python would try the buffer again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader such as `head` has seen enough, and the exit status still tells the result.
+        if not isinstance(error, BrokenPipeError):
+            raise

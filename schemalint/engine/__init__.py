@@ -1,0 +1,1 @@
+"""Runs the other layers in order: discovery, analysis, triage, and the fix loop around them."""

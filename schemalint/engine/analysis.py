@@ -1,0 +1,91 @@
+"""Analyses one unit: read, check, suppress inline, rate. The result holds no syntax tree."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from schemalint.checks.context import Context
+from schemalint.engine.cache import digest_of
+from schemalint.engine.checking import Checker
+from schemalint.engine.comments import Suppression, find_suppressions
+from schemalint.engine.faults import Faults
+from schemalint.engine.reading import read_unit
+from schemalint.engine.request import Progress
+from schemalint.engine.risk import rate_tool
+from schemalint.engine.suppressions import Suppressions
+from schemalint.engine.units import Analysis, Outcome, Unit
+from schemalint.model.finding import Finding
+from schemalint.model.span import InputError, Problem
+from schemalint.model.tool import NOTHING, Tool
+from schemalint.sources import Sources
+
+
+def analyse(unit: Unit, overlay: Mapping[str, bytes], progress: Progress) -> Analysis:
+    sources, faults = Sources(overlay), Faults()
+    servers, loops = read_unit(unit, sources, faults, progress)
+    checker = Checker(unit.settings, faults)
+    suppressions = Suppressions(_find_suppressions(unit, sources))
+    outcomes: list[Outcome] = []
+    for server in servers:
+        faults.extend(_exhausted(server.tools))
+        with faults.guard(server.span.path, "checking its tools", server.span.line):
+            outcomes.extend(_check_server(Context(server, unit.settings), checker, suppressions))
+    for loop in loops:
+        outcomes.append(_outcome(checker.check_loop(loop), (), suppressions, loop.dependencies | {loop.span.path}))
+    # Where the analysis is incomplete, a suppression may only seem unused.
+    if not faults.found:
+        outcomes.extend(_outcome([finding], (), suppressions) for finding in suppressions.unused())
+    digests = {path: digest_of(path, sources) for path in sorted(sources.requested.union(unit.files))}
+    return Analysis(tuple(outcomes), tuple(faults.found), digests, faults.crashed)
+
+
+def _check_server(context: Context, checker: Checker, suppressions: Suppressions) -> Iterator[Outcome]:
+    server = context.server
+    namesakes: dict[str, list[Tool]] = defaultdict(list)
+    for tool in server.tools:
+        namesakes[tool.name].append(tool)
+    shared: dict[str, list[Finding]] = defaultdict(list)
+    for finding in checker.check_server(context):
+        named = [tool for name in finding.tools for tool in namesakes.get(name, ())]
+        everything = frozenset() if named else frozenset({server.span.path})
+        yield _outcome([finding], named, suppressions, everything)
+        for name in finding.tools:
+            shared[name].append(finding)
+    for tool in server.tools:
+        findings = checker.check_tool(tool, context)
+        rated = rate_tool(tool, [*findings, *shared[tool.name]])
+        definition = tool._replace(handler=None, places=NOTHING, documented=NOTHING, dependencies=frozenset())
+        yield _outcome(findings, [tool], suppressions)._replace(rated=rated._replace(tool=definition))
+    for output in server.outputs:
+        yield _outcome(checker.check_output(output, context), [output], suppressions)
+
+
+def _outcome(
+    findings: Sequence[Finding],
+    tools: Sequence[Tool],
+    suppressions: Suppressions,
+    dependencies: frozenset[str] = frozenset(),
+) -> Outcome:
+    kept: list[Finding] = []
+    suppressed: list[Finding] = []
+    for finding in findings:
+        (suppressed if suppressions.suppresses(finding, tools) else kept).append(finding)
+    paths = [*(tool.span.path for tool in tools), *(finding.span.path for finding in findings)]
+    return Outcome(dependencies.union(paths, *(tool.dependencies for tool in tools)), tuple(kept), tuple(suppressed))
+
+
+def _find_suppressions(unit: Unit, sources: Sources) -> Iterator[Suppression]:
+    for path in unit.files:
+        # The readers report a broken file if it matters.
+        with suppress(InputError):
+            if not unit.python_files or b"schemalint" in sources.read(path):
+                yield from find_suppressions(path, sources)
+
+
+def _exhausted(tools: Sequence[Tool]) -> Iterator[Problem]:
+    for tool in tools:
+        if tool.handler and tool.handler.exhausted:
+            message = f"the code of `{tool.name}` was only partly analysed: {tool.handler.exhausted}"
+            yield Problem(tool.span.path, tool.span.line, message)

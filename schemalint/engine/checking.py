@@ -1,0 +1,70 @@
+"""Runs every rule on its subjects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from importlib import import_module
+
+from schemalint.catalog.rules import rule_families
+from schemalint.checks.context import Context
+from schemalint.engine.faults import Faults
+from schemalint.model.finding import Finding
+from schemalint.model.loop import Loop
+from schemalint.model.settings import Settings
+from schemalint.model.tool import Server, Tool
+
+Check = Callable[..., Iterable[Finding]]
+
+UNUSED_SUPPRESSION = "unused-suppression"
+"""The one rule with no module in `checks`: its subject is what the other rules found."""
+
+
+class Checker:
+    def __init__(self, settings: Settings, faults: Faults) -> None:
+        self._settings = settings
+        self._faults = faults
+
+    def check_tool(self, tool: Tool, context: Context) -> list[Finding]:
+        return [*self._run("check_tool", tool, context), *self._run("check_schema", tool, context)]
+
+    def check_output(self, output: Tool, context: Context) -> list[Finding]:
+        return self._run("check_schema", output, context)
+
+    def check_server(self, context: Context) -> list[Finding]:
+        return self._run("check_server", context.server, context)
+
+    def check_loop(self, loop: Loop) -> list[Finding]:
+        return self._run("check_loop", loop, self._settings)
+
+    def _run(self, hook: str, subject: Tool | Server | Loop, context: Context | Settings) -> list[Finding]:
+        tools = (subject.name,) if isinstance(subject, Tool) else ()
+        server = _identify(context.server) if isinstance(context, Context) else ""
+        found: list[Finding] = []
+        for rule, check in checks_for(hook):
+            try:
+                for finding in check(subject, context):
+                    found.append(finding._replace(rule=rule, tools=finding.tools or tools, server=server))
+            except Exception:
+                # Entering a guard for each rule and tool would cost more than most checks do.
+                with self._faults.guard(subject.span.path, f"checking {rule}", subject.span.line, rule):
+                    raise
+        return found
+
+
+@cache
+def checks_for(hook: str) -> list[tuple[str, Check]]:
+    return [(rule, getattr(module, hook)) for rule, module in _modules(hook == "check_loop") if hasattr(module, hook)]
+
+
+def _modules(for_loops: bool) -> Iterator[tuple[str, object]]:
+    for rule, family in rule_families().items():
+        if rule != UNUSED_SUPPRESSION and (family == "loop") == for_loops:
+            try:
+                yield rule, import_module(f"schemalint.checks.{family}.{rule.replace('-', '_')}")
+            except Exception as error:  # TEMPORARY
+                print("TEMPORARY: cannot load", rule, repr(error), file=__import__("sys").stderr)
+
+
+def _identify(server: Server) -> str:
+    return f"{server.span.path}:{server.span.line}:{server.span.column}:{server.name}"

@@ -1,0 +1,62 @@
+"""Puts a run inside the fixer's loop, and gives reports the edits of their fixes."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from schemalint import fixes
+from schemalint.engine.cache import digest_of
+from schemalint.engine.headroom import with_deep_stack
+from schemalint.engine.request import Request
+from schemalint.engine.run import conclude, run, survey
+from schemalint.model.finding import Finding
+from schemalint.model.report import Report
+from schemalint.model.span import InputError, Problem
+from schemalint.sources import Sources
+
+
+def with_edits(report: Report, sources: Sources) -> Report:
+    return report._replace(findings=tuple(with_deep_stack(partial(fixes.render, report.findings, sources))))
+
+
+def plan_patch(request: Request, *, unsafe: bool) -> tuple[bytes, int, list[Problem]]:
+    """The fixes as a patch, the number of findings that it mends, and the problems."""
+    changes, problems = _plan_changes(request, unsafe=unsafe)
+    return fixes.patch(changes), sum(change.fixed for change in changes), problems
+
+
+def _plan_changes(request: Request, *, unsafe: bool) -> tuple[list[fixes.Change], list[Problem]]:
+    """What fixing would change, and every problem on the way. Writes nothing."""
+    problems: set[Problem] = set()
+
+    def lint(sources: Sources) -> list[Finding]:
+        surveyed = survey(request._replace(overlay=sources.overlay))
+        problems.update(surveyed.problems)
+        findings = [finding for finding in conclude(surveyed).findings if finding.fix]
+        # Reading a file here also fixes the content that `fixes.write` expects to find.
+        paths = {finding.span.path for finding in findings}
+        stale = {path for path in paths if digest_of(path, sources) != surveyed.digests[path]}
+        problems.update(Problem(path, 1, "was not fixed: it changed during the run; run again") for path in stale)
+        return [finding for finding in findings if finding.span.path not in stale]
+
+    changes, refusals = fixes.apply(lint, Sources(request.overlay), unsafe=unsafe)
+    return changes, sorted(problems.union(refusals))
+
+
+def fix_and_run(request: Request, *, unsafe: bool) -> tuple[Report, dict[str, bytes]]:
+    """Apply the fixes and report what remains. Files of the overlay are not written: the new overlay is returned."""
+    changes, problems = _plan_changes(request, unsafe=unsafe)
+    overlay, fixed = dict(request.overlay), 0
+    for change in changes:
+        try:
+            if change.path in overlay:
+                overlay[change.path] = change.after
+            else:
+                fixes.write(change)
+        except InputError as error:
+            problems.append(error.problem)
+        else:
+            fixed += change.fixed
+    report = run(request._replace(overlay=overlay))
+    every = tuple(sorted({*report.problems, *problems}))
+    return report._replace(fixed=fixed, problems=every, passed=report.passed and not every), overlay

@@ -1,0 +1,39 @@
+"""One cause gives one finding, however many tools lead to it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from schemalint.catalog.rules import rule_families
+from schemalint.model.finding import Finding
+
+_NAMED_IN_MESSAGE = 3
+
+
+def merge(findings: Iterable[Finding]) -> list[Finding]:
+    by_cause: dict[Hashable, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_cause[cause_of(finding)].append(finding)
+    return [_unite(same) if len(same) > 1 else same[0] for same in by_cause.values()]
+
+
+def cause_of(finding: Finding) -> Hashable:
+    if rule_families()[finding.rule] == "sink":
+        return finding.rule, finding.span, finding.severity, finding.group
+    wording = finding.message.replace(f"`{finding.tools[0]}`", "") if finding.tools else finding.message
+    return finding.rule, finding.span, finding.severity, finding.variant, finding.parameters, wording
+
+
+def _unite(same: list[Finding]) -> Finding:
+    first = same[0]
+    tools = tuple(dict.fromkeys(tool for finding in same for tool in finding.tools))
+    others = [f"`{tool}`" for tool in tools[len(first.tools) :]]
+    if len(others) > _NAMED_IN_MESSAGE:
+        others[_NAMED_IN_MESSAGE - 1 :] = [f"{len(others) - _NAMED_IN_MESSAGE + 1} more tools"]
+    return first._replace(
+        message=f"{first.message} (also in {', '.join(others)})" if others else first.message,
+        tools=tools,
+        parameters=tuple(dict.fromkeys(name for finding in same for name in finding.parameters)),
+        fix=next((finding.fix for finding in same if finding.fix), None),
+    )

@@ -1,0 +1,48 @@
+"""Rewrites baselines from a run."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from functools import partial
+
+from schemalint.catalog.rules import rule_families
+from schemalint.engine.baseline import Baseline, Entry
+from schemalint.engine.configuration import is_enabled
+from schemalint.engine.request import Request, UsageError
+from schemalint.engine.run import conclude, survey
+from schemalint.engine.triage import Triage
+from schemalint.model.report import Report
+
+
+def update_baselines(request: Request) -> tuple[Report, dict[str, int]]:
+    """The report against the new baselines, and the number of entries in each.
+
+    Entries stay where the run says nothing about them: for other files, other rules, or after a problem.
+    """
+    surveyed = survey(request)
+    users: dict[str, list[Triage]] = defaultdict(list)
+    for each in surveyed.projects:
+        if path := each.project.configuration.settings.baseline:
+            users[path].append(each)
+    if not users:
+        raise UsageError("--update-baseline needs --baseline FILE, or `baseline` in the settings")
+    sizes = {}
+    for path, projects in users.items():
+        old = Baseline.load(path) if os.path.isfile(path) and os.path.getsize(path) else Baseline(path, Counter())
+        findings = [finding for each in projects for finding in each.findings]
+        new = old.updated(findings, partial(_was_checked, projects))
+        new.save()
+        sizes[path] = len(new.counts)
+    return conclude(surveyed), sizes
+
+
+def _was_checked(projects: list[Triage], path: str, entry: Entry) -> bool:
+    if entry.rule not in rule_families() or not os.path.exists(path):
+        return True
+    return any(
+        path in each.project.selected
+        and not each.problems
+        and is_enabled(entry.rule, each.project.configuration.settings)
+        for each in projects
+    )

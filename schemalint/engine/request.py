@@ -1,0 +1,30 @@
+"""What a front asks of the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from schemalint.model.tool import NOTHING
+
+Progress = Callable[[float], None]
+"""Takes the share of the work that is done, from 0 to 1."""
+
+
+class UsageError(ValueError):
+    """A path, a setting or a baseline is wrong, so that the run cannot start."""
+
+
+class Request(NamedTuple):
+    paths: tuple[str, ...] = (".",)
+    overrides: Mapping[str, Any] = NOTHING
+    """Settings to lay over each project's own, under their names in the settings file."""
+    overlay: Mapping[str, bytes] = NOTHING
+    """Contents to use instead of the disk's, by absolute path. The files need not exist."""
+    config: str | None = None
+    """A settings file to use for every project."""
+    force_exclude: bool = False
+    """Skip named files that a walk would skip."""
+    cache: bool = False
+    jobs: int = 1
+    progress: Progress = lambda share: None

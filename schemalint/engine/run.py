@@ -1,0 +1,85 @@
+"""One run, from a request to a report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from schemalint.engine.baseline import Baseline
+from schemalint.engine.discovery import discover
+from schemalint.engine.identity import with_fingerprints
+from schemalint.engine.merging import cause_of, merge
+from schemalint.engine.request import Request
+from schemalint.engine.risk import project_risk
+from schemalint.engine.scheduling import analyse_units
+from schemalint.engine.triage import Triage, triage
+from schemalint.engine.units import units_of
+from schemalint.engine.walk import repository_of
+from schemalint.model.finding import SEVERITY_RANK, Finding
+from schemalint.model.report import Report
+from schemalint.model.span import Problem
+
+
+class Survey(NamedTuple):
+    """A run before its baselines and its gate."""
+
+    projects: list[Triage]
+    problems: list[Problem]
+    digests: Mapping[str, str]
+    """Of each file as it was analysed."""
+
+
+def run(request: Request) -> Report:
+    """Raises `UsageError` for a wrong path, setting or baseline. Every other failure is a problem in the report."""
+    return conclude(survey(request))
+
+
+def survey(request: Request) -> Survey:
+    projects, problems = discover(request)
+    units = [list(units_of(project, request.overlay)) for project in projects]
+    analyses = analyse_units([unit for own in units for unit in own], request)
+    remaining = iter(analyses)
+    triaged = [triage(project, [next(remaining) for _ in own]) for project, own in zip(projects, units, strict=True)]
+    problems.extend(problem for each in triaged for problem in each.problems)
+    digests = {path: digest for analysis in analyses for path, digest in analysis.digests.items()}
+    return Survey(triaged, sorted(set(problems)), digests)
+
+
+def conclude(surveyed: Survey) -> Report:
+    load_baseline = cache(Baseline.load)
+    seen: Counter[str] = Counter()
+    findings: list[Finding] = []
+    baselined, failed, exceeded_risk = 0, bool(surveyed.problems), None
+    for each in surveyed.projects:
+        settings = each.project.configuration.settings
+        new, known = load_baseline(settings.baseline).split(each.findings) if settings.baseline else (each.findings, [])
+        merged = sorted(merge(new), key=_order)
+        findings.extend(with_fingerprints(merged, repository_of(each.project.root), seen))
+        baselined += _causes(known)
+        if settings.fail_on != "never":
+            failed |= any(SEVERITY_RANK[finding.severity] >= SEVERITY_RANK[settings.fail_on] for finding in merged)
+        if settings.max_risk is not None and project_risk(each.tools) > settings.max_risk:
+            failed, exceeded_risk = True, settings.max_risk
+    return Report(
+        findings=tuple(sorted(findings, key=_order)),
+        tools=tuple(rated for each in surveyed.projects for rated in each.tools),
+        risk=max((project_risk(each.tools) for each in surveyed.projects), default=0),
+        problems=tuple(surveyed.problems),
+        files_read=sum(len(each.project.selected) for each in surveyed.projects),
+        unresolved_tools=sum(each.unresolved_tools for each in surveyed.projects),
+        below_severity=sum(_causes(each.below_severity) for each in surveyed.projects),
+        suppressed=sum(_causes(each.suppressed) for each in surveyed.projects),
+        baselined=baselined,
+        passed=not failed,
+        exceeded_risk=exceeded_risk,
+    )
+
+
+def _causes(findings: list[Finding]) -> int:
+    return len(set(map(cause_of, findings)))
+
+
+def _order(finding: Finding) -> tuple[object, ...]:
+    return finding.span, -SEVERITY_RANK[finding.severity], finding.rule, finding.message

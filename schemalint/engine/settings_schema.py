@@ -1,0 +1,108 @@
+"""The JSON Schema of the settings, and their validation against it.
+
+`jsonschema` takes longer to import than a small project takes to lint, and cannot suggest spellings.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from schemalint.catalog.rules import FAMILIES, rule_families
+from schemalint.engine.request import UsageError
+from schemalint.model.settings import SEVERITIES, TARGETS
+
+Schema = dict[str, Any]
+
+_TYPES: dict[str, tuple[type | tuple[type, ...], str]] = {
+    "object": (Mapping, "a table"),
+    "array": ((list, tuple), "a list"),
+    "string": (str, "a string"),
+    "integer": (int, "a whole number"),
+    "boolean": (bool, "true or false"),
+}
+
+
+@cache
+def settings_schema() -> Schema:
+    text = {"type": "string"}
+    rule = _choice("rule or family", [*FAMILIES, *rule_families()])
+    sink_rule = _choice("sink rule", ["sink", *(name for name, family in rule_families().items() if family == "sink")])
+    severity = _choice("severity", SEVERITIES)
+    tokens = {"type": "integer", "minimum": 1}
+    settings: dict[str, tuple[Schema, str]] = {
+        "select": (_list(rule), "Report only these rules and families."),
+        "ignore": (_list(rule), "Do not report these rules and families."),
+        "min-severity": (severity, "The lowest severity that is reported."),
+        "fail-on": (_choice("severity", [*SEVERITIES, "never"]), "The lowest severity that fails the run."),
+        "max-risk": ({"type": "integer", "minimum": 0, "maximum": 100}, "Fail when the project's risk is above this."),
+        "targets": (_list(_choice("target", TARGETS)), "The providers that must accept every definition."),
+        "exclude": (_list(text), "Files and folders to skip, in .gitignore syntax."),
+        "include-tests": ({"type": "boolean"}, "Walk test folders too."),
+        "baseline": (text, "A file of known findings, which are not reported."),
+        "severity": ({**_table(severity), "propertyNames": rule}, "The severity to give a rule's findings."),
+        "per-file-ignores": (_table(_list(rule)), "Rules to ignore, by file pattern in .gitignore syntax."),
+        "per-tool-ignores": (_table(_list(rule)), "Rules to ignore, by tool name; * and ? are wildcards."),
+        "accept-by-design": (_list(sink_rule), "Sink rules to accept where running the argument is the tool's job."),
+        "tool-decorators": (_list(text), "Dotted names of further decorators and functions that register tools."),
+        "models": ({"type": "object"}, "Further sinks, guards and pass-through calls."),
+        "max-tool-tokens": (tokens, "The token budget of one definition."),
+        "max-server-tokens": (tokens, "The token budget of all definitions of one server."),
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "schemalint settings",
+        "type": "object",
+        "properties": {name: {"description": purpose, **schema} for name, (schema, purpose) in settings.items()},
+        "additionalProperties": False,
+    }
+
+
+def validate_settings(table: Any, origin: str) -> None:
+    _validate(table, settings_schema(), origin)
+
+
+def describe_unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """Refuse a name, with the nearest spelling or else a short list of the right ones."""
+    from difflib import get_close_matches
+
+    names, word = list(known), str(name).lower()
+    nearest = get_close_matches(word, names, n=1) or [other for other in names if word and word in other]
+    if nearest:
+        return f"unknown {kind} `{name}`; did you mean `{nearest[0]}`?"
+    if len(names) > 20:
+        return f"unknown {kind} `{name}`; `schemalint rules` lists them"
+    return f"unknown {kind} `{name}`; choose from {', '.join(names)}"
+
+
+def _validate(value: Any, schema: Schema, where: str) -> None:
+    python_type, wanted = _TYPES[schema["type"]]
+    if not isinstance(value, python_type) or (python_type is int and isinstance(value, bool)):
+        raise UsageError(f"{where}: expected {wanted}, found {value!r}")
+    if "enum" in schema and value not in schema["enum"]:
+        raise UsageError(f"{where}: {describe_unknown(schema['title'], value, schema['enum'])}")
+    if "minimum" in schema and value < schema["minimum"]:
+        raise UsageError(f"{where}: expected at least {schema['minimum']}, found {value}")
+    if "maximum" in schema and value > schema["maximum"]:
+        raise UsageError(f"{where}: expected at most {schema['maximum']}, found {value}")
+    for item in value if "items" in schema else ():
+        _validate(item, schema["items"], where)
+    for key in value if "additionalProperties" in schema else ():
+        _validate(key, schema.get("propertyNames", {"type": "string"}), where)
+        inner = schema.get("properties", {}).get(key, schema["additionalProperties"])
+        if not inner:
+            raise UsageError(f"{where}: {describe_unknown('setting', key, schema['properties'])}")
+        _validate(value[key], inner, f"{where}: {key}")
+
+
+def _choice(title: str, names: Iterable[str]) -> Schema:
+    return {"title": title, "type": "string", "enum": list(names)}
+
+
+def _list(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _table(value: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": value}

@@ -1,0 +1,96 @@
+"""Decides which of a project's findings, tools and problems a run reports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from schemalint.catalog.rules import rule_families
+from schemalint.engine.configuration import is_enabled, names_rule
+from schemalint.engine.discovery import Project
+from schemalint.engine.merging import cause_of
+from schemalint.engine.patterns import Patterns
+from schemalint.engine.units import Analysis, Outcome
+from schemalint.model.finding import SEVERITY_RANK, Finding
+from schemalint.model.report import RatedTool
+from schemalint.model.span import Problem
+
+
+class Triage(NamedTuple):
+    """Findings are still one for each tool."""
+
+    project: Project
+    findings: list[Finding]
+    suppressed: list[Finding]
+    below_severity: list[Finding]
+    tools: list[RatedTool]
+    unresolved_tools: int
+    problems: list[Problem]
+
+
+def triage(project: Project, analyses: Sequence[Analysis]) -> Triage:
+    settings = project.configuration.settings
+    outcomes = [outcome for analysis in analyses for outcome in analysis.outcomes]
+    chosen = [outcome for outcome in outcomes if not project.selected.isdisjoint(outcome.dependencies)]
+    found = _with_shared_causes(chosen, outcomes)
+    enabled = {rule for rule in rule_families() if is_enabled(rule, settings)}
+    result = Triage(
+        project,
+        findings=[],
+        suppressed=[finding for outcome in chosen for finding in outcome.suppressed if finding.rule in enabled],
+        below_severity=[],
+        tools=[outcome.rated for outcome in chosen if outcome.rated],
+        unresolved_tools=sum(finding.rule == "unresolved-tool" for finding in found),
+        problems=list(_problems(project, analyses, chosen, enabled)),
+    )
+    ignores = _Ignores(project)
+    for finding in found:
+        if finding.rule not in enabled:
+            continue
+        if severity := settings.severity.get(finding.rule) or settings.severity.get(rule_families()[finding.rule]):
+            finding = finding._replace(severity=severity)
+        if ignores.cover(finding):
+            result.suppressed.append(finding)
+        elif SEVERITY_RANK[finding.severity] < SEVERITY_RANK[settings.min_severity]:
+            result.below_severity.append(finding)
+        else:
+            result.findings.append(finding)
+    return result
+
+
+def _with_shared_causes(chosen: list[Outcome], outcomes: list[Outcome]) -> list[Finding]:
+    """A finding names all of its tools, whichever files were selected."""
+    found = [finding for outcome in chosen for finding in outcome.findings]
+    if len(chosen) == len(outcomes):
+        return found
+    causes = set(map(cause_of, found))
+    return [finding for outcome in outcomes for finding in outcome.findings if cause_of(finding) in causes]
+
+
+def _problems(
+    project: Project, analyses: Iterable[Analysis], chosen: list[Outcome], enabled: set[str]
+) -> Iterator[Problem]:
+    faults = [fault for analysis in analyses for fault in analysis.faults if not fault.rule or fault.rule in enabled]
+    if faults:
+        relevant = project.selected.union([project.root], *(outcome.dependencies for outcome in chosen))
+        yield from (fault.problem for fault in faults if fault.problem.path in relevant)
+
+
+class _Ignores:
+    """The per-file and per-tool ignores of the settings."""
+
+    def __init__(self, project: Project) -> None:
+        settings, folder = project.configuration
+        self._by_tool = settings.per_tool_ignores
+        self._by_file = [
+            (Patterns.from_setting(folder, [pattern]), rules) for pattern, rules in settings.per_file_ignores.items()
+        ]
+
+    def cover(self, finding: Finding) -> bool:
+        return any(
+            names_rule(rules, finding.rule) and patterns.verdict(finding.span.path) for patterns, rules in self._by_file
+        ) or any(
+            names_rule(rules, finding.rule) and any(fnmatchcase(tool, pattern) for tool in finding.tools)
+            for pattern, rules in self._by_tool.items()
+        )

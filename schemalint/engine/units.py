@@ -1,0 +1,70 @@
+"""The pieces that are analysed, cached and released one at a time, and what comes of each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from schemalint.engine.discovery import Project
+from schemalint.engine.faults import Fault
+from schemalint.model.finding import Finding
+from schemalint.model.report import RatedTool
+from schemalint.model.settings import Settings
+from schemalint.model.span import InputError
+from schemalint.sources import Sources
+
+
+class Unit(NamedTuple):
+    """All Python code of a project, or one document."""
+
+    path: str
+    """The project's root, or the document."""
+    settings: Settings
+    """Only those that bear on the analysis."""
+    python_files: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.python_files or (self.path,)
+
+
+class Outcome(NamedTuple):
+    """What every rule, selected or not, found on one subject."""
+
+    dependencies: frozenset[str]
+    findings: tuple[Finding, ...]
+    suppressed: tuple[Finding, ...] = ()
+    rated: RatedTool | None = None
+    """Set where the subject is a tool."""
+
+
+class Analysis(NamedTuple):
+    outcomes: tuple[Outcome, ...]
+    faults: tuple[Fault, ...]
+    digests: Mapping[str, str]
+    """Of every file that was read, as it was then."""
+    crashed: bool = False
+
+
+def units_of(project: Project, overlay: Mapping[str, bytes]) -> Iterator[Unit]:
+    settings = project.configuration.settings
+    analysed = Settings(
+        targets=settings.targets,
+        accept_by_design=settings.accept_by_design,
+        tool_decorators=settings.tool_decorators,
+        models=settings.models,
+        max_tool_tokens=settings.max_tool_tokens,
+        max_server_tokens=settings.max_server_tokens,
+    )
+    if project.python_files:
+        yield Unit(project.root, analysed, project.python_files)
+    yield from (Unit(path, analysed) for path in project.documents if _may_hold_tools(path, overlay))
+
+
+def _may_hold_tools(path: str, overlay: Mapping[str, bytes]) -> bool:
+    from schemalint.readers.document import may_hold_tools
+
+    try:
+        return may_hold_tools(Sources(overlay).read(path))
+    except InputError:
+        return True

@@ -1,0 +1,126 @@
+"""Lists the files of a folder that may hold tools or the code behind them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from schemalint.engine.configuration import Configurations, is_repository
+from schemalint.engine.patterns import Patterns
+from schemalint.model.span import Problem
+from schemalint.sources import DOCUMENT_SUFFIXES, PYTHON_SHEBANG, PYTHON_SUFFIXES
+
+PROJECT_MARKERS = frozenset({"pyproject.toml", "schemalint.toml", ".git"})
+_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata"})
+_SKIPPED_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", ".venv", ".tox", ".nox", ".eggs", ".ipynb_checkpoints"}
+    | {"__pycache__", "__pypackages__", "node_modules", "site-packages"}
+)
+
+
+class Walker:
+    def __init__(self, configurations: Configurations, exclude: Sequence[str]) -> None:
+        self.problems: list[Problem] = []
+        self._configurations = configurations
+        self._caller_excludes = [Patterns.from_setting(os.getcwd(), exclude)] if exclude else []
+        self._excludes_by_root: dict[str, list[Patterns]] = {}
+
+    def walk(self, top: str, root: str, *, enter_projects: bool) -> Iterator[tuple[str, str]]:
+        """Each file below `top`, a folder of the project at `root`, with the root of its own project."""
+        pending = [(top, root, _sparing(top, _inherited_ignores(top, root)), _sparing(top, self._excludes(root)))]
+        while pending:
+            folder, root, ignores, excludes = pending.pop()
+            entries = self._entries(folder)
+            if folder != top and not _ENVIRONMENT_MARKERS.isdisjoint(entries):
+                continue
+            if folder != top and not PROJECT_MARKERS.isdisjoint(entries):
+                if not enter_projects:
+                    continue
+                root, excludes = folder, _sparing(folder, self._excludes(folder))
+            if ".git" in entries or ".gitignore" in entries:
+                ignores = [*([] if ".git" in entries else ignores), *_ignore_files(folder)]
+            for entry in entries.values():
+                if entry.is_dir(follow_symlinks=False):
+                    if not (self._skips(entry.name, root) or _is_hidden(entry.path, True, ignores, excludes)):
+                        pending.append((entry.path, root, ignores, excludes))
+                elif _is_source(entry) and not _is_hidden(entry.path, False, ignores, excludes):
+                    yield entry.path, root
+
+    def is_excluded(self, path: str, root: str) -> bool:
+        """Whether the settings or a folder's name would keep a walk of the working directory from this path."""
+        working = os.getcwd()
+        top = working if path.startswith(working + os.sep) else root
+        folders = os.path.relpath(path, top).split(os.sep)[:-1]
+        excludes = [*self._excludes(top), *self._excludes(root)]
+        return any(self._skips(name, root) for name in folders) or _is_hidden(path, os.path.isdir(path), [], excludes)
+
+    def _skips(self, name: str, root: str) -> bool:
+        if name in _TEST_FOLDERS:
+            return not self._configurations.of(root).settings.include_tests
+        return name in _SKIPPED_FOLDERS
+
+    def _excludes(self, root: str) -> list[Patterns]:
+        if root not in self._excludes_by_root:
+            settings, folder = self._configurations.of(root)
+            own = [Patterns.from_setting(folder, settings.exclude)] if settings.exclude else []
+            self._excludes_by_root[root] = [*own, *self._caller_excludes]
+        return self._excludes_by_root[root]
+
+    def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as entries:
+                return {entry.name: entry for entry in entries}
+        except OSError as error:
+            self.problems.append(Problem(folder, 1, f"cannot be listed: {error.strerror}"))
+            return {}
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder, then each one above it."""
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
+
+
+def repository_of(root: str) -> str:
+    """The top of the repository that holds a project; outside one, the project's own root."""
+    return next(filter(is_repository, ancestors(root)), root)
+
+
+def _is_source(entry: os.DirEntry[str]) -> bool:
+    if entry.name.lower().endswith(PYTHON_SUFFIXES + DOCUMENT_SUFFIXES):
+        return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+    if "." in entry.name or not entry.is_file(follow_symlinks=False) or not os.access(entry, os.R_OK | os.X_OK):
+        return False
+    with open(entry, "rb") as script:
+        return bool(PYTHON_SHEBANG.match(script.read(256)))
+
+
+def _is_hidden(path: str, is_folder: bool, ignores: list[Patterns], excludes: list[Patterns]) -> bool:
+    if any(patterns.verdict(path, is_folder) for patterns in excludes):
+        return True
+    # The innermost file that mentions a path decides.
+    verdicts = (patterns.verdict(path, is_folder) for patterns in reversed(ignores))
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def _sparing(folder: str, lists: list[Patterns]) -> list[Patterns]:
+    """Whoever names an ignored folder wants to see its files."""
+    return [patterns for patterns in lists if not patterns.verdict(folder, is_folder=True)]
+
+
+def _inherited_ignores(folder: str, root: str) -> list[Patterns]:
+    top = repository_of(root)
+    above = [outer for outer in ancestors(folder) if outer != folder and len(outer) >= len(top)]
+    return [patterns for outer in reversed(above) for patterns in _ignore_files(outer)]
+
+
+def _ignore_files(folder: str) -> Iterator[Patterns]:
+    for name in (".git/info/exclude", ".gitignore"):
+        path = os.path.join(folder, name)
+        if os.path.isfile(path) and os.access(path, os.R_OK):
+            with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+                lines = [line for line in file.read().splitlines() if line and not line.startswith("#")]
+            if lines:
+                yield Patterns(folder, lines)
