@@ -32,7 +32,8 @@ class _Commands(click.Group):
         from schemalint.engine.settings_schema import describe_unknown
 
         hint = f"to lint it, run `schemalint check {cmd_name}`" if os.path.exists(cmd_name) else None
-        ctx.fail(f"`{cmd_name}` is no command; {hint}" if hint else describe_unknown("command", cmd_name, names))
+        message = f"`{cmd_name}` is no command; {hint}" if hint else describe_unknown("command", cmd_name, names)
+        raise click.UsageError(message, ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         """No failure ends in a traceback, or in the status that stands for findings."""
@@ -52,7 +53,7 @@ class _Commands(click.Group):
             if os.environ.get("SCHEMALINT_DEBUG"):
                 raise
             tell(f"error: {describe_crash(error, f'running {ctx.invoked_subcommand}')}")
-        ctx.exit(FAILURE)
+        sys.exit(FAILURE)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -55,7 +55,7 @@ def _check_server(context: Context, checker: Checker, suppressions: Suppressions
             shared[name].append(finding)
     for tool in server.tools:
         findings = checker.check_tool(tool, context)
-        rated = rate_tool(tool, [*findings, *shared[tool.name]])
+        rated = rate_tool(tool, [*findings, *shared[tool.name]], context)
         definition = tool._replace(handler=None, places=NOTHING, documented=NOTHING, dependencies=frozenset())
         yield _outcome(findings, [tool], suppressions)._replace(rated=rated._replace(tool=definition))
     for output in server.outputs:

@@ -48,12 +48,15 @@ class Walker:
                     yield entry.path, root
 
     def is_excluded(self, path: str, root: str) -> bool:
-        """Whether the settings or a folder's name would keep a walk of the working directory from this path."""
+        """Whether a walk of the working directory would skip this path, for a reason other than `.gitignore`."""
         working = os.getcwd()
         top = working if path.startswith(working + os.sep) else root
         folders = os.path.relpath(path, top).split(os.sep)[:-1]
         excludes = [*self._excludes(top), *self._excludes(root)]
-        return any(self._skips(name, root) for name in folders) or _is_hidden(path, os.path.isdir(path), [], excludes)
+        is_folder = os.path.isdir(path)
+        if any(self._skips(name, root) for name in folders) or _is_hidden(path, is_folder, [], excludes):
+            return True
+        return not (is_folder or _has_source_suffix(path) or _is_python_script(path))
 
     def _skips(self, name: str, root: str) -> bool:
         if name in _TEST_FOLDERS:
@@ -89,11 +92,20 @@ def repository_of(root: str) -> str:
 
 
 def _is_source(entry: os.DirEntry[str]) -> bool:
-    if entry.name.lower().endswith(PYTHON_SUFFIXES + DOCUMENT_SUFFIXES):
+    if _has_source_suffix(entry.name):
+        # `is_file` raises for a link loop.
         return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
-    if "." in entry.name or not entry.is_file(follow_symlinks=False) or not os.access(entry, os.R_OK | os.X_OK):
+    return "." not in entry.name and _is_python_script(entry.path)
+
+
+def _has_source_suffix(name: str) -> bool:
+    return name.lower().endswith(PYTHON_SUFFIXES + DOCUMENT_SUFFIXES)
+
+
+def _is_python_script(path: str) -> bool:
+    if not (os.access(path, os.R_OK | os.X_OK) and os.path.isfile(path)):
         return False
-    with open(entry, "rb") as script:
+    with open(path, "rb") as script:
         return bool(PYTHON_SHEBANG.match(script.read(256)))
 
 

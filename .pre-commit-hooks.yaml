@@ -1,0 +1,17 @@
+# `files` also takes names without a suffix, which may be Python scripts.
+# Batches run one after another: each reads the whole project, and two must not fix the same file at once.
+- id: schemalint
+  name: schemalint
+  description: Lint the tools that you give to language models.
+  entry: schemalint check --force-exclude
+  language: python
+  files: &sources (?i)(\.(pyw?|jsonc?|jsonl|ndjson|ya?ml)|(^|/)[^./]+)$
+  require_serial: true
+
+- id: schemalint-fix
+  name: schemalint --fix
+  description: Apply schemalint's safe fixes, and report what remains.
+  entry: schemalint check --force-exclude --fix
+  language: python
+  files: *sources
+  require_serial: true
