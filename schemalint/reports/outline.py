@@ -49,19 +49,23 @@ def description_lines(text: str | None) -> list[str]:
     return visible_lines(text.strip("\n").rstrip()) if text and text.strip() else []
 
 
-def output_fields(tool: Tool) -> list[str]:
-    """The top-level fields of the output schema, or its type where it has none."""
+def remarks(tool: Tool) -> dict[str, list[str]]:
+    """What there is to say about a definition besides its description and parameters, by title."""
+    flags = {"strict": tool.strict, "needs approval": tool.needs_approval}
+    hints = [f"{name} {_json(value)}" for name, value in tool.annotations.items()]
+    found = {
+        "output": _output_fields(tool),
+        "hints": hints + [name for name, is_set in flags.items() if is_set],
+        "unresolved": list(tool.unresolved),
+    }
+    return {title: [visible(part) for part in parts] for title, parts in found.items() if parts}
+
+
+def _output_fields(tool: Tool) -> list[str]:
     if tool.output_schema is None:
         return []
     fields = parameters(tool._replace(input_schema=tool.output_schema))
-    return [visible(name) for name in [field.name for field in fields] or _types(tool.output_schema) or ["any"]]
-
-
-def hints(tool: Tool) -> list[str]:
-    """What the definition declares besides its schemas."""
-    declared = [f"{name} {_json(value)}" for name, value in tool.annotations.items()]
-    flags = {"strict": tool.strict, "needs approval": tool.needs_approval}
-    return [*map(visible, declared), *(name for name, is_set in flags.items() if is_set)]
+    return [field.name for field in fields] or _types(tool.output_schema) or ["any"]
 
 
 def _row(tool: Tool, parameter: Parameter) -> Row:

@@ -8,7 +8,7 @@ from typing import Any
 from schemalint.model.span import Problem
 from schemalint.model.tool import Tool
 from schemalint.reports.display import counted, position, relative, visible
-from schemalint.reports.outline import description_lines, hints, outline, output_fields
+from schemalint.reports.outline import description_lines, outline, remarks
 from schemalint.reports.serialise import FORMAT_VERSION, dump, problem_objects
 from schemalint.reports.summary import incompleteness
 from schemalint.reports.terminal import Styler
@@ -55,12 +55,8 @@ def _text(tool: Tool, style: Styler) -> Iterator[str]:
     for row in outline(tool):
         yield f"  - {style(row.name, 'name')}: {', '.join([row.type, *row.details])}"
         yield from _quoted(row.description, "    ", style)
-    notes = {
-        "output": output_fields(tool),
-        "hints": hints(tool),
-        "unresolved": [visible(part) for part in tool.unresolved],
-    }
-    yield from (f"  {style(f'{title}:', 'faint')} {', '.join(parts)}" for title, parts in notes.items() if parts)
+    for title, parts in remarks(tool).items():
+        yield f"  {style(f'{title}:', 'faint')} {', '.join(parts)}"
 
 
 def _quoted(lines: list[str], indent: str, style: Styler) -> Iterator[str]:

@@ -1,0 +1,98 @@
+"""One self-contained page for a reviewer."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import re
+from collections import Counter
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from schemalint import __version__
+from schemalint.catalog.rules import load_rule
+from schemalint.model.finding import SEVERITY_RANK
+from schemalint.model.report import Report
+from schemalint.model.tool import Tool
+from schemalint.reports import display, outline, summary
+from schemalint.reports.entries import Entry, fold
+from schemalint.reports.excerpts import Line, cut, excerpts
+from schemalint.reports.syntax import Token
+from schemalint.reports.tools import definition
+from schemalint.sources import Sources
+
+_FOLDER = Path(__file__).parent
+_RISK_LEVELS = ((70, "high"), (40, "medium"), (0, "low"))
+
+
+def render(report: Report, sources: Sources, colour: bool) -> str:
+    style, script = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
+    template = _environment(sources).get_template("page.html.jinja")
+    return template.render(
+        report=report,
+        project=Path.cwd().name,
+        version=__version__,
+        entries=sorted(fold(report.findings), key=lambda entry: -SEVERITY_RANK[entry.first.severity]),
+        by_severity=Counter(finding.severity for finding in report.findings),
+        by_rule=Counter(finding.rule for finding in report.findings),
+        by_tool=Counter(tool for finding in report.findings for tool in finding.tools),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
+    )
+
+
+def _environment(sources: Sources) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(display=display, outline=outline, summary=summary, load_rule=load_rule)
+    environment.filters.update(
+        visible=display.visible,
+        position=display.position,
+        excerpts=partial(excerpts, sources=sources, highlight=True),
+        stretches=_stretches,
+        risk_level=_risk_level,
+        tool_names=_tool_names,
+        definition_json=_definition_json,
+        split_at_backticks=re.compile(r"`([^`]+)`").split,
+    )
+    return environment
+
+
+def _stretches(line: Line) -> list[tuple[list[Token], str]]:
+    """The line in pieces, each marked as `primary`, as `secondary` or not at all."""
+    edges = sorted({0, len(line.text), *(edge for mark in line.underlines for edge in (mark.start, mark.end))})
+    stretches = []
+    for start, end in pairwise(edges):
+        covering = [mark.primary for mark in line.underlines if mark.start <= start < mark.end]
+        marking = "primary" if any(covering) else "secondary" if covering else ""
+        stretches.append((cut(line.tokens, start, end), marking))
+    return stretches
+
+
+def _risk_level(risk: int) -> str:
+    return next(level for floor, level in _RISK_LEVELS if risk >= floor)
+
+
+def _tool_names(entry: Entry) -> list[str]:
+    names = (name for finding in (entry.first, *entry.folded) for name in finding.tools)
+    return [display.visible(name) for name in dict.fromkeys(names)]
+
+
+def _definition_json(tool: Tool) -> str:
+    return "\n".join(display.visible_lines(json.dumps(definition(tool), indent=2, ensure_ascii=False)))
+
+
+def _hash(inline: str) -> str:
+    """Lets exactly this style or script run, and so nothing that a linted file might smuggle in."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
