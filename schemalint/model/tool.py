@@ -38,6 +38,8 @@ class Tool(NamedTuple):
     """Python code that counts as the definition for suppressions: decorators to signature, the registering call."""
     documented: Mapping[str, str] = NOTHING
     """What the docstring says about each parameter, whether or not the framework sends it."""
+    unannotated: tuple[str, ...] = ()
+    """Parameters without an annotation, to which the framework gives a type of its own choosing."""
     handler: Handler | None = None
     """What the code behind the tool does; None where there is no code to read."""
     dependencies: frozenset[str] = frozenset()
