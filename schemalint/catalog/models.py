@@ -1,0 +1,234 @@
+"""What library calls do with a tool argument: `rules/models/*.toml`, and the `models` setting."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args
+
+import tomli
+
+from schemalint.catalog import RULES_FOLDER
+from schemalint.model.sinks import SinkKind
+
+Selectors = Sequence[int | str]
+"""Positions and keywords; `self` is the receiver, and `*` every positional argument."""
+
+Result = Literal[
+    "same",
+    "wrapped",
+    "text",
+    "part",
+    "decoded",
+    "list",
+    "path",
+    "joined",
+    "resolved",
+    "normalised",
+    "folder",
+    "words",
+    "command-line",
+    "shell-quoted",
+    "url-quoted",
+    "url-joined",
+    "url-parts",
+    "address",
+]
+
+
+class Sink(NamedTuple):
+    calls: Sequence[str]
+    kind: SinkKind
+    arguments: Selectors = (0,)
+    help: str = ""
+    when: Sequence[str] = ()
+    """One of these must hold: `keyword=True`, or the dotted name of what some argument is."""
+    unless: Sequence[str] = ()
+    looks_like: str = ""
+    """A regular expression that the fixed text of the argument must match."""
+    receivers: Sequence[str] = ()
+    """The receiver's variable must end in one of these words."""
+    program: str = ""
+    """The program that the arguments are given to, where the call does not name it."""
+    paramstyle: str = ""
+    safe_twin: str = ""
+
+    @property
+    def is_guess(self) -> bool:
+        return bool(self.looks_like or self.receivers)
+
+
+class Guard(NamedTuple):
+    calls: Sequence[str]
+    kinds: Sequence[str]
+    arguments: Selectors = (0,)
+    by: Literal["returning", "raising", "verdict"] = "returning"
+
+
+class Pass(NamedTuple):
+    calls: Sequence[str]
+    arguments: Selectors = (0,)
+    result: Result = "text"
+
+
+class Runner(NamedTuple):
+    """Calls the function that it is given, with the arguments that follow it or those in `args` and `kwargs`."""
+
+    calls: Sequence[str]
+    function: Selectors = (0,)
+    over_items: bool = False
+
+
+class Program(NamedTuple):
+    names: Sequence[str]
+    takes_value: Sequence[str] = ()
+    """If given, every other option is a flag."""
+    flags: Sequence[str] = ()
+    runs: Mapping[str, SinkKind] = {}
+    """Options whose value is itself run."""
+    runs_after: int = 0
+    """A shell runs whatever follows this many operands."""
+    inert: bool = False
+    """None of its options can do harm."""
+
+
+Model = TypeVar("Model", Sink, Guard, Pass, Runner)
+_SECTIONS: dict[str, Any] = {"sinks": Sink, "guards": Guard, "passes": Pass, "runners": Runner, "programs": Program}
+_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+
+
+class _Index(Generic[Model]):
+    """Models by the last part of their names. Earlier ones come first."""
+
+    def __init__(self, models: list[Model]) -> None:
+        self._by_method: dict[str, list[tuple[str, Model]]] = {}
+        for model in models:
+            for pattern in model.calls:
+                owner, _, methods = pattern.rpartition(".")
+                for method in expand(methods):
+                    self._by_method.setdefault(method, []).append((owner, model))
+        self._found: dict[str, list[Model]] = {}
+
+    def find(self, name: str) -> list[Model]:
+        if name not in self._found:
+            owner, _, method = name.rpartition(".")
+            candidates = self._by_method.get(method, []) + self._by_method.get("*", [])
+            self._found[name] = [model for pattern, model in candidates if matches(pattern, owner)]
+        return self._found[name]
+
+
+class Models:
+    def __init__(self, tables: Sequence[Mapping[str, Any]]) -> None:
+        def section(name: str) -> list[Any]:
+            return [_SECTIONS[name](**entry) for table in tables for entry in table.get(name, ())]
+
+        self.sinks_for = _Index[Sink](section("sinks")).find
+        self.guards_for = _Index[Guard](section("guards")).find
+        self.passes_for = _Index[Pass](section("passes")).find
+        self.runners_for = _Index[Runner](section("runners")).find
+        self.programs: dict[str, Program] = {
+            name: program for program in reversed(section("programs")) for name in program.names
+        }
+
+
+def load_models(extra: Mapping[str, Any]) -> Models:
+    """The built-in models, after the user's own, which `validate_models` must have accepted."""
+    return Models([extra, *built_in_tables()]) if extra else _built_in_models()
+
+
+@cache
+def _built_in_models() -> Models:
+    return Models(built_in_tables())
+
+
+@cache
+def built_in_tables() -> list[dict[str, Any]]:
+    folder = RULES_FOLDER / "models"
+    names = sorted(name for name in os.listdir(folder) if name.endswith(".toml"))
+    return [tomli.loads((folder / name).read_text(encoding="utf-8")) for name in names]
+
+
+@cache
+def expand(pattern: str) -> tuple[str, ...]:
+    """Spell out each `{a,b}`."""
+    found = _ALTERNATIVES.search(pattern)
+    if not found:
+        return (pattern,)
+    tails = expand(pattern[found.end() :])
+    return tuple(pattern[: found.start()] + option + tail for option in found[1].split(",") for tail in tails)
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Whether the name fits a pattern with `{a,b}` and at most one `*`."""
+    for spelled in expand(pattern):
+        start, star, end = spelled.partition("*")
+        if (name.startswith(start) and name[len(start) :].endswith(end)) if star else name == spelled:
+            return True
+    return False
+
+
+_KINDS = get_args(SinkKind)
+_CHOICES: dict[str, tuple[str, ...]] = {
+    "kind": _KINDS,
+    "kinds": (*_KINDS, "all"),
+    "runs": _KINDS,
+    "by": ("returning", "raising", "verdict"),
+    "result": get_args(Result),
+    "paramstyle": ("qmark", "numeric", "named", "format", "pyformat", "dollar", "sqlalchemy"),
+}
+
+
+def validate_models(table: Mapping[str, Any]) -> None:
+    """Raise `ValueError`, naming the entry and what is wrong with it."""
+    for name, entries in table.items():
+        if name not in _SECTIONS:
+            raise ValueError(f"`models.{name}` is unknown; the sections are {', '.join(_SECTIONS)}")
+        if not isinstance(entries, list | tuple) or not all(isinstance(entry, Mapping) for entry in entries):
+            raise ValueError(f"`models.{name}` must be a list of tables, each headed `[[models.{name}]]`")
+        for number, entry in enumerate(entries, 1):
+            for fault in _faults(_SECTIONS[name], entry):
+                raise ValueError(f"entry {number} of `models.{name}`: {fault}")
+
+
+def _faults(model: Any, entry: Mapping[str, Any]) -> Iterator[str]:
+    for key in entry:
+        if key not in model._fields:
+            yield f"`{key}` is unknown; the keys are {', '.join(model._fields)}"
+    for key in model._fields:
+        if key not in model._field_defaults and not entry.get(key):
+            yield f"`{key}` is missing"
+    for key, value in entry.items():
+        yield from _type_faults(key, value, model._field_defaults.get(key, "" if key == "kind" else ()))
+        given = [value] if isinstance(value, str) else value.values() if isinstance(value, Mapping) else value
+        if key in _CHOICES:
+            wrong = (choice for choice in given if choice not in _CHOICES[key])
+            yield from (f"`{key}` cannot be {choice!r}; choose from {', '.join(_CHOICES[key])}" for choice in wrong)
+    for pattern in entry.get("calls", ()):
+        yield from _pattern_faults(pattern)
+    try:
+        re.compile(entry.get("looks_like", ""))
+    except re.error as error:
+        yield f"`looks_like` is not a regular expression: {error}"
+
+
+def _type_faults(key: str, value: Any, default: Any) -> Iterator[str]:
+    if not isinstance(default, tuple):
+        if type(value) is not type(default):
+            expected = {str: "a string", bool: "true or false", int: "a number", dict: "a table"}[type(default)]
+            yield f"`{key}` must be {expected}"
+        return
+    allowed = (int, str) if key in ("arguments", "function") else (str,)
+    if not isinstance(value, list | tuple) or not all(type(item) in allowed for item in value):
+        yield f"`{key}` must be a list of {'positions and keywords' if int in allowed else 'strings'}"
+    elif any(isinstance(item, int) and item < 0 for item in value):
+        yield f"`{key}` counts positions from 0"
+
+
+def _pattern_faults(pattern: str) -> Iterator[str]:
+    owner, _, method = pattern.rpartition(".")
+    if not owner or not all(name.isidentifier() or name == "*" for name in expand(method)):
+        yield f"{pattern!r} must be a dotted name that ends in a function or method, such as `acme.Client().run`"
+    elif any(name.count("*") > 1 or "{" in name or "}" in name for name in expand(owner)):
+        yield f"{pattern!r} must have matching braces, and at most one `*` before its last dot"
