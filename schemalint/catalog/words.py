@@ -39,6 +39,12 @@ def words(*keys: str) -> frozenset[str]:
 
 
 @cache
+def word_groups(key: str) -> tuple[tuple[str, ...], ...]:
+    """The folded words of a list of groups, such as synonyms, each group written as one string."""
+    return tuple(tuple(fold(group).split()) for entry in _entries(key) for group in entry)
+
+
+@cache
 def phrases(key: str) -> re.Pattern[str]:
     """Matches any of a list of regular expressions, in any case."""
     return re.compile("|".join(f"(?:{pattern})" for entry in _entries(key) for pattern in entry), re.IGNORECASE)

@@ -1,0 +1,52 @@
+"""Parameters of which the model is told nothing but the name and type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import is_self_evident, is_vaguely_named, unexplained
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding, Fix
+from schemalint.model.intents import DescribeParameters
+from schemalint.model.parameter import Parameter
+from schemalint.model.tool import Tool
+
+_HOW_TO_DESCRIBE = {
+    "field": '`{name}: Annotated[..., Field(description="...")]`',
+    "annotated": '`{name}: Annotated[..., "..."]`',
+    "docstring": "`{name}: ...` under `Args:` in the docstring",
+    "schema": "a `description` in the schema of `{name}`",
+}
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    missing = [parameter for parameter in unexplained(tool, context) if not parameter.has("const")]
+    if not missing:
+        return
+    # The vaguely named are already a warning of vague-parameter-name.
+    unclear = [found for found in missing if not is_self_evident(tool, found) and not is_vaguely_named(found)]
+    lost = [parameter for parameter in missing if tool.documented.get(parameter.name)]
+    first = (lost or unclear or missing)[0]
+    how = _HOW_TO_DESCRIBE[tool.profile.parameter_text].format(name=first.name)
+    names = listing(parameter.name for parameter in sorted(missing, key=lambda parameter: parameter not in unclear))
+    yield Finding(
+        f"`{tool.name}` does not describe {names}, so the model will guess what to pass",
+        tool.span_of(*first.pointer),
+        f"what the docstring says of `{first.name}` never reaches the model; move it to {how}"
+        if lost
+        else f"give the meaning, and the unit or format: {how}",
+        "warning" if unclear or lost else "note",
+        parameters=tuple(parameter.name for parameter in missing),
+        fix=_move_from_docstring(tool, lost),
+        group="tools do not describe their parameters, so the model will guess what to pass",
+    )
+
+
+def _move_from_docstring(tool: Tool, lost: list[Parameter]) -> Fix | None:
+    places = ((tool.places.get(parameter.pointer), tool.documented[parameter.name]) for parameter in lost)
+    texts = tuple((place, text) for place, text in places if place and place.kind != "derived")
+    if not texts:
+        return None
+    intent = DescribeParameters(texts, tool.profile.parameter_text)
+    return Fix("Move the docstring's parameter text into the schema", "safe", (intent,))

@@ -1,0 +1,146 @@
+"""A description or an error that points to a tool or parameter that does not exist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from itertools import islice
+
+from schemalint.catalog.words import split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import leaf_name
+from schemalint.checks.prose.references import documented_parameters, named_parameters, named_tools
+from schemalint.checks.prose.value_sets import enum_values
+from schemalint.checks.text import listing
+from schemalint.checks.verbs import name_verb
+from schemalint.model.finding import Finding
+from schemalint.model.parameter import parameters
+from schemalint.model.span import Span
+from schemalint.model.tool import Server, Tool
+
+_CANDIDATES_PER_WORD = 20
+
+
+class _Names:
+    """What exists in one server."""
+
+    def __init__(self, server: Server) -> None:
+        self.is_complete = not server.unresolved and all(tool.is_resolved("name") for tool in server.tools)
+        self.tools = {tool.name for tool in server.tools}
+        self.prefixes = {split_words(name)[0] for name in self.tools if len(split_words(name)) > 1}
+        # A mounted server's tools gain a prefix that their own texts do not know of.
+        self.endings = {tuple(said[start:]) for said in map(split_words, self.tools) for start in range(len(said))}
+        self.by_word: dict[str, list[str]] = {}
+        self.inputs: set[str] = set()
+        for tool in server.tools:
+            for word in split_words(tool.name):
+                self.by_word.setdefault(word, []).append(tool.name)
+            outputs = parameters(tool._replace(input_schema=tool.output_schema or {}), nested=True)
+            for parameter in (*parameters(tool, nested=True), *outputs):
+                self.inputs.update((leaf_name(parameter), *enum_values(parameter)))
+
+    def knows(self, name: str) -> bool:
+        is_prefixed = name.rpartition("__")[2] in self.tools or name.partition("_")[2] in self.tools
+        return name in self.tools or name in self.inputs or is_prefixed or self._is_ending(name)
+
+    def _is_ending(self, name: str) -> bool:
+        said = split_words(name)
+        return tuple(said) in self.endings and any(tool.endswith(name) for tool in self.by_word[said[-1]])
+
+    def nearest(self, name: str, besides: str) -> str | None:
+        sharing = (islice(self.by_word.get(word, ()), _CANDIDATES_PER_WORD) for word in split_words(name))
+        return _nearest(name, {tool for tools in sharing for tool in tools} - {besides})
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    seen: set[str] = set()
+    for where, text, span in _texts(tool, context):
+        for finding in _stale_tools(f"{where} of `{tool.name}`", text, span, tool.name, context):
+            if finding.variant not in seen:
+                seen.add(finding.variant)
+                yield finding
+        if unknown := [name for name in _stale_parameters(tool, text, context) if name not in seen]:
+            seen.update(unknown)
+            yield _parameter_finding(tool, where, unknown, span, context)
+
+
+def check_server(server: Server, context: Context) -> Iterator[Finding]:
+    if instructions := server.instructions:
+        yield from _stale_tools("the system prompt", instructions.message, instructions.span, "", context)
+
+
+def _texts(tool: Tool, context: Context) -> Iterator[tuple[str, str, Span]]:
+    if tool.description:
+        yield "the description", tool.description, tool.span_of("description")
+    for parameter in context.parameters(tool):
+        if parameter.description:
+            yield (
+                f"parameter `{parameter.name}`",
+                parameter.description,
+                tool.span_of(*parameter.pointer, "description"),
+            )
+    for failure in tool.handler.failures if tool.handler else ():
+        if failure.text:
+            yield "an error", failure.text, failure.span
+
+
+def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Context) -> Iterator[Finding]:
+    for name, is_called_a_tool in named_tools(text).items():
+        names = context.derive(_Names)
+        if not names.is_complete or names.knows(name):
+            continue
+        verb, first_word = name_verb(name), split_words(name)[0]
+        is_action = verb is not None and verb.word not in words("verbs.also_nouns")
+        is_action = is_action and (first_word in names.prefixes or verb is not None and verb.word in _ends(name))
+        if not (is_action or is_called_a_tool):
+            continue
+        nearest = names.nearest(name, besides=own_name)
+        # A file with a single tool is often one of many that are joined elsewhere.
+        is_alone = len(names.tools) == 1 and not context.server.tools[0].handler
+        yield Finding(
+            f"{where} points to `{name}`, and the model has no such tool to call",
+            span,
+            f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
+            "note" if is_alone else "warning",
+            variant=name,
+            group=f"texts point to `{name}`, and the model has no such tool to call",
+        )
+
+
+def _ends(name: str) -> tuple[str, str]:
+    said = split_words(name)
+    return said[0], said[-1]
+
+
+def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
+    documented, named = documented_parameters(text), named_parameters(text)
+    if not (documented or named) or not _has_known_parameters(tool):
+        return []
+    own = {leaf_name(parameter) for parameter in context.parameters(tool, nested=True)}
+    # Prose may speak of another tool's parameter; an `Args:` section may not.
+    unknown = [*documented, *(name for name in named if not context.derive(_Names).knows(name))]
+    return [name for name in dict.fromkeys(unknown) if name not in own and name not in words("references.injected")]
+
+
+def _has_known_parameters(tool: Tool) -> bool:
+    is_open = tool.input_schema.get("additionalProperties", False) is not False
+    is_partial = any(part.startswith("inputSchema") and part.count("/") < 2 for part in tool.unresolved)
+    return tool.profile.carries_schema and not is_open and not is_partial
+
+
+def _parameter_finding(tool: Tool, where: str, unknown: list[str], span: Span, context: Context) -> Finding:
+    nearest = _nearest(unknown[0], (parameter.name for parameter in context.parameters(tool)))
+    return Finding(
+        f"{where} of `{tool.name}` speaks of {listing(unknown)}, which the tool does not take, so calls will go wrong",
+        span,
+        f"write `{nearest}` if that is meant"
+        if nearest
+        else f"add `{unknown[0]}` to the tool, or remove it from the text",
+        "warning",
+        variant=",".join(unknown),
+        group="texts speak of parameters that their tool does not take",
+    )
+
+
+def _nearest(name: str, candidates: Iterable[str]) -> str | None:
+    return next(iter(get_close_matches(name, sorted(candidates), n=1)), None)

@@ -1,0 +1,1 @@
+"""What names and descriptions say, worked out once for the rules that judge them."""

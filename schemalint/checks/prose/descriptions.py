@@ -1,0 +1,64 @@
+"""Whether a description says anything that the name does not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from schemalint.catalog.words import is_listed, lemmas, phrases, split_words, words
+from schemalint.checks.verbs import name_verb
+
+_LONGEST_RESTATEMENT = 160
+_SHORTEST_ABBREVIATION = 3
+_IDEOGRAPHS_PER_WORD = 2
+
+
+def own_text(name: str, description: str | None) -> str:
+    """A description without the signature that some frameworks put in front of it."""
+    text = (description or "").strip()
+    return text.partition("\n")[2].strip() if re.match(r"\w+\(.*\)( ->.*)?(\n|$)", text) and name in text else text
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a text only stands in for a description: `TODO`, `...`, `No description`."""
+    if len(text) > _LONGEST_RESTATEMENT:
+        return False
+    said = [word for word in split_words(text) if word not in words("grammar.function_words") and not word.isdigit()]
+    if all(word in words("descriptions.placeholder_words") for word in said):
+        return True
+    return phrases("descriptions.placeholders").match(text.strip()) is not None
+
+
+def restates(name: str, text: str, parameter_names: Iterable[str] = ()) -> bool:
+    """Whether a text holds nothing but the name's words, filler, and at most one word from a parameter's name."""
+    if len(text) > _LONGEST_RESTATEMENT:
+        return False
+    own = split_words(name)
+    verb = name_verb(name)
+    synonyms = f"verbs.{verb.kind if verb else 'read'}"
+    added = {
+        word
+        for word in split_words(text)
+        if not is_listed(word, "descriptions.filler", synonyms)
+        and word not in words("grammar.function_words")
+        and not _is_in_name(word, own)
+    }
+    if len(added) != 1:
+        return not added
+    return any(lemmas(*added) & set(split_words(parameter)) for parameter in parameter_names)
+
+
+def _is_in_name(word: str, own: list[str]) -> bool:
+    """Also where the name abbreviates the word, or runs it together with others."""
+    if any(lemmas(word) & lemmas(part) for part in own):
+        return True
+    if word.isascii() and any(len(part) >= _SHORTEST_ABBREVIATION and word.startswith(part) for part in own):
+        return True
+    return any(len(base) > _SHORTEST_ABBREVIATION and base in "".join(own) for base in lemmas(word))
+
+
+def is_as_short_as_name(name: str, text: str) -> bool:
+    """Whether a Chinese text has no room for more than a translation of the name, at two characters a word."""
+    letters = [letter for letter in text[:_LONGEST_RESTATEMENT] if letter.isalnum()]
+    fits = len(letters) <= _IDEOGRAPHS_PER_WORD * len(split_words(name))
+    return fits and all("\u4e00" <= letter <= "\u9fff" for letter in letters)

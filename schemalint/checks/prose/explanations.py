@@ -1,0 +1,143 @@
+"""What the model is told about each parameter, in the schema or in the tool's description."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from schemalint.catalog.words import fold, is_listed, lemmas, phrases, split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.prose.descriptions import is_placeholder
+from schemalint.model.parameter import Parameter
+from schemalint.model.tool import Tool
+
+# `name: text`, `- **name** (str) - text`, `:param str name: text`, at the start of a line or after a sentence.
+ENTRY = re.compile(
+    r"(?:^(?P<indent>[ \t]*)(?:[-*•+] *|\d+[.)] |[:@]param (?:\S+ (?=\w+:))?)?|(?<=[.:;,] ))"
+    r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：]| [-–—=] )",
+    re.MULTILINE,
+)
+_PARAGRAPH_END = re.compile(r"\n[ \t]*\n(?![ \t]*[-*•])")
+
+
+def leaf_name(parameter: Parameter) -> str:
+    return str(parameter.pointer[-1])
+
+
+def head_word(parameter: Parameter) -> str:
+    """The last word of the name, which says what kind of thing it is: `type` in `object_type`."""
+    return "".join(split_words(leaf_name(parameter))[-1:]).rstrip("0123456789")
+
+
+def own_description(parameter: Parameter) -> str:
+    """The parameter's description, unless it is a placeholder or the bare name, as some frameworks fill in."""
+    text, name = parameter.description, leaf_name(parameter)
+    return "" if text in (name, f"Parameter {name}") or is_placeholder(text) else text
+
+
+def entry(tool: Tool, parameter: Parameter, context: Context) -> str:
+    """The parameter's entry in the tool's description, as in an `Args:` section."""
+    name = leaf_name(parameter)
+    if not tool.description or name not in tool.description:
+        return ""
+    names = frozenset(leaf_name(other) for other in context.parameters(tool, nested=parameter.is_nested))
+    return _entries(tool.description, names).get(name, "")
+
+
+def explanation(tool: Tool, parameter: Parameter, context: Context) -> str:
+    return own_description(parameter) or entry(tool, parameter, context)
+
+
+def unexplained(tool: Tool, context: Context) -> list[Parameter]:
+    """The top-level parameters of which the model is certainly told nothing."""
+    if not tool.is_resolved("description"):
+        return []
+    return [
+        parameter
+        for parameter in context.parameters(tool)
+        if tool.is_resolved(*parameter.pointer, "description") and not _is_explained(tool, parameter, context)
+    ]
+
+
+def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Whether the parameter is described, has an entry, or is spoken of by name in the tool's description."""
+    if explanation(tool, parameter, context):
+        return True
+    name, text = leaf_name(parameter), tool.description or ""
+    is_identifier = len(split_words(name)) > 1
+    for before, after in mentions(name, text):
+        if is_identifier or (before[-1:] in tuple("`'\"*") and after[:1] == before[-1:]):
+            return True
+        if phrases("parameters.explains").match(after):
+            return True
+    return False
+
+
+def mentions(name: str, text: str) -> list[tuple[str, str]]:
+    """The character before and the text after each occurrence of a name as a whole word, in any case."""
+    found = []
+    lowered, wanted = text.lower() if text.isascii() else text, name.lower() if text.isascii() else name
+    start = lowered.find(wanted) if wanted else -1
+    while start >= 0:
+        end = start + len(wanted)
+        before, after = text[max(start - 1, 0) : start], text[end : end + 1000]
+        if not _is_in_word(before) and not _is_in_word(after[:1]):
+            found.append((before, after))
+        start = lowered.find(wanted, end)
+    return found
+
+
+def _is_in_word(character: str) -> bool:
+    return character == "_" or (character.isascii() and character.isalnum())
+
+
+def is_vaguely_named(parameter: Parameter) -> bool:
+    """Whether the name could stand for anything, and neither values nor fields make up for it."""
+    if parameter.has("enum", "const", "properties", "format", "pattern", "examples") or _has_shaped_items(parameter):
+        return False
+    said = [word.rstrip("0123456789") for word in split_words(leaf_name(parameter))]
+    if len(said) == 1 and len(said[0]) == 1 and said[0].isascii():
+        return parameter.types.isdisjoint(("number", "integer")) and said[0] not in words("parameters.self_evident")
+    return bool(said) and all(not word or is_listed(word, "parameters.vague") for word in said)
+
+
+def _has_shaped_items(parameter: Parameter) -> bool:
+    items = (variant.get("items") for variant in parameter.variants)
+    return any(isinstance(item, dict) and item.keys() & {"properties", "$ref", "enum", "anyOf"} for item in items)
+
+
+def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
+    """Whether the model is likely to get the parameter right from its name, its schema and the tool's description."""
+    if parameter.has("enum", "const", "format", "pattern", "properties", "examples") or "boolean" in parameter.types:
+        return True
+    if _has_shaped_items(parameter):
+        return True
+    said, head = split_words(leaf_name(parameter)), head_word(parameter)
+    if is_listed(head, "parameters.needs_format"):
+        return False
+    if not head.isascii() or len(head) == 1 or is_listed(head, "parameters.self_evident"):
+        return True
+    if said and said[0] in words("parameters.counting"):
+        return True
+    told = {base for word in split_words(f"{tool.name} {tool.description or ''}") for base in lemmas(word)}
+    return all(lemmas(word) & told for word in said)
+
+
+@lru_cache(maxsize=256)
+def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
+    heads = [
+        match
+        for match in ENTRY.finditer(description)
+        if match["name"] in names or (match["indent"] is not None and fold(match["name"]) in words("grammar.sections"))
+    ]
+    # Where entries have lines of their own, a name in the middle of a line belongs to the entry around it.
+    on_own_line = {match["name"] for match in heads if match["indent"] is not None}
+    heads = [match for match in heads if match["indent"] is not None or match["name"] not in on_own_line]
+    ends = [*(match.start() for match in heads[1:]), len(description)]
+    found: dict[str, str] = {}
+    for match, end in zip(heads, ends, strict=False):
+        text = _PARAGRAPH_END.split(description[match.end() : end], maxsplit=1)[0].strip()
+        if not is_placeholder(text):
+            found.setdefault(match["name"], text)
+    return found

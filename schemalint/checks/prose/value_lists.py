@@ -1,0 +1,147 @@
+"""Finds a list of values in prose: `'asc' or 'desc'`, `(png, jpg, gif)`, or one value a line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from schemalint.catalog.words import fold, phrases, words
+
+_QUOTED = r"""(?<![A-Za-z0-9])(?:"([^"\n]{1,40})"|'([^'\n]{1,40})'|`([^`\n]{1,40})`|[“„‘「]([^\n”“’」]{1,40})[”“’」])"""
+_BARE = r"[-+]?\w(?:[\w.+-]{0,38}[\w+])?"
+_GLOSS = r"\s?[(（][^()（）]{0,120}[)）]"
+_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n"
+_LONGEST_TEXT = 3000
+_LONGEST_VALUE_IN_WORDS = 3
+
+
+class ValueList(NamedTuple):
+    values: tuple[str, ...]
+    lead: str
+    """What its sentence says before it."""
+    tail: str
+    """What its sentence says after it."""
+    is_quoted: bool
+
+
+class _Patterns(NamedTuple):
+    quoted: re.Pattern[str]
+    line: re.Pattern[str]
+    opening: re.Pattern[str]
+    item: re.Pattern[str]
+    separator: re.Pattern[str]
+    sentence_end: re.Pattern[str]
+
+
+@cache
+def _patterns() -> _Patterns:
+    conjunction = "|".join(sorted(words("choices.conjunctions")))
+    return _Patterns(
+        quoted=re.compile(_QUOTED),
+        line=re.compile(rf"\s*([-*•+]\s*)?\**(?:{_QUOTED}|({_BARE}))\**(\s*[:：=(（]|\s+[-–—]\s|\s*,?\s*$)"),
+        opening=re.compile(r"^|[(（\[{:：]\s*|\s[-–—]\s+|[.,]\s+"),
+        item=re.compile(rf"(?:(\d+)\s?[:=-]\s?[^\W\d][^,;、，()]*|({_BARE})(?:\s?=[^,;、，()]+)?)(?:{_GLOSS})?"),
+        separator=re.compile(rf"\s*[,，]?\s+(?:{conjunction})\s+|\s*[,，、|/;或]\s*"),
+        sentence_end=re.compile(_SENTENCE_END),
+    )
+
+
+def value_lists(text: str) -> Iterator[ValueList]:
+    """The lists of two or more values in a text, the most explicit kind first."""
+    text = text[:_LONGEST_TEXT]
+    if "\n" in text:
+        yield from _one_a_line(text)
+    for sentence in _patterns().sentence_end.split(text):
+        line = phrases("choices.default_remarks").sub("", " ".join(sentence.split()))
+        yield from _quoted(line)
+        yield from _bare(line)
+
+
+def quoted_values(text: str) -> list[str]:
+    return [match[match.lastindex or 0] for match in _patterns().quoted.finditer(text[:_LONGEST_TEXT])]
+
+
+def _one_a_line(text: str) -> Iterator[ValueList]:
+    lines = text.splitlines()
+    rows = [(number, match) for number, line in enumerate(lines) if (match := _patterns().line.match(line))]
+    quoted = [(number, match) for number, match in rows if match[6] is None]
+    rows = quoted if len(quoted) > 1 else [(number, match) for number, match in rows if match[1]]
+    if len(rows) < 2:
+        return
+    first, last = rows[0][0], rows[-1][0]
+    indent = _indent(lines[last])
+    # A bullet that is a sentence, or that holds several values, shows that these are not one value a line.
+    bullets = sum(line.lstrip().startswith(("- ", "* ", "• ")) for line in lines if _indent(line) == indent)
+    rows = [(number, match) for number, match in rows if number == 0 or _indent(lines[number]) == indent]
+    values = _distinct([next(filter(None, match.groups()[1:6])) for _, match in rows])
+    if len(values) > 1 and bullets <= len(rows):
+        lead = _patterns().sentence_end.split(" ".join(lines[:first]).strip())[-1]
+        yield ValueList(values, lead, " ".join(lines[last + 1 : last + 2]).strip(), len(quoted) > 1)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _quoted(sentence: str) -> Iterator[ValueList]:
+    matches = _outermost(list(_patterns().quoted.finditer(sentence)), sentence)
+    values = _distinct([match[match.lastindex or 0] for match in matches])
+    if len(values) < 2 or not all(map(_looks_like_value, values)):
+        return
+    gaps = [sentence[one.end() : other.start()] for one, other in zip(matches, matches[1:], strict=False)]
+    if all(_joins_values(gap) for gap in gaps):
+        yield ValueList(values, sentence[: matches[0].start()], sentence[matches[-1].end() :], is_quoted=True)
+
+
+def _outermost(matches: list[re.Match[str]], sentence: str) -> list[re.Match[str]]:
+    """Without the quotations inside the remark on a value."""
+    depths = [sentence.count("(", 0, match.start()) - sentence.count(")", 0, match.start()) for match in matches]
+    return [match for match, depth in zip(matches, depths, strict=True) if depth <= depths[0]]
+
+
+def _joins_values(gap: str) -> bool:
+    """A separator, perhaps after a gloss such as `for the newest first`."""
+    gap = re.sub(_GLOSS, "", gap)
+    if _patterns().separator.fullmatch(gap) or not gap.strip():
+        return True
+    last = gap.split()[-1]
+    is_separated = last[-1] in ",;，；、|" or fold(last) in words("choices.conjunctions")
+    return is_separated and not gap.lstrip().startswith(",") and not phrases("choices.examples").search(gap)
+
+
+def _looks_like_value(value: str) -> bool:
+    return len(value.split()) <= _LONGEST_VALUE_IN_WORDS and not re.search(r"[{}<>\[\]()=,@\\]|://|^[/~]", value)
+
+
+def _bare(sentence: str) -> Iterator[ValueList]:
+    starts = {match.end() for match in _patterns().opening.finditer(sentence)}
+    starts |= {match.end() for match in phrases("choices.introductions").finditer(sentence)}
+    reached = 0
+    for start in sorted(starts):
+        if start < reached:
+            continue
+        values, end = _run(sentence, start)
+        tail = sentence[end:]
+        if len(values) > 1:
+            reached = end
+            if re.match(r"\s*($|[)）\]}.;]|[-–—] )", tail) and not sentence[:start].rstrip().endswith(","):
+                yield ValueList(values, sentence[:start], tail, is_quoted=False)
+
+
+def _run(sentence: str, start: int) -> tuple[tuple[str, ...], int]:
+    """The unquoted values that follow one another from `start`, and where they end."""
+    values: list[str] = []
+    end = position = start
+    while item := _patterns().item.match(sentence, position):
+        values.append(item[1] or item[2])
+        end = item.end()
+        if not (separator := _patterns().separator.match(sentence, end)):
+            break
+        position = separator.end()
+    return _distinct(values), end
+
+
+def _distinct(values: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))

@@ -1,0 +1,166 @@
+"""Decides whether a string parameter takes a closed set of values, from prose, its default and the handler."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from schemalint.catalog.words import fold, is_listed, phrases, split_words, word_groups, words
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import entry, head_word, leaf_name, mentions, own_description
+from schemalint.checks.prose.value_lists import ValueList, quoted_values, value_lists
+from schemalint.model.handler import Choice
+from schemalint.model.parameter import Parameter
+from schemalint.model.tool import Tool
+
+_MOST_VALUES = 40
+_FURTHEST_FROM_NAME = 40
+_MAY_LIST = re.compile(r"[,|/、，\n'\"`“„]| o[rd]")
+
+
+class ValueSet(NamedTuple):
+    values: tuple[str, ...]
+    source: Literal["code", "description", "default"]
+    is_certain: bool
+    choice: Choice | None = None
+
+
+def is_free_string(parameter: Parameter) -> bool:
+    return parameter.types - {"null"} == {"string"} and not parameter.has("enum", "const", "pattern", "format")
+
+
+def default_of(parameter: Parameter) -> Any:
+    return next((variant["default"] for variant in parameter.variants if "default" in variant), None)
+
+
+def enum_values(parameter: Parameter) -> list[str]:
+    stated = (variant.get("enum", [variant.get("const")]) for variant in parameter.variants)
+    return [value for values in stated if isinstance(values, list) for value in values if isinstance(value, str)]
+
+
+def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | None:
+    """The values that the parameter is meant to take, where they can be told; the code has the last word."""
+    texts = [text for text in (own_description(parameter), entry(tool, parameter, context)) if text]
+    choices = [choice for choice in tool.handler.choices if choice.parameter == parameter.name] if tool.handler else []
+    for choice in choices:
+        if choice.closed and len(choice.values) > 1:
+            return ValueSet(choice.values, "code", is_certain=True, choice=choice)
+    listed = max(_from_prose(tool, parameter, texts), key=lambda found: found.is_certain, default=None)
+    if listed:
+        compared = [value for choice in choices for value in choice.values]
+        known = set(map(fold, listed.values))
+        values = (*listed.values, *dict.fromkeys(value for value in compared if fold(value) not in known))
+        return listed._replace(values=values, choice=choices[0] if choices else None)
+    if _is_open_by_name(parameter) or any(phrases("choices.examples").search(text) for text in texts):
+        return None
+    return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def _from_prose(tool: Tool, parameter: Parameter, texts: list[str]) -> Iterator[ValueSet]:
+    lists = [(found, text) for text in texts if _MAY_LIST.search(text) for found in value_lists(text)]
+    for found, text in lists or _lists_after_name(tool, parameter):
+        if not _is_open(found, text) and (judged := _judge(found, parameter)):
+            yield judged
+
+
+def _lists_after_name(tool: Tool, parameter: Parameter) -> Iterator[tuple[ValueList, str]]:
+    """Lists in the tool's description that directly follow the name: `status can be open or closed`."""
+    if parameter.is_nested or not tool.description:
+        return
+    name = leaf_name(parameter)
+    spaced = " ".join(split_words(name))
+    for spelling in dict.fromkeys((name, spaced, f"{spaced}s", f"{spaced}es")):
+        for _, after in mentions(spelling, tool.description)[:3]:
+            found = next(value_lists(f"_{after}"), None) if _MAY_LIST.search(after) else None
+            if found and _directly_follows(found.lead) and not _is_example_ahead(tool.description, spelling, after):
+                yield found, found.lead
+
+
+def _directly_follows(lead: str) -> bool:
+    if not lead.startswith("_") or len(lead) > _FURTHEST_FROM_NAME:
+        return False
+    between = split_words(phrases("choices.introductions").sub("", phrases("choices.closed").sub("", lead)))
+    return all(word in words("choices.links") for word in between)
+
+
+def _is_example_ahead(description: str, spelling: str, after: str) -> bool:
+    end = description.find(after) - len(spelling)
+    return phrases("choices.examples").search(description[max(end - 20, 0) : end]) is not None
+
+
+def _is_open(found: ValueList, text: str) -> bool:
+    """Whether the values are examples, or describe forms of a value rather than the value itself."""
+    if len(found.values) > _MOST_VALUES or phrases("choices.examples").search(found.lead):
+        return True
+    if phrases("choices.unfinished").search(found.tail) or phrases("choices.other_values").search(text):
+        return True
+    if phrases("choices.other_forms").search(found.lead) or any(map(_is_format, found.values)):
+        return True
+    folded = [fold(value) for value in found.values]
+    if any(value in words("choices.never_values") for value in folded):
+        return True
+    return not found.is_quoted and any(value in words("choices.remarks") for value in folded)
+
+
+def _is_format(value: str) -> bool:
+    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*.|.\*", value) is not None
+
+
+def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
+    """Weighs how the list is introduced and written against what the parameter's name suggests."""
+    is_declared = phrases("choices.closed").search(found.lead) is not None
+    default = default_of(parameter)
+    has_default = isinstance(default, str) and default != ""
+    lists_default = has_default and fold(default) in map(fold, found.values)
+    is_selector = _is_selector(parameter)
+    if is_listed(head_word(parameter), "choices.free_text") and not is_selector:
+        is_likely = lists_default and is_declared
+    elif _is_open_by_name(parameter):
+        is_likely = is_declared or (lists_default and found.is_quoted and len(found.values) == 2)
+    else:
+        names_forms = not found.is_quoted and any(fold(value) in words("choices.forms") for value in found.values)
+        is_plain_list = not names_forms and (found.is_quoted or len(found.values) > 2 or _is_known_group(found.values))
+        is_likely = is_selector or lists_default or is_plain_list or (is_declared and not names_forms)
+    if not is_likely or (not found.lead and not found.is_quoted and not (is_selector or lists_default)):
+        return None
+    if has_default and not lists_default:
+        return ValueSet((*found.values, default), "description", is_certain=is_declared or is_selector)
+    return ValueSet(found.values, "description", is_certain=True)
+
+
+def _is_selector(parameter: Parameter) -> bool:
+    """Whether the name is of a kind that picks among few things: `sort_by`, `output_format`."""
+    return is_listed(head_word(parameter), "choices.selectors")
+
+
+def _is_open_by_name(parameter: Parameter) -> bool:
+    return is_listed(head_word(parameter), "choices.free_text", "choices.large_sets")
+
+
+def _is_known_group(values: tuple[str, ...]) -> bool:
+    return any(set(map(fold, values)) == set(group) for group in word_groups("choices.groups"))
+
+
+def _from_branches(parameter: Parameter, choices: list[Choice]) -> ValueSet | None:
+    """The code tells some values apart, and treats all others alike."""
+    compared = tuple(dict.fromkeys(value for choice in choices for value in choice.values if value))
+    default = default_of(parameter)
+    values = tuple(dict.fromkeys((*compared, default))) if default and isinstance(default, str) else compared
+    if not compared or len(values) < 2:
+        return None
+    is_certain = len(compared) > 1 and (_is_selector(parameter) or default in compared)
+    return ValueSet(values, "code", is_certain or _is_known_group(values), choices[0])
+
+
+def _from_default(parameter: Parameter, texts: list[str]) -> ValueSet | None:
+    """A default such as `asc` has a known counterpart; any other may have one quoted in the text."""
+    default = default_of(parameter)
+    if not isinstance(default, str) or not default:
+        return None
+    for group in word_groups("choices.groups"):
+        if fold(default) in group:
+            values = tuple(value.upper() for value in group) if default.isupper() else group
+            return ValueSet(values, "default", is_certain=True)
+    values = tuple(dict.fromkeys((default, *(value for text in texts for value in quoted_values(text)))))
+    return ValueSet(values, "description", is_certain=False) if len(values) > 1 and _is_selector(parameter) else None

@@ -1,0 +1,79 @@
+"""A string parameter that takes a few known values, and whose schema does not say so."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from schemalint.catalog.words import fold, phrases
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import explanation
+from schemalint.checks.prose.value_sets import ValueSet, default_of, is_free_string, value_set
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding, Fix
+from schemalint.model.intents import AddEnum
+from schemalint.model.parameter import Parameter
+from schemalint.model.span import Label
+from schemalint.model.tool import Tool
+
+_EVIDENCE = {"code": "the code expects", "description": "its description lists", "default": "its default implies"}
+
+
+def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
+    if not tool.profile.carries_schema:
+        return
+    for parameter in context.parameters(tool, nested=True):
+        is_list = _is_list_of_free_strings(parameter)
+        if not (is_list or is_free_string(parameter)) or not tool.is_resolved(*parameter.pointer, "enum"):
+            continue
+        if found := value_set(tool, parameter, context):
+            is_joined = phrases("choices.several").search(explanation(tool, parameter, context)) is not None
+            yield _finding(tool, parameter, found, takes_several=is_list or is_joined)
+
+
+def _is_list_of_free_strings(parameter: Parameter) -> bool:
+    return any(variant.get("items") == {"type": "string"} for variant in parameter.variants)
+
+
+def _finding(tool: Tool, parameter: Parameter, found: ValueSet, *, takes_several: bool) -> Finding:
+    values = _with_default(found.values, parameter)
+    place = tool.places.get(parameter.pointer)
+    spelled = json.dumps(values, ensure_ascii=False)
+    if place and place.kind in ("parameter", "field"):
+        advice = f"annotate it as `list[Literal{spelled}]`" if takes_several else f"annotate it as `Literal{spelled}`"
+    else:
+        advice = f'{"make it an array whose items have" if takes_several else "add"} `"enum": {spelled}`'
+    caveat = _newly_refused(found)
+    fix = None
+    if place and place.kind != "derived" and found.is_certain and found.source != "default" and not takes_several:
+        fix = Fix(f"Restrict `{parameter.name}` to {listing(values)}{caveat}", "unsafe", (AddEnum(place, values),))
+    return Finding(
+        f"`{parameter.name}` of `{tool.name}` takes any string, but {_EVIDENCE[found.source]} "
+        f"{listing(found.values, 'or')}, so the model can send a value that does not exist",
+        tool.span_of(*parameter.pointer),
+        advice + caveat,
+        "warning" if found.is_certain and not takes_several else "note",
+        parameters=(parameter.name,),
+        related=(Label(found.choice.span, "compared here"),) if found.choice else (),
+        fix=fix,
+    )
+
+
+def _with_default(values: tuple[str, ...], parameter: Parameter) -> tuple[str, ...]:
+    """An enum must admit the default, in the default's own spelling."""
+    default = default_of(parameter)
+    if not isinstance(default, str) or default in values:
+        return values
+    respelled = tuple(default if fold(value) == fold(default) else value for value in values)
+    return respelled if default in respelled else (*values, default)
+
+
+def _newly_refused(found: ValueSet) -> str:
+    if not found.choice:
+        return ""
+    refused = []
+    if found.choice.folds_case:
+        refused.append(f"other spellings such as `{found.values[0].swapcase()}`")
+    if not found.choice.closed:
+        refused.append("values that now fall to the catch-all")
+    return f"; {' and '.join(refused)} would be refused" if refused else ""

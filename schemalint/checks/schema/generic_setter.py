@@ -1,0 +1,43 @@
+"""A tool in which the caller picks the field or table, and the value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.catalog.words import is_listed, split_words
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import explanation
+from schemalint.checks.prose.names import in_style_of, subject_words
+from schemalint.checks.prose.setters import Setter, find_setter
+from schemalint.checks.prose.value_lists import quoted_values, value_lists
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding
+from schemalint.model.span import Label
+from schemalint.model.tool import Tool
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    if not (setter := find_setter(tool, context)):
+        return
+    target, value = setter.target.name, setter.value.name
+    how = f"the keys of `{target}`" if target == value else f"`{target}`"
+    yield Finding(
+        f"`{tool.name}` lets the model choose what to write through {how}, so it can change what nobody meant it to",
+        tool.span_of(*setter.target.pointer),
+        _redesign(tool, setter, context),
+        "warning" if setter.is_certain else "note",
+        parameters=tuple(dict.fromkeys((target, value))),
+        related=(Label(setter.write, "written here"),) if setter.write else (),
+    )
+
+
+def _redesign(tool: Tool, setter: Setter, context: Context) -> str:
+    """One narrow tool for each of the targets that the tool's own text gives as examples."""
+    text = explanation(tool, setter.target, context)
+    examples = quoted_values(text) or next((found.values for found in value_lists(text)), ())
+    generic = ("setters.fields", "setters.tables", "setters.keys", "setters.records", "setters.settings")
+    subject = [word for word in subject_words(tool.name) if not is_listed(word, *generic)][:1]
+    targets = [split_words(example) for example in examples[:2]] or [[f"<{setter.target.name}>"]]
+    names = listing(in_style_of(tool.name, ["set", *subject, *target]) for target in targets)
+    limit = "declare its keys" if setter.target is setter.value else f"limit `{setter.target.name}` to an enum"
+    return f"offer one tool for each change that is meant, such as {names}, with a typed value; at least {limit}"

@@ -1,0 +1,91 @@
+"""A write that finds its record by name, where the record has an id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.catalog.words import is_listed, lemmas, phrases, split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import explanation, leaf_name
+from schemalint.checks.prose.names import object_words
+from schemalint.checks.prose.value_sets import is_free_string
+from schemalint.checks.verbs import WRITING_KINDS, tool_verb
+from schemalint.model.finding import Finding
+from schemalint.model.parameter import Parameter, parameters
+from schemalint.model.span import Label
+from schemalint.model.tool import Server, Tool
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    verb = tool_verb(tool)
+    if not verb or verb.kind not in WRITING_KINDS or not tool.is_resolved("inputSchema"):
+        return
+    own = context.parameters(tool)
+    for parameter in own:
+        entity = _named_entity(tool, parameter, context)
+        if not entity or not parameter.required or _has_id(own, entity, is_object=_is_object(tool, entity)):
+            continue
+        if verb.kind == "create" and _is_object(tool, entity):
+            continue
+        if phrases("records.unambiguous").search(explanation(tool, parameter, context)):
+            continue
+        known = next(filter(None, map(context.derive(_identified).get, sorted(lemmas(entity)))), None)
+        if known or (is_listed(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
+            yield _finding(tool, parameter, entity, known)
+
+
+def _named_entity(tool: Tool, parameter: Parameter, context: Context) -> str | None:
+    """`customer` for `customer_name`, for `name` in `delete_customer`, and for a `customer` described as a name."""
+    said = split_words(parameter.name)
+    if not said or not is_free_string(parameter) or said[0] in words("records.not_addresses"):
+        return None
+    if said[-1] in words("records.names"):
+        return next(reversed(said[:-1] or _objects(tool)), None)
+    if len(said) == 1 and said[0].endswith("name") and said[0] not in words("records.unique_names"):
+        return said[0].removesuffix("name")
+    is_described_as_name = not words("records.names").isdisjoint(split_words(explanation(tool, parameter, context))[:4])
+    return said[-1] if is_described_as_name else None
+
+
+def _objects(tool: Tool) -> list[str]:
+    """What the tool acts on: the words of its name up to `by` or `from`."""
+    said = object_words(tool.name)
+    return said[: next((at for at, word in enumerate(said) if word in words("grammar.function_words")), len(said))]
+
+
+def _is_object(tool: Tool, entity: str) -> bool:
+    return any(lemmas(entity) & lemmas(word) for word in _objects(tool))
+
+
+def _has_id(own: list[Parameter], entity: str, *, is_object: bool) -> bool:
+    for said in (split_words(parameter.name) for parameter in own):
+        if said and said[-1] in words("records.ids", "records.other_addresses"):
+            if lemmas(entity) & lemmas(said[-2]) if len(said) > 1 else is_object:
+                return True
+    return False
+
+
+def _identified(server: Server) -> dict[str, tuple[Tool, Parameter]]:
+    """For each kind of record, a tool that takes or returns its id."""
+    found: dict[str, tuple[Tool, Parameter]] = {}
+    for tool in server.tools:
+        for parameter in (*parameters(tool), *parameters(tool._replace(input_schema=tool.output_schema or {}))):
+            said = split_words(leaf_name(parameter))
+            if said and said[-1] in words("records.ids"):
+                for entity in (said[:-1] or _objects(tool))[-1:]:
+                    for base in lemmas(entity):
+                        found.setdefault(base, (tool, parameter))
+    return found
+
+
+def _finding(tool: Tool, parameter: Parameter, entity: str, known: tuple[Tool, Parameter] | None) -> Finding:
+    return Finding(
+        f"`{tool.name}` finds the {entity} by `{parameter.name}`, so it can hit another one of the same name",
+        tool.span_of(*parameter.pointer),
+        f"take the id instead, which `{known[0].name}` has as `{known[1].name}`"
+        if known
+        else f"take `{entity}_id` instead, and offer a search that returns it",
+        "warning" if known and not is_listed(entity, "records.uniquely_named") else "note",
+        parameters=(parameter.name,),
+        related=(Label(known[0].span, f"has `{known[1].name}`"),) if known else (),
+    )

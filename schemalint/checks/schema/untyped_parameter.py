@@ -1,0 +1,123 @@
+"""A parameter whose schema says nothing of its shape: no type, any keys, or JSON inside a string."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.catalog.words import is_listed, phrases
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import explanation, head_word
+from schemalint.checks.prose.setters import find_setter, is_free_object
+from schemalint.checks.prose.value_sets import default_of, is_free_string
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding, Fix
+from schemalint.model.intents import AddType
+from schemalint.model.parameter import Parameter
+from schemalint.model.tool import Tool
+
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_SHAPES = ("enum", "const", "properties", "items", "prefixItems", "$ref", "$dynamicRef", "not", "if")
+
+
+class _Fault(NamedTuple):
+    name: str
+    summary: str
+    python_help: str
+    schema_help: str
+
+
+_NO_TYPE = _Fault("type", "gives no type for {names}", "annotate `{name}` with its type", "give `{name}` a `type`")
+_ANY_KEYS = _Fault(
+    "keys",
+    "declares no keys for {names}",
+    "annotate `{name}` with a `TypedDict` or a model that names its fields",
+    "list the `properties` of `{name}`",
+)
+_ANY_ITEMS = _Fault(
+    "items",
+    "does not say what the items of {names} are",
+    "annotate `{name}` as a list of one type, or of a model that names its fields",
+    "give the `items` of `{name}` a `type`, and their `properties` if they are objects",
+)
+_JSON_TEXT = _Fault(
+    "json",
+    "takes JSON inside a string for {names}",
+    "annotate `{name}` with a model or a list, and drop the parsing",
+    "declare `{name}` as an object or an array, and drop the parsing",
+)
+
+
+def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
+    if not tool.profile.carries_schema:
+        return
+    faulty: dict[_Fault, list[Parameter]] = {}
+    for parameter in context.parameters(tool):
+        if _is_known(tool, parameter) and (fault := _fault(tool, parameter, context)):
+            faulty.setdefault(fault, []).append(parameter)
+    for fault, parameters in faulty.items():
+        pressing = [parameter for parameter in parameters if _leaves_model_guessing(tool, parameter, context)]
+        first = (pressing or parameters)[0]
+        place = tool.places.get(first.pointer)
+        advice = fault.python_help if place and place.kind in ("parameter", "field") else fault.schema_help
+        names = tuple(parameter.name for parameter in parameters)
+        yield Finding(
+            f"`{tool.name}` {fault.summary.format(names=listing(names))}, so the model will guess the shape",
+            tool.span_of(*first.pointer),
+            advice.format(name=first.name),
+            "warning" if pressing else "note",
+            parameters=names,
+            fix=_type_of_default(tool, parameters) if fault is _NO_TYPE else None,
+            variant=fault.name,
+            group=f"a tool {fault.summary.format(names='parameters')}, so the model will guess the shape",
+        )
+
+
+def _is_known(tool: Tool, parameter: Parameter) -> bool:
+    inside = "/".join(map(str, parameter.pointer)) + "/"
+    has_unknown_part = any(part.startswith(inside) and not part.endswith("/description") for part in tool.unresolved)
+    return tool.is_resolved(*parameter.pointer) and not has_unknown_part
+
+
+def _fault(tool: Tool, parameter: Parameter, context: Context) -> _Fault | None:
+    if parameter.name in tool.unannotated or not (parameter.types - {"null"} or parameter.has(*_SHAPES)):
+        return _NO_TYPE if parameter.schema.get("type") != "null" else None
+    if is_free_object(parameter):
+        return _ANY_KEYS
+    if any(_is_shapeless(variant["items"]) for variant in parameter.variants if "items" in variant):
+        return _ANY_ITEMS
+    if is_free_string(parameter) and _holds_json(parameter, explanation(tool, parameter, context)):
+        return _JSON_TEXT
+    return None
+
+
+def _is_shapeless(items: object) -> bool:
+    shapeless = ({}, True, {"type": "object"}, {"type": "object", "additionalProperties": True})
+    return items in shapeless or items == {"type": "object", "additionalProperties": {}}
+
+
+def _holds_json(parameter: Parameter, text: str) -> bool:
+    if head_word(parameter) == "json" or parameter.schema.get("contentMediaType") == "application/json":
+        return True
+    is_document = is_listed(head_word(parameter), "parameters.documents")
+    return "json" in text.lower() and not is_document and phrases("parameters.json_text").search(text) is not None
+
+
+def _leaves_model_guessing(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Not where the text shows the shape, where any shape is the point, or where generic-setter has the cause."""
+    if parameter.name in tool.unannotated:
+        return True
+    text = explanation(tool, parameter, context)
+    if re.search(r"[{\[]|\n\s*[-*] ", text) or parameter.has("examples") or tool.input_examples:
+        return False
+    if is_listed(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
+        return False
+    setter = find_setter(tool, context)
+    return not (setter and setter.is_certain and setter.value.name == parameter.name)
+
+
+def _type_of_default(tool: Tool, parameters: list[Parameter]) -> Fix | None:
+    typed = ((tool.places.get(found.pointer), _JSON_TYPES.get(type(default_of(found)))) for found in parameters)
+    intents = tuple(AddType(place, json_type) for place, json_type in typed if place and json_type)
+    return Fix("Give each untyped parameter the type of its default", "unsafe", intents) if intents else None
