@@ -11,6 +11,8 @@ class Profile(NamedTuple):
     carries_schema: bool = True
     generates_schema: bool = False
     """The schema comes from type annotations, so it is valid JSON Schema by construction."""
+    publishes_null: bool = True
+    """False where `T | None` is published as plain `T`, so that a null default there is not the author's fault."""
     validates: Literal["nothing", "types", "schema"] = "nothing"
     """What is enforced before the handler runs. `types` leaves enums, patterns and bounds unchecked."""
     exceptions: Literal["flagged", "text", "withheld", "fatal"] = "flagged"
