@@ -1,0 +1,56 @@
+"""What each provider refuses: `rules/providers/<target>.toml`."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import tomli
+
+from schemalint.catalog import RULES_FOLDER
+from schemalint.model.finding import Severity
+
+TARGETS = ("mcp", "openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "bedrock")
+
+
+class Limit(NamedTuple):
+    """One fact about a provider. `check` names the test, and the three fields after `source` are its arguments."""
+
+    check: str
+    provider: str
+    source: str
+    maximum: int = 0
+    pattern: str = ""
+    values: tuple[str, ...] = ()
+    error: str = ""
+    """Part of the provider's own message; `{term}` is the first keyword or format at fault, `{terms}` all."""
+    effect: str = ""
+    """What happens, where that is not a refused request."""
+    severity: Severity = "error"
+    uncertain: bool = False
+    tools_only: bool = False
+    """Structured-output schemas are exempt."""
+
+
+class Provider(NamedTuple):
+    name: str
+    checked: str
+    """The day on which the facts were last compared with their sources."""
+    limits: tuple[Limit, ...]
+    strict: str | None = None
+    """The profile that takes over for a definition marked as strict."""
+    outputs_are_strict: bool = False
+
+
+@cache
+def load_provider(name: str) -> Provider:
+    data = tomli.loads((RULES_FOLDER / "providers" / f"{name}.toml").read_text(encoding="utf-8"))
+    inherited = load_provider(data["extends"]).limits if "extends" in data else ()
+    own = (_limit(entry, data["title"]) for entry in data.get("limit", ()))
+    limits = (*inherited, *own)
+    return Provider(name, str(data["checked"]), limits, data.get("strict"), data.get("outputs_are_strict", False))
+
+
+def _limit(entry: dict[str, Any], provider: str) -> Limit:
+    limit = Limit(provider=provider, **entry)
+    return limit._replace(values=tuple(limit.values), severity="note" if limit.uncertain else limit.severity)

@@ -1,0 +1,97 @@
+"""Limits on names and descriptions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from schemalint.catalog.providers import Limit
+from schemalint.checks.schema.compatibility.subject import Subject, Test
+from schemalint.checks.schema.faults import Fault
+from schemalint.checks.schema.subschemas import Subschema
+
+_NAME = Subschema({}, ("name",))
+_DESCRIPTION = Subschema({}, ("description",))
+_HEADER = "x-mcp-header"
+_HTTP_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
+
+
+def _name_characters(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    name = subject.tool.name
+    if not name:
+        yield Fault(_NAME, (), "has an empty name", "name the action and its object, as in `get_invoice`")
+    elif refused := tuple(dict.fromkeys(re.sub(limit.pattern, "", name))):
+        plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")
+        is_usable = name.isascii() and plain
+        help = f"rename it to `{plain}`" if is_usable else "use only ASCII letters, digits, `_` and `-`"
+        yield Fault(_NAME, (), "has {terms} in its name", help, terms=tuple(repr(each)[1:-1] for each in refused))
+
+
+def _name_start(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    if subject.tool.name and not re.match(limit.pattern, subject.tool.name):
+        yield Fault(_NAME, (), f"has a name that starts with `{subject.tool.name[0]}`", "start it with a letter")
+
+
+def _name_length(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    if (length := len(subject.tool.name)) > limit.maximum:
+        help = f"shorten it to {limit.maximum} characters, less the server prefix that MCP clients add"
+        yield Fault(_NAME, (), f"has a name of {length} characters", help)
+
+
+def _description_length(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    if len(subject.tool.description or "") > limit.maximum:
+        help = "put what the model must know first, and move the text about each parameter to that parameter"
+        yield Fault(_DESCRIPTION, (), f"has a description of more than {limit.maximum:,} characters", help)
+
+
+def _empty_description(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    if subject.tool.description == "":
+        yield Fault(_DESCRIPTION, (), "has an empty description", "say what the tool does and when to use it")
+
+
+def _parameter_names(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    return _property_names(subject.roots, limit, "has a parameter name with refused characters or length")
+
+
+def _nested_names(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    return _property_names(subject.nodes[1:], limit, "has a nested name with refused characters or length")
+
+
+def _property_names(nodes: Iterable[Subschema], limit: Limit, problem: str) -> Iterator[Fault]:
+    for node in nodes:
+        for name in node.properties:
+            if not re.fullmatch(limit.pattern, str(name)):
+                yield Fault(node.member(name), (), problem, f"rename it to match `{limit.pattern}`")
+
+
+def _header_parameters(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    taken: set[str] = set()
+    for node in subject.nodes:
+        if _HEADER not in node.schema:
+            continue
+        header = node.schema[_HEADER]
+        if not isinstance(header, str) or not re.fullmatch(_HTTP_TOKEN, header):
+            yield Fault(node, (_HEADER,), f"has an `{_HEADER}` that is no header name", "use letters, digits and `-`")
+        elif header.lower() in taken:
+            yield Fault(node, (_HEADER,), f"repeats the `{_HEADER}` `{header}`", "give each parameter its own header")
+        elif set(node.pointer[1::2]) != {"properties"} or not _is_plain_value(node):
+            help = "keep it to a string, integer or boolean that is reached through `properties` alone"
+            yield Fault(node, (_HEADER,), f"has an `{_HEADER}` where none is allowed", help)
+        taken.add(str(header).lower())
+
+
+def _is_plain_value(node: Subschema) -> bool:
+    types = set(node.types) - {"null"}
+    return bool(types) and types <= {"string", "integer", "boolean"}
+
+
+TESTS: dict[str, Test] = {
+    "name-characters": _name_characters,
+    "name-start": _name_start,
+    "name-length": _name_length,
+    "description-length": _description_length,
+    "empty-description": _empty_description,
+    "parameter-names": _parameter_names,
+    "nested-names": _nested_names,
+    "header-parameters": _header_parameters,
+}

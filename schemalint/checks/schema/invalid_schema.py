@@ -1,0 +1,47 @@
+"""A schema that breaks the rules of its own dialect, or contradicts itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from schemalint.checks.context import Context
+from schemalint.checks.schema.compatibility import guarded_fix
+from schemalint.checks.schema.faults import Fault, to_finding
+from schemalint.checks.schema.subschemas import subschemas
+from schemalint.checks.schema.validity.dialects import dialect_of
+from schemalint.checks.schema.validity.forms import form_faults
+from schemalint.checks.schema.validity.references import reference_faults
+from schemalint.checks.schema.validity.samples import sample_faults
+from schemalint.checks.schema.validity.sense import contradictions, slips
+from schemalint.model.finding import Finding
+from schemalint.model.tool import Tool
+
+
+def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
+    if not tool.profile.carries_schema:
+        return
+    for part, root in (("inputSchema", tool.input_schema), ("outputSchema", tool.output_schema)):
+        causes: dict[tuple[str, str], list[Fault]] = {}
+        for fault in _faults(tool, root, part) if root else ():
+            if tool.is_resolved(*fault.pointer):
+                causes.setdefault((fault.problem, fault.effect), []).append(fault)
+        for faults in causes.values():
+            yield to_finding(faults, tool, context, guarded_fix(faults, tool, context))
+
+
+def _faults(tool: Tool, root: dict[str, Any], part: str) -> Iterator[Fault]:
+    is_written, is_input = not tool.profile.generates_schema, part == "inputSchema"
+    if not is_written and not is_input:
+        return
+    nodes, dialect = subschemas(root, part), dialect_of(tool, root)
+    if is_written:
+        yield from form_faults(nodes, dialect)
+        yield from reference_faults(nodes, tool)
+    for node in nodes:
+        yield from contradictions(node, dialect)
+        if is_written:
+            yield from slips(node, dialect)
+    # Nobody sends the defaults and examples of a result.
+    if is_input:
+        yield from sample_faults(nodes, tool)

@@ -1,0 +1,64 @@
+"""Definitions so long that they crowd out the conversation. They are sent again with every request."""
+
+from __future__ import annotations
+
+import heapq
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from schemalint.checks.context import Context
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding
+from schemalint.model.tool import Server, Tool
+
+_BYTES_PER_TOKEN = 4.3
+
+
+def check_server(server: Server, context: Context) -> Iterator[Finding]:
+    settings = context.settings
+    costs = [(_estimate([tool.name, tool.description, tool.input_schema]), tool) for tool in server.tools]
+    for cost, tool in costs:
+        if cost > settings.max_tool_tokens:
+            yield Finding(
+                f"tool `{tool.name}` takes an estimated {_rounded(cost)} tokens of every request, "
+                f"over the budget of {settings.max_tool_tokens:,}",
+                tool.span,
+                help=f"{_largest_part(tool, context)}; or raise `max-tool-tokens`",
+                severity="warning",
+                tools=(tool.name,),
+                group="tools are over the token budget, and every request pays for them",
+            )
+    total = sum(cost for cost, _ in costs)
+    if total > settings.max_server_tokens:
+        largest = listing(tool.name for _, tool in heapq.nlargest(3, costs, key=lambda entry: entry[0]))
+        yield Finding(
+            f"the {len(costs):,} tools of `{server.name}` take an estimated {_rounded(total)} tokens of every request, "
+            f"over the budget of {settings.max_server_tokens:,}",
+            server.span,
+            help=f"offer them in smaller sets, or shorten the largest: {largest}; or raise `max-server-tokens`",
+            severity="warning",
+            variant="server",
+        )
+
+
+def _estimate(value: Any) -> int:
+    """By bytes, since tokenizers spend more on scripts that take more of them."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return round(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+
+
+def _rounded(tokens: int) -> str:
+    """Upwards, so that a figure over the budget never reads as equal to it."""
+    step = 10 ** max(len(str(tokens)) - 3, 1)
+    return f"{-(-tokens // step) * step:,}"
+
+
+def _largest_part(tool: Tool, context: Context) -> str:
+    parts = [
+        (_estimate(parameter.variants), f"the parameter `{parameter.name}`") for parameter in context.parameters(tool)
+    ]
+    cost, part = max([(_estimate(tool.description), "the description"), *parts])
+    if cost * 3 < _estimate([tool.description, tool.input_schema]):
+        return f"split it by task, or drop the rarely used among its {len(parts)} parameters"
+    return f"shorten {part} (about {_rounded(cost)} tokens), and serve reference material on demand"

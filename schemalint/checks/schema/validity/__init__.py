@@ -1,0 +1,1 @@
+"""The tests behind `invalid-schema`."""

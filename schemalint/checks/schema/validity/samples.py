@@ -1,0 +1,64 @@
+"""Defaults and examples that their own schema rejects. Models and clients copy them into calls."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from schemalint.checks.schema.faults import Change, Fault, Repair, show
+from schemalint.checks.schema.subschemas import Subschema
+from schemalint.checks.schema.validity.instances import Judge
+from schemalint.model.tool import Tool
+
+_COPIED = "a model or client that sends it is refused"
+
+
+def sample_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:
+    judge = Judge(nodes[0].schema)
+    for node in nodes:
+        if "default" in node.schema and (objection := judge.objection(node.schema["default"], node.schema)):
+            if node.schema["default"] is not None:
+                yield _wrong_default(node, objection, judge)
+            elif tool.profile.publishes_null:
+                yield _null_default(node, tool)
+        for index, example in enumerate(node.entries("examples")):
+            if objection := judge.objection(example, node.schema):
+                problem, help = f"gives the example `{show(example)}`", "correct the example, or widen the schema"
+                yield Fault(node, ("examples", index), problem, help, f"{objection}, so {_COPIED}", "warning")
+                break
+    for index, example in enumerate(tool.input_examples):
+        if objection := judge.objection(example, tool.input_schema):
+            effect = f"{objection}, so Anthropic refuses the whole request"
+            problem, help = f"has the input example `{show(example)}`", "correct the example, or widen the schema"
+            yield Fault(Subschema({}, ("input_examples",)), (index,), problem, help, effect)
+
+
+def _null_default(node: Subschema, tool: Tool) -> Fault:
+    change = Change(node.pointer, remove=("default",), makes_optional=True)
+    if tool.profile.generates_schema:
+        title, help = "Allow None in the annotation", "allow None in the annotation, as in `str | None = None`"
+    else:
+        title, help = "Remove the null default", "remove the default, or add `null` to the type"
+    problem = "has a null default that its type does not allow"
+    return Fault(node, ("default",), problem, help, _COPIED, "warning", repair=Repair(title, "safe", (change,)))
+
+
+def _wrong_default(node: Subschema, objection: str, judge: Judge) -> Fault:
+    default = node.schema["default"]
+    help, repair = "default to a value that the schema allows, or widen the schema", None
+    unquoted = _unquoted(default)
+    if unquoted is not None and not judge.objection(unquoted, node.schema):
+        help = f"write it without quotes: `{show(unquoted)}`"
+        repair = Repair("Unquote the default", "safe", (Change(node.pointer, (("default", unquoted),)),))
+    effect = f"{objection}, so {_COPIED}"
+    return Fault(node, ("default",), f"has the default `{show(default)}`", help, effect, "warning", repair=repair)
+
+
+def _unquoted(default: object) -> int | float | bool | None:
+    if not isinstance(default, str) or len(default) > 30:
+        return None
+    try:
+        value = json.loads(default.lower())
+    except ValueError:
+        return None
+    return value if isinstance(value, (int, float)) else None
