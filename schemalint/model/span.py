@@ -57,3 +57,6 @@ class InputError(Exception):
     def __init__(self, path: str, line: int, message: str) -> None:
         super().__init__(path, line, message)
         self.problem = Problem(path, line, message)
+
+    def __str__(self) -> str:
+        return "{}:{}: {}".format(*self.problem)
