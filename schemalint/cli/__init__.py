@@ -45,10 +45,8 @@ class _Commands(click.Group):
             tell("\nInterrupted.")
             # An analysis may still be running on its thread; an orderly shutdown would pull modules from under it.
             os._exit(INTERRUPTED)
-        except UsageError as error:
+        except (UsageError, InputError) as error:
             tell(f"error: {error}")
-        except InputError as error:
-            tell(f"error: {error.problem.path}: {error.problem.message}")
         except Exception as error:
             if os.environ.get("SCHEMALINT_DEBUG"):
                 raise

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from schemalint.model.span import Span
 from schemalint.sources import Sources
 
-_DIRECTIVE = re.compile(r"(?:#|\b(?<=[;,] ))[ \t]*schemalint[ \t]*:[ \t]*(?:ignore[ \t]*\[([^\]#]*)\]|(?=[a-z]))")
+# The second branch takes what people write from memory of other linters, so that they can be told.
+_DIRECTIVE = re.compile(r"#\s*schemalint\s*:\s*(?:ignore\s*\[([^\]#]*)\]|(?:ignore|disable|noqa|skip|off)\b)")
 
 
 class Suppression(NamedTuple):
@@ -40,8 +41,7 @@ def find_suppressions(path: str, sources: Sources) -> list[Suppression]:
             below = number
         for match in _DIRECTIVE.finditer(text, start):
             names = tuple(dict.fromkeys((match[1] or "").replace(",", " ").split()))
-            end = match.end() if names else len(text.rstrip())
-            found.append(Suppression(Span(path, number, match.start() + 1, number, end + 1), below, names))
+            found.append(Suppression(Span(path, number, match.start() + 1, number, match.end() + 1), below, names))
     return sorted(found)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import Any
 
 
 class Patterns:
@@ -11,7 +12,7 @@ class Patterns:
         from pathspec import GitIgnoreSpec
 
         self._prefix = os.path.join(folder, "")
-        compiled = []
+        compiled: list[Any] = []
         for line in lines:
             try:
                 compiled.extend(GitIgnoreSpec.from_lines([line]).patterns)

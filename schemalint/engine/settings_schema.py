@@ -77,9 +77,7 @@ def describe_unknown(kind: str, name: object, known: Iterable[str]) -> str:
 
 
 def _validate(value: Any, schema: Schema, where: str) -> None:
-    python_type, wanted = _TYPES[schema["type"]]
-    if not isinstance(value, python_type) or (python_type is int and isinstance(value, bool)):
-        raise UsageError(f"{where}: expected {wanted}, found {value!r}")
+    _require_type(value, schema["type"], where)
     if "enum" in schema and value not in schema["enum"]:
         raise UsageError(f"{where}: {describe_unknown(schema['title'], value, schema['enum'])}")
     if "minimum" in schema and value < schema["minimum"]:
@@ -94,6 +92,12 @@ def _validate(value: Any, schema: Schema, where: str) -> None:
         if not inner:
             raise UsageError(f"{where}: {describe_unknown('setting', key, schema['properties'])}")
         _validate(value[key], inner, f"{where}: {key}")
+
+
+def _require_type(value: object, json_type: str, where: str) -> None:
+    python_type, wanted = _TYPES[json_type]
+    if not isinstance(value, python_type) or (python_type is int and isinstance(value, bool)):
+        raise UsageError(f"{where}: expected {wanted}, found {value!r}")
 
 
 def _choice(title: str, names: Iterable[str]) -> Schema:

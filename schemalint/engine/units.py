@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from schemalint.engine.discovery import Project
@@ -12,6 +15,8 @@ from schemalint.model.report import RatedTool
 from schemalint.model.settings import Settings
 from schemalint.model.span import InputError
 from schemalint.sources import Sources
+
+_PIECE_BYTES = 16 * 1024 * 1024
 
 
 class Unit(NamedTuple):
@@ -67,4 +72,9 @@ def _may_hold_tools(path: str, overlay: Mapping[str, bytes]) -> bool:
     try:
         return may_hold_tools(Sources(overlay).read(path))
     except InputError:
-        return True
+        if not os.path.isfile(path):
+            return True
+    # A data set above the size limit must not fail the gate.
+    with suppress(OSError), open(path, "rb") as file:
+        return any(map(may_hold_tools, iter(partial(file.read, _PIECE_BYTES), b"")))
+    return True

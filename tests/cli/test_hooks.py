@@ -1,0 +1,80 @@
+"""The hooks, run by the real pre-commit."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from engine_samples import SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB
+from pre_commit.clientlib import load_manifest
+
+MANIFEST = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
+
+
+@pytest.fixture
+def commit(project, tmp_path_factory, monkeypatch):
+    """Stage files in a sound project, and run `pre-commit try-repo` with one hook.
+
+    The hooks use the schemalint under test, since building their own environment would need a package index.
+    """
+    hooks = tmp_path_factory.mktemp("hooks")
+    manifest = [{**hook, "language": "system"} for hook in yaml.safe_load(MANIFEST.read_text())]
+    for hook in manifest:
+        hook["entry"] = f"'{sys.executable}' -m {hook['entry']}"
+    (hooks / MANIFEST.name).write_text(yaml.dump(manifest))
+    root = project({**SHOP, "db.py": SAFE_DB, "schemalint.toml": "select = ['sink', 'missing-description']"})
+    for variable in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(variable)
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path_factory.mktemp("pre-commit")))
+    for folder in (hooks, root):
+        for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+            git("-C", folder, *step)
+
+    def run(files, hook="schemalint"):
+        project(files)
+        git("add", ".")
+        return subprocess.run(
+            [sys.executable, "-m", "pre_commit", "try-repo", hooks, hook], capture_output=True, text=True
+        )
+
+    return run
+
+
+def test_the_manifest_is_valid_and_serial():
+    hooks = [(hook["id"], hook["require_serial"]) for hook in load_manifest(str(MANIFEST))]
+
+    assert hooks == [("schemalint", True), ("schemalint-fix", True)]
+
+
+def test_a_commit_that_only_weakens_a_helper_fails(commit):
+    done = commit({"db.py": UNSAFE_DB})
+
+    assert (done.returncode, "sql-injection" in done.stdout) == (1, True)
+
+
+def test_files_without_tools_and_test_fixtures_pass(commit):
+    files = {"util.py": "x = 1\n", "chart.yaml": "{{ broken", "LICENSE": "tools", "tests/tools.json": UNDESCRIBED}
+
+    done = commit(files)
+
+    assert (done.returncode, done.stdout.rstrip().endswith("Passed")) == (0, True)
+
+
+def test_json_lines_are_passed_to_the_hook(commit):
+    assert "missing-description" in commit({"tools.jsonl": UNDESCRIBED.replace("\n", "")}).stdout
+
+
+def test_the_fix_hook_fails_once_and_then_passes(commit):
+    untyped = SHOP["server.py"].replace("customer: str", "customer: str = None")
+
+    first = commit({"server.py": untyped, "schemalint.toml": "select = ['invalid-schema']"}, "schemalint-fix")
+
+    assert (first.returncode, "files were modified" in first.stdout) == (1, True)
+    assert commit({}, "schemalint-fix").returncode == 0

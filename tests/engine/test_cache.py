@@ -1,0 +1,152 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from engine_samples import COMMAND, SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from schemalint.engine import analysis, cache, scheduling
+from schemalint.engine.codec import decode, encode
+from schemalint.engine.request import Request
+from schemalint.engine.run import run
+
+NOTES = {"min-severity": "note"}
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """The units that were analysed, and so not taken from the cache."""
+    units, analyse = [], analysis.analyse
+    monkeypatch.setattr(analysis, "analyse", lambda unit, *rest: units.append(unit) or analyse(unit, *rest))
+    return units
+
+
+def cached(**overrides):
+    return run(Request(overrides={**NOTES, **overrides}, cache=True))
+
+
+def fresh(**overrides):
+    return run(Request(overrides={**NOTES, **overrides}))
+
+
+def entries():
+    return list(Path(cache.cache_folder()).iterdir())
+
+
+def test_a_hit_gives_the_same_report_without_analysing(project, analysed):
+    project({**SHOP, "tools.json": UNDESCRIBED})
+
+    first, second = cached(), cached()
+
+    assert len(analysed) == 2
+    assert first == second == fresh()
+
+
+def test_settings_that_only_filter_share_an_entry(project, analysed):
+    project(SHOP)
+    cached()
+
+    assert {finding.rule for finding in cached(select=["sink"]).findings} == {"sql-injection"}
+    assert len(analysed) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda write: write({"db.py": SAFE_DB}), id="changed helper"),
+        pytest.param(lambda write: os.remove("db.py"), id="removed helper"),
+        pytest.param(lambda write: write({"db/__init__.py": SAFE_DB}), id="shadowed helper"),
+        pytest.param(lambda write: write({".gitignore": "db.py"}), id="ignored helper"),
+        pytest.param(lambda write: write({"schemalint.toml": "max-tool-tokens = 1"}), id="setting"),
+    ],
+)
+def test_a_change_shows_at_once(project, change):
+    project(SHOP)
+    before = cached()
+
+    change(project)
+
+    assert before != cached() == fresh()
+
+
+def test_goes_by_content_and_not_by_time(project):
+    db = project(SHOP) / "db.py"
+    before, status = cached(), db.stat()
+
+    db.write_text(UNSAFE_DB.replace("{name}", "{1234}"))
+    os.utime(db, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    assert before != cached() == fresh()
+
+
+def test_another_release_does_not_use_it(project, analysed, monkeypatch):
+    project(SHOP)
+    cached()
+    monkeypatch.setattr(cache, "_product", lambda: "another")
+
+    cached()
+
+    assert len(analysed) == 2
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-9], lambda data: b"\xff" * 99, lambda data: data.replace(b"sql-", b"xql-")],
+    ids=["empty", "torn", "rubbish", "altered"],
+)
+def test_survives_corruption(project, damage):
+    project(SHOP)
+    expected = cached()
+    for entry in entries():
+        entry.write_bytes(damage(entry.read_bytes()))
+
+    assert cached() == expected
+
+
+def test_survives_a_folder_that_cannot_be_written(project, monkeypatch):
+    monkeypatch.setenv("SCHEMALINT_CACHE_DIR", str(project(SHOP) / "db.py" / "cache"))
+
+    assert cached() == fresh()
+
+
+def test_survives_concurrent_runs(project):
+    project(SHOP)
+
+    runs = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE) for _ in range(4)]
+
+    assert len({each.communicate()[0] for each in runs}) == 1
+    assert {each.returncode for each in runs} == {1}
+    assert cached() == fresh()
+
+
+def test_drops_its_own_old_entries_only(project):
+    project(SHOP)
+    for name in ("old.analysis", "notes.txt"):
+        (old := Path(cache.cache_folder(), name)).touch()
+        os.utime(old, (0, 0))
+
+    cached()
+
+    assert {"old.analysis", "notes.txt"} & {entry.name for entry in entries()} == {"notes.txt"}
+
+
+def test_workers_give_the_same_report(project, analysed, monkeypatch):
+    project({f"{folder}/{name}": text for folder in "abc" for name, text in {**SHOP, "t.json": UNDESCRIBED}.items()})
+    monkeypatch.setattr(scheduling, "_BYTES_WORTH_A_WORKER", 1)
+
+    parallel = run(Request(overrides=NOTES, jobs=2))
+
+    assert analysed == []
+    assert parallel == fresh()
+
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
+keys = st.sampled_from(["$", "$ref", "Span", 1, None, ("a", 1)])
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.recursive(scalars, lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(keys, inner)))
+def test_any_data_comes_back_as_it_went_in(value):
+    assert repr(decode(encode(value))) == repr(value)

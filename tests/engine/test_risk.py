@@ -1,0 +1,151 @@
+import pytest
+from engine_samples import SAFE_DB, SERVER, SHOP, definition, tool_list
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import schemalint
+from schemalint.catalog.rules import rule_families
+from schemalint.checks.context import Context
+from schemalint.engine.risk import project_risk, rate_tool
+from schemalint.model.finding import Finding
+from schemalint.model.handler import Effect, Handler
+from schemalint.model.settings import SEVERITIES, Settings
+from schemalint.model.span import Span
+from schemalint.model.tool import Server, Tool
+
+SPAN = Span("/server.py", 1, 1, 1, 2)
+KINDS = ["read", "write", "delete", "execute", "network", "send", "pay"]
+
+findings = st.builds(
+    lambda rule, severity: Finding("", SPAN, "", severity, rule=rule),
+    st.sampled_from(list(rule_families())),
+    st.sampled_from(SEVERITIES),
+)
+handlers = st.builds(
+    lambda kinds, outside: Handler(
+        SPAN, effects=tuple(Effect(kind, SPAN, "") for kind in kinds), returns_outside_text=outside
+    ),
+    st.lists(st.sampled_from(KINDS), max_size=3),
+    st.booleans(),
+)
+tools = st.builds(
+    lambda name, types, handler, approval: Tool(
+        name,
+        None,
+        {"properties": {f"p{index}": {"type": kind} for index, kind in enumerate(types)}},
+        "mcp",
+        SPAN,
+        handler=handler,
+        needs_approval=approval,
+    ),
+    st.sampled_from(["list_orders", "delete_order", "refund_order", "run_query", "orders"]),
+    st.lists(st.sampled_from(["string", "integer"]), max_size=5),
+    st.none() | handlers,
+    st.booleans(),
+)
+quick = settings(derandomize=True, deadline=None)
+
+
+def rate(tool, found=()):
+    return rate_tool(tool, found, Context(Server("", SPAN, (tool,)), Settings()))
+
+
+@quick
+@given(tools, st.lists(findings, max_size=40))
+def test_every_point_is_explained(tool, found):
+    rated = rate(tool, found)
+
+    assert 0 < rated.risk <= 100
+    assert sum(factor.points for factor in rated.factors) == rated.risk
+    assert rate(tool, found[::-1]) == rated
+
+
+@quick
+@given(tools, st.lists(findings, max_size=12), findings)
+def test_another_finding_never_lowers_it(tool, found, another):
+    assert rate(tool, [*found, another]).risk >= rate(tool, found).risk
+
+
+@quick
+@given(tools, st.lists(findings, max_size=2), findings.filter(lambda finding: finding.severity != "note"))
+def test_mending_an_error_or_warning_lowers_it(tool, others, mended):
+    before, after = rate(tool, [*others, mended]).risk, rate(tool, others).risk
+
+    assert after < before or after >= 70  # Near the top, rounding can swallow a small step.
+
+
+@quick
+@given(tools, st.lists(findings, max_size=5), st.lists(tools, max_size=20))
+def test_clean_tools_never_dilute_it(tool, found, clean):
+    rated = rate(tool, found)
+
+    assert project_risk([rated, *map(rate, clean)]) >= project_risk([rated])
+
+
+@quick
+@given(tools, st.lists(findings, max_size=5))
+def test_approval_never_raises_it(tool, found):
+    assert rate(tool._replace(needs_approval=True), found).risk <= rate(tool._replace(needs_approval=False), found).risk
+
+
+def test_the_manuals_example():
+    handler = Handler(SPAN, effects=(Effect("read", SPAN, ""),), returns_outside_text=True)
+    tool = Tool("find_orders", "", {"properties": {"name": {"type": "string"}}}, "mcp", SPAN, handler=handler)
+
+    assert rate(tool, [Finding("", SPAN, "", "error", rule="sql-injection")]).risk == 64
+    assert rate(tool).risk == 8
+
+
+def test_a_large_clean_server_stays_low():
+    many = [
+        definition(f"count_invoices_of_{year}", f"Count the invoices sent in {year}.") for year in range(1900, 2100)
+    ]
+
+    assert schemalint.check(many).risk <= 15
+
+
+@pytest.mark.parametrize("placeholder", ["TODO", "...", "tbd", "Description"])
+def test_placeholders_do_not_improve_it(placeholder):
+    def risk(text):
+        described = {"description": text} if text else {}
+        properties = {"x": {"type": "string", **described}}
+        return schemalint.check([definition("delete_customer", text, properties=properties)]).risk
+
+    assert risk(placeholder) >= risk(None)
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        {"schemalint.toml": "ignore = ['sink']"},
+        {"schemalint.toml": "select = ['naming']"},
+        {"schemalint.toml": "severity = { sql-injection = 'note' }"},
+        {"schemalint.toml": "per-tool-ignores = { '*' = ['sink'] }"},
+        {"server.py": SERVER.replace("@mcp.tool()", "@mcp.tool()  # schemalint: ignore[sink]")},
+    ],
+)
+def test_hiding_a_finding_does_not_improve_it(project, hiding):
+    risk = schemalint.check(project(SHOP)).risk
+
+    report = schemalint.check(project(hiding))
+
+    assert "sql-injection" not in {finding.rule for finding in report.findings}
+    assert report.risk == risk >= 60
+
+
+def test_a_real_fix_lowers_it(project):
+    assert schemalint.check(project({**SHOP, "db.py": SAFE_DB})).risk < 20
+
+
+def test_declaring_a_tool_destructive_lowers_it():
+    declared = definition("delete_customer", "Delete a customer for good.", annotations={"destructiveHint": True})
+
+    assert schemalint.check([declared]).risk < schemalint.check([{**declared, "annotations": {}}]).risk
+
+
+def test_max_risk_fails_a_run_without_findings(project):
+    project({"tools.json": tool_list()})
+    risk = schemalint.check().risk
+
+    assert schemalint.check(max_risk=risk).passed
+    assert not schemalint.check(max_risk=risk - 1).passed
