@@ -22,7 +22,7 @@ class Effect(NamedTuple):
     parameters: tuple[str, ...] = ()
     """The arguments that reach it."""
     certain: bool = True
-    """False where only the name of an unknown method suggests it, as with `client.delete_user(...)`."""
+    """False where only a method's name suggests it, as with `client.delete_user`, or where it may be housekeeping."""
 
 
 class Choice(NamedTuple):
@@ -51,6 +51,8 @@ class ArgumentRead(NamedTuple):
     span: Span
     required: bool
     """Its absence raises, as with `arguments[key]`."""
+    is_fallback: bool = False
+    """It is one of several names tried for the same value."""
 
 
 class Failure(NamedTuple):
@@ -63,8 +65,14 @@ class Failure(NamedTuple):
     """The message, with `HOLE` for what is computed; None where it is not known."""
     exception: tuple[str, ...] = ()
     """For `raised`: the name of the class, then the dotted names of its bases from outside the project."""
-    is_plain: bool = False
-    """The span is a `return` of bare text, which could be raised as it stands."""
+    parameters: tuple[str, ...] = ()
+    """The arguments that it complains of: those in its message, or in the test that leads to it."""
+    drops_cause: bool = False
+    """It answers any exception at all, and passes on nothing of it."""
+    is_direct: bool = False
+    """The span is a `return` whose value goes to the framework unchanged."""
+    certain: bool = True
+    """False where it may be a fair answer, such as that nothing was found."""
 
 
 class Exposure(NamedTuple):
@@ -74,6 +82,8 @@ class Exposure(NamedTuple):
     span: Span
     """Where it comes from."""
     what: str
+    certain: bool = True
+    """False where it may well be small, as with the rows that a filter selects."""
 
 
 class Condition(NamedTuple):
@@ -86,6 +96,8 @@ class Condition(NamedTuple):
     """It also depends on something that the model does not supply, such as a stored record or a setting."""
     is_about_caller: bool = False
     """It ties a record to the current user: an ownership check."""
+    trusts: tuple[str, ...] = ()
+    """The arguments that it takes for the identity of that user."""
 
 
 class Handler(NamedTuple):
@@ -97,6 +109,8 @@ class Handler(NamedTuple):
     choices: tuple[Choice, ...] = ()
     field_writes: tuple[FieldWrite, ...] = ()
     argument_reads: tuple[ArgumentRead, ...] = ()
+    reads_are_complete: bool = False
+    """The arguments come as a mapping, and nothing but `argument_reads` is taken from it."""
     failures: tuple[Failure, ...] = ()
     exposures: tuple[Exposure, ...] = ()
     conditions: tuple[Condition, ...] = ()
@@ -106,6 +120,8 @@ class Handler(NamedTuple):
     """Text from the network, a file, a database or a process reaches the result, and so the conversation."""
     returns_structure: bool = False
     """A successful result is an object with named fields, as a dictionary or as JSON text."""
+    limits_result: bool = False
+    """It cuts something short on the way: a slice, a `LIMIT`, a page size."""
     dependencies: frozenset[str] = frozenset()
     exhausted: str | None = None
     """The limit that cut the analysis short, if one did."""

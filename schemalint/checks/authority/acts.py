@@ -1,0 +1,64 @@
+"""What a tool does that cannot be taken back, by its code and by its name."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schemalint.catalog.words import is_listed, split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.verbs import name_verb
+from schemalint.model.handler import Effect
+from schemalint.model.span import Label
+from schemalint.model.tool import Tool
+
+DOING = {"delete": "deletes data", "pay": "moves money", "send": "sends messages", "write": "writes data"}
+IRREVERSIBLE = ("pay", "delete", "send")
+
+
+class Act(NamedTuple):
+    kind: str
+    """One of `IRREVERSIBLE`."""
+    certain: bool
+    effect: Effect | None
+    """Where the code does it, if that was seen."""
+
+
+def irreversible_act(tool: Tool) -> Act | None:
+    name = split_words(tool.name)
+    is_slight = any(is_listed(word, "authority.slight_objects") for word in name)
+    effects = effects_of(tool, *IRREVERSIBLE)
+    if effects and effects[0].certain:
+        return Act(effects[0].kind, not is_slight, effects[0])
+    verb = name_verb(tool.name)
+    if verb is None or verb.kind not in IRREVERSIBLE or not words("authority.rehearsals").isdisjoint(name):
+        return None
+    effect = next((effect for effect in effects if effect.kind == verb.kind), None)
+    if is_grave(verb.word, name):
+        return Act(verb.kind, not is_slight, effect)
+    return Act(verb.kind, False, effect) if verb.kind == "delete" else None
+
+
+def is_grave(verb: str, name: list[str]) -> bool:
+    """Whether this verb of a name leaves no doubt that the tool deletes, pays or sends."""
+    if verb in words("verbs.also_nouns") and name[0] != verb and name[-1] != verb:
+        return False
+    if verb in words("authority.grave_pairs"):
+        return any(is_listed(word, "authority.grave_objects") for word in name)
+    return verb in words("authority.grave_verbs")
+
+
+def effects_of(tool: Tool, *kinds: str) -> list[Effect]:
+    """The handler's effects of these kinds: the certain ones first, then in the order of `kinds`."""
+    effects = [effect for effect in tool.handler.effects if effect.kind in kinds] if tool.handler else []
+    return sorted(effects, key=lambda effect: (not effect.certain, kinds.index(effect.kind)))
+
+
+def evidence(effect: Effect | None) -> tuple[Label, ...]:
+    return (Label(effect.span, f"`{effect.what}` {DOING[effect.kind]}"),) if effect else ()
+
+
+def waits_for_consent(tool: Tool, context: Context) -> bool:
+    if tool.needs_approval or (tool.handler and tool.handler.asks_user):
+        return True
+    names = (parameter.name for parameter in context.parameters(tool, nested=True))
+    return any(not words("authority.confirmations").isdisjoint(split_words(name)) for name in names)

@@ -1,0 +1,46 @@
+"""A hint that promises less than the tool does."""
+
+from collections.abc import Iterator
+
+from schemalint.catalog.words import split_words, words
+from schemalint.checks.authority.acts import DOING, IRREVERSIBLE, effects_of, evidence, irreversible_act
+from schemalint.checks.context import Context
+from schemalint.checks.verbs import WRITING_KINDS, leading_verb, name_verb
+from schemalint.model.finding import Finding, Severity
+from schemalint.model.handler import Effect
+from schemalint.model.tool import Tool
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    if tool.annotations.get("readOnlyHint") is True:
+        yield from _check_read_only(tool)
+    elif tool.annotations.get("destructiveHint") is False:
+        act = irreversible_act(tool)
+        if act and act.kind == "delete" and act.certain:
+            yield _finding(tool, "destructiveHint", DOING["delete"], "warning", act.effect)
+
+
+def _check_read_only(tool: Tool) -> Iterator[Finding]:
+    effect = next(iter(effects_of(tool, *IRREVERSIBLE, "write")), None)
+    verb = name_verb(tool.name)
+    if effect and effect.certain:
+        yield _finding(tool, "readOnlyHint", DOING[effect.kind], "error", effect)
+    elif verb and verb.kind in WRITING_KINDS and words("authority.rehearsals").isdisjoint(split_words(tool.name)):
+        described = leading_verb(tool.description or "")
+        if described and described.kind not in WRITING_KINDS:
+            return
+        # Where the code was read and no write was seen, `create_chart` may only compute.
+        is_borne_out = effect is not None or (tool.handler is None and described is not None and verb.kind != "create")
+        doing = f"its name says `{verb.word}`"
+        yield _finding(tool, "readOnlyHint", doing, "warning" if is_borne_out else "note", effect)
+
+
+def _finding(tool: Tool, hint: str, doing: str, severity: Severity, effect: Effect | None) -> Finding:
+    claim, truth = ("read-only", "false") if hint == "readOnlyHint" else ("not destructive", "true")
+    return Finding(
+        f"`{tool.name}` is declared {claim} but {doing}, so clients may run it without asking",
+        tool.span_of("annotations", hint),
+        help=f"set `{hint}` to {truth}, or move the change into a tool of its own",
+        severity=severity,
+        related=evidence(effect),
+    )

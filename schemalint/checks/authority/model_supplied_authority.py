@@ -1,0 +1,99 @@
+"""A parameter through which the model states its own privileges, identity or credentials."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.catalog.words import is_listed, phrases, split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.text import listing
+from schemalint.checks.verbs import name_verb
+from schemalint.model.finding import Finding, Severity
+from schemalint.model.parameter import Parameter
+from schemalint.model.tool import Tool
+
+_CONSEQUENCES = {
+    "privileges": "so it can grant them to itself",
+    "identity": "so it can act as anyone",
+    "credentials": "so the secret must pass through the conversation",
+}
+_REMEDIES = {
+    "privileges": "remove the parameter, and look up the rights of the authenticated user in code",
+    "identity": "remove the parameter, and take the user from the session or the injected context",
+    "credentials": "remove the parameter, and read the secret from the environment or the authenticated session",
+}
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    claims: dict[tuple[str, Severity], list[Parameter]] = {}
+    for parameter in context.parameters(tool, nested=True):
+        if claim := _claim(parameter, tool):
+            claims.setdefault(claim, []).append(parameter)
+    for (kind, severity), parameters in claims.items():
+        names = tuple(parameter.name for parameter in parameters)
+        yield Finding(
+            f"the model supplies its own {kind} to `{tool.name}` in {listing(names)}, {_CONSEQUENCES[kind]}",
+            tool.span_of(*parameters[0].pointer),
+            help=_REMEDIES[kind],
+            severity=severity,
+            parameters=names,
+            group=f"The model supplies its own {kind} as an argument",
+        )
+
+
+def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
+    name = split_words(str(parameter.pointer[-1]))
+    if not name:
+        return None
+    if _is_credential(name, parameter):
+        return _credential_claim(parameter, tool)
+    spelled = " ".join(name)
+    conditions = tool.handler.conditions if tool.handler else ()
+    if any(parameter.name in condition.trusts for condition in conditions):
+        return "identity", "warning"
+    if parameter.is_nested:
+        return None
+    if phrases("authority.identities").fullmatch(spelled):
+        # A ticket's requester or a search for one is data; only the caller's own name is a claim.
+        return "identity", "warning" if len(name) > 2 or _is_callers(parameter, tool) else "note"
+    if phrases("authority.privileges").fullmatch(spelled):
+        is_data = _is_about(tool, "authority.administration") and not _is_callers(parameter, tool)
+        return None if is_data else ("privileges", "warning")
+    if name[-1] in words("authority.roles"):
+        is_gate = any(condition.parameters == (parameter.name,) for condition in conditions) and any(
+            failure.parameters == (parameter.name,) and phrases("authority.refusals").search(failure.text or "")
+            for failure in (tool.handler.failures if tool.handler else ())
+        )
+        return ("privileges", "warning") if is_gate or _is_callers(parameter, tool) else None
+    if name[0] in words("authority.people") and _is_callers(parameter, tool):
+        return "identity", "warning"
+    return None
+
+
+def _is_credential(name: list[str], parameter: Parameter) -> bool:
+    if parameter.types and "string" not in parameter.types:
+        return False
+    if name in (["token"], ["key"]):
+        return bool(phrases("authority.stated_credentials").search(parameter.description))
+    return any(phrases("authority.credentials").fullmatch(" ".join(name[start:])) for start in (-1, -2))
+
+
+def _credential_claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
+    if _is_about(tool, "authority.secret_work"):
+        return None
+    verb = name_verb(tool.name)
+    is_stored = verb is not None and verb.kind in ("create", "update") and "password" in parameter.name.lower()
+    if is_stored or parameter.is_nested or _is_about(tool, "authority.sign_ins"):
+        return "credentials", "note"
+    return "credentials", "warning"
+
+
+def _is_callers(parameter: Parameter, tool: Tool) -> bool:
+    """Whether its description opens by calling it the caller's own, and not only in a remark on the default."""
+    text = parameter.description or tool.documented.get(parameter.name, "")
+    found = phrases("authority.callers").search(text)
+    return found is not None and not phrases("authority.asides").search(text[: found.start()])
+
+
+def _is_about(tool: Tool, key: str) -> bool:
+    return any(is_listed(word, key) for word in split_words(tool.name))

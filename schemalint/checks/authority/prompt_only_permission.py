@@ -1,0 +1,95 @@
+"""A rule that the model is told to keep, and that the code does not enforce."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.catalog.words import lemmas, phrases, split_words
+from schemalint.checks.authority.acts import IRREVERSIBLE, effects_of, evidence, waits_for_consent
+from schemalint.checks.context import Context
+from schemalint.checks.text import excerpt, sentences
+from schemalint.checks.verbs import WRITING_KINDS, name_verb, tool_verb
+from schemalint.model.finding import Finding
+from schemalint.model.handler import Handler
+from schemalint.model.span import Span
+from schemalint.model.tool import Server, Tool
+
+_SUBJECTS = ("amount_limits", "consents", "policies")
+
+
+class _Rule(NamedTuple):
+    sentence: str
+    subject: str
+    """The phrase list that it matches."""
+    span: Span
+    source: str
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    handler = tool.handler
+    if handler is None or handler.exhausted or not handler.handled:
+        return
+    effects, verb = effects_of(tool, *IRREVERSIBLE, "write"), tool_verb(tool)
+    if not ((verb and verb.kind in WRITING_KINDS) or (effects and effects[0].certain)):
+        return
+    rules = [*_rules(tool.description or "", tool.span_of("description"), "its description"), *_ordered(tool, context)]
+    rule = next((rule for rule in rules if not _is_enforced(rule, tool, handler, context)), None)
+    if rule is None:
+        return
+    # "Requires admin rights" on a wrapper of a remote service tells of a check that the service makes.
+    is_remote = any(effect.kind == "network" or not effect.certain for effect in handler.effects)
+    is_remark = is_remote and rule.subject == "policies" and not phrases("authority.orders").search(rule.sentence)
+    yield Finding(
+        f'`{tool.name}` does not check what {rule.source} demands: "{excerpt(rule.sentence, 90)}"; '
+        "a persuaded model can ignore that",
+        rule.span,
+        help="put the call behind approval"
+        if rule.subject == "consents"
+        else "test the condition in the function before it acts, and refuse with the reason",
+        severity="note" if is_remark else "warning",
+        related=evidence(effects[0] if effects else None),
+    )
+
+
+def _is_enforced(rule: _Rule, tool: Tool, handler: Handler, context: Context) -> bool:
+    if tool.needs_approval or handler.asks_user:
+        return True
+    if rule.subject == "consents":
+        return waits_for_consent(tool, context) or tool.annotations.get("destructiveHint") is True
+    if rule.subject == "policies":
+        return any(condition.reads_state for condition in handler.conditions)
+    parameters = context.parameters(tool, nested=True)
+    amounts = {parameter.name.partition("/")[0] for parameter in parameters if parameter.types & {"number", "integer"}}
+    return any(parameter.has("maximum", "exclusiveMaximum") for parameter in parameters) or any(
+        condition.reads_state or amounts.intersection(condition.parameters) for condition in handler.conditions
+    )
+
+
+def _rules(text: str, span: Span, source: str) -> Iterator[_Rule]:
+    for sentence in (sentence for line in text.split("\n-") for sentence in sentences(line)):
+        if phrases("authority.restrictions").search(sentence):
+            subject = next((name for name in _SUBJECTS if phrases(f"authority.{name}").search(sentence)), None)
+            if subject:
+                yield _Rule(sentence, subject, span, source)
+
+
+def _ordered(tool: Tool, context: Context) -> list[_Rule]:
+    """The rules of the system prompt that are about this tool."""
+    index = context.derive(_rules_by_word)
+    name, verb = split_words(tool.name), name_verb(tool.name)
+    if not index or not name:
+        return []
+    # "Refund only if ..." is about `issue_refund`; "update" alone could be about any tool.
+    needed = [verb.word] if verb and verb.kind in IRREVERSIBLE else name
+    return [rule for rule in index.get(needed[0], ()) if all(rule in index.get(word, ()) for word in needed)]
+
+
+def _rules_by_word(server: Server) -> dict[str, list[_Rule]]:
+    index: dict[str, list[_Rule]] = defaultdict(list)
+    if prompt := server.instructions:
+        for rule in _rules(prompt.message, prompt.span, "the system prompt"):
+            for lemma in {lemma for word in split_words(rule.sentence) for lemma in lemmas(word)}:
+                index[lemma].append(rule)
+    return index

@@ -1,0 +1,66 @@
+"""A result that can be of any size, from a tool that gives the model no way to ask for less."""
+
+from collections.abc import Iterator
+
+from schemalint.catalog.words import is_listed, phrases, split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.verbs import name_verb
+from schemalint.model.finding import Finding
+from schemalint.model.handler import Exposure
+from schemalint.model.tool import Tool
+
+_REMEDIES = {
+    "table": "add a `limit` with a default and a maximum, and an `offset` or cursor; say when rows were left out",
+    "file": "add `offset` and `max_length` parameters with a default, and say when the text was cut",
+    "response": "return only the fields that the model needs, or cut the text and add an `offset` to read on",
+}
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    if not tool.is_resolved("inputSchema") or _offers_limit(tool, context):
+        return
+    exposures = [found for found in tool.handler.exposures if found.kind in _REMEDIES] if tool.handler else []
+    if exposures:
+        yield _returned_whole(tool, max(exposures, key=lambda exposure: exposure.certain))
+    elif not (tool.handler and tool.handler.limits_result) and _promises_many(tool):
+        yield Finding(
+            f"`{tool.name}` has no limit or paging parameter, so a large result can overflow the model's context",
+            tool.span,
+            help=_REMEDIES["table"],
+            # The definition does not show whether the code caps the result.
+            severity="note",
+            group="Tools that list things have no limit or paging parameter",
+        )
+
+
+def _returned_whole(tool: Tool, exposure: Exposure) -> Finding:
+    return Finding(
+        f"`{tool.name}` returns {exposure.what} with no limit, so one call can overflow the model's context",
+        exposure.span,
+        help=_REMEDIES[exposure.kind],
+        severity="warning" if exposure.certain else "note",
+        group="Whole tables, files or responses are returned with no limit",
+    )
+
+
+def _offers_limit(tool: Tool, context: Context) -> bool:
+    names = (parameter.name for parameter in context.parameters(tool, nested=True))
+    return any(not words("results.limits").isdisjoint(split_words(name)) for name in names)
+
+
+def _promises_many(tool: Tool) -> bool:
+    verb, description = name_verb(tool.name), tool.description or ""
+    if verb and verb.kind != "read":
+        return False
+    name = split_words(tool.name)
+    lists = not words("results.listing_verbs").isdisjoint(name) or (
+        not words("results.getting_verbs").isdisjoint(name)
+        and (_is_plural(name[-1]) or not words("results.totals").isdisjoint(name))
+    )
+    if lists and not any(is_listed(word, "results.small_sets") for word in name):
+        return not phrases("results.stated_bounds").search(description)
+    return bool(verb and phrases("results.stated_wholes").search(description))
+
+
+def _is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "is"))

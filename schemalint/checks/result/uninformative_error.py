@@ -1,0 +1,82 @@
+"""A failure from which the model learns nothing: empty words, a swallowed exception, a message that never arrives."""
+
+from collections.abc import Iterator
+
+from schemalint.catalog.words import is_listed, lemmas, split_words
+from schemalint.checks.context import Context
+from schemalint.checks.result.signals import error_advice, is_passed_on
+from schemalint.checks.text import excerpt
+from schemalint.checks.verbs import VERB_LISTS
+from schemalint.model.finding import Finding
+from schemalint.model.handler import HOLE, Failure
+from schemalint.model.span import Label
+from schemalint.model.tool import Tool
+
+_FILLERS = ("errors.empty", "errors.placeholders", "grammar.function_words", *VERB_LISTS)
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    failures = tool.handler.failures if tool.handler else ()
+    lost = [failure for failure in failures if failure.delivery == "raised" and not is_passed_on(failure, tool.profile)]
+    if worded := [failure for failure in lost if failure.text]:
+        yield _undelivered(tool, worded)
+    for failure in failures:
+        if failure.delivery == "swallowed":
+            yield _swallowed(tool, failure)
+        elif failure not in lost and _says_nothing(failure, tool):
+            yield _empty(tool, failure)
+
+
+def _says_nothing(failure: Failure, tool: Tool) -> bool:
+    if failure.text is None or HOLE in failure.text:
+        return False
+    said = [word for word in split_words(failure.text) if not word.isdecimal() and not is_listed(word, *_FILLERS)]
+    subjects = [word for word in said if not is_listed(word, "errors.kinds")]
+    if len(subjects) < len(said):
+        return not subjects
+    # "Could not load the invoice" only repeats what the model asked `load_invoice` to do.
+    asked = {lemma for word in split_words(tool.name) for lemma in lemmas(word)}
+    return all(lemmas(word) & asked for word in subjects)
+
+
+def _empty(tool: Tool, failure: Failure) -> Finding:
+    text = excerpt(failure.text or "")
+    told = f'only "{text}"' if text else "no message"
+    subject = f"what was wrong with `{failure.parameters[0]}`" if failure.parameters else "what went wrong"
+    cause = "pass on the cause of the exception" if failure.drops_cause else f"say {subject}"
+    return Finding(
+        f"`{tool.name}` fails with {told}, so the model can only guess or repeat the call",
+        failure.span,
+        help=f"{cause}, and what to do next: which value to send, which tool to call first, or that a retry is useless",
+        # Nothing that the model sends leads to a bare "cannot happen" error deep in a helper.
+        severity="warning" if failure.parameters or failure.drops_cause or failure.delivery != "raised" else "note",
+        variant=text,
+        group="Errors say neither what was wrong nor what to do next",
+    )
+
+
+def _swallowed(tool: Tool, failure: Failure) -> Finding:
+    return Finding(
+        f"`{tool.name}` swallows an exception and returns `{failure.text}`, which the model takes for a real answer",
+        failure.span,
+        help=f"say what failed and what to do next: {error_advice(tool.profile)}",
+        severity="warning" if failure.drops_cause else "note",
+        variant="swallowed",
+        group="Exceptions are swallowed, so a failure looks like an empty result",
+    )
+
+
+def _undelivered(tool: Tool, failures: list[Failure]) -> Finding:
+    first = next((failure for failure in failures if failure.parameters), failures[0])
+    fate = "withholds its message" if tool.profile.exceptions == "withheld" else "lets it end the run"
+    return Finding(
+        f'the model never reads "{excerpt(first.text or "")}": `{tool.name}` raises `{first.exception[0]}`, '
+        f"and {tool.framework} {fate}",
+        first.span,
+        help=error_advice(tool.profile),
+        # A broken set-up is nothing that the model could mend.
+        severity="warning" if first.parameters else "note",
+        related=tuple(Label(failure.span, "also lost") for failure in failures if failure is not first),
+        variant="undelivered",
+        group=f"Error messages are raised as exceptions that {tool.framework} does not pass on to the model",
+    )

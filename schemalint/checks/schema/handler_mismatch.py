@@ -1,0 +1,98 @@
+"""A definition and its handler that disagree about the arguments, or a tool that nothing handles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.checks.context import Context
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding
+from schemalint.model.handler import ArgumentRead, Handler
+from schemalint.model.parameter import Parameter, parameters
+from schemalint.model.span import Label
+from schemalint.model.tool import Server, Tool
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    handler = tool.handler
+    if handler is None:
+        return
+    if not handler.handled:
+        yield Finding(
+            f"`{tool.name}` is listed, but the dispatcher has no branch for it, so every call fails",
+            tool.span,
+            help="handle the name in the dispatcher, or take the tool off the list",
+            severity="error",
+            related=(Label(handler.span, "calls are dispatched here"),),
+            variant="unhandled",
+        )
+    elif (handler.argument_reads or handler.reads_are_complete) and _lists_all_parameters(tool):
+        declared = {parameter.name: parameter for parameter in context.parameters(tool)}
+        yield from _check_reads(tool, handler, declared, context)
+
+
+def _lists_all_parameters(tool: Tool) -> bool:
+    """An unresolved part inside one property hides neither the names nor which are required."""
+    parts = (part.split("/") for part in tool.unresolved)
+    return not any(part[0] == "inputSchema" and (len(part) < 3 or part[1] != "properties") for part in parts)
+
+
+def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], context: Context) -> Iterator[Finding]:
+    reads: dict[str, ArgumentRead] = {}
+    for read in sorted(handler.argument_reads, key=lambda read: not read.required):
+        reads.setdefault(read.key, read)
+    ignored = [name for name in declared if name not in reads] if handler.reads_are_complete else []
+    for key, read in reads.items():
+        if key in declared:
+            if read.required and not declared[key].required:
+                yield _needs_optional(tool, read)
+        elif not tool.input_schema.get("additionalProperties"):
+            meant = _nearest(key, ignored)
+            # Code that several tools share may look for the arguments of any of them.
+            if read.required or meant or key not in context.derive(_declared_names):
+                yield _undeclared(tool, read, meant)
+            if meant:
+                ignored.remove(meant)
+    if ignored:
+        yield Finding(
+            f"`{tool.name}` offers {listing(ignored)}, which its handler never reads, so the model's choice is ignored",
+            tool.span_of(*declared[ignored[0]].pointer),
+            help="use the argument in the handler, or remove it from the schema",
+            severity="warning",
+            parameters=tuple(ignored),
+            variant="ignored",
+        )
+
+
+def _undeclared(tool: Tool, read: ArgumentRead, meant: str | None) -> Finding:
+    outcome = "so the call fails" if read.required else "so the model never sends it"
+    return Finding(
+        f"the handler of `{tool.name}` reads `{read.key}`, which its schema lacks, {outcome}",
+        read.span,
+        help=f"read `{meant}`, as the schema calls it" if meant else f"add `{read.key}` to the schema's properties",
+        # An optional extra may be an old name that is still accepted.
+        severity="error" if read.required else "note" if read.is_fallback else "warning",
+        parameters=(read.key,),
+        variant="undeclared",
+    )
+
+
+def _needs_optional(tool: Tool, read: ArgumentRead) -> Finding:
+    return Finding(
+        f"the handler of `{tool.name}` needs `{read.key}`, which its schema makes optional, so a call without it fails",
+        read.span,
+        help=f"add `{read.key}` to `required`, or give it a default in the handler",
+        severity="warning",
+        parameters=(read.key,),
+        variant="optional",
+    )
+
+
+def _nearest(key: str, names: list[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(key, names, 1, 0.5)), None)
+
+
+def _declared_names(server: Server) -> set[str]:
+    return {parameter.name for tool in server.tools for parameter in parameters(tool)}

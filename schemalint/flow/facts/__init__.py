@@ -1,0 +1,43 @@
+"""What a handler does, apart from its sinks, read off the events of its walk."""
+
+from __future__ import annotations
+
+from schemalint.flow.events import Run
+from schemalint.flow.facts.arguments import argument_reads, is_handled, reads_are_complete
+from schemalint.flow.facts.choices import find_choices
+from schemalint.flow.facts.conditions import find_conditions
+from schemalint.flow.facts.effects import asks_user, find_effects
+from schemalint.flow.facts.exposures import find_exposures, limits_result, returns_outside_text, returns_structure
+from schemalint.flow.facts.field_writes import find_field_writes
+from schemalint.flow.facts.labels import label
+from schemalint.flow.facts.raises import escaping_raises, raised_failures
+from schemalint.flow.facts.returns import Returns
+from schemalint.flow.facts.survey import Survey
+from schemalint.model.handler import Handler
+from schemalint.model.tool import Tool
+from schemalint.python.entry import Entry
+
+__all__ = ["describe", "label"]
+
+
+def describe(root: Run, tool: Tool, entry: Entry) -> Handler:
+    survey = Survey(root)
+    returns, raises = Returns(survey), escaping_raises(survey)
+    effects = find_effects(survey)
+    takes_mapping = entry.passing not in ("keywords", "model")
+    return Handler(
+        survey.entry_span or tool.span,
+        handled=entry.passing not in ("dispatch", "request") or is_handled(survey, returns),
+        effects=effects,
+        choices=find_choices(survey),
+        field_writes=find_field_writes(survey),
+        argument_reads=argument_reads(survey) if takes_mapping else (),
+        reads_are_complete=takes_mapping and reads_are_complete(survey),
+        failures=tuple(dict.fromkeys([*returns.failures, *raised_failures(raises)])),
+        exposures=find_exposures(survey, returns, raises, effects),
+        conditions=find_conditions(survey, effects),
+        asks_user=asks_user(survey),
+        returns_outside_text=returns_outside_text(returns, effects),
+        returns_structure=returns_structure(returns),
+        limits_result=limits_result(survey, returns),
+    )

@@ -1,0 +1,113 @@
+"""How a handler that is given a mapping, and perhaps the tool's name, takes them apart."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import lru_cache
+
+from schemalint.catalog.words import words
+from schemalint.flow.data import Data
+from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Read, Run
+from schemalint.flow.facts.failures import caught_names
+from schemalint.flow.facts.returns import Returns
+from schemalint.flow.facts.survey import Survey, span_of
+from schemalint.flow.facts.syntax import contains, last_name, outline
+from schemalint.model.handler import ArgumentRead
+
+
+def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
+    reads = [(run, read, key) for run, read in _reads(survey) if (key := read.key.text)]
+    probed = {key for _, read, key in reads if not read.required}
+    tests = [test for _, test in survey.events(Compared) if _is(test.right, ARGUMENTS) and test.left.constants]
+    probed.update(str(key) for test in tests for key in test.left.constants or ())
+    found = [
+        ArgumentRead(key, span_of(read), key not in probed and _always_runs(survey, run, read), _is_fallback(run, read))
+        for run, read, key in reads
+    ]
+    found += [ArgumentRead(key, span_of(test), False, True) for test in tests if (key := test.left.text)]
+    return tuple(found)
+
+
+def _reads(survey: Survey) -> Iterator[tuple[Run, Read]]:
+    return ((run, read) for run, read in survey.events(Read) if _is(read.container, ARGUMENTS))
+
+
+def _is(data: Data, label: str) -> bool:
+    return any(taint.origin == (label,) for taint in data.taints)
+
+
+def _always_runs(survey: Survey, run: Run, read: Read) -> bool:
+    """Whether neither another argument decides if the key is needed, nor is its absence provided for."""
+    for block in survey.blocks(run, read):
+        if any("KeyError" in caught_names(clause) for clause in getattr(block.node, "handlers", ())):
+            return False
+        if not hasattr(block.node, "handlers") and not _is_dispatch(block.node, block.subject):
+            return False
+    return True
+
+
+def _is_dispatch(node: ast.AST, subject: Data) -> bool:
+    """Whether the tool's name alone has decided this branch."""
+    return _is(subject, TOOL_NAME) or (not isinstance(node, ast.ExceptHandler) and len(subject.constants or ()) == 1)
+
+
+def _is_fallback(run: Run, read: Read) -> bool:
+    for values in outline(run.site.node).assigned.values():
+        for value in values:
+            if contains(value, read.site.node):
+                others = sum(last_name(getattr(node, "func", node)) == "get" for node in ast.walk(value)) > 2
+                return others or len(values) > 1
+    return False
+
+
+def reads_are_complete(survey: Survey) -> bool:
+    if any(run.exhausted for run in (survey.root, *survey.callers)) or not any(_reads(survey)):
+        return False
+    if any(read.key.text is None for _, read in _reads(survey)):
+        return False
+    for _, call in survey.events(Called):
+        given = [call.receiver, *call.arguments.values()] if call.receiver else call.arguments.values()
+        if call.method not in words("code.onlookers") and any(_holds_mapping(data) for data in given):
+            return False
+    holders = {run.site.node for run in survey.callers if any(map(_holds_mapping, run.parameters.values()))}
+    return not any(map(_unpacks, holders)) and not _holds_mapping(survey.root.result)
+
+
+def _holds_mapping(data: Data) -> bool:
+    return bool(data.level) and any(taint.origin == (ARGUMENTS,) for taint in data.all_taints())
+
+
+@lru_cache(maxsize=512)
+def _unpacks(function: ast.AST) -> bool:
+    """Whether it hands on a mapping in a way that leaves no event: `**`, a loop, a model's validation."""
+    return any(
+        (isinstance(node, ast.keyword) and node.arg is None)
+        or (isinstance(node, ast.Dict) and None in node.keys)
+        or (isinstance(node, ast.MatchMapping))
+        or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
+        for node in ast.walk(function)
+    )
+
+
+def is_handled(survey: Survey, returns: Returns) -> bool:
+    """False only if the name is looked for, is found nowhere, and the call then comes to nothing."""
+    found = [
+        test.outcome is not isinstance(test.operator, ast.NotEq | ast.NotIn)
+        for _, test in survey.events(Compared)
+        if _is(test.left, TOOL_NAME) or _is(test.right, TOOL_NAME)
+    ]
+    for _, read in survey.events(Read):
+        if _is(read.key, TOOL_NAME):
+            table = read.container
+            is_missing = bool(table.fields) and not (table.rest or table.keys or read.key.text in (table.fields or ()))
+            if is_missing and read.required and not any(found):
+                return False
+            found.append(not is_missing)
+    if not found or any(found) or any(run.exhausted for run in survey.callers):
+        return True
+    return any(exit.event.value.constants != (None,) and not _is_blank(exit.event.value) for exit in returns.successes)
+
+
+def _is_blank(value: Data) -> bool:
+    return value.items == () and not value.rest

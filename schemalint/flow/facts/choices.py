@@ -1,0 +1,144 @@
+"""The constants that a handler compares a string argument with, and whether it refuses the rest."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from schemalint.flow import marks
+from schemalint.flow.data import Data
+from schemalint.flow.events import Compared, Read, Returned, Run, Tested
+from schemalint.flow.facts.messages import failure_messages
+from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
+from schemalint.flow.facts.syntax import contains, exits, outline
+from schemalint.model.handler import Choice
+
+
+class _Match(NamedTuple):
+    event: Compared | Read
+    subject: Data
+    values: tuple[str, ...]
+    closed: bool
+    is_whole: bool
+    """It lists every value by itself, as an allowlist does, and is no link in a chain."""
+
+
+def find_choices(survey: Survey) -> tuple[Choice, ...]:
+    matches: dict[tuple[str, Run], list[_Match]] = defaultdict(list)
+    candidates = [(run, _compared(run, event)) for run, event in survey.events(Compared)]
+    candidates += [(run, _looked_up(run, event)) for run, event in survey.events(Read) if event.key.taints]
+    for run, match in candidates:
+        if match:
+            matches[match.subject.taints[0].parameter, run].append(match)
+    best: dict[str, Choice] = {}
+    for (parameter, _), found in matches.items():
+        choice = _choice(parameter, found)
+        best[parameter] = max(best.get(parameter, choice), choice, key=lambda one: (one.closed, len(one.values)))
+    return tuple(best.values())
+
+
+def _choice(parameter: str, matches: list[_Match]) -> Choice:
+    # Values that an earlier test has dealt with never get to the allowlist, but they are valid too.
+    end = next((index for index, match in enumerate(matches) if match.closed and match.is_whole), len(matches))
+    matches = matches[: end + 1]
+    return Choice(
+        parameter,
+        tuple(dict.fromkeys(value for match in matches for value in match.values)),
+        span_of(matches[0].event),
+        closed=any(match.closed for match in matches),
+        folds_case=any(taint.marks & marks.CASE_FOLDED for match in matches for taint in match.subject.taints),
+    )
+
+
+def _compared(run: Run, event: Compared) -> _Match | None:
+    is_equality = isinstance(event.operator, ast.Eq | ast.NotEq)
+    subject, other = (event.right, event.left) if is_equality and event.right.taints else (event.left, event.right)
+    if not whole_parameter(subject):
+        return None
+    is_membership = isinstance(event.operator, ast.In | ast.NotIn)
+    values = _strings(other.constants) if is_equality else _members(other) if is_membership else ()
+    if not values:
+        return None
+    hit, miss = _arms(run, event)
+    # A refusal of particular values is a denylist.
+    if _refuses(run, hit, only_raising=True):
+        return None
+    is_negative = isinstance(event.operator, ast.NotEq | ast.NotIn)
+    return _Match(event, subject, values, _refuses(run, miss), is_membership and is_negative)
+
+
+def _looked_up(run: Run, event: Read) -> _Match | None:
+    values = _members(event.container) if whole_parameter(event.key) and event.container.fields else ()
+    if not values:
+        return None
+    function = outline(run.site.node)
+    tests = [test.site.node for test in own_events(run, Tested)]
+    is_checked = len(getattr(event.site.node, "args", ())) == 1 and any(
+        isinstance(test, ast.If) and event.site.node in function.sources(test.test) and _refuses(run, test.body[0])
+        for test in tests
+    )
+    return _Match(event, event.key, values, event.required or is_checked, True)
+
+
+def _members(container: Data) -> tuple[str, ...]:
+    """The strings of a collection that holds nothing else, and is no store of records that other code fills."""
+    if container.rest or container.keys or container.level or container.soft:
+        return ()
+    if container.fields is not None:
+        is_store = any(value.fields for value in container.fields.values()) and any(
+            character.isdigit() for key in container.fields for character in str(key)
+        )
+        return () if is_store else _strings(container.fields)
+    constants = [item.constants for item in container.items or ()]
+    return _strings(value for values in constants for value in values or [0])
+
+
+def _strings(values: Iterable[object] | None) -> tuple[str, ...]:
+    given = [value for value in values or () if value is not None and value != ""]
+    strings = [value for value in given if isinstance(value, str)]
+    return tuple(strings) if len(strings) == len(given) else ()
+
+
+def _arms(run: Run, event: Compared) -> tuple[ast.stmt | None, ast.stmt | None]:
+    """The statements that run first if the value is among those compared with, and if it is not."""
+    function, node = outline(run.site.node), event.site.node
+    for statement in function.following:
+        if isinstance(statement, ast.Match) and contains(statement, node) and isinstance(node, ast.pattern):
+            return None, _fallback(statement) or (function.following[statement] if _all_exit(statement) else None)
+        if isinstance(statement, ast.If | ast.Assert) and contains(statement.test, node):
+            is_positive = isinstance(event.operator, ast.Eq | ast.In) != _is_negated(statement.test, node)
+            if isinstance(statement, ast.Assert):
+                return (None, statement) if is_positive else (statement, None)
+            after = function.following[statement] if exits(statement.body) else None
+            otherwise = statement.orelse[0] if statement.orelse else after
+            # With `a == "x" and b`, the body also depends on `b`.
+            is_alone = not isinstance(statement.test, ast.BoolOp) or isinstance(statement.test.op, ast.Or)
+            if is_positive:
+                return (statement.body[0], otherwise) if is_alone else (None, None)
+            return None, statement.body[0]
+    return None, None
+
+
+def _fallback(statement: ast.Match) -> ast.stmt | None:
+    last = statement.cases[-1]
+    return last.body[0] if isinstance(last.pattern, ast.MatchAs) and last.pattern.pattern is None else None
+
+
+def _all_exit(statement: ast.Match) -> bool:
+    return all(exits(case.body) for case in statement.cases)
+
+
+def _is_negated(test: ast.expr, node: ast.AST) -> bool:
+    negations = (inner for inner in ast.walk(test) if isinstance(inner, ast.UnaryOp) and isinstance(inner.op, ast.Not))
+    return sum(contains(negation, node) for negation in negations) % 2 == 1
+
+
+def _refuses(run: Run, start: ast.stmt | None, only_raising: bool = False) -> bool:
+    """Whether the code from this statement on ends in a failure, with no further test."""
+    end = outline(run.site.node).next_decision(start)
+    if isinstance(end, ast.Raise) or (isinstance(end, ast.Assert) and end is start):
+        return not only_raising or end is start
+    returned = (event for event in own_events(run, Returned) if event.site.node is end)
+    return not only_raising and any(failure_messages(event.value) for event in returned)

@@ -1,0 +1,168 @@
+"""The tests by which a handler decides whether it may act, and for whom."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from schemalint.catalog.words import words
+from schemalint.flow.events import Called, Compared, Event, Run, Tested
+from schemalint.flow.facts.effects import MUTATIONS, group_of
+from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.survey import Survey, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.syntax import exits, last_name, name_words, outline, root_name, words_in
+from schemalint.model.handler import Condition, Effect
+
+_MAX_DEPTH = 4
+"""Tests further down than this belong to clients and parsers, and not to the tool's own rules."""
+
+
+def find_conditions(survey: Survey, effects: tuple[Effect, ...]) -> tuple[Condition, ...]:
+    near = {survey.root: 0}
+    for run, (caller, _) in survey.callers.items():
+        if near.get(caller, _MAX_DEPTH) < _MAX_DEPTH:
+            near[run] = near[caller] + 1
+    acts = [effect for effect in effects if effect.kind in MUTATIONS]
+    found = [_of_test(survey, run, test, acts) for run, test in survey.events(Tested) if run in near]
+    found += [_of_comparison(survey, run, test) for run, test in survey.events(Compared) if run in near]
+    found += [_of_call(survey, run, call) for run, call in survey.events(Called) if run in near]
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def _of_test(survey: Survey, run: Run, event: Tested, acts: list[Effect]) -> Condition | None:
+    node, span = event.site.node, span_of(event)
+    if not isinstance(node, ast.If | ast.Assert) or len(event.subject.constants or ()) == 1:
+        return None
+    lines = [act.span.line for act in acts if act.span.path == span.path]
+    encloses_act = any(span.line <= line <= span.end_line for line in lines)
+    if not (isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse) or encloses_act):
+        return None
+    parts = [part for part in _parts(node.test) if not _asks_for_presence(run, part)]
+    named = words_in(inner for part in parts for inner in ast.walk(part))
+    if not parts or not named.isdisjoint(words("code.call_outcomes")):
+        return None
+    calls = [part for part in parts if isinstance(part, ast.Call | ast.Attribute | ast.Await)]
+    return Condition(
+        event.site.module.span(node.test),
+        _parameters(survey, run, event, node.test),
+        reads_state=any(_reads_state(run, part) for part in parts),
+        is_about_caller=any(_checks_owner(last_name(call)) for call in calls),
+    )
+
+
+def _parts(test: ast.expr) -> Iterator[ast.expr]:
+    pending = [test]
+    for node in pending:
+        if isinstance(node, ast.BoolOp):
+            pending += node.values
+        elif isinstance(node, ast.UnaryOp):
+            pending.append(node.operand)
+        else:
+            yield node
+
+
+def _asks_for_presence(run: Run, test: ast.expr) -> bool:
+    """Whether it only asks if an argument was given or a record exists."""
+    if isinstance(test, ast.Compare):
+        other = test.comparators[0]
+        if isinstance(test.ops[0], ast.In | ast.NotIn):
+            is_id = not words("authority.ids").isdisjoint(name_words(last_name(test.left))[-1:])
+            return is_id and isinstance(other, ast.Name) and other.id not in outline(run.site.node).assigned
+        return isinstance(other, ast.Constant) and other.value is None and isinstance(test.left, ast.Name)
+    if isinstance(test, ast.Name):
+        values = outline(run.site.node).assigned.get(test.id, [])
+        is_verdict = not words("authority.checking_verbs").isdisjoint(name_words(test.id))
+        return not is_verdict and all(_loads(value) for value in values)
+    return isinstance(test, ast.Call) and last_name(test.func) in ("isinstance", "exists", "strip", "hasattr")
+
+
+def _loads(node: ast.expr) -> bool:
+    call = node.value if isinstance(node, ast.Await) else node
+    return isinstance(call, ast.Call) and not words("code.lookups").isdisjoint(name_words(last_name(call.func)))
+
+
+def _reads_state(run: Run, test: ast.expr) -> bool:
+    """Whether it looks at more than arguments, constants and the built-in functions."""
+    for node in outline(run.site.node).sources(test):
+        if isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+            name = root_name(node)
+            given = run.parameters.get(name)
+            if not (given and given.parameters) and name not in ("len", "int", "float", "abs", "str", "re", ""):
+                return True
+    return False
+
+
+def _of_comparison(survey: Survey, run: Run, event: Compared) -> Condition | None:
+    """A record's owner is compared with the current user."""
+    node = event.site.node
+    if not isinstance(node, ast.Compare) or event.left.constants or event.right.constants:
+        return None
+    sides = ((node.left, node.comparators[0], event.right), (node.comparators[0], node.left, event.left))
+    for owner, user, data in sides:
+        if not _names_owner(last_name(owner)) or whole_parameter(event.left if data is event.right else event.right):
+            continue
+        claimed = whole_parameter(data)
+        is_gate = isinstance(event.operator, ast.NotEq | ast.NotIn) and _is_refusal(run, node)
+        if claimed and is_gate and _names_owner(claimed):
+            return Condition(span_of(event), _parameters(survey, run, event, owner), True, True, (claimed,))
+        if not claimed and (is_gate or _names_self(run, user)):
+            return Condition(span_of(event), _parameters(survey, run, event, owner), True, True)
+    return None
+
+
+def _is_refusal(run: Run, test: ast.expr) -> bool:
+    statements = (node for node in outline(run.site.node).following if isinstance(node, ast.If))
+    return any(exits(node.body) and test in _parts(node.test) for node in statements)
+
+
+def _of_call(survey: Survey, run: Run, call: Called) -> Condition | None:
+    """A check that a library or the database makes."""
+    node = call.site.node
+    filters = " ".join(statement.filter for statement in statements(call))
+    if filters:
+        columns = re.findall(r"(\w+)\s*(?:[=<>]|in\b)", filters, re.IGNORECASE)
+        is_owned = any(map(_names_owner, columns)) and _names_self(run, node)
+        if is_owned or len(columns) > 1:
+            return Condition(span_of(call), _parameters(survey, run, call, node), True, is_owned)
+    elif isinstance(node, ast.Call):
+        name = name_words(call.method)
+        is_owned = _checks_owner(call.method) or (
+            not words("code.lookups").isdisjoint(name)
+            and any(_names_owner(given.arg or "") and _names_self(run, given.value) for given in node.keywords)
+        )
+        is_check = name[:1] and name[0] in words("authority.checking_verbs") and group_of(call) is None
+        if is_owned or (is_check and len(name) > 1):
+            return Condition(span_of(call), _parameters(survey, run, call, node), True, is_owned)
+    return None
+
+
+def _parameters(survey: Survey, run: Run, event: Event, node: ast.AST) -> tuple[str, ...]:
+    """The arguments behind a test, or else those behind the record that a caller hands in for it."""
+    found = parameters_behind(run, node)
+    for caller, step in list(survey.stack(run, event))[1:]:
+        found = found or parameters_behind(caller, step.site.node)
+    return found
+
+
+def _names_owner(name: str) -> bool:
+    """`owner`, `user_id`, `created_by`."""
+    parts = [word for word in name_words(name) if word not in ("id", "ids", "name", "email")]
+    return bool(parts) and (parts[-1] in words("authority.owners") or parts[-1] == "by")
+
+
+def _names_self(run: Run, node: ast.AST) -> bool:
+    nodes = outline(run.site.node).sources(node)
+    if not words("authority.selves").isdisjoint(words_in(nodes)):
+        return True
+    # A helper is told who the user is through a parameter that the model does not fill.
+    given = ((inner.id, run.parameters.get(inner.id)) for inner in nodes if isinstance(inner, ast.Name))
+    return any(data and not data.parameters and _names_owner(name) for name, data in given)
+
+
+def _checks_owner(function: str) -> bool:
+    """`assert_owner`, `can_access`, `owns`."""
+    name = name_words(function)
+    if words("authority.ownership_checks").isdisjoint(name):
+        return False
+    return not words("authority.checking_verbs").isdisjoint(name) or name[0] in ("owns", "belongs")

@@ -1,0 +1,175 @@
+"""What a handler does to files, databases, services and the server's own state."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from schemalint.catalog.effects import call_group
+from schemalint.catalog.words import is_listed, words
+from schemalint.flow.data import Data
+from schemalint.flow.events import Called, Event, Run, Stored
+from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.survey import Survey, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.syntax import contains, last_name, name_words, outline, root_name, words_in
+from schemalint.model.handler import Effect, EffectKind
+
+_PLAIN_GROUPS: dict[str | None, EffectKind] = {
+    "pay": "pay",
+    "send": "send",
+    "delete": "delete",
+    "write": "write",
+    "execute": "execute",
+    "read": "read",
+    "read_file": "read",
+    "network": "network",
+}
+_HTTP_CHANGES: dict[str, EffectKind] = {"delete": "delete", "put": "write", "patch": "write"}
+_HTTP_METHODS = frozenset(("get", "post", "head", "request", "stream", "send", "urlopen", *_HTTP_CHANGES))
+_CONTAINER_CHANGES: dict[str, EffectKind] = {
+    **dict.fromkeys(("pop", "remove", "clear", "discard"), "delete"),
+    **dict.fromkeys(("append", "extend", "insert", "add", "update"), "write"),
+}
+_VERB_EFFECTS: dict[str, EffectKind] = {
+    "delete": "delete",
+    "pay": "pay",
+    "send": "send",
+    "create": "write",
+    "update": "write",
+    "read": "read",
+}
+MUTATIONS = frozenset(("write", "delete", "send", "pay"))
+
+
+def find_effects(survey: Survey) -> tuple[Effect, ...]:
+    found = [effect for run, call in survey.events(Called) for effect in _of_call(survey, run, call)]
+    for run, store in survey.events(Stored):
+        target = _stored_into(store.site.node)
+        if target is not None:
+            found += _of_state(run, store, target, "delete" if store.value is None else "write", store.value)
+    return tuple(dict.fromkeys(found))
+
+
+def asks_user(survey: Survey) -> bool:
+    return any(group_of(call) == "consent" or _asks(call.method) for _, call in survey.events(Called)) or any(
+        _asks(getattr(run.site.node, "name", "")) for run in survey.callers
+    )
+
+
+@lru_cache(maxsize=4096)
+def _asks(function: str) -> bool:
+    """`require_approval`, `confirm_with_user`; not `confirm_order`."""
+    name = set(name_words(function))
+    return not name.isdisjoint(words("authority.confirmations") - {"dry", "preview"}) and not name.isdisjoint(
+        words("authority.asking")
+    )
+
+
+def group_of(call: Called) -> str | None:
+    return next(filter(None, map(call_group, call.names)), None)
+
+
+def is_request(call: Called) -> bool:
+    return call.method in _HTTP_METHODS and group_of(call) == "http" and not _is_on_response(call.names[0])
+
+
+def _is_on_response(name: str) -> bool:
+    return any(step.removesuffix("()") in _HTTP_METHODS for step in name.split(".")[:-1] if step.endswith("()"))
+
+
+def _of_call(survey: Survey, run: Run, call: Called) -> Iterator[Effect]:
+    group = group_of(call)
+    if found := statements(call):
+        for statement in found:
+            is_certain = statement.kind == "read" or not _is_housekeeping(name_words(statement.head))
+            is_set_up = statement.head.upper().startswith("CREATE") and not statement.data.level
+            yield _effect(statement.kind or "execute", call, statement.head, is_certain and not is_set_up)
+    elif group in _PLAIN_GROUPS:
+        yield _effect(_PLAIN_GROUPS[group], call)
+    elif group in ("delete_file", "write_file", "open"):
+        yield _of_file(survey, run, call, group)
+    elif is_request(call):
+        yield from _of_request(call)
+    elif call.method in _CONTAINER_CHANGES and isinstance(callee := getattr(call.site.node, "func", 0), ast.Attribute):
+        if call.receiver and (call.receiver.items is not None or call.receiver.fields is not None):
+            yield from _of_state(run, call, callee.value, _CONTAINER_CHANGES[call.method], call.arguments.get(0))
+    elif group is None and (kind := _suggested_by(call.method)):
+        yield _effect(kind, call, certain=False)
+
+
+def _effect(kind: EffectKind, call: Called, what: str = "", certain: bool = True) -> Effect:
+    given = [call.receiver, *call.arguments.values()] if call.receiver else call.arguments.values()
+    parameters = dict.fromkeys(name for data in given if data.level for name in data.parameters)
+    return Effect(kind, span_of(call), what or _short_name(call), tuple(parameters), certain)
+
+
+def _short_name(call: Called) -> str:
+    callee = getattr(call.site.node, "func", None)
+    if isinstance(callee, ast.Attribute) and callee.attr == call.method:
+        return f"{last_name(callee.value)}.{callee.attr}"
+    return call.method
+
+
+def _of_file(survey: Survey, run: Run, call: Called, group: str) -> Effect:
+    if group == "open":
+        mode = call.arguments.get(0 if call.names[0].startswith("pathlib") else 1, "mode")
+        if mode is None or not any(re.search("[wax+]", text) for text in mode.texts):
+            return _effect("read", call)
+    effect = _effect("delete" if group == "delete_file" else "write", call)
+    function = outline(run.site.node)
+    around = [name_words(getattr(caller.site.node, "name", "")) for caller, _ in survey.stack(run, call)]
+    is_own_file = (
+        _is_housekeeping(words_in(function.sources(call.site.node)).union(*around))
+        or any(contains(statement, call.site.node) for statement in function.cleanups)
+        or any(isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, call))
+    )
+    return effect._replace(certain=not is_own_file and bool(effect.parameters or len(around) == 1))
+
+
+def _of_request(call: Called) -> Iterator[Effect]:
+    yield _effect("network", call)
+    named = call.arguments.get(0, "method") if call.method in ("request", "stream") else None
+    method = (named.text or "").lower() if named else call.method
+    if method in _HTTP_CHANGES:
+        yield _effect(_HTTP_CHANGES[method], call, f"HTTP {method.upper()}")
+    elif method == "post":
+        # Searches and GraphQL queries are posted too.
+        yield _effect("write", call, "HTTP POST", certain=False)
+
+
+def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: Data | None) -> Iterator[Effect]:
+    """A change to a module's own collection, which small servers use for a database."""
+    function = outline(run.site.node)
+    name = root_name(target)
+    for _ in range(2):
+        if len(aliased := function.assigned.get(name, ())) == 1 and last_name(aliased[0]) != "copy":
+            name = root_name(aliased[0]) if _is_lookup(aliased[0]) else ""
+    if name in function.assigned or name in run.parameters or name not in event.site.module.scope.names:
+        return
+    parameters = parameters_behind(run, event.site.node)
+    if not _is_housekeeping((*name_words(name), *name_words(last_name(target)))):
+        # A computed value that is filed under an argument is a cache by another name.
+        is_given = value is None or bool(value.constants or value.fields or whole_parameter(value))
+        yield Effect(kind, span_of(event), name, parameters, certain=is_given and bool(parameters or kind == "delete"))
+
+
+def _is_lookup(node: ast.AST) -> bool:
+    return isinstance(node, ast.Subscript) or (isinstance(node, ast.Call) and last_name(node.func) == "get")
+
+
+def _stored_into(node: ast.AST) -> ast.AST | None:
+    return node.value if isinstance(node, ast.Subscript | ast.Attribute) else None
+
+
+def _is_housekeeping(name: Iterable[str]) -> bool:
+    return any(is_listed(word, "code.housekeeping") for word in name)
+
+
+@lru_cache(maxsize=4096)
+def _suggested_by(method: str) -> EffectKind | None:
+    name = name_words(method)
+    if len(name) == 0 or method in words("code.everyday_methods") or method[0].isupper() or _is_housekeeping(name):
+        return None
+    return next((kind for verbs, kind in _VERB_EFFECTS.items() if name[0] in words(f"verbs.{verbs}")), None)

@@ -1,0 +1,122 @@
+"""What gets into a result or an error: tracebacks, secrets, and data of any size."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from schemalint.catalog.words import words
+from schemalint.flow.data import HOLE, Data
+from schemalint.flow.events import Called, Run
+from schemalint.flow.facts import labels
+from schemalint.flow.facts.raises import Escape
+from schemalint.flow.facts.returns import Exit, Returns
+from schemalint.flow.facts.secrets import find_secrets
+from schemalint.flow.facts.statements import Statement, statements
+from schemalint.flow.facts.survey import Survey, own_events, whole_parameter
+from schemalint.flow.facts.syntax import name_words, outline
+from schemalint.flow.taint import ELEMENT, SLICE, VALUE, Taint
+from schemalint.model.handler import Effect, Exposure
+from schemalint.python.values import Site
+
+_ENVELOPE_FIELDS = frozenset(("type", "text", "content", "isError", "is_error"))
+_WHOLE_BODY = ((labels.RESPONSE, VALUE, "text"), (labels.RESPONSE, VALUE, "content"), (labels.BODY,))
+
+
+def find_exposures(
+    survey: Survey, returns: Returns, escapes: list[Escape], effects: tuple[Effect, ...]
+) -> tuple[Exposure, ...]:
+    found: list[Exposure] = []
+    ends: list[Exit | Escape] = [*returns.exits, *escapes]
+    for end in ends:
+        found += find_secrets(end.run, end.event)
+        found += [
+            Exposure("traceback", site.module.span(site.node), "a traceback")
+            for taint, site in _labelled(end.event.value.all_taints())
+            if taint.origin[0] == labels.TRACEBACK
+        ]
+    for exit in returns.successes:
+        for taint, site in _labelled(exit.event.value.all_taints()):
+            if SLICE not in taint.origin and (exposure := _bulk(survey, taint, site, effects)):
+                found.append(exposure)
+    return tuple(dict.fromkeys(found))
+
+
+def _labelled(taints: Iterator[Taint]) -> Iterator[tuple[Taint, Site]]:
+    return ((taint, taint.trace.site) for taint in taints if not taint.parameter and taint.trace)
+
+
+def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...]) -> Exposure | None:
+    if taint.origin[0] == labels.ROWS:
+        return _rows(survey, site)
+    if taint.origin in ((labels.FILE,), (labels.FILE, ELEMENT)):
+        is_chosen = any(effect.kind == "read" and effect.certain and effect.parameters for effect in effects)
+        if is_chosen or any(effect.kind == "read" and effect.certain for effect in effects):
+            return Exposure("file", site.module.span(site.node), "a whole file", is_chosen)
+    elif taint.origin in _WHOLE_BODY:
+        _, request = _call_at(survey, site)
+        address = request.arguments.get(0, "url") if request else None
+        is_any_page = address is not None and whole_parameter(address) is not None
+        return Exposure("response", site.module.span(site.node), "a whole HTTP response", is_any_page)
+    return None
+
+
+def _rows(survey: Survey, site: Site) -> Exposure | None:
+    run, fetch = _call_at(survey, site)
+    if run is None or fetch is None:
+        return None
+    span = site.module.span(site.node)
+    sent: list[Statement] = []
+    for call in own_events(run, Called):
+        sent = statements(call) or sent
+        if call is fetch:
+            break
+    if not sent:
+        return None if fetch.method == "fetchall" else Exposure("table", span, "every row of a table")
+    if not all(statement.selects_rows for statement in sent):
+        return None
+    if sent[0].kind is None:
+        return Exposure("table", span, "every row of the model's query")
+    if any(statement.filter or "group by" in statement.text.lower() for statement in sent):
+        return Exposure("table", span, "every matching row", certain=False)
+    return Exposure("table", span, "every row of a table")
+
+
+def _call_at(survey: Survey, site: Site) -> tuple[Run | None, Called | None]:
+    return next(((run, call) for run, call in survey.events(Called) if call.site.node is site.node), (None, None))
+
+
+def limits_result(survey: Survey, returns: Returns) -> bool:
+    limits = words("code.limits")
+    for _, call in survey.events(Called):
+        if call.method in limits or not limits.isdisjoint(call.arguments.keywords):
+            return True
+        if any(statement.has_limit for statement in statements(call)):
+            return True
+    if any(not limits.isdisjoint(name_words(getattr(run.site.node, "name", ""))) for run in survey.callers):
+        return True
+    sources = (outline(exit.run.site.node).sources(exit.event.site.node) for exit in returns.successes)
+    return any(isinstance(node, ast.Slice) and node.upper for nodes in sources for node in nodes)
+
+
+def returns_outside_text(returns: Returns, effects: tuple[Effect, ...]) -> bool:
+    """A parser that the walk does not know drops every label, so any computed result of a reader counts."""
+    if not any(effect.kind in ("read", "network", "execute") for effect in effects):
+        return False
+    return any(_is_computed(exit.event.value) for exit in returns.successes)
+
+
+def _is_computed(value: Data) -> bool:
+    if value.labels - {labels.STRUCTURE} or any(HOLE in text for text in value.texts):
+        return True
+    if value.texts or value.constants or (value.parameters and not value.contents()):
+        return False
+    return any(map(_is_computed, value.contents())) if value.contents() else True
+
+
+def returns_structure(returns: Returns) -> bool:
+    values = [exit.event.value for exit in returns.successes]
+    return any(
+        labels.STRUCTURE in value.labels or (value.fields and not value.refs and value.fields.keys() - _ENVELOPE_FIELDS)
+        for value in values
+    )

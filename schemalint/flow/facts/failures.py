@@ -1,0 +1,57 @@
+"""The circumstances of a failure: which arguments it blames, and whether it loses the cause."""
+
+from __future__ import annotations
+
+import ast
+from typing import Literal
+
+from schemalint.flow.events import Event, Raised, Returned, Run
+from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
+from schemalint.flow.facts.syntax import last_name, outline
+from schemalint.model.handler import HOLE, Failure
+
+_CODES = ("status_code", "status", "returncode", "code", "errno")
+
+
+def failure_at(
+    run: Run, event: Returned | Raised, delivery: Literal["raised", "returned", "flagged"], text: str | None
+) -> Failure:
+    parameters = event.value.parameters
+    test = next((block.node for block in enclosing(event) if isinstance(block.node, ast.If)), None)
+    if not parameters and test:
+        parameters = parameters_behind(run, test.test)
+    if text and text.count(HOLE) == 1 and (code := _sole_code(event.site.node)):
+        text = text.replace(HOLE, f"{{{code}}}")
+    return Failure(delivery, span_of(event), text, parameters=parameters, drops_cause=drops_cause(run, event))
+
+
+def clause_around(event: Event) -> ast.ExceptHandler | None:
+    if event.block is None:
+        return None
+    return next((block.node for block in enclosing(event) if isinstance(block.node, ast.ExceptHandler)), None)
+
+
+def is_broad(clause: ast.ExceptHandler) -> bool:
+    return not {"Exception", "BaseException"}.isdisjoint(caught_names(clause))
+
+
+def caught_names(clause: ast.ExceptHandler) -> list[str]:
+    if clause.type is None:
+        return ["BaseException"]
+    return [last_name(node) for node in (clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type])]
+
+
+def drops_cause(run: Run, event: Returned | Raised) -> bool:
+    clause = clause_around(event)
+    if clause is None or not is_broad(clause) or (event.block and event.block.node is not clause):
+        return False
+    # `from error` reaches the log, but not the model.
+    message = event.site.node.exc if isinstance(event.site.node, ast.Raise) else event.site.node
+    nodes = outline(run.site.node).sources(message) if message else []
+    return not any(isinstance(node, ast.Name) and node.id in (clause.name, "traceback") for node in nodes)
+
+
+def _sole_code(statement: ast.AST) -> str | None:
+    """The name of a status code that is all that a message fills in, since that says as little as `500`."""
+    filled = [node.value for node in ast.walk(statement) if isinstance(node, ast.FormattedValue)]
+    return last_name(filled[0]) if len(filled) == 1 and last_name(filled[0]) in _CODES else None

@@ -1,0 +1,69 @@
+"""Writes whose field, column or table the model names."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from schemalint.catalog.words import is_listed, words
+from schemalint.flow.data import Data
+from schemalint.flow.events import Called, Stored
+from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.survey import Survey, span_of, whole_parameter
+from schemalint.flow.facts.syntax import last_name, name_words
+from schemalint.model.handler import FieldWrite
+
+_BEFORE_TARGET = r"""(?i)\b(?:set|update|insert\s+into)\s+(?:\w+\.)?["`\[]?$"""
+_SENDING_METHODS = ("post", "put", "patch")
+
+
+def find_field_writes(survey: Survey) -> tuple[FieldWrite, ...]:
+    found = [write for _, store in survey.events(Stored) if store.key.taints for write in _of_store(store)]
+    found += [write for _, call in survey.events(Called) for write in _of_call(call)]
+    return tuple(dict.fromkeys(found))
+
+
+def _of_store(store: Stored) -> Iterator[FieldWrite]:
+    node = store.site.node
+    if store.value is None or not store.value.parameters:
+        return
+    if isinstance(node, ast.Call):
+        # `setattr` may take both from one mapping of changes.
+        fields, values = store.key.parameters, store.value.parameters
+    else:
+        target = name_words(last_name(getattr(node, "value", node)))
+        field = _field_name(store.key)
+        if field is None or any(is_listed(word, "code.housekeeping", "code.request_parts") for word in target):
+            return
+        fields, values = (field,), tuple(name for name in store.value.parameters if name != field)
+    if fields and values:
+        yield FieldWrite(fields[0], values[-1], span_of(store))
+
+
+def _of_call(call: Called) -> Iterator[FieldWrite]:
+    given = [data for data in call.arguments.values() if data.level]
+    if not given:
+        return
+    for statement in statements(call):
+        named = [taint.parameter for taint in statement.data.taints if re.search(_BEFORE_TARGET, taint.before)]
+        values = [name for data in given for name in data.parameters if name not in named and not _is_id(name)]
+        if statement.kind == "write" and any(named):
+            yield FieldWrite(named[-1], (values or named)[-1], span_of(call))
+    if call.method in _SENDING_METHODS or not words("verbs.update").isdisjoint(name_words(call.method)[:1]):
+        for data in given:
+            for mapping in (data, *data.contents()):
+                field = _field_name(mapping.keys) if mapping.keys else None
+                values = [name for inner in mapping.rest for name in inner.parameters if name != field]
+                if field and values:
+                    yield FieldWrite(field, values[0], span_of(call))
+
+
+def _field_name(key: Data) -> str | None:
+    """The parameter that a key is, unless it picks a record and not a field."""
+    name = whole_parameter(key)
+    return name if name and is_listed(name_words(name)[0], "code.fields") and not _is_id(name) else None
+
+
+def _is_id(parameter: str) -> bool:
+    return name_words(parameter)[-1:] in (("id",), ("ids",))

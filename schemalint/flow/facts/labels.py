@@ -1,0 +1,51 @@
+"""The values whose way to the result is followed."""
+
+from __future__ import annotations
+
+from schemalint.flow.events import Called, Caught, Read
+from schemalint.flow.facts.effects import is_request
+from schemalint.flow.facts.messages import EXCEPTION, FAILURE, failure_messages
+from schemalint.flow.facts.statements import statements
+
+TRACEBACK = "<traceback>"
+ROWS = "<rows>"
+FILE = "<file>"
+RESPONSE = "<response>"
+BODY = "<body>"
+STRUCTURE = "<structure>"
+
+_TRACEBACKS = ("traceback.format_exc", "traceback.format_exception", "traceback.format_tb", "traceback.format_stack")
+_FILE_READS = frozenset(("read", "readlines", "read_text", "read_bytes"))
+
+
+def label(event: Called | Read | Caught) -> str | None:
+    if type(event) is not Called:
+        return EXCEPTION if type(event) is Caught else None
+    method = event.method
+    if method == "dumps":
+        return _of_json(event)
+    if event.names[0] in _TRACEBACKS:
+        return TRACEBACK
+    if method in ("json", "text", "read") and event.receiver and RESPONSE in event.receiver.labels:
+        return None if event.arguments.positional else BODY
+    if method in _FILE_READS:
+        return FILE if method == "read_text" or not event.arguments.positional else None
+    if method == "fetchall" or _loads_table(event) or any(found.selects_rows for found in statements(event)):
+        return ROWS
+    return RESPONSE if is_request(event) else None
+
+
+def _of_json(call: Called) -> str | None:
+    value = call.arguments.get(0)
+    if value is None or not value.fields:
+        return None
+    messages = failure_messages(value)
+    return FAILURE + (messages[0].text or "") if messages else STRUCTURE
+
+
+def _loads_table(call: Called) -> bool:
+    """An object mapper's `all()`, or MongoDB's `find()`, with no filter or limit on the way."""
+    name = call.names[0]
+    if call.method == "all":
+        return name.endswith((".query().all", ".query.all", ".objects.all"))
+    return call.method == "find" and name.startswith(("pymongo.", "motor.")) and not call.arguments.values()

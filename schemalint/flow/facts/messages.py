@@ -1,0 +1,93 @@
+"""Whether a value tells of a failure, and in which words."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from schemalint.catalog.words import phrases, words
+from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
+from schemalint.model import handler
+
+FAILURE = "<failure>"
+"""Starts the label of a failure that was turned into JSON text. Its message follows."""
+EXCEPTION = "<exception>"
+_WRAPPER_FIELDS = ("content", "text", "result")
+_OPENING_LENGTH = 120
+
+
+class Message(NamedTuple):
+    text: str | None
+    flagged: bool = False
+    certain: bool = True
+
+
+def failure_messages(value: Data) -> list[Message]:
+    """The failures that a result may be."""
+    fields = value.fields or {}
+    if _is_flagged(value):
+        return [Message(text, flagged=True) for text in wordings(value)]
+    found = [message for text in value.texts if (message := _judge(readable(text)))]
+    for taint in value.taints:
+        if taint.origin[0].startswith(FAILURE):
+            found.append(Message(taint.origin[0].removeprefix(FAILURE) or None))
+    if _has_failed(value):
+        return found + [Message(text) for text in wordings(value)]
+    wrapped = [fields[name] for name in _WRAPPER_FIELDS if name in fields] if len(fields) < 4 else []
+    if value.items and len(value.items) == 1:
+        wrapped += value.items
+    return found + [message for inner in wrapped for message in failure_messages(inner)]
+
+
+def wordings(value: Data) -> list[str | None]:
+    """What a failure's message may say, also where it stands in the fields of an object; None if unknown."""
+    return [*_texts(value)] or [None]
+
+
+def _texts(value: Data) -> list[str]:
+    if value.texts:
+        return [readable(text) for text in value.texts]
+    told = words("errors.error_keys", "errors.message_keys")
+    parts = [inner for key, inner in (value.fields or {}).items() if key in told] + list(value.items or ())
+    told_parts = [_texts(inner) or [handler.HOLE] for inner in parts if inner.constants not in ((True,), (None,))]
+    if len(told_parts) == 1:
+        return told_parts[0]
+    return [" ".join(texts[0] for texts in told_parts)] if told_parts else []
+
+
+def readable(text: str) -> str:
+    return text.replace(HOLE, handler.HOLE).replace(ARGUMENT_HOLE, handler.HOLE)
+
+
+def _is_flagged(value: Data) -> bool:
+    fields = value.fields or {}
+    flag = fields.get("isError") or fields.get("is_error")
+    if flag is not None:
+        return True in (flag.constants or ())
+    # Strands and LangChain mark a failure by the status beside its content.
+    has_status = "content" in fields and "status" in fields and "error" in fields["status"].texts
+    return has_status or any(name.endswith("ToolFailure()") for name in value.names)
+
+
+def _has_failed(value: Data) -> bool:
+    if value.fields and any(key in value.fields for key in ("isError", "is_error")):
+        return False
+    for key, inner in (value.fields or {}).items():
+        if key in words("errors.error_keys"):
+            is_set = any(inner.texts) or EXCEPTION in inner.labels or inner.constants == (True,)
+            if is_set or (len(value.fields or ()) == 1 and inner.constants is None):
+                return True
+        elif key in words("errors.success_keys"):
+            if inner.constants == (False,):
+                return True
+        elif key in words("errors.status_keys") and inner.text in words("errors.failed_states"):
+            return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _judge(text: str) -> Message | None:
+    opening = text.lstrip(" \n#*[!⚠️")[:_OPENING_LENGTH].partition("\n")[0].replace("]", ":", 1)
+    if opening.startswith("❌") or phrases("errors.openings").match(opening):
+        return Message(text)
+    return Message(text, certain=False) if phrases("errors.absences").match(opening) else None

@@ -1,0 +1,93 @@
+"""The `raise` statements whose message gets out of a handler."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.flow.data import Data, Object
+from schemalint.flow.events import Raised, Run
+from schemalint.flow.facts.failures import caught_names, failure_at
+from schemalint.flow.facts.messages import wordings
+from schemalint.flow.facts.survey import Survey
+from schemalint.flow.facts.syntax import last_name
+from schemalint.model.handler import Failure
+from schemalint.python.values import Class, External
+
+# These steer the framework or mark code that is never meant to run.
+_NO_FAILURES = ("ApprovalRequired", "CallDeferred", "NotImplementedError", "StopIteration", "CancelledError")
+
+
+class Escape(NamedTuple):
+    run: Run
+    event: Raised
+    classes: tuple[str, ...]
+    is_relayed: bool
+    """It is caught, but its message is passed on in another failure."""
+
+
+def escaping_raises(survey: Survey) -> list[Escape]:
+    found = []
+    for run, event in survey.events(Raised):
+        raised = getattr(event.site.node, "exc", None)
+        if raised is None or not last_name(raised).lstrip("_")[:1].isupper() or last_name(raised) in _NO_FAILURES:
+            continue
+        classes = (last_name(raised), *_ancestors(event.value))
+        fates = {_fate(clause) for clause in _clauses_that_catch(survey, run, event, classes)}
+        if "dropped" not in fates:
+            found.append(Escape(run, event, classes, "relayed" in fates))
+    return found
+
+
+def raised_failures(escapes: list[Escape]) -> Iterator[Failure]:
+    for run, event, classes, is_relayed in escapes:
+        for text in _messages(event):
+            yield failure_at(run, event, "flagged" if is_relayed else "raised", text)._replace(exception=classes)
+
+
+def _messages(event: Raised) -> list[str | None]:
+    raised = getattr(event.site.node, "exc", None)
+    if isinstance(raised, ast.Call) and (raised.args or raised.keywords):
+        return wordings(event.value)
+    # A class of the project may word its own message.
+    return [None if _project_classes(event.value) else ""]
+
+
+def _project_classes(value: Data) -> list[Class]:
+    return [ref.cls if isinstance(ref, Object) else ref for ref in value.refs if isinstance(ref, Object | Class)]
+
+
+def _ancestors(value: Data) -> list[str]:
+    names = [name.removesuffix("()") for name in value.names]
+    for cls in _project_classes(value):
+        names += [base.name if isinstance(base, External) else base.node.name for base in cls.mro]
+    for name in list(names):
+        built_in = getattr(builtins, name.removeprefix("builtins."), None)
+        if isinstance(built_in, type):
+            names += [f"builtins.{base.__name__}" for base in built_in.__mro__[1:-1]]
+    return list(dict.fromkeys(names))
+
+
+def _clauses_that_catch(
+    survey: Survey, run: Run, event: Raised, classes: tuple[str, ...]
+) -> Iterator[ast.ExceptHandler]:
+    """The `except` clauses that the exception passes through, up to the one that ends it."""
+    names = {"Exception", "BaseException", *(name.rpartition(".")[2] for name in classes)}
+    for block in survey.blocks(run, event):
+        clauses: list[ast.ExceptHandler] = getattr(block.node, "handlers", [])
+        if clause := next((clause for clause in clauses if names.intersection(caught_names(clause))), None):
+            yield clause
+            if _fate(clause) != "raised":
+                return
+
+
+def _fate(clause: ast.ExceptHandler) -> str:
+    """Whether a clause raises its exception again, relays the message in other words, or drops it."""
+    last = clause.body[-1]
+    if isinstance(last, ast.Raise) and (last.exc is None or getattr(last.exc, "id", "") == clause.name):
+        return "raised"
+    told = last.exc if isinstance(last, ast.Raise) else last if isinstance(last, ast.Return) else None
+    is_told = told and any(isinstance(node, ast.Name) and node.id == clause.name for node in ast.walk(told))
+    return "relayed" if is_told else "dropped"

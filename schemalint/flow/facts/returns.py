@@ -1,0 +1,156 @@
+"""The `return` statements whose values become the tool's result, and the failures among them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.flow.data import Data
+from schemalint.flow.events import Caught, Entered, Returned, Run, Tested
+from schemalint.flow.facts.failures import clause_around, drops_cause, failure_at, is_broad
+from schemalint.flow.facts.messages import EXCEPTION, Message, failure_messages, wordings
+from schemalint.flow.facts.survey import Survey, own_events, span_of
+from schemalint.flow.facts.syntax import exits, last_name, outline
+from schemalint.model.handler import Failure
+
+_CONVERSIONS = ("str", "dumps", "TextContent", "CallToolResult", "ToolResult")
+_MAX_DEPTH = 12
+
+
+class Exit(NamedTuple):
+    run: Run
+    event: Returned
+    is_direct: bool
+    """Every caller returns its value as it is."""
+    is_screened: bool
+    """A caller tests the value first, and may refuse it."""
+
+
+class Returns:
+    def __init__(self, survey: Survey) -> None:
+        self.exits: list[Exit] = []
+        self.successes: list[Exit] = []
+        self.failures: list[Failure] = []
+        self._survey = survey
+        self._visited: dict[Run, set[str | None]] = {}
+        for event in own_events(survey.root, Entered)[-1:]:
+            self._visit(event.run, True, False, 0)
+
+    def _visit(self, run: Run, is_direct: bool, is_screened: bool, depth: int) -> set[str | None]:
+        """Collect the exits of a run and of those that it hands on; give the messages of their failures."""
+        if run in self._visited or depth > _MAX_DEPTH:
+            return self._visited.get(run, set())
+        told = self._visited[run] = set()
+        callees = [event for event in own_events(run, Entered) if not _only_formats(event.run)]
+        for event in own_events(run, Returned):
+            payloads = dict(_payloads(run, event))
+            handed_on = [callee for callee in callees if callee.site.node in payloads]
+            inner: set[str | None] = set()
+            for callee in handed_on:
+                is_plain = is_direct and payloads[callee.site.node]
+                inner |= self._visit(callee.run, is_plain, is_screened or _is_tested(run, callee), depth + 1)
+            told |= inner
+            if len({callee.site.node for callee in handed_on}) < max(len(payloads), 1):
+                told |= self._add(Exit(run, event, is_direct, is_screened), inner)
+        if not is_screened:
+            self.failures += _ignored_exceptions(run)
+        return told
+
+    def _add(self, exit: Exit, known: set[str | None]) -> set[str | None]:
+        run, event = exit.run, exit.event
+        self.exits.append(exit)
+        clause = clause_around(event)
+        messages = failure_messages(event.value)
+        if clause and EXCEPTION in event.value.labels and not any(message.certain for message in messages):
+            messages = [Message(text) for text in wordings(event.value)]
+        for message in messages:
+            if message.text not in known:
+                failure = failure_at(
+                    run, event, "flagged" if message.flagged or exit.is_screened else "returned", message.text
+                )
+                self.failures.append(failure._replace(is_direct=exit.is_direct, certain=message.certain))
+        if clause and not messages and _is_empty(event.value):
+            if not exit.is_screened:
+                self.failures.append(_swallowed(event, event.site.node, drops_cause(run, event)))
+        elif not messages or not isinstance(_expression(event), ast.Constant | ast.JoinedStr | ast.Dict):
+            self.successes += [] if messages and event.block else [exit]
+        return {message.text for message in messages}
+
+
+def _expression(event: Returned) -> ast.AST | None:
+    node = event.site.node
+    return node.value if isinstance(node, ast.Return) else node
+
+
+def _payloads(run: Run, event: Returned) -> Iterator[tuple[ast.AST, bool]]:
+    """The expressions that make up a whole result, each with whether it is returned without any wrapping."""
+    assigned, followed = outline(run.site.node).assigned, set()
+    formatters = {callee.site.node for callee in own_events(run, Entered) if _only_formats(callee.run)}
+    pending: list[tuple[ast.AST | None, bool]] = [(_expression(event), True)]
+    for node, is_plain in pending:
+        if isinstance(node, ast.Await):
+            pending.append((node.value, is_plain))
+        elif isinstance(node, ast.IfExp):
+            pending += [(node.body, is_plain), (node.orelse, is_plain)]
+        elif isinstance(node, ast.Name) and node.id in assigned:
+            if node.id not in followed:
+                followed.add(node.id)
+                pending += [(value, is_plain) for value in assigned[node.id]]
+        elif isinstance(node, ast.List) and len(node.elts) == 1:
+            pending.append((node.elts[0], False))
+        elif isinstance(node, ast.Call) and (node in formatters or last_name(node.func) in _CONVERSIONS):
+            content = [keyword.value for keyword in node.keywords if keyword.arg in ("text", "content")]
+            pending += [(inner, False) for inner in (content or node.args)[:1]]
+            if node in formatters:
+                yield node, False
+        elif node is not None:
+            yield node, is_plain
+
+
+def _only_formats(run: Run) -> bool:
+    """Whether a helper just dresses up what it is given, so that the words of a failure are its caller's."""
+    returns = own_events(run, Returned)
+    if len(returns) != 1 or returns[0].block or not run.parameters:
+        return False
+    return all(_only_formats(callee.run) for callee in own_events(run, Entered) if callee.run.site != run.site)
+
+
+def _is_tested(run: Run, callee: Entered) -> bool:
+    function = outline(run.site.node)
+    tests = (event.site.node for event in own_events(run, Tested))
+    return any(
+        isinstance(test, ast.If) and exits(test.body) and callee.site.node in function.sources(test.test)
+        for test in tests
+    )
+
+
+def _is_empty(value: Data) -> bool:
+    if value.constants:
+        return not any(value.constants)
+    return (value.items == () or value.fields == {}) and not value.contents()
+
+
+def _swallowed(event: Returned | Caught, answer: ast.AST | None, is_blind: bool) -> Failure:
+    value = answer.value if isinstance(answer, ast.Return) else answer
+    span = span_of(event)
+    if type(event) is Caught:
+        span = span._replace(end_line=span.line, end_column=span.column + len("except"))
+    return Failure("swallowed", span, ast.unparse(value) if value else "None", drops_cause=is_blind)
+
+
+def _ignored_exceptions(run: Run) -> Iterator[Failure]:
+    """`except Exception: pass` around the last thing that a function does before its fixed answer."""
+    for event in own_events(run, Caught):
+        clause = event.site.node
+        if not isinstance(clause, ast.ExceptHandler) or not is_broad(clause):
+            continue
+        if all(isinstance(statement, ast.Pass | ast.Expr) for statement in clause.body):
+            answer = outline(run.site.node).following.get(clause.body[-1])
+            is_fixed = isinstance(answer, ast.Return) and isinstance(answer.value, ast.Constant | ast.List | None)
+            if (answer is None or is_fixed) and not _reports_failure(run, answer) and not event.block:
+                yield _swallowed(event, answer, True)
+
+
+def _reports_failure(run: Run, statement: ast.AST | None) -> bool:
+    return any(event.site.node is statement and failure_messages(event.value) for event in own_events(run, Returned))

@@ -1,0 +1,80 @@
+"""Credentials of the server that are written into a result or an error."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import lru_cache
+
+from schemalint.catalog.words import phrases
+from schemalint.flow.events import Entered, Raised, Returned, Run
+from schemalint.flow.facts.survey import own_events
+from schemalint.flow.facts.syntax import last_name, name_words, outline, root_name
+from schemalint.model.handler import Exposure
+
+_KEEPS_TEXT = ("str", "repr", "dict", "dumps", "format", "join", "copy")
+
+
+def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
+    for node in _shown(run, event.site.node):
+        name = last_name(node)
+        if name == "environ":
+            what, certain = "the whole environment", True
+        elif _is_secret(name) and _is_setting(run, node):
+            what, certain = f"the value of `{name}`", not name.lower().endswith("url")
+        else:
+            continue
+        yield Exposure("secret", event.site.module.span(node), what, certain)
+
+
+def _shown(run: Run, statement: ast.AST) -> Iterator[ast.AST]:
+    """The expressions whose text becomes part of a message. A slice or any other call may be masking it."""
+    assigned, followed = outline(run.site.node).assigned, set()
+    pending: list[ast.AST | None] = [statement]
+    for node in pending:
+        if isinstance(node, ast.Return | ast.Await | ast.FormattedValue | ast.keyword):
+            pending.append(node.value)
+        elif isinstance(node, ast.Raise):
+            pending.append(node.exc)
+        elif isinstance(node, ast.JoinedStr | ast.Dict | ast.BoolOp):
+            pending += node.values
+        elif isinstance(node, ast.List | ast.Tuple):
+            pending += node.elts
+        elif isinstance(node, ast.BinOp):
+            pending += [node.left, node.right]
+        elif isinstance(node, ast.IfExp):
+            pending += [node.body, node.orelse]
+        elif isinstance(node, ast.Name) and node.id in assigned:
+            pending += [] if node.id in followed else assigned[node.id]
+            followed.add(node.id)
+        elif isinstance(node, ast.Call) and _keeps_text(run, node):
+            pending += [*node.args, *node.keywords, getattr(node.func, "value", None)]
+        elif isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+            yield node
+
+
+def _keeps_text(run: Run, call: ast.Call) -> bool:
+    name = last_name(call.func)
+    if name in _KEEPS_TEXT or name.endswith(("Error", "Exception", "Content", "Result", "Retry")):
+        return True
+    is_own = any(event.site.node is call for event in own_events(run, Entered))
+    return is_own and not {"error", "err", "response", "result"}.isdisjoint(name_words(name))
+
+
+@lru_cache(maxsize=4096)
+def _is_secret(name: str) -> bool:
+    ending = name_words(name)[-2:]
+    return any(phrases("code.secrets").fullmatch(" ".join(ending[start:])) for start in (0, -1))
+
+
+def _is_setting(run: Run, node: ast.AST) -> bool:
+    """Whether it belongs to the server, and is not a field of some record or a token that the tool has made."""
+    if isinstance(node, ast.Name):
+        return node.id not in run.parameters
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+        return False
+    if isinstance(node, ast.Call) and last_name(node.func) not in ("get", "getenv"):
+        return False
+    return bool(
+        phrases("code.settings").search(f"{root_name(node)} {ast.unparse(node).rpartition(last_name(node))[0]}")
+    )

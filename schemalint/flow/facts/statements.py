@@ -1,0 +1,67 @@
+"""What a database statement does, going by its text."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from schemalint.catalog.words import words
+from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
+from schemalint.flow.events import Called
+from schemalint.model.handler import EffectKind
+
+_TARGET = r"\s+(?:if (?:not )?exists\s+)?[^\s(;]+"
+_HEADS: dict[EffectKind, str] = {
+    "delete": rf"(?:delete\s+from|drop\s+(?:table|database|schema)|truncate(?:\s+table)?){_TARGET}|match\b.*\bdelete\b",
+    "write": rf"(?:(?:insert|replace|merge)(?:\s+or\s+\w+)?\s+into|(?:alter|create)\s+table){_TARGET}"
+    r"|update\s+\S+(?=\s+set\b)",
+    "read": r"(?:select|with|match|pragma|show|explain)\b",
+}
+_FEW_ROWS = r"\blimit\b|\btop\b|\bfetch\s+(?:first|next)\b|^\s*select\s+(?:count|sum|avg|min|max|exists)\b"
+_CATALOGUES = r"\b(?:sqlite_master|sqlite_schema|information_schema|pg_\w+|system\.\w+)\b"
+
+
+class Statement(NamedTuple):
+    kind: EffectKind | None
+    """None where the model writes all of it."""
+    head: str
+    """Its start, such as `DELETE FROM orders`."""
+    text: str
+    data: Data
+
+    @property
+    def has_limit(self) -> bool:
+        return bool(re.search(_FEW_ROWS, self.text, re.IGNORECASE))
+
+    @property
+    def selects_rows(self) -> bool:
+        """Whether it may give any number of rows of the user's data."""
+        if self.kind is None:
+            return True
+        is_select = re.match(r"(?is)\s*(?:select|with)\b.*\bfrom\b", self.text)
+        return bool(is_select) and not self.has_limit and not re.search(_CATALOGUES, self.text, re.IGNORECASE)
+
+    @property
+    def filter(self) -> str:
+        """What follows `WHERE`."""
+        return "".join(re.split(r"(?i)\bwhere\b", self.text, maxsplit=1)[1:])
+
+
+def statements(call: Called) -> list[Statement]:
+    """Each statement that a call may send to a database."""
+    data = call.arguments.get(0, "sql", "query", "statement")
+    if data is None or call.method not in words("code.statement_methods"):
+        return []
+    found = [statement for text in data.texts if (statement := _parse(text, data))]
+    is_argument = any(taint.parameter and not taint.before for taint in data.taints)
+    if not found and is_argument and call.method.startswith(("execute", "read_sql")):
+        return [Statement(None, call.method, "", data)]
+    return found
+
+
+def _parse(text: str, data: Data) -> Statement | None:
+    for kind, pattern in _HEADS.items():
+        if head := re.match(rf"\s*(?:{pattern})", text, re.IGNORECASE | re.DOTALL):
+            start = " ".join(head[0].split()[:4])
+            return Statement(kind, start.replace(HOLE, "...").replace(ARGUMENT_HOLE, "..."), text, data)
+    return None

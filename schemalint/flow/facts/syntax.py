@@ -1,0 +1,126 @@
+"""What the text of one function shows and the walk does not record: where its variables come from, what follows."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from schemalint.catalog.words import split_words
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+class Outline:
+    __slots__ = ("_sources", "assigned", "cleanups", "following")
+
+    def __init__(self, function: ast.AST) -> None:
+        self.assigned: dict[str, list[ast.expr]] = defaultdict(list)
+        """The expressions that each local variable is set from."""
+        self.following: dict[ast.AST, ast.stmt | None] = {}
+        """The statement that runs after each one has ended normally."""
+        self.cleanups: list[ast.stmt] = []
+        """The statements of `finally` clauses."""
+        self._sources: dict[ast.AST, list[ast.AST]] = {}
+        body = getattr(function, "body", None)
+        pending: list[tuple[list[ast.stmt], ast.stmt | None]] = [(body, None)] if isinstance(body, list) else []
+        for statements, after in pending:
+            for statement, successor in zip(statements, [*statements[1:], after], strict=False):
+                self.following[statement] = successor
+                self._note_assignment(statement)
+                if not isinstance(statement, _DEFINITIONS):
+                    pending += [(inner, successor) for inner in _bodies(statement)]
+                    self.cleanups += getattr(statement, "finalbody", ())
+
+    def _note_assignment(self, statement: ast.stmt) -> None:
+        pairs: list[tuple[ast.expr | None, ast.expr | None]] = []
+        if isinstance(statement, ast.Assign):
+            pairs = [(target, statement.value) for target in statement.targets]
+        elif isinstance(statement, ast.AnnAssign | ast.AugAssign):
+            pairs = [(statement.target, statement.value)]
+        elif isinstance(statement, ast.For | ast.AsyncFor):
+            pairs = [(statement.target, statement.iter)]
+        elif isinstance(statement, ast.With | ast.AsyncWith):
+            pairs = [(item.optional_vars, item.context_expr) for item in statement.items]
+        for target, value in pairs:
+            for name in target.elts if isinstance(target, ast.Tuple) else [target]:
+                if isinstance(name, ast.Name) and value:
+                    self.assigned[name.id].append(value)
+
+    def sources(self, expression: ast.AST) -> list[ast.AST]:
+        """The nodes of an expression, and of all that its variables are set from."""
+        if expression not in self._sources:
+            nodes, followed = list(ast.walk(expression)), set()
+            for node in nodes:
+                if type(node) is ast.Name and node.id not in followed:
+                    followed.add(node.id)
+                    nodes += [inner for value in self.assigned.get(node.id, ()) for inner in ast.walk(value)]
+            self._sources[expression] = nodes
+        return self._sources[expression]
+
+    def next_decision(self, statement: ast.stmt | None) -> ast.stmt | None:
+        """The first statement from this one on that is more than a call or an assignment."""
+        while isinstance(statement, ast.Expr | ast.Assign | ast.AnnAssign | ast.Pass):
+            statement = self.following[statement]
+        return statement
+
+
+@lru_cache(maxsize=512)
+def outline(function: ast.AST) -> Outline:
+    return Outline(function)
+
+
+def _bodies(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+    for field in ("body", "orelse", "finalbody"):
+        if body := getattr(statement, field, None):
+            yield body
+    for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
+        yield clause.body
+
+
+def exits(statements: list[ast.stmt]) -> bool:
+    return bool(statements) and isinstance(statements[-1], ast.Return | ast.Raise)
+
+
+def contains(outer: ast.AST, inner: ast.AST) -> bool:
+    """Whether one node lies within another of the same file."""
+    first, second = vars(outer), vars(inner)
+    return bool(
+        (first["lineno"], first["col_offset"]) <= (second["lineno"], second["col_offset"])
+        and (second["end_lineno"], second["end_col_offset"]) <= (first["end_lineno"], first["end_col_offset"])
+    )
+
+
+def last_name(node: ast.AST) -> str:
+    """What an expression is called: `b` for `a.b`, `a["b"]`, `a.get("b")` and `a.b()`."""
+    if isinstance(node, ast.Await):
+        return last_name(node.value)
+    if isinstance(node, ast.Call):
+        name = last_name(node.func)
+        return (_string(node.args[0]) if name in ("get", "getenv") and node.args else "") or name
+    if isinstance(node, ast.Subscript):
+        return _string(node.slice) or last_name(node.value)
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def root_name(node: ast.AST) -> str:
+    """The variable that a chain of attributes, subscripts and calls starts from."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.Await):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def words_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """The words of the variables, attributes and keys among these nodes."""
+    named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call))
+    return {word for node in named for word in name_words(last_name(node))}
+
+
+@lru_cache(maxsize=4096)
+def name_words(name: str) -> tuple[str, ...]:
+    return tuple(split_words(name))
+
+
+def _string(node: ast.AST) -> str:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
