@@ -53,14 +53,13 @@ def phrases(key: str) -> re.Pattern[str]:
 @cache
 def lemmas(word: str) -> frozenset[str]:
     """A folded word and whatever it may be an inflection of: `queries` gives `query`, `holt` gives `holen`."""
-    bases = (
-        word.removesuffix(ending) + base
-        for table in _entries("grammar.inflections")
-        for ending, bases in table.items()
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM
-        for base in bases
-    )
-    return frozenset((word, *bases))
+    return singulars(word) | _bases(word, "grammar.verb_endings")
+
+
+@cache
+def singulars(word: str) -> frozenset[str]:
+    """A folded word and whatever it may be the plural of."""
+    return _bases(word, "grammar.plural_endings") | {word}
 
 
 def is_listed(word: str, *keys: str) -> bool:
@@ -68,6 +67,22 @@ def is_listed(word: str, *keys: str) -> bool:
     return not words(*keys).isdisjoint(lemmas(word))
 
 
+def is_noun(word: str, *keys: str) -> bool:
+    """Whether a folded word or its singular is in one of these lists: `details` is `detail`, `detailed` is not."""
+    return not words(*keys).isdisjoint(singulars(word))
+
+
+def _bases(word: str, key: str) -> frozenset[str]:
+    return frozenset(
+        word.removesuffix(ending) + base
+        for table in _entries(key)
+        for ending, bases in table.items()
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM
+        for base in bases
+    )
+
+
+@cache
 def _entries(key: str) -> list[Any]:
     topic, name = key.split(".")
     return [lists[name] for lists in _topic(topic) if name in lists]

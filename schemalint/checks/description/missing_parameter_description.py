@@ -36,7 +36,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         f"what the docstring says of `{first.name}` never reaches the model; move it to {how}"
         if lost
         else f"give the meaning, and the unit or format: {how}",
-        "warning" if unclear or lost else "note",
+        # Where the tool itself is undescribed, that is the thing to mend first.
+        "warning" if lost or (unclear and tool.description) else "note",
         parameters=tuple(parameter.name for parameter in missing),
         fix=_move_from_docstring(tool, lost),
         group="tools do not describe their parameters, so the model will guess what to pass",

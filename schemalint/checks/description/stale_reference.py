@@ -27,6 +27,7 @@ class _Names:
     def __init__(self, server: Server) -> None:
         self.is_complete = not server.unresolved and all(tool.is_resolved("name") for tool in server.tools)
         self.tools = {tool.name for tool in server.tools}
+        self.has_hyphens = any("-" in name for name in self.tools)
         self.prefixes = {split_words(name)[0] for name in self.tools if len(split_words(name)) > 1}
         # A mounted server's tools gain a prefix that their own texts do not know of.
         self.endings = {tuple(said[start:]) for said in map(split_words, self.tools) for start in range(len(said))}
@@ -89,10 +90,7 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
         names = context.derive(_Names)
         if not names.is_complete or names.knows(name):
             continue
-        verb, first_word = name_verb(name), split_words(name)[0]
-        is_action = verb is not None and verb.word not in words("verbs.also_nouns")
-        is_action = is_action and (first_word in names.prefixes or verb is not None and verb.word in _ends(name))
-        if not (is_action or is_called_a_tool):
+        if not (is_called_a_tool or _looks_like_tool(name, names)):
             continue
         nearest = names.nearest(name, besides=own_name)
         # A file with a single tool is often one of many that are joined elsewhere.
@@ -107,9 +105,12 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
         )
 
 
-def _ends(name: str) -> tuple[str, str]:
-    said = split_words(name)
-    return said[0], said[-1]
+def _looks_like_tool(name: str, names: _Names) -> bool:
+    """It has a verb, at either end or after the prefix of its siblings, and is joined as their names are."""
+    verb, said = name_verb(name), split_words(name)
+    if not verb or verb.word in words("verbs.also_nouns") or ("-" in name and not names.has_hyphens):
+        return False
+    return verb.word in (said[0], said[-1]) or said[0] in names.prefixes
 
 
 def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:

@@ -19,7 +19,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     severity: Severity
     if is_placeholder(text):
         fault, severity = "is a placeholder", "warning"
-    elif restates(tool.name, text, (parameter.name for parameter in context.parameters(tool))):
+    elif restates(tool.name, text, [parameter.name for parameter in context.parameters(tool)]):
         fault, severity = "adds nothing to the name", "warning" if vagueness(tool) == "warning" else "note"
     elif is_as_short_as_name(tool.name, text):
         fault, severity = "is too short to add to the name", "note"

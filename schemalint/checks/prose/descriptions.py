@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from schemalint.catalog.words import is_listed, lemmas, phrases, split_words, words
 from schemalint.checks.verbs import name_verb
@@ -29,8 +28,8 @@ def is_placeholder(text: str) -> bool:
     return phrases("descriptions.placeholders").match(text.strip()) is not None
 
 
-def restates(name: str, text: str, parameter_names: Iterable[str] = ()) -> bool:
-    """Whether a text holds nothing but the name's words, filler, and at most one word from a parameter's name."""
+def restates(name: str, text: str, parameter_names: list[str]) -> bool:
+    """Whether a text holds nothing but the name's words, filler, and the name of its only parameter."""
     if len(text) > _LONGEST_RESTATEMENT:
         return False
     own = split_words(name)
@@ -43,9 +42,8 @@ def restates(name: str, text: str, parameter_names: Iterable[str] = ()) -> bool:
         and word not in words("grammar.function_words")
         and not _is_in_name(word, own)
     }
-    if len(added) != 1:
-        return not added
-    return any(lemmas(*added) & set(split_words(parameter)) for parameter in parameter_names)
+    only_parameter = split_words(parameter_names[0])[-1:] if len(parameter_names) == 1 else []
+    return all(not lemmas(word).isdisjoint(only_parameter) for word in added)
 
 
 def _is_in_name(word: str, own: list[str]) -> bool:

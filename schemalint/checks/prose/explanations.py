@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from schemalint.catalog.words import fold, is_listed, lemmas, phrases, split_words, words
+from schemalint.catalog.words import fold, is_noun, lemmas, phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import is_placeholder
 from schemalint.model.parameter import Parameter
@@ -14,8 +14,8 @@ from schemalint.model.tool import Tool
 
 # `name: text`, `- **name** (str) - text`, `:param str name: text`, at the start of a line or after a sentence.
 ENTRY = re.compile(
-    r"(?:^(?P<indent>[ \t]*)(?:[-*•+] *|\d+[.)] |[:@]param (?:\S+ (?=\w+:))?)?|(?<=[.:;,] ))"
-    r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：]| [-–—=] )",
+    r"(?:^(?P<margin>[ \t]*(?:[-*•+] +)?)(?:\d+[.)] |[:@]param (?:\S+ (?=\w+:))?)?|(?<=[.:;,] ))"
+    r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：](?!//)| [-–—=] )",
     re.MULTILINE,
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n(?![ \t]*[-*•])")
@@ -56,7 +56,9 @@ def unexplained(tool: Tool, context: Context) -> list[Parameter]:
     return [
         parameter
         for parameter in context.parameters(tool)
-        if tool.is_resolved(*parameter.pointer, "description") and not _is_explained(tool, parameter, context)
+        if parameter.variants
+        and tool.is_resolved(*parameter.pointer, "description")
+        and not _is_explained(tool, parameter, context)
     ]
 
 
@@ -94,46 +96,42 @@ def _is_in_word(character: str) -> bool:
 
 def is_vaguely_named(parameter: Parameter) -> bool:
     """Whether the name could stand for anything, and neither values nor fields make up for it."""
-    if parameter.has("enum", "const", "properties", "format", "pattern", "examples") or _has_shaped_items(parameter):
+    if _is_shown_by_schema(parameter):
+        return False
+    if "boolean" in parameter.types and leaf_name(parameter) not in words("parameters.vague"):
         return False
     said = [word.rstrip("0123456789") for word in split_words(leaf_name(parameter))]
     if len(said) == 1 and len(said[0]) == 1 and said[0].isascii():
         return parameter.types.isdisjoint(("number", "integer")) and said[0] not in words("parameters.self_evident")
-    return bool(said) and all(not word or is_listed(word, "parameters.vague") for word in said)
+    return bool(said) and all(not word or is_noun(word, "parameters.vague") for word in said)
 
 
-def _has_shaped_items(parameter: Parameter) -> bool:
+def _is_shown_by_schema(parameter: Parameter) -> bool:
     items = (variant.get("items") for variant in parameter.variants)
-    return any(isinstance(item, dict) and item.keys() & {"properties", "$ref", "enum", "anyOf"} for item in items)
+    if any(isinstance(item, dict) and item.keys() & {"properties", "$ref", "enum", "anyOf"} for item in items):
+        return True
+    return parameter.has("enum", "const", "properties", "format", "pattern", "examples")
 
 
 def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     """Whether the model is likely to get the parameter right from its name, its schema and the tool's description."""
-    if parameter.has("enum", "const", "format", "pattern", "properties", "examples") or "boolean" in parameter.types:
-        return True
-    if _has_shaped_items(parameter):
-        return True
     said, head = split_words(leaf_name(parameter)), head_word(parameter)
-    if is_listed(head, "parameters.needs_format"):
-        return False
-    if not head.isascii() or len(head) == 1 or is_listed(head, "parameters.self_evident"):
+    if _is_shown_by_schema(parameter) or "boolean" in parameter.types or not head.isascii() or len(head) <= 1:
         return True
-    if said and said[0] in words("parameters.counting"):
+    if said[0] in words("parameters.counting") or is_noun(head, "parameters.self_evident"):
+        return True
+    if is_noun(head, "parameters.needs_format"):
+        return parameter.schema.get("default") not in (None, "") and "string" in parameter.types
+    # An unfamiliar name is only in the way if no call can do without it, and the type is no hint.
+    if not parameter.required or parameter.types - {"null"} != {"string"}:
         return True
     told = {base for word in split_words(f"{tool.name} {tool.description or ''}") for base in lemmas(word)}
-    return all(lemmas(word) & told for word in said)
+    return not told.isdisjoint(lemmas(head))
 
 
 @lru_cache(maxsize=256)
 def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
-    heads = [
-        match
-        for match in ENTRY.finditer(description)
-        if match["name"] in names or (match["indent"] is not None and fold(match["name"]) in words("grammar.sections"))
-    ]
-    # Where entries have lines of their own, a name in the middle of a line belongs to the entry around it.
-    on_own_line = {match["name"] for match in heads if match["indent"] is not None}
-    heads = [match for match in heads if match["indent"] is not None or match["name"] not in on_own_line]
+    heads = _heads(list(ENTRY.finditer(description)), names)
     ends = [*(match.start() for match in heads[1:]), len(description)]
     found: dict[str, str] = {}
     for match, end in zip(heads, ends, strict=False):
@@ -141,3 +139,16 @@ def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
         if not is_placeholder(text):
             found.setdefault(match["name"], text)
     return found
+
+
+def _heads(matches: list[re.Match[str]], names: frozenset[str]) -> list[re.Match[str]]:
+    """Those that begin an entry or a section, and not a line or a remark inside an entry."""
+    on_own_line = {match["name"]: match["margin"] for match in matches if match["margin"] is not None}
+    margins = {margin for name, margin in on_own_line.items() if name in names and margin}
+
+    def is_head(name: str, margin: str | None) -> bool:
+        if margin is None:
+            return name in names and name not in on_own_line
+        return name in names or margin in margins or fold(name) in words("grammar.sections")
+
+    return [match for match in matches if is_head(match["name"], match["margin"])]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from itertools import dropwhile, takewhile
 from typing import Literal
 
-from schemalint.catalog.words import is_listed, split_words, words
-from schemalint.checks.text import sentences
+from schemalint.catalog.words import fold, is_noun, lemmas, split_words, words
 from schemalint.checks.verbs import VERB_LISTS, name_verb
 from schemalint.model.tool import Tool
 
@@ -24,16 +25,23 @@ def vagueness(tool: Tool) -> Literal["warning", "note"] | None:
     """How sure it is that the name does not say what the tool acts on; None where it does say so."""
     if not tool.name.isascii() and not any(letter.isascii() and letter.isalpha() for letter in tool.name):
         return None
-    said = [word for word in name_words(tool.name) if word not in words("names.qualifiers", "grammar.function_words")]
+    said = _telling_words(tool.name)
     if len(said) <= 1:
         return _vagueness_of_word(said[0], tool) if said else "warning"
     verb = next((word for word in said if word in words("names.verbs", "names.empty_verbs")), None)
     nouns = [word for word in said if word != verb]
-    if all(is_listed(noun, "names.empty_nouns") for noun in nouns):
+    if all(is_noun(noun, "names.empty_nouns") for noun in nouns):
         return "warning"
-    if all(is_listed(noun, "names.empty_nouns", "names.broad_nouns") for noun in nouns):
+    if all(is_noun(noun, "names.empty_nouns", "names.broad_nouns") for noun in nouns):
         return "warning" if verb in words("names.empty_verbs") else "note"
     return None
+
+
+def _telling_words(name: str) -> list[str]:
+    """Without qualifiers, and without how the thing is found: `get_by_id` only says `get`."""
+    said = name_words(name)
+    said = said[:-2] if said[-2:] == ["by", "id"] else said
+    return [word for word in said if word not in words("names.qualifiers", "grammar.function_words")]
 
 
 def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | None:
@@ -43,7 +51,7 @@ def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | No
         return None if _takes_numbers(tool) else "warning"
     if word in words("names.verbs", "names.empty_verbs", "names.vague_alone"):
         return "warning"
-    if is_listed(word, "names.empty_nouns", "names.broad_nouns"):
+    if is_noun(word, "names.empty_nouns", "names.broad_nouns"):
         return "warning"
     return "warning" if len(tool.name) <= _LONGEST_CRYPTIC_NAME else None
 
@@ -54,25 +62,40 @@ def _takes_numbers(tool: Tool) -> bool:
     return any(isinstance(schema, dict) and schema.get("type") in ("number", "integer", "array") for schema in schemas)
 
 
-def subject_words(text: str) -> list[str]:
-    """The words of a name or text that say what it is about."""
-    empty = ("grammar.function_words", "names.qualifiers", "names.empty_nouns", "descriptions.filler")
-    verbs = ("names.verbs", "names.empty_verbs")
-    found = (word for word in split_words(text) if word.isascii() and word.isalpha())
-    return list(dict.fromkeys(word for word in found if not is_listed(word, *empty, *verbs)))
+def subject_words(name: str) -> list[str]:
+    """The words of a name that say what it is about."""
+    return [word for word in split_words(name) if word.isalpha() and not _is_empty(word) and not _is_verb(word)]
 
 
-def better_name(tool: Tool, other_sources: Iterable[str]) -> str | None:
-    """The name with a subject added, from its description or else from the first other source that has one."""
-    opening = sentences(tool.description or "")[:1]
-    own = [word for word in name_words(tool.name) if word not in words("names.qualifiers")]
-    for source in (*opening, *other_sources):
-        subject = [word for word in subject_words(source) if word not in own][:_LONGEST_SUBJECT]
-        if subject and not is_listed(subject[0], "descriptions.placeholder_words"):
-            verbs = [word for word in own if word in words("names.verbs", "names.empty_verbs", *VERB_LISTS)]
-            kept = [word for word in own if word in words("names.aspects")]
-            return in_style_of(tool.name, [*(verbs[:1] or ["get"]), *subject, *kept])
-    return None
+def _is_empty(word: str) -> bool:
+    is_padding = word in words("grammar.function_words", "names.qualifiers")
+    return is_padding or is_noun(word, "names.empty_nouns", "descriptions.filler")
+
+
+def _is_verb(word: str) -> bool:
+    return word in words("names.verbs", "names.empty_verbs")
+
+
+def better_name(tool: Tool, other_objects: Iterable[list[str]]) -> str:
+    """The name with an object: the one that its description opens with, the first other one, or a blank to fill."""
+    own = name_words(tool.name)
+    opening = re.findall(r"[^\W_]+|[.,;:(]", fold((tool.description or "")[:200]))
+    known = words("names.verbs", "names.empty_verbs", *VERB_LISTS) | set(own)
+    described = min(lemmas(opening[0]) & known, key=len, default=None) if opening else None
+    verb = next((word for word in own if word in words("names.verbs")), described or "<verb>")
+    objects = (_first_object(opening[1:]) if described else [], *other_objects)
+    subject = next((found for found in objects if set(found) - set(own)), ["<object>"])
+    aspects = [word for word in own if word in words("names.aspects")]
+    return in_style_of(tool.name, list(dict.fromkeys([verb, *subject[-_LONGEST_SUBJECT:], *aspects])))
+
+
+def _first_object(said: list[str]) -> list[str]:
+    """The first run of telling words: `espresso machine` in `the current espresso machine status of today`."""
+    rest = dropwhile(lambda word: _is_empty(word) or _is_verb(word) or word in words("names.object_ends"), said)
+    run = takewhile(
+        lambda word: word.isalpha() and not _is_empty(word) and word not in words("names.object_ends"), rest
+    )
+    return list(run)
 
 
 def object_words(name: str) -> list[str]:
@@ -86,5 +109,5 @@ def in_style_of(name: str, parts: list[str]) -> str:
     if "_" not in name and "-" in name:
         return "-".join(parts)
     if "_" not in name and name[1:] != name[1:].lower():
-        return parts[0] + "".join(part.capitalize() for part in parts[1:])
+        return parts[0] + "".join(part[:1].upper() + part[1:] for part in parts[1:])
     return "_".join(parts)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from schemalint.catalog.words import fold, phrases, words
 from schemalint.checks.prose.explanations import ENTRY
+from schemalint.checks.verbs import name_verb
 
 # Only a name of several words, or one in backticks, can be told from the prose around it.
 _IDENTIFIER = re.compile(
@@ -15,33 +18,37 @@ _DECORATION = "`'\"* "
 _REACH = 40
 
 
+class _Identifier(NamedTuple):
+    name: str
+    before: str
+    after: str
+    is_quoted: bool
+
+
 def named_tools(text: str) -> dict[str, bool]:
     """The names that the model is told to call, each with whether the text says outright that it is a tool."""
     found: dict[str, bool] = {}
-    for name, before, after, is_marked in _identifiers(text):
-        is_called_a_tool = bool(phrases("references.tool_after").match(after)) and ("-" not in name or is_marked)
-        is_called_a_tool |= bool(phrases("references.tool_before").search(before)) and (is_marked or "_" in name)
-        if phrases("references.foreign").search(f"{before} {after}"):
+    for name, before, after, is_quoted in _identifiers(text):
+        # Unquoted, `real-time tool` is prose.
+        if "-" in name and not is_quoted and not name_verb(name):
             continue
-        is_compound = not name.isalpha() or not name.islower()
-        if is_called_a_tool and (is_compound or phrases("references.call").search(before)):
+        is_compound = not (name.isalpha() and name.islower())
+        is_called = phrases("references.call").search(before) is not None
+        is_tool = phrases("references.tool_after").match(after) or phrases("references.tool_before").search(before)
+        if is_tool and (is_compound or is_called):
             found[name] = True
-        elif is_compound and (is_marked or "-" not in name) and phrases("references.call").search(before):
-            if not phrases("references.not_a_tool").match(after):
-                found.setdefault(name, False)
+        elif is_called and is_compound and not phrases("references.not_a_tool").match(after):
+            found.setdefault(name, False)
     return found
 
 
 def named_parameters(text: str) -> list[str]:
-    """The names that a text calls parameters, or tells the model to set."""
+    """The names that a text calls parameters."""
     return [
         name
-        for name, before, after, is_marked in _identifiers(text)
-        if (is_marked or "_" in name)
-        and (
-            phrases("references.parameter_after").match(after) or phrases("references.parameter_before").search(before)
-        )
-        and not phrases("references.foreign").search(f"{before} {after}")
+        for name, before, after, is_quoted in _identifiers(text)
+        if is_quoted or "_" in name
+        if phrases("references.parameter_after").match(after) or phrases("references.parameter_before").search(before)
     ]
 
 
@@ -62,19 +69,19 @@ def documented_parameters(text: str) -> list[str]:
             is_heading = stripped.startswith("#") or (match and fold(match["name"]) in words("grammar.sections"))
             if indent < entry_indent or (indent == entry_indent == section_indent and (is_heading or not match)):
                 section_indent = None
-            elif match and indent == entry_indent and match["name"].isascii() and match["name"][0].islower():
+            elif match and indent == entry_indent and re.fullmatch(r"[a-z](\w*[^\W_])?", match["name"], re.ASCII):
                 found.append(match["name"])
     return found
 
 
-def _identifiers(text: str) -> list[tuple[str, str, str, bool]]:
-    """Each identifier with the words before and after it, and whether it is quoted."""
-    return [
-        (
-            match[0],
-            " ".join(text[max(match.start() - _REACH, 0) : match.start()].split()).rstrip(_DECORATION),
-            " ".join(text[match.end() : match.end() + _REACH].removeprefix("()").split()).lstrip(_DECORATION),
-            text[match.start() - 1 : match.start()] in ("`", "'", '"'),
-        )
-        for match in _IDENTIFIER.finditer(text)
-    ]
+@lru_cache(maxsize=1)
+def _identifiers(text: str) -> tuple[_Identifier, ...]:
+    """Those that are not examples, or said to belong to something else."""
+    found = []
+    for match in _IDENTIFIER.finditer(text):
+        before = " ".join(text[max(match.start() - _REACH, 0) : match.start()].split()).rstrip(_DECORATION)
+        after = " ".join(text[match.end() : match.end() + _REACH].removeprefix("()").split()).lstrip(_DECORATION)
+        near = f"{before.rpartition('. ')[2]} {after.partition('. ')[0]}"
+        if not phrases("references.foreign").search(near):
+            found.append(_Identifier(match[0], before, after, text.endswith(("`", "'", '"'), 0, match.start())))
+    return tuple(found)

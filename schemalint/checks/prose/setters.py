@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schemalint.catalog.words import is_listed, split_words, words
+from schemalint.catalog.words import is_noun, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import head_word
 from schemalint.checks.prose.names import object_words
@@ -61,22 +61,28 @@ def _from_code(tool: Tool, context: Context) -> Setter | None:
 
 
 def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: list[Parameter]) -> Setter | None:
-    values = [parameter for parameter in parameters if is_listed(head_word(parameter), "setters.values")]
+    values = [parameter for parameter in parameters if is_noun(head_word(parameter), "setters.values")]
     for target in free:
-        named = _named_thing(target)
-        others = [value for value in values if value is not target]
-        if is_listed(named, "setters.fields", "setters.keys") and (verb.kind == "update" or "key" not in named):
-            if not others and verb.word in words("setters.assigning") and is_listed(named, "setters.fields"):
-                others = [other for other in free if other.required and _repeats_object(tool, other, target)]
-            if others and _is_bare(target):
-                return Setter(target, others[0], verb.kind == "update" and not _is_plain_store(tool, target))
-        # `pv_name` and `pv_value`, or a bare `name` and `value` in a tool that sets settings.
-        if verb.kind == "update" and head_word(target) in words("setters.name_suffixes"):
-            stem = split_words(target.name)[:-1]
-            paired = [value for value in others if split_words(value.name)[:-1] == stem]
-            if paired and (stem or any(is_listed(word, "setters.fields") for word in split_words(tool.name))):
-                return Setter(target, paired[0])
+        candidates = [value for value in values if value is not target]
+        if is_noun(_named_thing(target), "setters.fields"):
+            # In `set_layer_expression(property, expression)` the value is named after the tool.
+            if verb.word in words("setters.assigning"):
+                candidates += [other for other in free if other is not target and _is_named_after(tool, other)]
+        elif verb.kind == "update":
+            candidates = [value for value in candidates if _is_key_of(target, value)]
+        else:
+            continue
+        if candidates:
+            return Setter(target, candidates[0], verb.kind == "update" and not _is_plain_store(tool, target))
     return None
+
+
+def _is_key_of(target: Parameter, value: Parameter) -> bool:
+    """As `key` is to `value`, and `pv_name` to `pv_value`; an `issue_key` only says which record is meant."""
+    *stem, last = split_words(target.name) or [""]
+    if not stem:
+        return last in words("setters.keys", "records.names")
+    return last in words("setters.keys", "records.names") and split_words(value.name)[:-1] == stem
 
 
 def _named_thing(parameter: Parameter) -> str:
@@ -85,41 +91,38 @@ def _named_thing(parameter: Parameter) -> str:
     return "".join(said[-2:-1] if len(said) > 1 and said[-1] in words("setters.name_suffixes") else said[-1:])
 
 
-def _is_bare(target: Parameter) -> bool:
-    """`issue_key` and `api_key` identify something, and do not pick a field."""
-    return not is_listed(_named_thing(target), "setters.keys") or len(split_words(target.name)) == 1
-
-
-def _repeats_object(tool: Tool, parameter: Parameter, target: Parameter) -> bool:
-    return parameter is not target and split_words(parameter.name)[:1] == split_words(tool.name)[-1:]
+def _is_named_after(tool: Tool, parameter: Parameter) -> bool:
+    return (
+        head_word(parameter) not in words("records.ids")
+        and split_words(parameter.name)[:1] == split_words(tool.name)[-1:]
+    )
 
 
 def _is_plain_store(tool: Tool, target: Parameter) -> bool:
-    """Putting a value under a key is what a cache or a notebook is for."""
-    if is_listed(_named_thing(target), "setters.fields", "setters.tables"):
+    """Putting a value under a key or a name is what a cache or a notebook is for."""
+    if is_noun(_named_thing(target), "setters.fields", "setters.tables"):
         return False
     said = split_words(f"{tool.name} {(tool.description or '')[:80]}")
-    return not any(is_listed(word, "setters.settings") for word in said)
+    if any(is_noun(word, "setters.settings") for word in split_words(tool.name)):
+        return False
+    if any(is_noun(word, "setters.stores") for word in said):
+        return True
+    return target.name in words("records.names") and not any(is_noun(word, "setters.settings") for word in said)
 
 
 def _table_writer(tool: Tool, free: list[Parameter], parameters: list[Parameter]) -> Setter | None:
-    changed = "".join(object_words(tool.name)[-1:])
-    if is_listed(changed, "setters.tables", "setters.structure"):
+    # In `create_table` or `update_index`, the table is what is changed, and not where a record goes.
+    if is_noun("".join(object_words(tool.name)[-1:]), "setters.tables", "setters.structure"):
         return None
-    payloads = [
-        parameter
-        for parameter in parameters
-        if is_listed(head_word(parameter), "setters.payloads", "setters.values") and _is_open_payload(parameter)
-    ]
-    for target in free if payloads else ():
-        said = split_words(target.name)
-        is_table = is_listed(_named_thing(target), "setters.tables") or "".join(said) in words("setters.tables")
-        is_table_id = said[-1:] == ["id"] and is_listed("".join(said[-2:-1]), "setters.tables")
-        # A path into a document database picks the collection as well as the record.
-        is_path = said[-1:] == ["path"] and _is_mapping(payloads[0]) and is_listed(said[0], "setters.records")
-        if is_table or is_table_id or is_path:
-            return Setter(target, payloads[0])
-    return None
+    payloads = [found for found in parameters if is_noun(head_word(found), "setters.payloads", "setters.values")]
+    payload = next(filter(_is_open_payload, payloads), None)
+    target = next((found for found in free if _picks_table(found) and found is not payload), None)
+    return Setter(target, payload) if target and payload else None
+
+
+def _picks_table(parameter: Parameter) -> bool:
+    said = split_words(parameter.name)
+    return is_noun(_named_thing(parameter), "setters.tables") or "_".join(said[-2:]) in words("setters.tables")
 
 
 def _is_mapping(parameter: Parameter) -> bool:

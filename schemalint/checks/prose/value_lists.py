@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from schemalint.catalog.words import fold, phrases, words
 
-_QUOTED = r"""(?<![A-Za-z0-9])(?:"([^"\n]{1,40})"|'([^'\n]{1,40})'|`([^`\n]{1,40})`|[“„‘「]([^\n”“’」]{1,40})[”“’」])"""
+_QUOTED = r"""(?<![A-Za-z0-9])(?:"([^"\n]{0,40})"|'([^'\n]{0,40})'|`([^`\n]{1,40})`|[“„‘「]([^\n”“’」]{1,40})[”“’」])"""
 _BARE = r"[-+]?\w(?:[\w.+-]{0,38}[\w+])?"
 _GLOSS = r"\s?[(（][^()（）]{0,120}[)）]"
-_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n"
+_SENTENCE_END = (
+    r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n|(?<=[a-z\d)])\n\s*(?=[A-Z][a-z])"
+)
 _LONGEST_TEXT = 3000
-_LONGEST_VALUE_IN_WORDS = 3
+_LONGEST_VALUE_IN_WORDS = 4
 
 
 class ValueList(NamedTuple):
@@ -31,6 +34,7 @@ class _Patterns(NamedTuple):
     line: re.Pattern[str]
     opening: re.Pattern[str]
     item: re.Pattern[str]
+    long_item: re.Pattern[str]
     separator: re.Pattern[str]
     sentence_end: re.Pattern[str]
 
@@ -41,8 +45,9 @@ def _patterns() -> _Patterns:
     return _Patterns(
         quoted=re.compile(_QUOTED),
         line=re.compile(rf"\s*([-*•+]\s*)?\**(?:{_QUOTED}|({_BARE}))\**(\s*[:：=(（]|\s+[-–—]\s|\s*,?\s*$)"),
-        opening=re.compile(r"^|[(（\[{:：]\s*|\s[-–—]\s+|[.,]\s+"),
+        opening=re.compile(r"^|(?:[(（:：]|(?<!\w)[\[{])\s*|\s[-–—]\s+"),
         item=re.compile(rf"(?:(\d+)\s?[:=-]\s?[^\W\d][^,;、，()]*|({_BARE})(?:\s?=[^,;、，()]+)?)(?:{_GLOSS})?"),
+        long_item=re.compile(rf"()({_BARE}(?: (?!(?:{conjunction}) ){_BARE}){{0,3}})(?:{_GLOSS})?"),
         separator=re.compile(rf"\s*[,，]?\s+(?:{conjunction})\s+|\s*[,，、|/;或]\s*"),
         sentence_end=re.compile(_SENTENCE_END),
     )
@@ -75,7 +80,7 @@ def _one_a_line(text: str) -> Iterator[ValueList]:
     # A bullet that is a sentence, or that holds several values, shows that these are not one value a line.
     bullets = sum(line.lstrip().startswith(("- ", "* ", "• ")) for line in lines if _indent(line) == indent)
     rows = [(number, match) for number, match in rows if number == 0 or _indent(lines[number]) == indent]
-    values = _distinct([next(filter(None, match.groups()[1:6])) for _, match in rows])
+    values = _distinct(["".join(filter(None, match.groups()[1:6])) for _, match in rows])
     if len(values) > 1 and bullets <= len(rows):
         lead = _patterns().sentence_end.split(" ".join(lines[:first]).strip())[-1]
         yield ValueList(values, lead, " ".join(lines[last + 1 : last + 2]).strip(), len(quoted) > 1)
@@ -90,7 +95,7 @@ def _quoted(sentence: str) -> Iterator[ValueList]:
     values = _distinct([match[match.lastindex or 0] for match in matches])
     if len(values) < 2 or not all(map(_looks_like_value, values)):
         return
-    gaps = [sentence[one.end() : other.start()] for one, other in zip(matches, matches[1:], strict=False)]
+    gaps = [sentence[one.end() : other.start()] for one, other in pairwise(matches)]
     if all(_joins_values(gap) for gap in gaps):
         yield ValueList(values, sentence[: matches[0].start()], sentence[matches[-1].end() :], is_quoted=True)
 
@@ -122,19 +127,32 @@ def _bare(sentence: str) -> Iterator[ValueList]:
     for start in sorted(starts):
         if start < reached:
             continue
-        values, end = _run(sentence, start)
-        tail = sentence[end:]
+        lead = sentence[:start]
+        # Without quotes, only a clear announcement tells values of several words from prose.
+        is_announced = lead.rstrip().endswith((":", "：")) and phrases("choices.closed").search(lead) is not None
+        values, end = _run(sentence, start, _patterns().item)
+        if is_announced and not _is_at_end(sentence, end):
+            values, end = _run(sentence, start, _patterns().long_item)
         if len(values) > 1:
             reached = end
-            if re.match(r"\s*($|[)）\]}.;]|[-–—] )", tail) and not sentence[:start].rstrip().endswith(","):
-                yield ValueList(values, sentence[:start], tail, is_quoted=False)
+            if _is_at_end(sentence, end) and (is_announced or not any(map(_is_unspaced_prose, values))):
+                yield ValueList(values, lead, sentence[end:], is_quoted=False)
 
 
-def _run(sentence: str, start: int) -> tuple[tuple[str, ...], int]:
+def _is_at_end(sentence: str, position: int) -> bool:
+    return re.match(r"\s*($|[)）\]}.;]|[-–—] )", sentence[position:]) is not None
+
+
+def _is_unspaced_prose(value: str) -> bool:
+    """In a script without spaces, a whole clause looks like one word."""
+    return max(value) >= "\u0e00"
+
+
+def _run(sentence: str, start: int, pattern: re.Pattern[str]) -> tuple[tuple[str, ...], int]:
     """The unquoted values that follow one another from `start`, and where they end."""
     values: list[str] = []
     end = position = start
-    while item := _patterns().item.match(sentence, position):
+    while item := pattern.match(sentence, position):
         values.append(item[1] or item[2])
         end = item.end()
         if not (separator := _patterns().separator.match(sentence, end)):
@@ -144,4 +162,4 @@ def _run(sentence: str, start: int) -> tuple[tuple[str, ...], int]:
 
 
 def _distinct(values: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(values))
+    return tuple(dict.fromkeys(filter(None, values)))

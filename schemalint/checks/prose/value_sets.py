@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from schemalint.catalog.words import fold, is_listed, phrases, split_words, word_groups, words
+from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import entry, head_word, leaf_name, mentions, own_description
+from schemalint.checks.prose.explanations import entry, explanation, head_word, leaf_name, mentions, own_description
 from schemalint.checks.prose.value_lists import ValueList, quoted_values, value_lists
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
@@ -55,6 +55,16 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     if _is_open_by_name(parameter) or any(phrases("choices.examples").search(text) for text in texts):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def known_values(tool: Tool, parameter: Parameter, context: Context) -> list[str]:
+    """Values that the parameter certainly takes, whether or not there are more."""
+    if stated := enum_values(parameter):
+        return stated
+    if found := value_set(tool, parameter, context):
+        return list(found.values)
+    text = explanation(tool, parameter, context)
+    return quoted_values(text) or next((list(listed.values) for listed in value_lists(text)), [])
 
 
 def _from_prose(tool: Tool, parameter: Parameter, texts: list[str]) -> Iterator[ValueSet]:
@@ -104,7 +114,7 @@ def _is_open(found: ValueList, text: str) -> bool:
 
 
 def _is_format(value: str) -> bool:
-    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*.|.\*", value) is not None
+    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*", value) is not None
 
 
 def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
@@ -114,10 +124,11 @@ def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
     has_default = isinstance(default, str) and default != ""
     lists_default = has_default and fold(default) in map(fold, found.values)
     is_selector = _is_selector(parameter)
-    if is_listed(head_word(parameter), "choices.free_text") and not is_selector:
+    if is_noun(head_word(parameter), "choices.free_text") and not is_selector:
         is_likely = lists_default and is_declared
     elif _is_open_by_name(parameter):
-        is_likely = is_declared or (lists_default and found.is_quoted and len(found.values) == 2)
+        is_set_off = found.is_quoted or len(found.values) > 2 or found.lead.rstrip().endswith((":", "("))
+        is_likely = (is_declared and is_set_off) or (lists_default and found.is_quoted)
     else:
         names_forms = not found.is_quoted and any(fold(value) in words("choices.forms") for value in found.values)
         is_plain_list = not names_forms and (found.is_quoted or len(found.values) > 2 or _is_known_group(found.values))
@@ -131,11 +142,11 @@ def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
 
 def _is_selector(parameter: Parameter) -> bool:
     """Whether the name is of a kind that picks among few things: `sort_by`, `output_format`."""
-    return is_listed(head_word(parameter), "choices.selectors")
+    return is_noun(head_word(parameter), "choices.selectors")
 
 
 def _is_open_by_name(parameter: Parameter) -> bool:
-    return is_listed(head_word(parameter), "choices.free_text", "choices.large_sets")
+    return is_noun(head_word(parameter), "choices.free_text", "choices.large_sets")
 
 
 def _is_known_group(values: tuple[str, ...]) -> bool:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import is_listed, split_words, words
+from schemalint.catalog.words import is_noun, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import head_word
 from schemalint.checks.prose.names import in_style_of, subject_words
-from schemalint.checks.prose.value_sets import enum_values, value_set
+from schemalint.checks.prose.value_sets import known_values
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import WRITING_KINDS, name_verb
 from schemalint.model.finding import Finding
-from schemalint.model.parameter import Parameter
 from schemalint.model.tool import Tool
 
 _HARD_TO_UNDO = ("delete", "send", "pay")
@@ -20,9 +19,9 @@ _HARD_TO_UNDO = ("delete", "send", "pay")
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for parameter in context.parameters(tool):
-        if not is_listed(head_word(parameter), "setters.operations") or _is_about_operations(tool):
+        if not is_noun(head_word(parameter), "setters.operations") or _is_about_operations(tool):
             continue
-        operations = _operations(tool, parameter, context)
+        operations = known_values(tool, parameter, context)
         kinds = {operation: verb.kind for operation in operations if (verb := name_verb(operation))}
         reads = [operation for operation, kind in kinds.items() if kind == "read"]
         writes = [operation for operation, kind in kinds.items() if kind in WRITING_KINDS]
@@ -32,8 +31,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         is_harmless = all(split_words(operation)[0] in words("setters.harmless") for operation in writes)
         names = listing(_tool_for(operation, tool) for operation in (reads[0], writes[0]))
         yield Finding(
-            f"`{tool.name}` both reads ({listing(reads, limit=3)}) and writes ({listing(writes, limit=3)}) depending on "
-            f"`{parameter.name}`, so a user who allows the one allows the other",
+            f"`{tool.name}` both reads ({listing(reads, limit=3)}) and writes ({listing(writes, limit=3)}) "
+            f"depending on `{parameter.name}`, so a user who allows the one allows the other",
             tool.span_of(*parameter.pointer),
             f"split it into tools such as {names}, each with only the parameters that it needs",
             "note" if is_harmless else "warning",
@@ -46,17 +45,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 def _is_about_operations(tool: Tool) -> bool:
     """A tool that searches an audit log, or creates a route, takes an operation without performing it."""
     verb = name_verb(tool.name)
-    return bool(tool.annotations.get("readOnlyHint")) or bool(verb and verb.kind in ("read", "create"))
-
-
-def _operations(tool: Tool, parameter: Parameter, context: Context) -> list[str]:
-    if stated := enum_values(parameter):
-        return stated
-    found = value_set(tool, parameter, context)
-    return list(found.values) if found else []
+    return bool(tool.annotations.get("readOnlyHint")) or bool(verb and verb.kind in ("read", "create", "send"))
 
 
 def _tool_for(operation: str, tool: Tool) -> str:
     said = split_words(operation)
-    subject = [word for word in subject_words(tool.name) if not is_listed(word, "setters.operations")]
+    subject = [word for word in subject_words(tool.name) if not is_noun(word, "setters.operations")]
     return in_style_of(tool.name, said if len(said) > 1 else [*said, *subject])

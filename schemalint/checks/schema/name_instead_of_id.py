@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import is_listed, lemmas, phrases, split_words, words
+from schemalint.catalog.words import is_noun, lemmas, phrases, split_words, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation, leaf_name
+from schemalint.checks.prose.explanations import explanation, head_word, leaf_name
 from schemalint.checks.prose.names import object_words
 from schemalint.checks.prose.value_sets import is_free_string
 from schemalint.checks.verbs import WRITING_KINDS, tool_verb
@@ -30,7 +30,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if phrases("records.unambiguous").search(explanation(tool, parameter, context)):
             continue
         known = next(filter(None, map(context.derive(_identified).get, sorted(lemmas(entity)))), None)
-        if known or (is_listed(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
+        if known or (is_noun(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
             yield _finding(tool, parameter, entity, known)
 
 
@@ -58,11 +58,9 @@ def _is_object(tool: Tool, entity: str) -> bool:
 
 
 def _has_id(own: list[Parameter], entity: str, *, is_object: bool) -> bool:
-    for said in (split_words(parameter.name) for parameter in own):
-        if said and said[-1] in words("records.ids", "records.other_addresses"):
-            if lemmas(entity) & lemmas(said[-2]) if len(said) > 1 else is_object:
-                return True
-    return False
+    addresses = [found for found in own if head_word(found) in words("records.ids", "records.other_addresses")]
+    owners = (split_words(address.name)[:-1] for address in addresses)
+    return any(lemmas(entity) & lemmas(owner[-1]) if owner else is_object for owner in owners)
 
 
 def _identified(server: Server) -> dict[str, tuple[Tool, Parameter]]:
@@ -85,7 +83,7 @@ def _finding(tool: Tool, parameter: Parameter, entity: str, known: tuple[Tool, P
         f"take the id instead, which `{known[0].name}` has as `{known[1].name}`"
         if known
         else f"take `{entity}_id` instead, and offer a search that returns it",
-        "warning" if known and not is_listed(entity, "records.uniquely_named") else "note",
+        "warning" if known and not is_noun(entity, "records.uniquely_named") else "note",
         parameters=(parameter.name,),
         related=(Label(known[0].span, f"has `{known[1].name}`"),) if known else (),
     )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schemalint.catalog.words import is_listed, phrases
+from schemalint.catalog.words import is_noun, phrases
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, head_word
 from schemalint.checks.prose.setters import find_setter, is_free_object
@@ -18,6 +18,8 @@ from schemalint.model.parameter import Parameter
 from schemalint.model.tool import Tool
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_LONGEST_LABEL = 3
+"""In words: a text this short names the parameter again, and explains nothing."""
 _SHAPES = ("enum", "const", "properties", "items", "prefixItems", "$ref", "$dynamicRef", "not", "if")
 
 
@@ -57,7 +59,7 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         if _is_known(tool, parameter) and (fault := _fault(tool, parameter, context)):
             faulty.setdefault(fault, []).append(parameter)
     for fault, parameters in faulty.items():
-        pressing = [parameter for parameter in parameters if _leaves_model_guessing(tool, parameter, context)]
+        pressing = [parameter for parameter in parameters if _leaves_model_guessing(tool, parameter, fault, context)]
         first = (pressing or parameters)[0]
         place = tool.places.get(first.pointer)
         advice = fault.python_help if place and place.kind in ("parameter", "field") else fault.schema_help
@@ -77,7 +79,7 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
 def _is_known(tool: Tool, parameter: Parameter) -> bool:
     inside = "/".join(map(str, parameter.pointer)) + "/"
     has_unknown_part = any(part.startswith(inside) and not part.endswith("/description") for part in tool.unresolved)
-    return tool.is_resolved(*parameter.pointer) and not has_unknown_part
+    return bool(parameter.variants) and tool.is_resolved(*parameter.pointer) and not has_unknown_part
 
 
 def _fault(tool: Tool, parameter: Parameter, context: Context) -> _Fault | None:
@@ -100,18 +102,20 @@ def _is_shapeless(items: object) -> bool:
 def _holds_json(parameter: Parameter, text: str) -> bool:
     if head_word(parameter) == "json" or parameter.schema.get("contentMediaType") == "application/json":
         return True
-    is_document = is_listed(head_word(parameter), "parameters.documents")
+    is_document = is_noun(head_word(parameter), "parameters.documents")
     return "json" in text.lower() and not is_document and phrases("parameters.json_text").search(text) is not None
 
 
-def _leaves_model_guessing(tool: Tool, parameter: Parameter, context: Context) -> bool:
+def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, context: Context) -> bool:
     """Not where the text shows the shape, where any shape is the point, or where generic-setter has the cause."""
     if parameter.name in tool.unannotated:
         return True
     text = explanation(tool, parameter, context)
     if re.search(r"[{\[]|\n\s*[-*] ", text) or parameter.has("examples") or tool.input_examples:
         return False
-    if is_listed(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
+    if is_noun(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
+        return False
+    if fault in (_ANY_KEYS, _ANY_ITEMS) and len(text.split()) > _LONGEST_LABEL:
         return False
     setter = find_setter(tool, context)
     return not (setter and setter.is_certain and setter.value.name == parameter.name)
