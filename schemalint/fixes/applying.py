@@ -68,7 +68,7 @@ def _new_content(path: str, steps: Iterable[Step], planner: Planner) -> bytes:
         content = spliced(text, planner.splices(path, steps)).encode(encoding)
     except UnicodeEncodeError:
         raise InputError(path, 1, f"cannot be written as {encoding}") from None
-    Planner(Sources({path: content})).verify(path)
+    Planner(Sources({path: content})).file(path)
     return content
 
 

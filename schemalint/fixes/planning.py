@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import ast
+from collections.abc import Iterable, Iterator
 
-from schemalint.fixes.text import Splice, Step, TextFile, in_order
+from schemalint.documents import parse_document
+from schemalint.fixes.python import annotations as signatures
+from schemalint.fixes.python import calls, descriptions, errors, imports, shell, sql
+from schemalint.fixes.python.source import PythonFile
+from schemalint.fixes.text import Import, Refusal, Rewrite, Splice, Step, TextFile, in_order
+from schemalint.fixes.written import characters, enums, objects
+from schemalint.fixes.written.values import Display, DocumentFile, DocumentValue, Written
+from schemalint.model import intents
 from schemalint.model.finding import Fix
+from schemalint.model.span import InputError, Place
 from schemalint.sources import Sources
 
 Plan = dict[str, list[Step]]
+"""The steps for each file; empty where the fix cannot be made."""
+
+_DECLARED = ("parameter", "field")
 
 
 class Planner:
@@ -16,15 +28,111 @@ class Planner:
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-
-    def file(self, path: str) -> TextFile:
-        return TextFile(path, self.sources.text(path))
+        self._files: dict[str, TextFile] = {}
 
     def plan(self, fix: Fix) -> Plan:
-        return {}
+        plan: dict[str, dict[Step, None]] = {}
+        try:
+            for intent in fix.intents:
+                for path, steps in self._steps(intent):
+                    plan.setdefault(path, {}).update(dict.fromkeys(steps))
+        except (Refusal, InputError):
+            return {}
+        return {path: list(steps) for path, steps in plan.items() if steps}
 
     def splices(self, path: str, steps: Iterable[Step]) -> list[Splice]:
-        return in_order(step for step in steps if isinstance(step, Splice))
+        file, steps = self.file(path), list(steps)
+        needed = [step for step in steps if isinstance(step, Import)]
+        splices = list(imports.add_imports(self._python(path), needed)) if needed else []
+        splices += (_trimmed(file, step) for step in steps if isinstance(step, Rewrite))
+        splices += (step for step in steps if isinstance(step, Splice) and (step.text or step.start < step.end))
+        return in_order(splices)
 
-    def verify(self, path: str) -> None:
-        """Raise `InputError` unless the file parses."""
+    def file(self, path: str) -> TextFile:
+        """Raises `InputError` unless the file parses."""
+        if path not in self._files:
+            text = self.sources.text(path)
+            is_python = self.sources.is_python(path)
+            self._files[path] = PythonFile(path, text) if is_python else DocumentFile(parse_document(path, text))
+        return self._files[path]
+
+    def _python(self, path: str) -> PythonFile:
+        file = self.file(path)
+        if not isinstance(file, PythonFile):
+            raise Refusal
+        return file
+
+    def _written(self, place: Place) -> Written:
+        file = self.file(place.span.path)
+        if place.kind == "document" and isinstance(file, DocumentFile):
+            return DocumentValue(file, place.pointer)
+        if place.kind == "literal" and isinstance(file, PythonFile):
+            return Display(file, file.find(place.span, ast.expr))
+        raise Refusal
+
+    def _steps(self, intent: intents.Intent) -> Iterator[tuple[str, Iterable[Step]]]:
+        match intent:
+            case intents.BindSql(call):
+                yield call.path, sql.bind_sql(self._python(call.path), intent)
+            case intents.AvoidShell(call):
+                yield call.path, shell.avoid_shell(self._python(call.path), intent)
+            case intents.UseSafeCall(call):
+                yield call.path, calls.use_safe_call(self._python(call.path), intent)
+            case intents.RaiseError(returns, error_class):
+                yield from ((at.path, errors.raise_error(self._python(at.path), at, error_class)) for at in returns)
+            case intents.FlagError(returns, flag):
+                yield from ((at.path, errors.flag_error(self._python(at.path), at, flag)) for at in returns)
+            case intents.DescribeParameters():
+                yield from self._descriptions(intent)
+            case _ if intent.place.kind in _DECLARED:
+                yield intent.place.span.path, self._declaration_steps(intent, intent.place)
+            case _:
+                yield intent.place.span.path, self._written_steps(intent, self._written(intent.place))
+
+    def _declaration_steps(self, intent: intents.Intent, place: Place) -> Iterable[Step]:
+        file = self._python(place.span.path)
+        declaration = signatures.declaration_at(file, place)
+        match intent:
+            case intents.AddEnum(_, values):
+                return signatures.add_literal(file, declaration, values)
+            case intents.AddType(_, json_type):
+                return signatures.add_type(file, declaration, json_type)
+            case intents.MakeOptional():
+                return signatures.make_optional(file, declaration)
+        raise Refusal
+
+    def _written_steps(self, intent: intents.Intent, target: Written) -> Iterable[Step]:
+        match intent:
+            case intents.AddEnum(_, values):
+                return enums.add_enum(target, values)
+            case intents.AddType(_, json_type):
+                return objects.edit_object(target, {"type": json_type})
+            case intents.EditObject(_, assign, remove, rename):
+                return objects.edit_object(target, dict(assign), remove, rename)
+            case intents.RemoveCharacters(_, invisible):
+                return characters.remove_characters(target, invisible)
+        raise Refusal
+
+    def _descriptions(self, intent: intents.DescribeParameters) -> Iterator[tuple[str, Iterable[Step]]]:
+        declared: dict[str, list[tuple[signatures.Declaration, str]]] = {}
+        for place, text in intent.texts:
+            path = place.span.path
+            if place.kind in _DECLARED:
+                declared.setdefault(path, []).append((signatures.declaration_at(self._python(path), place), text))
+            else:
+                yield path, objects.edit_object(self._written(place), {"description": " ".join(text.split())})
+        for path, texts in declared.items():
+            yield path, descriptions.describe(self._python(path), texts, intent.style)
+
+
+def _trimmed(file: TextFile, rewrite: Rewrite) -> Splice:
+    """The rewrite's result, less the start and the end that it leaves as they were."""
+    old, new = file.text[rewrite.start : rewrite.end], rewrite.produce()
+    head = _common_length(old, new)
+    tail = _common_length(old[head:][::-1], new[head:][::-1])
+    return Splice(rewrite.start + head, rewrite.end - tail, new[head : len(new) - tail])
+
+
+def _common_length(first: str, second: str) -> int:
+    differences = (index for index, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(first), len(second)))

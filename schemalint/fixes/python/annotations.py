@@ -1,0 +1,127 @@
+"""Fixes to the type of a function's parameter or a model's field."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.fixes.python.imports import imported_as, reference
+from schemalint.fixes.python.source import PythonFile, keyword, last_name
+from schemalint.fixes.text import Refusal, Splice, Step, insert
+from schemalint.model.span import Place
+
+_PYTHON_TYPES = {
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "array": "list",
+    "object": "dict",
+}
+_WRAPPERS = {"Annotated", "Required", "NotRequired"}
+_HOLDERS = {"Optional", "Union", "list", "List", "Sequence", "set", "Set"}
+
+
+class Declaration(NamedTuple):
+    node: ast.arg | ast.AnnAssign
+    assigned: ast.expr | None
+    """What follows the `=`."""
+
+    @property
+    def default(self) -> ast.expr | None:
+        if not (isinstance(self.assigned, ast.Call) and last_name(self.assigned) == "Field"):
+            return self.assigned
+        given = keyword(self.assigned, "default")
+        return given.value if given else next(iter(self.assigned.args), None)
+
+
+def declaration_at(file: PythonFile, place: Place) -> Declaration:
+    if place.kind == "field":
+        field = file.find(place.span, ast.AnnAssign)
+        return Declaration(field, field.value)
+    parameter = file.find(place.span, ast.arg)
+    signature = file.function_of(parameter).args
+    defaults = dict(zip(reversed(signature.posonlyargs + signature.args), reversed(signature.defaults), strict=False))
+    keyword_defaults = dict(zip(signature.kwonlyargs, signature.kw_defaults, strict=True))
+    return Declaration(parameter, (defaults | keyword_defaults).get(parameter))
+
+
+def add_literal(file: PythonFile, declaration: Declaration, values: tuple[str, ...]) -> Iterator[Step]:
+    default = declaration.default
+    if isinstance(default, ast.Constant) and default.value not in (*values, None, ...):
+        raise Refusal
+    name, imports = reference(file, "typing.Literal")
+    literal = f"{name}[{', '.join(map(file.string, values))}]"
+    yield from imports
+    if declaration.node.annotation is None:
+        is_optional = isinstance(default, ast.Constant) and default.value is None
+        yield _annotate(file, declaration, literal.join(_optional_affixes(file)) if is_optional else literal)
+        return
+    strings = [leaf for leaf in _leaves(declaration.node.annotation) if last_name(leaf) == "str"]
+    if len(strings) != 1 or _has_text_constraints(declaration):
+        raise Refusal
+    yield file.replace(strings[0], literal)
+
+
+def make_optional(file: PythonFile, declaration: Declaration) -> Iterator[Step]:
+    annotation = declaration.node.annotation
+    if annotation is None:
+        raise Refusal
+    core = _core(annotation)
+    start, end = file.extent(core)
+    if isinstance(core, ast.Constant):
+        start, end = start + 1, end - 1
+    before, after = _optional_affixes(file)
+    yield from (insert(offset, text) for offset, text in ((start, before), (end, after)) if text)
+
+
+def add_type(file: PythonFile, declaration: Declaration, json_type: str) -> Iterator[Step]:
+    annotation = declaration.node.annotation
+    if json_type not in _PYTHON_TYPES:
+        raise Refusal
+    if annotation is None:
+        yield _annotate(file, declaration, _PYTHON_TYPES[json_type])
+    else:
+        # A written `Any` is the author's choice.
+        raise Refusal
+
+
+def _annotate(file: PythonFile, declaration: Declaration, annotation: str) -> Splice:
+    end = file.extent(declaration.node)[1]
+    if declaration.assigned is not None and file.text[end] == "=" and not file.text[end + 1].isspace():
+        return Splice(end, end + 1, f": {annotation} = ")
+    return insert(end, f": {annotation}")
+
+
+def _optional_affixes(file: PythonFile) -> tuple[str, str]:
+    optional = imported_as(file, "typing.Optional")
+    return (f"{optional}[", "]") if optional and f"{optional}[" in file.text else ("", " | None")
+
+
+def subscripts(node: ast.Subscript) -> list[ast.expr]:
+    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+
+
+def _core(annotation: ast.expr) -> ast.expr:
+    while isinstance(annotation, ast.Subscript) and last_name(annotation) in _WRAPPERS:
+        annotation = subscripts(annotation)[0]
+    return annotation
+
+
+def _leaves(annotation: ast.expr) -> Iterator[ast.expr]:
+    """The types that a value, or each item of it, may have."""
+    match _core(annotation):
+        case ast.BinOp(left, ast.BitOr(), right):
+            yield from (*_leaves(left), *_leaves(right))
+        case ast.Subscript() as holder if last_name(holder) in _HOLDERS:
+            for inner in subscripts(holder):
+                yield from _leaves(inner)
+        case leaf:
+            yield leaf
+
+
+def _has_text_constraints(declaration: Declaration) -> bool:
+    """Pydantic refuses `strict` on a `Literal`."""
+    roots = filter(None, (declaration.node.annotation, declaration.assigned))
+    return any(isinstance(node, ast.keyword) and node.arg == "strict" for root in roots for node in ast.walk(root))

@@ -1,0 +1,157 @@
+"""Names the things that a fix needs, and imports them where an import sorter would."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import re
+import sys
+from collections.abc import Iterable, Iterator
+
+from schemalint.fixes.python.source import Function, PythonFile
+from schemalint.fixes.text import Import, Refusal, Splice, insert
+
+Statement = ast.Import | ast.ImportFrom
+_FUTURE, _STANDARD, _OTHER, _RELATIVE = range(4)
+
+
+def reference(file: PythonFile, dotted: str) -> tuple[str, list[Import]]:
+    """How the file can refer to `dotted`, and the import that this takes, if any.
+
+    A class is imported by its own name, and a function through its module.
+    """
+    module, _, name = dotted.rpartition(".")
+    if not module:
+        return name, []
+    if known := imported_as(file, dotted):
+        return known, []
+    options = [(name, Import(module, name)), (dotted, Import(module))]
+    for text, needed in options if name[0].isupper() and not name.isupper() else reversed(options):
+        if _is_free(file, text.partition(".")[0], needed):
+            return text, [needed]
+    raise Refusal
+
+
+def imported_as(file: PythonFile, dotted: str) -> str | None:
+    module, _, name = dotted.rpartition(".")
+    homes = (module, "typing_extensions") if module == "typing" else (module,)
+    through_module = None
+    for statement in _leading_imports(file):
+        for alias in statement.names:
+            if isinstance(statement, ast.Import):
+                if alias.name == module:
+                    through_module = f"{alias.asname or module}.{name}"
+            elif not statement.level and statement.module in homes and alias.name == name:
+                return alias.asname or name
+    return through_module
+
+
+def release(file: PythonFile, use: ast.expr) -> Iterator[Splice]:
+    """Remove `import os` if `use`, such as `os.system`, is about to go and nothing else mentions it."""
+    match use:
+        case ast.Attribute(ast.Name(name)) if len(re.findall(rf"\b{name}\b", file.text)) == 2:
+            for statement in _leading_imports(file):
+                start = file.extent(statement)[0]
+                if file.text[file.line_start(start) : file.line_end(start)] == f"import {name}":
+                    yield Splice(start, file.next_line(start), "")
+
+
+def add_imports(file: PythonFile, needed: Iterable[Import]) -> Iterator[Splice]:
+    statements = _leading_imports(file)
+    lines: list[tuple[tuple[int, bool, str], str]] = []
+    for (module, is_from), group in itertools.groupby(sorted(needed), lambda need: (need.module, bool(need.name))):
+        names = sorted({need.name for need in group}, key=_name_order)
+        existing = next((statement for statement in statements if _imports_from(statement, module)), None)
+        if is_from and existing:
+            yield from (_extend(file, existing, name) for name in names)
+        else:
+            line = f"from {module} import {', '.join(names)}" if is_from else f"import {module}"
+            lines.append(((_section(module), is_from, module.lower()), line))
+    for section, members in itertools.groupby(sorted(lines), lambda entry: entry[0][0]):
+        if peers := [statement for statement in statements if _order(statement)[0] == section]:
+            yield from (_among(file, peers, order, line) for order, line in members)
+        else:
+            yield _new_section(file, statements, section, "".join(line + file.newline for _, line in members))
+
+
+def _leading_imports(file: PythonFile) -> list[Statement]:
+    """Those that run before any definition, and so before any annotation."""
+    head = itertools.takewhile(lambda statement: not isinstance(statement, Function | ast.ClassDef), file.tree.body)
+    return [statement for statement in head if isinstance(statement, Statement)]
+
+
+def _is_free(file: PythonFile, name: str, wanted: Import) -> bool:
+    """Whether nothing in the file binds the name, unless to the very thing that is wanted."""
+    if not re.search(rf"\b{name}\b", file.text):
+        return True
+    for node in ast.walk(file.tree):
+        match node:
+            case ast.Import(aliases):
+                if any((a.asname or a.name) == name and Import(a.name) != wanted for a in aliases):
+                    return False
+            case ast.ImportFrom(module, aliases):
+                if any((a.asname or a.name) == name and Import(module or "", a.name) != wanted for a in aliases):
+                    return False
+            case ast.Name(bound, ast.Store()) | ast.arg(bound) if bound == name:
+                return False
+            case ast.FunctionDef(bound) | ast.AsyncFunctionDef(bound) | ast.ClassDef(bound) if bound == name:
+                return False
+    return True
+
+
+def _imports_from(statement: Statement, module: str) -> bool:
+    is_from = isinstance(statement, ast.ImportFrom) and not statement.level and statement.module == module
+    return is_from and statement.names[0].name != "*"
+
+
+def _extend(file: PythonFile, statement: Statement, name: str) -> Splice:
+    later = next((alias for alias in statement.names if _name_order(alias.name) > _name_order(name)), None)
+    start, end = file.extent(later or statement.names[-1])
+    has_own_line = file.starts_line(start) and "(" in file.source(statement)
+    gap = file.newline + file.indent_at(start) if has_own_line else " "
+    if later:
+        return insert(start, f"{name},{gap}")
+    if has_own_line and file.text[end] == "," and file.line_end(end) < file.extent(statement)[1]:
+        return insert(file.line_end(end), f"{gap}{name},")
+    return insert(end, f",{gap}{name}")
+
+
+def _among(file: PythonFile, peers: list[Statement], order: tuple[int, bool, str], line: str) -> Splice:
+    # Only the first block counts: later ones are the project's own modules, or follow code that must run first.
+    block = peers[:1]
+    for peer in peers[1:]:
+        if peer.lineno > (block[-1].end_lineno or 0) + 1:
+            break
+        block.append(peer)
+    if earlier := [peer for peer in block if _order(peer) <= order]:
+        return insert(file.next_line(file.extent(earlier[-1])[1]), line + file.newline)
+    return insert(file.line_start(file.extent(block[0])[0]), line + file.newline)
+
+
+def _new_section(file: PythonFile, statements: list[Statement], section: int, lines: str) -> Splice:
+    if later := next((statement for statement in statements if _order(statement)[0] > section), None):
+        return insert(file.line_start(file.extent(later)[0]), lines + file.newline)
+    first = file.tree.body[0]
+    if statements or ast.get_docstring(file.tree) is not None:
+        return insert(file.next_line(file.extent(statements[-1] if statements else first)[1]), file.newline + lines)
+    is_definition = isinstance(first, Function | ast.ClassDef)
+    top = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
+    return insert(file.line_starts[top - 1], lines + file.newline * (1 + is_definition))
+
+
+def _section(module: str) -> int:
+    if module == "__future__":
+        return _FUTURE
+    return _STANDARD if module.partition(".")[0] in sys.stdlib_module_names else _OTHER
+
+
+def _order(statement: Statement) -> tuple[int, bool, str]:
+    if isinstance(statement, ast.Import):
+        return _section(statement.names[0].name), False, statement.names[0].name.lower()
+    module = statement.module or ""
+    return _RELATIVE if statement.level else _section(module), True, module.lower()
+
+
+def _name_order(name: str) -> tuple[bool, bool, str]:
+    """Constants, then classes, then functions."""
+    return not name.isupper(), not name[:1].isupper(), name.lower()

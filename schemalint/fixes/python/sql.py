@@ -1,0 +1,224 @@
+"""Passes the values that are spliced into an SQL statement as bound parameters."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.fixes.python.source import PythonFile, last_name
+from schemalint.fixes.python.sql_text import Slot, slots
+from schemalint.fixes.python.templates import Hole, Template
+from schemalint.fixes.python.variables import Assignment, Variables
+from schemalint.fixes.text import Refusal, Step, insert
+from schemalint.model.intents import BindSql
+
+_PLACEHOLDERS = {
+    "qmark": "?",
+    "format": "%s",
+    "pyformat": "%s",
+    "numeric": ":{number}",
+    "dollar": "${number}",
+    "named": ":{name}",
+    "sqlalchemy": ":{name}",
+}
+_NO_PARAMETERS = {"executescript", "executemany"}
+
+
+class _Value(NamedTuple):
+    name: str
+    code: str
+
+
+def bind_sql(file: PythonFile, intent: BindSql) -> Iterator[Step]:
+    call = file.find(intent.call, ast.Call)
+    if intent.paramstyle not in _PLACEHOLDERS or not call.args or last_name(call) in _NO_PARAMETERS:
+        raise Refusal
+    if any(isinstance(argument, ast.Starred) for argument in call.args) or _has_parameter_keyword(call):
+        raise Refusal
+    return _Binder(file, call, intent.paramstyle).steps()
+
+
+def _has_parameter_keyword(call: ast.Call) -> bool:
+    return any(given.arg in (None, "params", "parameters", "vars", "args") for given in call.keywords)
+
+
+class _Binder:
+    def __init__(self, file: PythonFile, call: ast.Call, style: str) -> None:
+        self.file = file
+        self.call = call
+        self.style = style
+        self.placeholder = _PLACEHOLDERS[style]
+        self.variables = Variables(file, file.function_of(call))
+        self.is_pandas = last_name(call).startswith("read_sql")
+        self.existing = call.args[2:] if self.is_pandas else call.args[1:]
+        self.values: list[_Value | None] = []
+        """Each new parameter, with None for each that the statement has already."""
+
+    def steps(self) -> Iterator[Step]:
+        statements: list[Assignment] = []
+        expressions = [self._unwrapped(self.call.args[0])]
+        if isinstance(variable := expressions[0], ast.Name):
+            assignments = self.variables.assignments(variable)
+            if not all(map(self.variables.is_logged, self.variables.other_uses(variable))):
+                raise Refusal
+            statements = [statement for statement, _ in assignments]
+            expressions = [self._unwrapped(value) for _, value in assignments]
+        templates = [Template(self.file, expression) for expression in expressions]
+        shares: list[list[_Value]] = []
+        for template, found in zip(templates, _slots_of(templates), strict=True):
+            known = len(self.values)
+            yield from template.edited(self._bind(template, found))
+            shares.append([value for value in self.values[known:] if value])
+        if not any(self.values):
+            raise Refusal
+        holes = templates[0].holes.values()
+        if len(statements) > 1 or any(
+            not self.variables.is_stable(hole.node, statement, self.call) for statement in statements for hole in holes
+        ):
+            yield from self._collect(statements, shares)
+        else:
+            yield from self._pass_values()
+
+    def _unwrapped(self, node: ast.expr) -> ast.expr:
+        """The text inside SQLAlchemy's `text(...)`."""
+        if isinstance(node, ast.Call) and last_name(node) == "text" and len(node.args) == 1:
+            self.placeholder = _PLACEHOLDERS["sqlalchemy"]
+            return node.args[0]
+        return node
+
+    def _bind(self, template: Template, found: list[Slot]) -> dict[int, str]:
+        edits: dict[int, str] = {}
+        if self.placeholder == "%s" and not self.existing:
+            # Once it is given parameters, the driver reads every percent sign.
+            edits = {index: "%%" for index, character in enumerate(template.text) if character == "%"}
+        for slot in found:
+            holes = [template.holes[index] for index in range(slot.start, slot.end) if index in template.holes]
+            if slot.kind == "placeholder":
+                self.values += [None] * (
+                    bool(self.existing) and template.text[slot.start : slot.end] == self.placeholder
+                )
+            elif not all(self.variables.is_fixed(hole.node) for hole in holes):
+                code = self._value(template, slot, holes)
+                name = self._name(holes[0], template)
+                self.values.append(_Value(name, code))
+                edits |= dict.fromkeys(range(slot.start, slot.end), "")
+                edits[slot.start] = self.placeholder.format(name=name, number=len(self.existing) + len(self.values))
+                if ":" in self.placeholder and template.text.startswith(":", slot.end):
+                    raise Refusal
+        return edits
+
+    def _value(self, template: Template, slot: Slot, holes: list[Hole]) -> str:
+        if slot.kind == "other" or any(self.variables.is_escaped(hole.node) for hole in holes):
+            raise Refusal
+        if slot.kind == "bare":
+            node = holes[0].node
+            if not self.variables.is_one_value(node):
+                raise Refusal
+            # `str(n)` was only there for the concatenation.
+            is_cast = isinstance(node, ast.Call) and last_name(node) == "str" and len(node.args) == 1
+            return template.expression([Hole(node.args[0] if isinstance(node, ast.Call) and is_cast else node)])
+        if any("','" in hole.source.replace(" ", "") for hole in holes):
+            raise Refusal
+        parts: list[str | Hole] = []
+        indices = iter(range(slot.start + 1, slot.end - 1))
+        for index in indices:
+            parts.append(template.part(index))
+            if parts[-1] == "'" or (parts[-1] == "%" and self.placeholder == "%s" and self.existing):
+                next(indices, None)
+        return template.expression(parts)
+
+    def _name(self, hole: Hole, template: Template) -> str:
+        words = [node.value for node in ast.walk(hole.node) if isinstance(node, ast.Constant)]
+        words += [node.id for node in ast.walk(hole.node) if isinstance(node, ast.Name)][-1:]
+        words = [hole.node.attr] if isinstance(hole.node, ast.Attribute) else words
+        base = next((word for word in words if isinstance(word, str) and word.isidentifier()), "value")
+        taken = {*re.findall(r":(\w+)", template.text), *(value.name for value in self.values if value)}
+        return f"{base}_{len(self.values) + 1}" if base in taken else base
+
+    def _pass_values(self) -> Iterator[Step]:
+        new = [value for value in self.values if value]
+        if self.style == "dollar":
+            yield from self._add_arguments([value.code for value in new])
+        elif not self.existing:
+            codes = [value.code for value in new]
+            yield from self._add_parameters(self._display(new) if self._is_named else _tuple(codes))
+        elif self._is_named and isinstance(display := self.existing[0], ast.Dict):
+            start, end = self.file.extent(display)
+            yield from self.file.brackets(start, end - 1, display.values).append(list(map(self._entry, new)))
+        else:
+            yield self._merged(self.existing[0])
+
+    @property
+    def _is_named(self) -> bool:
+        return "{name}" in self.placeholder
+
+    def _entry(self, value: _Value) -> str:
+        return f"{self.file.string(value.name)}: {value.code}"
+
+    def _display(self, values: list[_Value]) -> str:
+        if self._is_named:
+            return f"{{{', '.join(map(self._entry, values))}}}"
+        return f"[{', '.join(value.code for value in values)}]"
+
+    def _merged(self, display: ast.expr) -> Step:
+        """The new values among those of a tuple or list that is passed already."""
+        if not isinstance(display, ast.Tuple | ast.List) or self.values.count(None) != len(display.elts):
+            raise Refusal
+        if "{" in self.placeholder or re.search("[#*]", self.file.source(display)):
+            raise Refusal
+        old = map(self.file.source, display.elts)
+        codes = [value.code if value else next(old) for value in self.values]
+        return self.file.replace(display, _tuple(codes) if isinstance(display, ast.Tuple) else f"[{', '.join(codes)}]")
+
+    def _collect(self, statements: list[Assignment], shares: list[list[_Value]]) -> Iterator[Step]:
+        """A statement that is built in steps gets parameters that grow with it."""
+        if "{number}" in self.placeholder or self.existing:
+            raise Refusal
+        name = self.variables.unused_name("params", "sql_params")
+        for index, (statement, values) in enumerate(zip(statements, shares, strict=True)):
+            start, end = self.file.extent(statement)
+            if not self.file.starts_line(start) or self.file.text[end : self.file.line_end(end)].strip()[:1] == ";":
+                raise Refusal
+            lines = self._growth(name, values) if index else [f"{name} = {self._display(values)}"]
+            margin = self.file.newline + self.file.indent_at(start)
+            yield insert(self.file.line_end(end), "".join(margin + line for line in lines))
+        yield from self._add_parameters(name)
+
+    def _growth(self, name: str, values: list[_Value]) -> list[str]:
+        if self._is_named:
+            return [f"{name}[{self.file.string(value.name)}] = {value.code}" for value in values]
+        if len(values) > 1:
+            return [f"{name} += {self._display(values)}"]
+        return [f"{name}.append({value.code})" for value in values]
+
+    def _add_parameters(self, code: str) -> Iterator[Step]:
+        if self.is_pandas:
+            yield from self.file.arguments(self.call)[0].append([f"params={code}"])
+        else:
+            yield from self._add_arguments([code])
+
+    def _add_arguments(self, codes: list[str]) -> Iterator[Step]:
+        brackets, _ = self.file.arguments(self.call)
+        if self.call.keywords:
+            yield brackets.precede(len(self.call.args), ", ".join(codes))
+        else:
+            yield from brackets.append(codes)
+
+
+def _tuple(codes: list[str]) -> str:
+    return f"({', '.join(codes)}{',' * (len(codes) == 1)})"
+
+
+def _slots_of(templates: list[Template]) -> Iterator[list[Slot]]:
+    """The slots of the whole statement, shared out among its pieces."""
+    found = list(slots("".join(template.text for template in templates)))
+    start = 0
+    for template in templates:
+        end = start + len(template.text)
+        own = [slot for slot in found if start <= slot.start < end]
+        if any(slot.end > end for slot in own):
+            raise Refusal
+        yield [Slot(slot.start - start, slot.end - start, slot.kind) for slot in own]
+        start = end

@@ -1,0 +1,144 @@
+"""What the variables of one function hold, as far as a fix must know."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+
+from schemalint.fixes.python.source import Function, PythonFile, last_name
+from schemalint.fixes.text import Refusal
+
+Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign
+_ESCAPING = re.compile("quote|escape|saniti|replace|literal", re.IGNORECASE)
+_KEEPS_A_VALUE = {"get", "int", "float", "len", "min", "max", "abs", "round", "str", "strip", "lower", "upper"}
+_LOGGING = {"print", "debug", "info", "warning", "error", "exception"}
+
+
+class Variables:
+    def __init__(self, file: PythonFile, function: Function) -> None:
+        self.file = file
+        self.parameters = {node.arg: node for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        self.stores: dict[str, list[ast.Name]] = defaultdict(list)
+        self.loads: dict[str, list[ast.Name]] = defaultdict(list)
+        for node in file.walk(function):
+            if isinstance(node, ast.Name):
+                (self.loads if isinstance(node.ctx, ast.Load) else self.stores)[node.id].append(node)
+
+    def assignments(self, use: ast.Name) -> list[tuple[Assignment, ast.expr]]:
+        """The statements that build the variable's value at `use`: one `=`, then any `+=`."""
+        found: list[tuple[Assignment, ast.expr]] = []
+        for store in self._reaching(use):
+            match self.file.parent(store):
+                case ast.Assign([_], value) | ast.AnnAssign(value=ast.expr() as value) as statement if not found:
+                    found.append((statement, value))
+                case ast.AugAssign(op=ast.Add(), value=value) as statement if found:
+                    found.append((statement, value))
+                case _:
+                    raise Refusal
+        if not found:
+            raise Refusal
+        return found
+
+    def other_uses(self, use: ast.Name) -> list[ast.Name]:
+        """The other places that read the value which `use` reads."""
+        first = self._reaching(use)[0]
+        block = self.file.parent(self.file.parent(first))
+        later = [store for store in self.stores[use.id] if store.lineno > use.lineno and self._resets(store, block)]
+        stop = min((store.lineno for store in later), default=len(self.file.line_starts))
+        return [load for load in self.loads[use.id] if load is not use and first.lineno <= load.lineno <= stop]
+
+    def _reaching(self, use: ast.Name) -> list[ast.Name]:
+        """The stores before `use`, from the last `=` that every path to it passes."""
+        earlier = sorted((store for store in self.stores[use.id] if store.lineno < use.lineno), key=lambda n: n.lineno)
+        around = {use, *self.file.ancestors(use)}
+        for index in reversed(range(len(earlier))):
+            statement = self.file.parent(earlier[index])
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and not around.isdisjoint(self._block_of(statement)):
+                if self._changes_in_loop(use, statement):
+                    raise Refusal
+                return earlier[index:]
+        raise Refusal
+
+    def _changes_in_loop(self, use: ast.Name, first: ast.stmt) -> bool:
+        outside = set(self.file.ancestors(first))
+        loops = {n for n in self.file.ancestors(use) if isinstance(n, ast.For | ast.AsyncFor | ast.While)} - outside
+        return any(not loops.isdisjoint(self.file.ancestors(store)) for store in self.stores[use.id])
+
+    def _block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        fields = ast.iter_fields(self.file.parent(statement))
+        return next(block for _, block in fields if isinstance(block, list) and statement in block)
+
+    def _resets(self, store: ast.Name, block: ast.AST) -> bool:
+        statement = self.file.parent(store)
+        return isinstance(statement, ast.Assign) and self.file.parent(statement) in (block, *self.file.ancestors(block))
+
+    def is_logged(self, use: ast.Name) -> bool:
+        return any(isinstance(outer, ast.Call) and last_name(outer) in _LOGGING for outer in self.file.ancestors(use))
+
+    def is_fixed(self, node: ast.expr) -> bool:
+        """Whether it is a constant of the module or the instance, and so not the caller's to choose."""
+        while isinstance(node, ast.Attribute):
+            node = node.value
+        if not isinstance(node, ast.Name):
+            return False
+        return node.id in ("self", "cls") or (node.id not in self.parameters and not self.stores[node.id])
+
+    def is_text(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Name) and node.id in self.parameters and not self.stores[node.id]:
+            annotation = self.parameters[node.id].annotation
+            if isinstance(annotation, ast.Subscript) and isinstance(annotation.slice, ast.Tuple):
+                annotation = annotation.slice.elts[0] if last_name(annotation) == "Annotated" else None
+            return last_name(annotation) == "str"
+        return isinstance(node, ast.Call) and last_name(node) == "str"
+
+    def is_escaped(self, node: ast.expr) -> bool:
+        """Whether it may have been quoted for the statement already, so that a fix would quote it twice."""
+        return any(isinstance(part, ast.Call) and _ESCAPING.search(last_name(part)) for part in self._origins(node))
+
+    def is_one_value(self, node: ast.expr) -> bool:
+        """Whether it is a value as it was passed in, and not a piece of a statement that the function has built."""
+        for part in self._origins(node):
+            if isinstance(part, ast.JoinedStr) or (
+                isinstance(part, ast.Call) and last_name(part) not in _KEEPS_A_VALUE
+            ):
+                return False
+            if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                outer = self.file.parent(part)
+                if not isinstance(outer, ast.Subscript | ast.Call):
+                    return False
+        return True
+
+    def is_built(self, node: ast.expr) -> bool:
+        """Whether the function has put it together from several words."""
+        for part in self._origins(node):
+            match part:
+                case ast.Constant(str(text)) if " " in text or text.startswith("-"):
+                    return True
+        return False
+
+    def _origins(self, node: ast.expr) -> list[ast.AST]:
+        """Every node that the value is computed from."""
+        origins = list(ast.walk(node))
+        seen: set[str] = set()
+        for part in origins:
+            if isinstance(part, ast.Name) and part.id not in seen:
+                seen.add(part.id)
+                for store in self.stores[part.id]:
+                    statement = self.file.parent(store)
+                    if isinstance(statement, Assignment) and statement.value:
+                        origins += ast.walk(statement.value)
+        return origins
+
+    def is_stable(self, node: ast.expr, since: ast.stmt, until: ast.expr) -> bool:
+        """Whether the expression gives the same at `until` as it did at `since`."""
+        names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+        is_rebound = any(since.lineno <= store.lineno <= until.lineno for name in names for store in self.stores[name])
+        calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
+        return not is_rebound and all(last_name(call) in _KEEPS_A_VALUE for call in calls)
+
+    def unused_name(self, *candidates: str) -> str:
+        for name in candidates:
+            if name not in self.parameters and not self.stores[name] and not self.loads[name]:
+                return name
+        raise Refusal

@@ -1,0 +1,100 @@
+import ast
+
+import pytest
+from fixing import Text, dedented
+
+from schemalint.model.intents import FlagError, RaiseError
+
+IMPORT = "from fastmcp.exceptions import ToolError\n\n\n"
+
+
+def raising(source, prefix="return", error_class="fastmcp.exceptions.ToolError"):
+    text = Text(source)
+    return text.fixed(RaiseError(text.spans(ast.Return, prefix), error_class))
+
+
+@pytest.mark.parametrize(
+    ("returned", "raised"),
+    [
+        ('f"Error: no order {n}"  # gone', 'ToolError(f"Error: no order {n}")  # gone'),
+        (
+            '(\n        "Error: "  # why\n        "no order"\n    )',
+            'ToolError(\n        "Error: "  # why\n        "no order"\n    )',
+        ),
+        ('[TextContent(type="text", text="No order")]', 'ToolError("No order")'),
+        ('{"success": False, "error": f"No order {n}"}', 'ToolError(f"No order {n}")'),
+        (
+            'json.dumps({"error": "No order", "hint": "List them"})',
+            'ToolError(json.dumps({"error": "No order", "hint": "List them"}))',
+        ),
+        (
+            '{\n        "error": (\n            "No "\n            "order"\n        ),\n    }',
+            'ToolError(\n        "No "\n        "order"\n    )',
+        ),
+    ],
+)
+def test_raises_the_same_words(returned, raised):
+    assert raising(f"def go(n):\n    return {returned}\n") == f"{IMPORT}def go(n):\n    raise {raised}\n"
+
+
+def test_the_functions_own_handler_lets_the_error_through():
+    fixed = raising(
+        """
+        def go(n):
+            try:
+                if n < 0:
+                    return "Error: negative"
+                if n > 9:
+                    return "Error: too large"
+                yield n
+            except KeyError:
+                raise
+            except Exception as e:
+                return f"Error: {e}"
+        """
+    )
+
+    assert fixed == IMPORT + dedented("""
+        def go(n):
+            try:
+                if n < 0:
+                    raise ToolError("Error: negative")
+                if n > 9:
+                    raise ToolError("Error: too large")
+                yield n
+            except KeyError:
+                raise
+            except ToolError:
+                raise
+            except Exception as e:
+                raise ToolError(f"Error: {e}") from e
+        """)
+
+
+@pytest.mark.parametrize(
+    ("source", "error_class"),
+    [
+        pytest.param('def go():\n return {"error": "No", "hint": "List them"}', "a.ToolError", id="guidance would go"),
+        pytest.param("def go():\n return failure('No')", "a.ToolError", id="not known to be text"),
+        pytest.param("def go():\n return 'No'\ndef other():\n print(go())", "a.ToolError", id="a caller reads it"),
+        pytest.param("class ToolError: ...\na = 1\ndef go():\n return 'No'", "a.ToolError", id="names taken"),
+        pytest.param(
+            "def go():\n try:\n  return 'No'\n except Exception:\n  log()", "ValueError", id="would be caught"
+        ),
+    ],
+)
+def test_refuses(source, error_class):
+    assert raising(source, error_class=error_class) is None
+
+
+@pytest.mark.parametrize(
+    ("result", "flagged"),
+    [
+        ('{"content": [text]}', '{"content": [text], "is_error": True}'),
+        ("CallToolResult(content=[text])", "CallToolResult(content=[text], is_error=True)"),
+    ],
+)
+def test_sets_the_flag_of_a_result(result, flagged):
+    text = Text(f"def go(text):\n    return {result}\n")
+
+    assert text.fixed(FlagError(text.spans(ast.Return), "is_error")) == f"def go(text):\n    return {flagged}\n"

@@ -1,0 +1,141 @@
+import asyncio
+import sys
+
+import pytest
+from fixing import Text, dedented, run
+
+from schemalint.model.intents import AvoidShell
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="runs POSIX commands")
+
+
+def unshelled(source, callee="subprocess.check_output"):
+    text = Text(source)
+    return text.fixed(AvoidShell(text.call(callee), text.call(callee), callee))
+
+
+def module(command, rest=", shell=True, text=True", imports="import subprocess"):
+    return f"{imports}\n\n\ndef go(word: str, n: int):\n    return subprocess.check_output({command}{rest})\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        ('f"echo {word}"', '["echo", word]'),
+        ("f\"echo 'a  b' '{word}' {n}\"", '["echo", "a  b", word, str(n)]'),
+        ('f\'echo x={word} "<{word}>" a\\\\ b ""\'', '["echo", f"x={word}", f"<{word}>", "a b", ""]'),
+        ('"echo " + word + " end"', '["echo", word, "end"]'),
+        ('"echo %s %d" % (word, n)', '["echo", word, str(n)]'),
+        ('"echo {}".format(word)', '["echo", word]'),
+    ],
+)
+@posix
+def test_a_plain_command_becomes_a_list(command, arguments):
+    fixed = unshelled(module(command))
+
+    assert fixed == module(arguments, ", text=True")
+    assert run(fixed)["go"]("hello", 3) == run(module(command))["go"]("hello", 3)
+    assert "a'; echo b" in run(fixed)["go"]("a'; echo b", 3)
+
+
+@pytest.mark.parametrize(
+    ("command", "quoted"),
+    [
+        ('f"echo {word} | cat"', 'f"echo {shlex.quote(word)} | cat"'),
+        ("f\"echo '{word}' {n} 2>&1\"", 'f"echo {shlex.quote(word)} {shlex.quote(str(n))} 2>&1"'),
+        ("f'cd . && echo \"<{word}>\"'", 'f\'cd . && echo "<"{shlex.quote(word)}">"\''),
+        ('f"echo \\"$HOME/{word}\\""', 'f"echo \\"$HOME/\\"{shlex.quote(word)}\\"\\""'),
+        ('f"X={word} printenv X"', 'f"X={shlex.quote(word)} printenv X"'),
+        ('"echo " + word + " | cat"', 'f"echo {shlex.quote(word)} | cat"'),
+    ],
+)
+@posix
+def test_a_command_that_needs_the_shell_gets_quotes(command, quoted):
+    fixed = unshelled(module(command))
+
+    assert fixed == module(quoted, imports="import shlex\nimport subprocess")
+    assert run(fixed)["go"]("hello", 3) == run(module(command))["go"]("hello", 3)
+    assert "a'\"; echo $b" in run(fixed)["go"]("a'\"; echo $b", 3)
+
+
+def test_follows_a_variable():
+    source = """
+    import subprocess
+
+    def go(word: str):
+        command = f"wc -l {word}"
+        return subprocess.run(
+            command,
+            shell=True,
+            check=True,  # fail loudly
+        )
+    """
+    listed = dedented(source).replace('f"wc -l {word}"', '["wc", "-l", word]').replace("        shell=True,\n", "")
+
+    assert unshelled(source, "subprocess.run") == listed
+
+
+def test_a_command_that_is_also_shown_stays_a_string():
+    source = """
+    def go(word: str):
+        command = f"wc -l {word}"
+        return command + subprocess.check_output(command, shell=True)
+    """
+
+    assert 'f"wc -l {shlex.quote(word)}"' in unshelled(source)
+
+
+@posix
+def test_asyncio():
+    fixed = unshelled(
+        """
+        import asyncio
+
+        async def go(word: str):
+            process = await asyncio.create_subprocess_shell(f"echo {word}", stdout=asyncio.subprocess.PIPE)
+            return (await process.communicate())[0]
+        """,
+        "asyncio.create_subprocess_shell",
+    )
+
+    assert 'asyncio.create_subprocess_exec("echo", word, stdout=' in fixed
+    assert asyncio.run(run(fixed)["go"]("$HOME")) == b"$HOME\n"
+
+
+@posix
+def test_os_popen():
+    fixed = unshelled('import os\n\ndef go(word: str):\n    return os.popen(f"echo {word}").read()\n', "os.popen")
+
+    assert fixed.startswith("import subprocess\n\ndef")
+    assert run(fixed)["go"]("$HOME") == "$HOME\n"
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ('os.system(f"touch {word}")', 'subprocess.call(["touch", word])'),
+        ('return os.system(f"touch {word}") == 0', 'return subprocess.call(["touch", word]) == 0'),
+        ('return os.system(f"touch {word}")', 'return os.system(f"touch {shlex.quote(word)}")'),
+    ],
+)
+def test_os_system_goes_only_where_its_wait_status_does_not_matter(statement, expected):
+    assert unshelled(f"import os\n\ndef go(word: str):\n    {statement}\n", "os.system").endswith(f" {expected}\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        pytest.param("word", id="whole command"),
+        pytest.param('f"{word} --help"', id="program"),
+        pytest.param('f"ls | {word}"', id="program in a pipe"),
+        pytest.param("f\"sh -c 'ls {word}'\"", id="inner shell"),
+        pytest.param('f"ssh host ls {word}"', id="remote shell"),
+        pytest.param("f\"python3 -c 'print({word})'\"", id="inline code"),
+        pytest.param('f"echo $(ls {word})"', id="substitution"),
+        pytest.param('f"cat <<END\\n{word}\\nEND"', id="here-document"),
+        pytest.param("f\"ls {' '.join(word)}\"", id="several words"),
+        pytest.param('f"echo \'{word}"', id="unbalanced"),
+    ],
+)
+def test_refuses(command):
+    assert unshelled(module(command)) is None

@@ -1,0 +1,200 @@
+import sqlite3
+
+import pytest
+from fixing import Text, dedented, run
+
+from schemalint.model.intents import BindSql
+
+
+def bound(source, style="qmark", callee="db.execute"):
+    text = Text(source)
+    return text.fixed(BindSql(text.call(callee), text.call(callee), style))
+
+
+def function(expression):
+    return f"def find(db, name, n):\n    return db.execute({expression}).fetchall()\n"
+
+
+@pytest.fixture
+def db():
+    connection = sqlite3.connect(":memory:")
+    connection.execute("CREATE TABLE people (name TEXT, age INTEGER)")
+    connection.executemany("INSERT INTO people VALUES (?, ?)", [("Ada", 36), ("Adam", 7), ("O'Brien", 50)])
+    yield connection
+    connection.close()
+
+
+@pytest.mark.parametrize("style", ["qmark", "named"])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        """f"SELECT * FROM people WHERE name = '{name}'\"""",
+        """f'SELECT * FROM people WHERE name = \\'{name}\\' AND age > {n}'""",
+        """f"SELECT * FROM people WHERE name LIKE '%{name}%' ORDER BY age LIMIT {n}\"""",
+        """f"SELECT * FROM people WHERE name = {name!r} OR age BETWEEN {n} AND {n + 1}\"""",
+        """f"SELECT '{{}}', name FROM people " "WHERE name != 'it''s' " f"AND lower(name) = lower('{name}')\"""",
+        """f"SELECT * FROM people WHERE name IN ('{name}', 'x''{name}')\"""",
+        """"SELECT * FROM people WHERE name = '" + name + "' LIMIT " + str(n)""",
+        """"SELECT * FROM people WHERE name LIKE '%s%%' LIMIT %d" % (name, n)""",
+        """"SELECT * FROM people WHERE name = '{}' LIMIT {rows}".format(name, rows=n)""",
+    ],
+)
+def test_gives_the_same_rows_and_takes_an_apostrophe(db, statement, style):
+    before, after = run(function(statement))["find"], run(bound(function(statement), style))["find"]
+
+    assert after(db, "Ada", 5) == before(db, "Ada", 5) != []
+    assert "O'Brien" in after(db, "O'Brien", 5)[0]
+    assert after(db, "x' OR '1' = '1", 5) == []
+
+
+def test_a_statement_built_in_steps_collects_its_parameters(db):
+    source = """
+    def find(db, name, n):
+        query = "SELECT name FROM people WHERE 1 = 1"
+        if name:
+            query += f" AND name LIKE '{name}%'"  # a prefix
+        query += f" LIMIT {n} OFFSET {n - 5}"
+        return db.execute(query).fetchall()
+    """
+    fixed = bound(source)
+
+    assert fixed == dedented("""
+    def find(db, name, n):
+        query = "SELECT name FROM people WHERE 1 = 1"
+        params = []
+        if name:
+            query += " AND name LIKE ?"  # a prefix
+            params.append(f"{name}%")
+        query += " LIMIT ? OFFSET ?"
+        params += [n, n - 5]
+        return db.execute(query, params).fetchall()
+    """)
+    for find in (run(fixed)["find"], run(bound(source, "named"))["find"]):
+        for name in ("Ada", ""):
+            assert find(db, name, 5) == run(dedented(source))["find"](db, name, 5)
+        assert find(db, "O'B", 5) == [("O'Brien",)]
+
+
+def test_a_value_that_changes_before_the_call_is_taken_when_the_statement_is_built(db):
+    fixed = bound("""
+    def find(db, name):
+        query = f"SELECT age FROM people WHERE name = '{name}'"
+        name = name.upper()
+        return db.execute(query).fetchall()
+    """)
+
+    assert run(fixed)["find"](db, "Ada") == [(36,)]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_keeps_layout_and_comments(newline):
+    source = dedented('''
+    def add(db, name, age):
+        db.execute(
+            f"""
+            INSERT INTO {TABLE} (name, age)
+            """  # the columns
+            f"VALUES ('{name}', {age})",
+        )
+    ''')
+    expected = source.replace("""f"VALUES ('{name}', {age})",""", '"VALUES (?, ?)",\n        (name, age),')
+
+    assert bound(source.replace("\n", newline)) == expected.replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    ("style", "arguments"),
+    [
+        ("qmark", """"SELECT a % 2 FROM t WHERE b LIKE ? AND c = ?", (f"{name}%", n)"""),
+        ("format", """"SELECT a %% 2 FROM t WHERE b LIKE %s AND c = %s", (f"{name}%", n)"""),
+        ("pyformat", """"SELECT a %% 2 FROM t WHERE b LIKE %s AND c = %s", (f"{name}%", n)"""),
+        ("numeric", """"SELECT a % 2 FROM t WHERE b LIKE :1 AND c = :2", (f"{name}%", n)"""),
+        ("named", """"SELECT a % 2 FROM t WHERE b LIKE :name AND c = :n", {"name": f"{name}%", "n": n}"""),
+        ("dollar", """"SELECT a % 2 FROM t WHERE b LIKE $1 AND c = $2", f"{name}%", n"""),
+    ],
+)
+def test_uses_the_drivers_own_style(style, arguments):
+    source = function("""f"SELECT a % 2 FROM t WHERE b LIKE '{name}%' AND c = {n}\"""")
+
+    assert bound(source, style) == function(arguments)
+
+
+@pytest.mark.parametrize(
+    ("style", "before", "after"),
+    [
+        (
+            "qmark",
+            """f"SELECT '?' FROM t WHERE a = '{name}' AND b = ?", (n,)""",
+            """"SELECT '?' FROM t WHERE a = ? AND b = ?", (name, n)""",
+        ),
+        (
+            "format",
+            """f"SELECT * FROM t WHERE b = %s AND a LIKE '%%{name}'", [n]""",
+            """"SELECT * FROM t WHERE b = %s AND a LIKE %s", [n, f"%{name}"]""",
+        ),
+        (
+            "dollar",
+            """f"SELECT * FROM t WHERE a = '{name}' AND b = $1", n, timeout=3""",
+            """"SELECT * FROM t WHERE a = $2 AND b = $1", n, name, timeout=3""",
+        ),
+        (
+            "sqlalchemy",
+            """text(f"SELECT * FROM t WHERE a = '{name}'")""",
+            """text("SELECT * FROM t WHERE a = :name"), {"name": name}""",
+        ),
+        (
+            "sqlalchemy",
+            """text(f"SELECT * FROM t WHERE a = '{name}' AND b = :n"), {"n": n}""",
+            """text("SELECT * FROM t WHERE a = :name AND b = :n"), {"n": n, "name": name}""",
+        ),
+    ],
+)
+def test_fits_in_with_the_rest_of_the_call(style, before, after):
+    assert bound(function(before), style) == function(after)
+
+
+def test_pandas_takes_parameters_by_keyword():
+    source = """def find(db, name):\n    return pd.read_sql(f"SELECT * FROM t WHERE a = '{name}'", db)\n"""
+
+    assert bound(source, callee="pd.read_sql").endswith('a = ?", db, params=(name,))\n')
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        pytest.param('f"SELECT * FROM {name}"', id="table"),
+        pytest.param("f\"SELECT * FROM '{name}'\"", id="quoted table"),
+        pytest.param('f"SELECT {name} FROM t"', id="column"),
+        pytest.param("f\"SELECT * FROM t WHERE a = '{n}' ORDER BY {name}\"", id="value and sort column"),
+        pytest.param("f'SELECT * FROM t WHERE a = \"{name}\"'", id="double quotes"),
+        pytest.param('f"SELECT * FROM t WHERE a = b.{name}"', id="qualified column"),
+        pytest.param('f"SELECT * FROM t WHERE {name}"', id="condition"),
+        pytest.param('f"SELECT * FROM t WHERE a IN ({name})"', id="list"),
+        pytest.param('f"INSERT INTO t VALUES ({name})"', id="row"),
+        pytest.param("f\"SELECT * FROM t WHERE a > now() - INTERVAL '{n} days'\"", id="typed literal"),
+        pytest.param("f\"SELECT * FROM read_csv('{name}') WHERE {n}\"", id="mixed"),
+        pytest.param("f\"PRAGMA table_info('{name}')\"", id="pragma"),
+        pytest.param("f\"DELETE FROM t WHERE a = '{name}'; VACUUM\"", id="two statements"),
+        pytest.param('f"SELECT 1 -- {name}"', id="comment"),
+        pytest.param('f"SELECT * FROM t WHERE a = {n:.2f}"', id="formatted"),
+        pytest.param("f\"SELECT * FROM t WHERE a = '{escape(name)}'\"", id="escaped already"),
+        pytest.param('f"SELECT * FROM t WHERE a = {subquery(name)}"', id="fragment"),
+        pytest.param("f\"SELECT * FROM t WHERE a = '{name}' AND b = ?\", n", id="unknown parameters"),
+        pytest.param("name", id="whole statement"),
+    ],
+)
+def test_refuses(statement):
+    assert bound(function(statement)) is None
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["db.explain(query)", "query = wrap(query)", "if n:\n        query = 'SELECT 1'"],
+)
+def test_refuses_a_statement_that_other_code_uses_or_replaces(between):
+    source = (
+        f"""def find(db, name, n):\n    query = f"SELECT '1' = '{{name}}'"\n    {between}\n    db.execute(query)\n"""
+    )
+
+    assert bound(source.replace(between, "log.debug(query)")) is not None
+    assert bound(source) is None
