@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import codecs
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -63,9 +64,13 @@ def _round(fixes: list[Fix], planner: Planner, counts: Counter[str], problems: d
 
 
 def _new_content(path: str, steps: Iterable[Step], planner: Planner) -> bytes:
-    text, encoding = planner.file(path).text, planner.sources.encoding(path)
+    text = spliced(planner.file(path).text, planner.splices(path, steps))
+    encoding = planner.sources.encoding(path)
+    # The plain codec writes the machine's byte order, whatever it has read.
+    if planner.sources.read(path).startswith(codecs.BOM_UTF16_BE):
+        text, encoding = "\ufeff" + text, "utf-16-be"
     try:
-        content = spliced(text, planner.splices(path, steps)).encode(encoding)
+        content = text.encode(encoding)
     except UnicodeEncodeError:
         raise InputError(path, 1, f"cannot be written as {encoding}") from None
     Planner(Sources({path: content})).file(path)

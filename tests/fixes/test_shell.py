@@ -23,7 +23,7 @@ def module(command, rest=", shell=True, text=True", imports="import subprocess")
     [
         ('f"echo {word}"', '["echo", word]'),
         ("f\"echo 'a  b' '{word}' {n}\"", '["echo", "a  b", word, str(n)]'),
-        ('f\'echo x={word} "<{word}>" a\\\\ b ""\'', '["echo", f"x={word}", f"<{word}>", "a b", ""]'),
+        ('f\'echo x={word} "<{word}>" a\\\\ b ""\'', "['echo', f'x={word}', f'<{word}>', 'a b', '']"),
         ('"echo " + word + " end"', '["echo", word, "end"]'),
         ('"echo %s %d" % (word, n)', '["echo", word, str(n)]'),
         ('"echo {}".format(word)', '["echo", word]'),
