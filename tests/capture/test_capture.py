@@ -1,0 +1,217 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import uvicorn
+from mcp.server import MCPServer
+
+SCRIPTED = [sys.executable, str(Path(__file__).parents[1] / "support" / "scripted_server.py")]
+CAPTURE = [sys.executable, "-m", "schemalint", "capture"]
+SDK_SERVER = '''
+from mcp.server import MCPServer
+
+server = MCPServer("orders", instructions="Be brief.")
+
+@server.tool()
+def cancel_order(order_id: int) -> str:
+    """Cancel an order that has not shipped."""
+    open("called", "w").close()
+    return "cancelled"
+
+server.run()
+'''
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+
+
+def capture(*arguments):
+    return subprocess.run([*CAPTURE, *arguments], capture_output=True, encoding="utf-8", timeout=100)
+
+
+def names(done):
+    assert done.returncode == 0, done.stderr
+    return [tool["name"] for tool in json.loads(done.stdout)["tools"]]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+def all_ended():
+    pids = Path("pids").read_text().split()
+    states = subprocess.run(["ps", "-o", "stat=", "-p", ",".join(pids)], capture_output=True, text=True).stdout
+    return all(state.startswith("Z") for state in states.split())
+
+
+def test_saves_an_sdk_servers_list_for_check_without_calling_a_tool(tools):
+    Path("orders.txt").write_text(SDK_SERVER)
+
+    done = capture("-o", "lists/orders.json", "--", sys.executable, "orders.txt")
+
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "Captured 1 tool in lists/orders.json.\n")
+    saved = json.loads(Path("lists/orders.json").read_text())
+    assert (saved["serverInfo"]["name"], saved["instructions"]) == ("orders", "Be brief.")
+    assert tools({})["cancel_order"].input_schema["required"] == ["order_id"]
+    assert not Path("called").exists()
+
+
+def test_follows_every_page_and_asks_nothing_else():
+    done = capture("--", *SCRIPTED, "paged")
+
+    assert names(done) == ["first", "zweites_ä", "third"]
+    assert "zweites_ä" in done.stdout
+    assert set(Path("methods").read_text().split()) == {"initialize", "notifications/initialized", "tools/list"}
+
+
+def test_keeps_a_tool_that_the_sdk_would_refuse_and_escapes_what_is_invisible():
+    done = capture("--", *SCRIPTED, "faulty-tool")
+
+    assert json.loads(done.stdout)["tools"][0]["inputSchema"] == {"type": "array"}
+    assert r"a\u202eb" in done.stdout
+
+
+def test_the_server_gets_the_environment(monkeypatch):
+    monkeypatch.setenv("TOOL_NAME", "from_the_shell")
+
+    assert names(capture("--", *SCRIPTED, "environment")) == ["from_the_shell"]
+
+
+def test_a_banner_is_only_a_warning():
+    done = capture("--", *SCRIPTED, "banner")
+
+    assert len(names(done)) == 3
+    assert "'Listening on port 3000' where only MCP messages belong" in done.stderr
+
+
+def test_ends_the_children_of_a_server_that_exits_politely():
+    assert len(names(capture("--", *SCRIPTED, "leaves-child"))) == 3
+    assert eventually(all_ended)
+
+
+@pytest.mark.parametrize(
+    ("mode", "limit", "causes"),
+    [
+        ("dies", "60", ["closed the connection during the handshake", r"\x1b[31mAPI_KEY is not set", "exit status 3"]),
+        ("dies-late", "60", ["during page 2 of tools/list", "lost the database"]),
+        ("hangs", "3", ["did not finish the handshake within 3 s"]),
+        ("rubbish", "3", ["within 3 s", "'Listening on port 3000'"]),
+        ("endless", "60", ["the cursor 'again' twice"]),
+        ("no-tools", "60", ["tools/list failed: Method not found"]),
+        ("not-a-list", "60", ["the answer to tools/list is not valid MCP: `tools`"]),
+    ],
+)
+def test_a_failure_names_its_cause_and_leaves_nothing_behind(mode, limit, causes):
+    Path("tools.json").write_text("earlier")
+
+    done = capture("--timeout", limit, "-o", "tools.json", "--", *SCRIPTED, mode)
+
+    assert done.returncode == 2
+    assert [cause for cause in causes if cause not in done.stderr] == []
+    assert "Traceback" not in done.stderr
+    assert Path("tools.json").read_text() == "earlier"
+    assert set(os.listdir()) <= {"tools.json", "pids", "methods"}
+    assert eventually(all_ended)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_ends_the_server(number):
+    with subprocess.Popen([*CAPTURE, "--", *SCRIPTED, "hangs"], stderr=subprocess.PIPE, text=True) as process:
+        assert eventually(lambda: Path("pids").exists() and len(Path("pids").read_text().split()) == 2)
+        process.send_signal(number)
+
+        assert process.communicate(timeout=60)[1].strip() == "Interrupted."
+    assert process.returncode == 130
+    assert eventually(all_ended)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "give either the command"),
+        (["--", "./no-such-server"], "cannot start `./no-such-server`"),
+        (["--url", "127.0.0.1/mcp"], "must start with http://"),
+        (["-H", "A: b", "--", "./server"], "--header is for --url"),
+        (["-o", "/dev/null/tools.json", "--", *SCRIPTED, "paged"], "/dev/null/tools.json cannot be written"),
+    ],
+)
+def test_wrong_usage(arguments, cause):
+    done = capture(*arguments)
+
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+@contextmanager
+def bound_socket():
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield bound, f"http://127.0.0.1:{bound.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def endpoint():
+    mcp = MCPServer("remote")
+    mcp.add_tool(lambda: "pong", name="ping")
+    inner = mcp.streamable_http_app()
+
+    async def app(scope, receive, send):
+        if scope["type"] == "http" and (b"authorization", b"Bearer sesame") not in scope["headers"]:
+            await send({"type": "http.response.start", "status": 401})
+            await send({"type": "http.response.body"})
+        else:
+            await inner(scope, receive, send)
+
+    server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
+    with bound_socket() as (bound, address):
+        thread = threading.Thread(target=server.run, args=([bound],))
+        thread.start()
+        assert eventually(lambda: server.started)
+        yield address
+        server.should_exit = True
+        thread.join()
+
+
+def test_streamable_http_with_a_header(endpoint):
+    assert names(capture("--url", f"{endpoint}/mcp", "-H", "Authorization: Bearer sesame")) == ["ping"]
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "cause"),
+    [
+        ("/mcp", "Authorization: Bearer not-sesame", "HTTP 401 Unauthorized: pass credentials with --header"),
+        ("/other", "Authorization: Bearer sesame", "HTTP 404 Not Found: check the path"),
+        ("/mcp", "Bearer sesame", "header 1 must be written `Name: value`"),
+    ],
+)
+def test_an_http_refusal_is_explained_without_quoting_the_secret(endpoint, path, header, cause):
+    done = capture("--url", endpoint + path, "--header", header)
+
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert "sesame" not in done.stderr
+
+
+@pytest.mark.parametrize(("listens", "cause"), [(False, "cannot connect to the server"), (True, "within 3 s")])
+def test_an_endpoint_that_is_down_or_silent(listens, cause):
+    with bound_socket() as (bound, address):
+        if listens:
+            bound.listen()
+        done = capture("--timeout", "3", "--url", address)
+
+    assert done.returncode == 2
+    assert cause in done.stderr
