@@ -1,0 +1,33 @@
+"""`schemalint diff`"""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from schemalint.cli.streams import CLEAN, FAILURE, FINDINGS, emit, tell, tell_problems, wants_colour
+from schemalint.engine.request import Request
+from schemalint.reports.diff import FORMATS, render_diff, verdict
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.option("--format", type=click.Choice(FORMATS), default="text", help="markdown suits a pull request comment.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False), metavar="FILE", help="Write the report there.")
+@click.option("--config", type=click.Path(), metavar="FILE", help="Use this settings file for both sides.")
+def command(old: str, new: str, format: str, output: str | None, config: str | None) -> None:
+    """Show what changed for the model between two sets of tools.
+
+    OLD and NEW are files, folders, or git revisions written git:REV or git:REV:PATH, as in
+    `schemalint diff git:main .`. Exit status 1 means a breaking change.
+    """
+    from schemalint.engine.diff.sides import diff
+
+    changes = diff(old, new, Request(config=config))
+    emit(render_diff(format, changes, colour=wants_colour(output)), output)
+    if output:
+        tell(verdict(changes))
+    tell_problems(changes.problems)
+    sys.exit(FAILURE if changes.problems else FINDINGS if changes.breaking_changes else CLEAN)

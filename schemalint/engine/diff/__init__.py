@@ -1,0 +1,1 @@
+"""Compares two tool surfaces, from paths or from git revisions."""

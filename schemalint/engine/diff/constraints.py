@@ -1,0 +1,113 @@
+"""Compares what two schemas demand of a single value: its type, its enum and its limits."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from schemalint.engine.diff.forms import ANY, Form
+from schemalint.model.surface import Change
+
+MAX_VALUES_SHOWN = 8
+
+_LOWER_BOUNDS = {"minimum": -math.inf, "exclusiveMinimum": -math.inf, "minLength": 0, "minItems": 0, "minProperties": 0}
+_UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+# Whether one value of these admits all that another does cannot be told in general, so any new value counts.
+_OPAQUE = (
+    "pattern",
+    "multipleOf",
+    "uniqueItems",
+    "prefixItems",
+    "contains",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentRequired",
+    "dependentSchemas",
+    "dependencies",
+    "patternProperties",
+    "propertyNames",
+    "$ref",
+)
+
+
+def show(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
+
+
+def admits(types: Iterable[str], name: str) -> bool:
+    return any(held in (name, ANY) or (held, name) == ("number", "integer") for held in types)
+
+
+def type_changes(old: list[Form], new: list[Form], subject: str) -> Iterator[Change]:
+    before, after = (sorted({form["type"] for form in forms}) for forms in (old, new))
+    lost = not all(admits(after, name) for name in before)
+    gained = not all(admits(before, name) for name in after)
+    if lost or gained:
+        verb = "changed" if lost and gained else "narrowed" if lost else "widened"
+        was, now = (" or ".join(names) or "nothing" for names in (before, after))
+        yield Change(f"type-{verb}", f"the type of {subject} {verb} from {was} to {now}", lost, old=before, new=after)
+
+
+def enum_changes(old: list[Form], new: list[Form], subject: str) -> Iterator[Change]:
+    """For the forms of one type on each side."""
+    before, after = _values(old), _values(new)
+    listed = [None if values is None else list(values.values()) for values in (before, after)]
+    if before is None and after is not None:
+        yield Change("enum-narrowed", f"{subject} is now limited to {_some(list(after))}", True, "", *listed)
+    elif before is not None and after is None:
+        yield Change("enum-widened", f"{subject} is no longer limited to a list of values", False, "", *listed)
+    elif before is not None and after is not None:
+        if lost := [value for value in before if value not in after]:
+            yield Change("enum-narrowed", f"{subject} no longer allows {_some(lost)}", True, "", *listed)
+        if gained := [value for value in after if value not in before]:
+            yield Change("enum-widened", f"{subject} now also allows {_some(gained)}", False, "", *listed)
+
+
+def limit_changes(old: Form, new: Form, subject: str) -> Iterator[Change]:
+    for keyword in (*_LOWER_BOUNDS, *_UPPER_BOUNDS, *_OPAQUE, "format"):
+        before, after = _limit(old, keyword), _limit(new, keyword)
+        if before == after:
+            continue
+        message = f"`{keyword}` of {subject} {transition(before, after)}"
+        if keyword == "format":
+            yield Change("format-changed", message, old=before, new=after)
+        elif _is_tighter(keyword, before, after):
+            yield Change("limit-tightened", message, True, old=before, new=after)
+        else:
+            yield Change("limit-loosened", message, old=before, new=after)
+
+
+def transition(before: Any, after: Any) -> str:
+    """How a setting changed, where None stands for an absent one."""
+    if before is None:
+        return f"is now {show(after)}"
+    return f"is gone (was {show(before)})" if after is None else f"changed from {show(before)} to {show(after)}"
+
+
+def _limit(form: Form, keyword: str) -> Any:
+    value = form.get(keyword)
+    return None if value is False or value == _LOWER_BOUNDS.get(keyword) else value
+
+
+def _is_tighter(keyword: str, before: Any, after: Any) -> bool:
+    if not isinstance(before, int | float) or not isinstance(after, int | float):
+        return after is not None
+    if keyword == "multipleOf":
+        return after == 0 or before % after != 0
+    return after > before if keyword in _LOWER_BOUNDS else after < before
+
+
+def _values(forms: list[Form]) -> dict[str, Any] | None:
+    """The allowed values by their JSON text; None where a form allows any value of its type."""
+    if not all(isinstance(form.get("enum"), list) for form in forms):
+        return None
+    return {show(value): value for form in forms for value in form["enum"]}
+
+
+def _some(values: list[str]) -> str:
+    shown = ", ".join(values[:MAX_VALUES_SHOWN])
+    return shown if len(values) <= MAX_VALUES_SHOWN else f"{shown} and {len(values) - MAX_VALUES_SHOWN} more"

@@ -1,0 +1,109 @@
+"""A schema as a flat list of the forms that a value may take, so that two spellings of one meaning compare equal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from schemalint.model.parameter import resolve_reference
+
+MAX_FORMS = 5_000
+ANY = "any"
+FOLLOWED = "$followed"
+"""The key under which a form keeps the references that led to it."""
+
+Form = dict[str, Any]
+"""A schema without `$ref`, unions or `const`. Its `type` is one name, or `ANY`."""
+
+_STRUCTURE = frozenset({"$ref", "allOf", "anyOf", "oneOf", "nullable", "const"})
+_TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
+
+
+class TooManyForms(Exception):
+    """The unions of a schema multiply beyond `MAX_FORMS`."""
+
+
+def forms_of(schema: Any, root: dict[str, Any]) -> list[Form]:
+    if schema is False:
+        return []
+    flat = list(islice(_flatten(schema, root, frozenset()), MAX_FORMS + 1))
+    if len(flat) > MAX_FORMS:
+        raise TooManyForms
+    return [form for alternative in flat for form in _by_type(alternative)]
+
+
+def properties_of(form: Form) -> dict[str, Any]:
+    properties = form.get("properties")
+    return properties if isinstance(properties, dict) else {}
+
+
+def required_of(form: Form) -> list[str]:
+    return [name for name in _listed(form, "required") if isinstance(name, str)]
+
+
+def _listed(schema: dict[str, Any], keyword: str) -> list[Any]:
+    value = schema.get(keyword)
+    return value if isinstance(value, list) else []
+
+
+def _flatten(schema: Any, root: dict[str, Any], followed: frozenset[str]) -> Iterator[Form]:
+    if not isinstance(schema, dict):
+        yield {}
+        return
+    own = {keyword: value for keyword, value in schema.items() if keyword not in _STRUCTURE}
+    if "const" in schema:
+        own["enum"] = [schema["const"]]
+    choices = [[part] for part in _listed(schema, "allOf")]
+    choices += [branches for keyword in ("anyOf", "oneOf") if (branches := _listed(schema, keyword))]
+    reference = schema.get("$ref")
+    if isinstance(reference, str) and reference not in followed:
+        followed |= {reference}
+        own[FOLLOWED] = followed
+        if target := resolve_reference(root, reference):
+            choices.append([target[1]])
+        else:
+            own["$ref"] = reference
+    yield from _combine(own, choices, root, followed)
+    if schema.get("nullable") is True:
+        yield {"type": "null"}
+
+
+def _combine(form: Form, choices: list[list[Any]], root: dict[str, Any], followed: frozenset[str]) -> Iterator[Form]:
+    """`form` merged with one branch of each choice, in every way."""
+    if not choices:
+        yield form
+        return
+    for branch in choices[0]:
+        for inner in _flatten(branch, root, followed):
+            yield from _combine(_merge(form, inner), choices[1:], root, followed)
+
+
+def _merge(outer: Form, inner: Form) -> Form:
+    merged = {**inner, **outer}
+    if "type" in inner:
+        merged["type"] = inner["type"]
+    if "required" in inner:
+        merged["required"] = [*required_of(outer), *required_of(inner)]
+    if "enum" in inner and "enum" in outer:
+        merged["enum"] = [value for value in _listed(outer, "enum") if value in _listed(inner, "enum")]
+    if "properties" in inner and "properties" in outer:
+        first, second = properties_of(outer), properties_of(inner)
+        shared = {name: {"allOf": [first[name], second[name]]} for name in first if name in second}
+        merged["properties"] = {**first, **second, **shared}
+    return merged
+
+
+def _by_type(form: Form) -> Iterator[Form]:
+    if isinstance(form.get("enum"), list):
+        groups: dict[str, list[Any]] = {}
+        for value in form["enum"]:
+            groups.setdefault(_TYPE_NAMES.get(type(value), "null"), []).append(value)
+        for name, values in groups.items():
+            yield {"type": name} if name == "null" else {**form, "type": name, "enum": values}
+        return
+    stated = form.get("type")
+    names = [name.lower() for name in (stated if isinstance(stated, list) else [stated]) if isinstance(name, str)]
+    implied = "object" if "properties" in form or "required" in form else ANY
+    for name in names or [implied]:
+        yield {**form, "type": name}

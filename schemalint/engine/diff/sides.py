@@ -1,0 +1,92 @@
+"""Reads the two sides of a comparison."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from schemalint.engine.diff.forms import MAX_FORMS
+from schemalint.engine.diff.revisions import export, top_level
+from schemalint.engine.diff.tools import Listed, Uncomparable, compare
+from schemalint.engine.request import Request, UsageError
+from schemalint.engine.risk import project_risk
+from schemalint.engine.run import survey
+from schemalint.model.span import Problem
+from schemalint.model.surface import Surface, SurfaceDiff
+
+_GIT = "git:"
+
+
+class _Side(NamedTuple):
+    surface: Surface
+    tools: list[Listed]
+    unknown: list[str]
+    problems: list[Problem]
+
+
+def diff(old: str, new: str, request: Request) -> SurfaceDiff:
+    """Each side is a path, `git:REV` or `git:REV:PATH`. The request gives everything but the paths."""
+    before, after = _read(old, _path_of(new), request), _read(new, _path_of(old), request)
+    try:
+        changed = compare(before.tools, after.tools)
+    except Uncomparable as error:
+        raise UsageError(
+            f"the schemas of `{error}` cannot be compared: they pass the nesting limit, "
+            f"or the limit of {MAX_FORMS:,} forms in a union"
+        ) from None
+    unknown = tuple(sorted({*before.unknown, *after.unknown}))
+    return SurfaceDiff(before.surface, after.surface, tuple(changed), unknown, (*before.problems, *after.problems))
+
+
+def _path_of(side: str) -> str:
+    return side.removeprefix(_GIT).partition(":")[2] if side.startswith(_GIT) else side
+
+
+def _read(side: str, other_path: str, request: Request) -> _Side:
+    if not side.startswith(_GIT):
+        return _survey(side, os.path.abspath(side), request._replace(paths=(side,), cache=True))
+    revision = side.removeprefix(_GIT).partition(":")[0]
+    given = _path_of(side) or other_path or "."
+    repository, inside = _locate(given, is_borrowed=not _path_of(side))
+    with tempfile.TemporaryDirectory(prefix="schemalint-") as scratch:
+        root = Path(scratch).resolve()
+        export(repository, revision, root)
+        if not os.path.lexists(root / inside):
+            raise UsageError(
+                f"{given} does not exist in {revision}; say where its tools were, as in `git:{revision}:.`"
+            )
+        try:
+            read = _survey(side, str(root / inside), request._replace(paths=(str(root / inside),)))
+        except UsageError as error:
+            raise UsageError(str(error).replace(f"{root}{os.sep}", f"{_GIT}{revision}:")) from None
+    problems = [
+        Problem(str(repository / os.path.relpath(path, root)), line, f"{message} (in {revision})")
+        for path, line, message in read.problems
+    ]
+    return read._replace(problems=problems)
+
+
+def _locate(given: str, *, is_borrowed: bool) -> tuple[Path, Path]:
+    """The repository that holds a path, which need not exist any more, and the way to the path from there."""
+    path = Path(given).resolve()
+    try:
+        repository = top_level(next(folder for folder in (path, *path.parents) if folder.is_dir()))
+    except UsageError:
+        if not is_borrowed or given == ".":
+            raise
+        # The other side lies outside any repository, as a fresh capture may.
+        return _locate(".", is_borrowed=False)
+    return repository, path.relative_to(repository.resolve())
+
+
+def _survey(label: str, path: str, request: Request) -> _Side:
+    surveyed = survey(request)
+    rated = [each for project in surveyed.projects for each in project.tools]
+    tools = [Listed(each.tool, each.risk, os.path.relpath(each.tool.span.path, path)) for each in rated]
+    unknown = [f"{each.tool.name}: {part}" for each in rated for part in each.tool.unresolved]
+    if unresolved := sum(project.unresolved_tools for project in surveyed.projects):
+        unknown.append(f"{label}: {unresolved} of its registrations")
+    risk = max((project_risk(project.tools) for project in surveyed.projects), default=0)
+    return _Side(Surface(label, len(tools), risk), tools, unknown, surveyed.problems)

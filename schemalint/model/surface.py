@@ -1,0 +1,50 @@
+"""What changed for the model between two sets of tools."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from schemalint.model.span import Problem
+
+
+class Change(NamedTuple):
+    kind: str
+    message: str
+    breaking: bool = False
+    """A call that worked may now fail, or a result may lack what it promised."""
+    parameter: str = ""
+    """A top-level name, or `outer/inner` for a nested one."""
+    old: Any = None
+    new: Any = None
+
+
+class ToolChanges(NamedTuple):
+    name: str
+    changes: tuple[Change, ...]
+
+    @property
+    def breaking(self) -> bool:
+        return any(change.breaking for change in self.changes)
+
+
+class Surface(NamedTuple):
+    """One side of a comparison."""
+
+    label: str
+    """As the user wrote it: a path or `git:REV`."""
+    tools: int
+    risk: int
+
+
+class SurfaceDiff(NamedTuple):
+    old: Surface
+    new: Surface
+    tools: tuple[ToolChanges, ...]
+    """Only those that changed."""
+    not_compared: tuple[str, ...] = ()
+    """What is known only at run time, as `tool: part`."""
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def breaking_changes(self) -> int:
+        return sum(change.breaking for tool in self.tools for change in tool.changes)
