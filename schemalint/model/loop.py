@@ -2,12 +2,87 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from schemalint.model.span import Span
+from schemalint.model.span import Label, Span
+
+Api = Literal["chat", "responses", "anthropic", "gemini", "gemini-live"]
+"""`chat` and `responses` are OpenAI's, and those of the providers that copy them."""
+
+
+class Dispatch(NamedTuple):
+    """Code that the model picks by name, or writes, with no list of allowed names before it."""
+
+    span: Span
+    mechanism: Literal["namespace", "attribute", "import", "eval", "eval-arguments"]
+    code: str
+    """As the reader wrote it: `globals()`, `getattr(self, ...)`."""
+    source: Span
+    """Where the model's text enters."""
+
+
+class Run(NamedTuple):
+    """A call that runs a tool for the model."""
+
+    span: Span
+    callee: str
+    passing: Literal["spread", "whole", "fields", "nothing"]
+    """How the model's arguments reach it: `f(**arguments)`, `f(arguments)`, `f(arguments["city"])`."""
+    validated: bool
+    lax_tools: tuple[Label, ...]
+    """The definitions that it may serve and that are known not to be strict, each labelled with its name."""
+    unlisted_parameters: tuple[Label, ...]
+    """Parameters of those tools' functions that their schemas do not offer."""
+    answered: bool
+    """Its result goes back to the model."""
+    recovery: Literal["sent", "dropped", "none"]
+    """What becomes of an exception: it turns into a result, is caught and lost, or is not caught."""
+    failure: Literal["likely", "possible", "contained"]
+    """Whether the tool raises: it does I/O or is chosen at run time; nothing shows that it does; it catches all."""
+    evidence: tuple[Label, ...] = ()
+    """A place in a tool that can raise, and the handler that drops the exception."""
+
+
+class Answer(NamedTuple):
+    """A message that takes a tool's result to the model."""
+
+    span: Span
+    api: Api
+    call_id: Literal["given", "missing", "wrong", "plain-message"]
+    """`plain-message` is an ordinary user or assistant message, which has no place for an id."""
+    code: str = ""
+    """What stands in the place of a wrong id."""
+
+
+class Promotion(NamedTuple):
+    """A tool's result inside a system prompt."""
+
+    span: Span
+    api: Api
+    run: Span
+
+
+class Parse(NamedTuple):
+    """JSON that is read from the text of a reply, or asked for, with no schema in the request."""
+
+    span: Span
+    api: Api
+    request: Span
+    json_mode: bool
+    is_read: bool
+    """False where JSON mode is on, and the code that parses the reply was not found."""
+    validated: bool
+    portable: bool
+    """The request may go to a compatible provider, which need not offer schemas."""
 
 
 class Loop(NamedTuple):
-    provider: str
+    name: str
+    """The function where it starts, or `<module>`."""
     span: Span
+    dispatches: tuple[Dispatch, ...] = ()
+    runs: tuple[Run, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    promotions: tuple[Promotion, ...] = ()
+    parses: tuple[Parse, ...] = ()
     dependencies: frozenset[str] = frozenset()

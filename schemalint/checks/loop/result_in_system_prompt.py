@@ -1,0 +1,22 @@
+"""A tool's result is given the authority of the system prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.model.finding import Finding
+from schemalint.model.loop import Loop
+from schemalint.model.settings import Settings
+from schemalint.model.span import Label
+
+
+def check_loop(loop: Loop, settings: Settings) -> Iterator[Finding]:
+    for promotion in loop.promotions:
+        yield Finding(
+            "a tool's result goes into the system prompt, where the model obeys any order that the text holds",
+            promotion.span,
+            "keep the system prompt to your own text, and send the result as the answer to its call",
+            "warning",
+            trace=(Label(promotion.run, "a tool returns this"), Label(promotion.span, "put into the system prompt")),
+            variant=loop.name,
+        )

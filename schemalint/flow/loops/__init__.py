@@ -1,0 +1,44 @@
+"""Hand-written code that calls a model and runs its tool calls.
+
+A client is often handed in, wrapped or compatible, so a loop is recognised by the shape of what it reads and sends.
+`walker` follows each function that may be one, `symbols` are the values it finds, and `facts` draws the conclusions.
+"""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from schemalint.model.span import InputError
+
+if TYPE_CHECKING:
+    from schemalint.model.loop import Loop
+    from schemalint.python.interpreter import Interpreter
+
+_WORDS = (b"tool_calls", b"tool_use", b"ToolUse", b"function_call", b".arguments", b"ompletion", b"generate_content")
+_METHODS = (b"messages.", b"responses.", b"chats.create", b"start_chat")
+_SIGNS = rb"""(?x)
+    [.'"](?:tool_calls|function_calls?)\b | ['"]tool_use['"] | ToolUseBlock | function\.arguments
+  | (?:completions|Completion|messages|responses|chats)\.(?:a?create|stream|parse)\b
+  | \.generate_content | \.start_chat\b | \ba?completion\(
+"""
+
+
+def may_hold_loop(content: bytes) -> bool:
+    # Plain searches are many times faster than the pattern, and rule out nearly every file.
+    return any(word in content for word in (*_WORDS, *_METHODS)) and re.search(_SIGNS, content) is not None
+
+
+def find_loops(interpreter: Interpreter) -> list[Loop]:
+    paths = []
+    for path in interpreter.files:
+        # The readers report a file that cannot be read.
+        with suppress(InputError):
+            if may_hold_loop(interpreter.sources.read(path)):
+                paths.append(path)
+    if not paths:
+        return []
+    from schemalint.flow.loops.search import search
+
+    return search(interpreter, paths)

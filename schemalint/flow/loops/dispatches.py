@@ -1,0 +1,38 @@
+"""Code that is found by the model's name: in a table of the project's, or by reflection."""
+
+from __future__ import annotations
+
+import ast
+from typing import Literal
+
+from schemalint.flow.loops.frames import Frame
+from schemalint.flow.loops.symbols import Role, Symbol, reach
+from schemalint.flow.loops.trace import code_of, span_of
+from schemalint.model.loop import Dispatch
+
+Reflection = Literal["namespace", "attribute", "import", "eval", "eval-arguments"]
+
+
+def looked_up(holder: Symbol, name: Symbol, reflection: Reflection | None, node: ast.expr, frame: Frame) -> Symbol:
+    """The tool that `name` finds. A reflective look-up is a fault only once that tool is called unchecked."""
+    tool = Symbol(Role.TOOL, frame.site(node))
+    if reflection is None:
+        tool.options = [inner for each in holder.each() for inner in (*each.fields.values(), *each.items)]
+    elif name.role is Role.NAME and not frame.checks.allowed:
+        tool.dispatch = dispatch(reflection, name, node, frame)
+    return tool
+
+
+def evaluated(code: Symbol, node: ast.expr, frame: Frame) -> Dispatch | None:
+    """The fault in giving this text to `eval` or `exec`."""
+    found = {each.role: each for each in reach([code], lambda each: each.role in (Role.ARGUMENT, Role.RESULT))}
+    if Role.NAME in found and not frame.checks.allowed:
+        return dispatch("eval", found[Role.NAME], node, frame)
+    if Role.ARGUMENTS in found:
+        return dispatch("eval-arguments", found[Role.ARGUMENTS], node, frame)
+    return None
+
+
+def dispatch(reflection: Reflection, source: Symbol, node: ast.expr, frame: Frame) -> Dispatch:
+    here = frame.site(node)
+    return Dispatch(span_of(here), reflection, code_of(node), span_of(source.site or here))

@@ -1,0 +1,264 @@
+"""From an expression to its symbol. Calls are left to a subclass."""
+
+from __future__ import annotations
+
+import ast
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from schemalint.flow.loops import guards
+from schemalint.flow.loops.dispatches import looked_up
+from schemalint.flow.loops.frames import Frame, Known
+from schemalint.flow.loops.protocol import answer_api, is_message, part_of
+from schemalint.flow.loops.symbols import Role, Symbol, constant, either, join, sequence
+from schemalint.flow.loops.trace import Trace
+from schemalint.python.values import UNKNOWN, Function
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+_KEPT_BY_ITEMS = (Role.CALL, Role.REPLY, Role.RESULT, Role.PARSED, Role.ARGUMENT, Role.NAME, Role.TOOL)
+_KEPT_IN_TEXT = (Role.ARGUMENTS, Role.REPLY, Role.RESULT)
+
+
+class Expressions(ABC):
+    trace: Trace
+
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter = interpreter
+        self.known = Known()
+        self.closures: dict[Function, Frame] = {}
+
+    @abstractmethod
+    def call(self, node: ast.Call, frame: Frame) -> Symbol: ...
+
+    def evaluate(self, node: ast.expr | None, frame: Frame) -> Symbol:
+        match node:
+            case None:
+                return constant(None)
+            case ast.Constant(value):
+                return constant(value, frame.site(node))
+            case ast.Name():
+                return self._name(node, frame)
+            case ast.Attribute(value, name):
+                return self.attribute(self.evaluate(value, frame), name, node, frame)
+            case ast.Subscript(value, key):
+                return self._subscript(self.evaluate(value, frame), key, node, frame)
+            case ast.Call():
+                return self.call(node, frame)
+            case ast.Await(value) | ast.FormattedValue(value) | ast.Starred(value):
+                return self.evaluate(value, frame)
+            case ast.NamedExpr(target, value):
+                self.assign(target, self.evaluate(value, frame), frame)
+                return frame.names[target.id]
+            case ast.Yield(value) | ast.YieldFrom(value):
+                frame.exits.append((sequence([self.evaluate(value, frame)]), frame.checks))
+                return Symbol()
+            case ast.Lambda():
+                return self.closure(Function(node, frame.scope), frame)
+            case ast.Dict():
+                return self._dict(node, frame)
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                return self._sequence(items, node, frame)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                return self._comprehension(node, frame)
+            case ast.JoinedStr(values):
+                return concatenate([self.evaluate(value, frame) for value in values], node, frame)
+            case ast.BinOp(left, _, right):
+                return concatenate([self.evaluate(left, frame), self.evaluate(right, frame)], node, frame)
+            case ast.Compare(left, [operator], [right]):
+                return guards.compare(self.evaluate(left, frame), operator, self.evaluate(right, frame), frame)
+            case ast.UnaryOp(ast.Not(), operand):
+                return guards.negate(self.evaluate(operand, frame))
+            case ast.BoolOp():
+                return self._boolean(node, frame)
+            case ast.IfExp():
+                return self._conditional(node, frame)
+        inner = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+        return Symbol(site=frame.site(node), parts=[self.evaluate(child, frame) for child in inner])
+
+    def closure(self, function: Function, frame: Frame) -> Symbol:
+        self.closures[function] = frame
+        return self.known.symbol(function)
+
+    def assign(self, target: ast.expr, value: Symbol, frame: Frame) -> None:
+        match target:
+            case ast.Name(name):
+                frame.names[name] = value
+            case ast.Tuple(targets) | ast.List(targets):
+                for index, inner in enumerate(targets):
+                    self.assign(inner, item(value, index), frame)
+            case ast.Attribute(holder, name):
+                owner = self.evaluate(holder, frame)
+                # What other methods have read from the attribute must come to hold the new value too.
+                if earlier := owner.fields.get(name):
+                    earlier.parts.append(value)
+                owner.put(name, value)
+            case ast.Subscript(holder, key):
+                owner, name = self.evaluate(holder, frame), self.evaluate(key, frame).constant
+                if isinstance(name, str):
+                    owner.put(name, value)
+                else:
+                    owner.add(value)
+
+    def attribute(self, owner: Symbol, name: str, node: ast.expr, frame: Frame) -> Symbol:
+        if name == "__dict__" and owner.role is None:
+            return Symbol(Role.NAMESPACE, frame.site(node), [owner])
+        if owner.known is None or owner.known is UNKNOWN or owner.role or name in owner.field_names():
+            return self.field(owner, name, node, frame)
+        value = self.interpreter.attribute(owner.known, name)
+        if value is UNKNOWN:
+            return self.field(owner, name, node, frame)
+        return owner.fields.setdefault(name, self.known.symbol(value))
+
+    def field(self, owner: Symbol, key: str, node: ast.expr, frame: Frame) -> Symbol:
+        found = owner.field(key)
+        if (
+            found is not None
+            and key == "content"
+            and len({each.text("role") for each in owner.each() if is_message(each)}) > 1
+        ):
+            found = either([found])
+            found.label = "mixed"
+        # A dict that collects a call from the pieces of a stream is still a call.
+        if found is not None and (found.role or owner.role not in (Role.CALL, Role.FUNCTION, Role.TOOL)):
+            return found
+        part = part_of(owner, key)
+        part.site = frame.site(node)
+        part.options = [found] if found else []
+        if owner.role is None:
+            # An object may hold anything, which says nothing about one of its attributes.
+            part.parts = [] if owner.known or owner.field_names() else part.parts
+            return owner.fields.setdefault(key, part) if owner.known and part.role is None else part
+        return part
+
+    def look_up(self, holder: Symbol, key: Symbol, node: ast.expr, frame: Frame) -> Symbol:
+        """`holder[key]`, or its `get`."""
+        if isinstance(key.constant, str):
+            return self.field(holder, key.constant, node, frame)
+        if key.role in (Role.NAME, Role.PREFIXED_NAME):
+            return looked_up(holder, key, "namespace" if holder.role is Role.NAMESPACE else None, node, frame)
+        if isinstance(key.constant, int):
+            return item(holder, key.constant)
+        values = [inner for each in holder.each() for inner in each.fields.values()]
+        return join([elements(holder), *values])
+
+    def record(self, symbol: Symbol) -> Symbol:
+        """Note a new dict or object if it is built like a message."""
+        if is_message(symbol):
+            self.trace.messages.append(symbol)
+            self.trace.answers += answer_api(symbol) is not None
+        return symbol
+
+    def _name(self, node: ast.Name, frame: Frame) -> Symbol:
+        symbol = frame.find(node.id) or self.known.symbol(self.interpreter.lookup(node.id, frame.scope))
+        if node.id not in frame.call_variables:
+            return symbol
+        call = either([symbol])
+        call.role, call.api, call.site = Role.CALL, frame.call_variables[node.id], frame.site(node)
+        return call
+
+    def _subscript(self, holder: Symbol, key: ast.expr, node: ast.expr, frame: Frame) -> Symbol:
+        if isinstance(key, ast.Slice):
+            return holder
+        index = self.evaluate(key, frame)
+        # A name that the table lacks raises here.
+        if index.role is Role.NAME and holder.role is not Role.NAMESPACE:
+            frame.checks = frame.checks._replace(allowed=True)
+        return self.look_up(holder, index, node, frame)
+
+    def _dict(self, node: ast.Dict, frame: Frame) -> Symbol:
+        built = Symbol(site=frame.site(node))
+        for key, written in zip(node.keys, node.values, strict=True):
+            value = self.evaluate(written, frame)
+            if key is None:
+                spread(value, built)
+            elif isinstance(name := self.evaluate(key, frame).constant, str):
+                built.fields[name] = value
+            else:
+                built.items.append(value)
+                built.is_open = True
+        return self.record(built)
+
+    def _sequence(self, written: list[ast.expr], node: ast.expr, frame: Frame) -> Symbol:
+        built = sequence([], frame.site(node))
+        for each in written:
+            (built.options if isinstance(each, ast.Starred) else built.items).append(self.evaluate(each, frame))
+        return built
+
+    def _comprehension(
+        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, frame: Frame
+    ) -> Symbol:
+        names, checks = dict(frame.names), frame.checks
+        for generator in node.generators:
+            source = self.evaluate(generator.iter, frame)
+            self.assign(generator.target, elements(source), frame)
+            for condition in generator.ifs:
+                frame.checks = guards.assume(self.evaluate(condition, frame), True, frame.checks)
+        built = sequence([self.evaluate(node.value if isinstance(node, ast.DictComp) else node.elt, frame)])
+        built.site, built.is_open = frame.site(node), True
+        if isinstance(node, ast.DictComp) and source.label == "arguments":
+            # Arguments that are filtered or converted one by one have been looked at.
+            built.role = Role.ARGUMENTS
+            checks = checks._replace(validated=checks.validated or bool(generator.ifs))
+        frame.names, frame.checks = names, checks
+        return built
+
+    def _boolean(self, node: ast.BoolOp, frame: Frame) -> Symbol:
+        before, values = frame.checks, []
+        for written in node.values:
+            values.append(self.evaluate(written, frame))
+            frame.checks = guards.assume(values[-1], isinstance(node.op, ast.And), frame.checks)
+        frame.checks = before._replace(validated=frame.checks.validated)
+        return guards.combine(values, isinstance(node.op, ast.And))
+
+    def _conditional(self, node: ast.IfExp, frame: Frame) -> Symbol:
+        test = self.evaluate(node.test, frame)
+        before, values = frame.checks, []
+        for holds, written in ((True, node.body), (False, node.orelse)):
+            frame.checks = guards.assume(test, holds, before)
+            values.append(self.evaluate(written, frame))
+        frame.checks = before._replace(validated=frame.checks.validated)
+        return join(values)
+
+
+def elements(holder: Symbol) -> Symbol:
+    """What iterating gives."""
+    found = [inner for each in holder.each() for inner in each.items]
+    if holder.role in _KEPT_BY_ITEMS or not found:
+        role = (
+            Role.ARGUMENT if holder.role is Role.ARGUMENTS else holder.role if holder.role in _KEPT_BY_ITEMS else None
+        )
+        found.append(holder.derive(role))
+    return join(found)
+
+
+def item(holder: Symbol, index: int) -> Symbol:
+    found = [each.items[index] for each in holder.each() if 0 <= index < len(each.items)]
+    return join(found) if found else elements(holder)
+
+
+def spread(source: Symbol, into: Symbol) -> None:
+    """`**source` in a dict or a call. The dict stays shared, since keys are often added to it after it is built."""
+    into.options.append(source)
+    into.is_open |= not source.field_names() or any(each.is_open for each in source.each())
+    if source.role is Role.ARGUMENTS:
+        into.role = Role.ARGUMENTS
+
+
+def concatenate(pieces: list[Symbol], node: ast.AST, frame: Frame) -> Symbol:
+    """A string or a list that is put together from pieces."""
+    if any(each.items or each.fields for piece in pieces for each in piece.each()):
+        return either(pieces)
+    built = Symbol(site=frame.site(node), parts=pieces)
+    if pieces and all(isinstance(piece.constant, str) for piece in pieces):
+        built.constant = "".join(piece.constant for piece in pieces)
+    elif any(piece.role in (Role.NAME, Role.PREFIXED_NAME) for piece in pieces):
+        # `f"tool_{name}"` and `f"{name}_tool"` reach only what is named like a tool.
+        is_bare = not any(isinstance(piece.constant, str) and piece.constant.strip(" .") for piece in pieces)
+        built.role = (
+            Role.NAME if is_bare and all(each.role != Role.PREFIXED_NAME for each in pieces) else Role.PREFIXED_NAME
+        )
+    elif source := next((piece for piece in pieces if piece.role in _KEPT_IN_TEXT), None):
+        built.role, built.api, built.request = source.role, source.api, source.request
+    return built

@@ -1,0 +1,60 @@
+"""From traces to the facts that the rules read."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from schemalint.flow.loops.definitions import definitions_in
+from schemalint.flow.loops.failures import Failures
+from schemalint.flow.loops.messages import Conversation
+from schemalint.flow.loops.outputs import parses_of
+from schemalint.flow.loops.runs import describe_run
+from schemalint.flow.loops.trace import Trace, span_of
+from schemalint.model.loop import Answer, Dispatch, Loop, Parse, Promotion, Run
+from schemalint.model.span import Span
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+Fact = TypeVar("Fact", Dispatch, Run, Answer, Promotion, Parse)
+
+
+def describe(interpreter: Interpreter, traces: list[Trace]) -> list[Loop]:
+    conversation, failures = Conversation(traces), Failures(interpreter)
+    read = {parsed.request.site.node for trace in traces for parsed in trace.parses if parsed.request}
+    seen: set[tuple[type, Span]] = set()
+
+    def new(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+        return tuple(_unseen(facts, seen))
+
+    loops = []
+    for trace in traces:
+        definitions = definitions_in(trace.requests)
+        with interpreter.tracking() as files:
+            runs = [describe_run(run, definitions, conversation.carries(run.result), failures) for run in trace.runs]
+        facts = (
+            new(trace.dispatches),
+            new(run for run, each in zip(runs, trace.runs, strict=True) if run.answered or each.callee.role),
+            new(conversation.answers(trace)),
+            new(conversation.promotions(trace)),
+            new(parses_of(trace, read)),
+        )
+        if any(facts):
+            loops.append(Loop(trace.name, _start(trace), *facts, frozenset({*trace.paths, *files})))
+    return loops
+
+
+def _unseen(facts: Iterable[Fact], seen: set[tuple[type, Span]]) -> Iterator[Fact]:
+    """Several functions may lead to the same place."""
+    for fact in facts:
+        if (type(fact), fact.span) not in seen:
+            seen.add((type(fact), fact.span))
+            yield fact
+
+
+def _start(trace: Trace) -> Span:
+    return (
+        Span(trace.start.module.path, 1, 1, 1, 1) if isinstance(trace.start.node, ast.Module) else span_of(trace.start)
+    )

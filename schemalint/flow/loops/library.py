@@ -1,0 +1,113 @@
+"""Built-ins and methods that a loop's values pass through."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from schemalint.flow.loops.expressions import concatenate, elements
+from schemalint.flow.loops.frames import Frame
+from schemalint.flow.loops.symbols import Role, Symbol, either, join, sequence
+
+_SAME = frozenset(
+    {"list", "tuple", "set", "sorted", "reversed", "iter", "str", "repr", "deepcopy", "copy", "dict", "vars"}
+    | {"MessageToDict", "asdict", "wait_for", "run", "run_until_complete", "create_task", "ensure_future", "bool"}
+)
+_SAME_METHODS = frozenset(
+    {"copy", "model_dump", "to_dict", "dict", "json", "result", "get_final_message", "get_final_completion"}
+    | {"get_final_response", "get_final_text", "strip", "lstrip", "rstrip", "lower", "replace", "removeprefix"}
+    | {"removesuffix", "split", "rsplit", "partition", "rpartition", "splitlines", "group", "encode", "decode"}
+)
+_MEASURES = frozenset({"len", "int", "float", "type", "print", "callable", "hasattr", "isinstance", "id", "hash"})
+_CONVERSIONS = frozenset({"int", "float", "isinstance"})
+_SCRAPERS = frozenset({"search", "match", "fullmatch", "findall", "finditer", "sub", "repair_json"})
+
+
+class Invocation(NamedTuple):
+    node: ast.Call
+    name: str
+    """The callee as written."""
+    callee: Symbol
+    receiver: Symbol | None
+    given: Symbol
+    """The positional arguments as its items, and the keywords as its fields."""
+
+    @property
+    def last_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def values(self) -> list[Symbol]:
+        return [*self.given.items, *self.given.fields.values(), *self.given.options]
+
+    def argument(self, index: int) -> Symbol:
+        return self.given.items[index] if index < len(self.given.items) else Symbol()
+
+    def has(self, *roles: Role) -> bool:
+        return any(value.role in roles for value in self.values)
+
+
+def function_result(call: Invocation, frame: Frame) -> Symbol | None:
+    name, first = call.last_name, call.argument(0)
+    if name in _SCRAPERS:
+        return next((value.derive(Role.REPLY) for value in call.values if value.role is Role.REPLY), None)
+    if call.name in _MEASURES:
+        if name in _CONVERSIONS and first.role is Role.ARGUMENT:
+            frame.checks = frame.checks._replace(validated=True)
+        return Symbol()
+    match call.name.removeprefix("asyncio.").removeprefix("copy.").removeprefix("typing."):
+        case "globals" | "locals" | "dir":
+            return Symbol(Role.NAMESPACE, frame.site(call.node))
+        case "vars" if first.role is None:
+            return Symbol(Role.NAMESPACE, frame.site(call.node))
+        case "next" | "any":
+            return join([elements(first), *call.given.items[1:]])
+        case "cast" | "filter":
+            return call.argument(1)
+        case "enumerate":
+            return sequence([sequence([Symbol(), elements(first)])])
+        case "zip":
+            return sequence([sequence(map(elements, call.given.items))])
+        case "gather":
+            return sequence([join(call.given.items or [first])])
+        case "json.dumps":
+            return first.derive(first.role if first.role in (Role.ARGUMENTS, Role.RESULT) else None)
+        case same if same in _SAME and len(call.given.items) == 1 and not (same == "dict" and call.given.fields):
+            return either([first])
+    return None
+
+
+def method_result(call: Invocation, receiver: Symbol, frame: Frame) -> Symbol | None:
+    match call.last_name:
+        case "append" | "add" | "insert" | "appendleft" if call.given.items:
+            receiver.add(call.given.items[-1])
+        case "extend":
+            receiver.add(elements(call.argument(0)))
+        case "update":
+            for source in (*call.given.items, call.given):
+                for key in source.field_names():
+                    receiver.put(key, source.field(key) or Symbol())
+        case "values":
+            return sequence([_values(receiver)])
+        case "items":
+            pairs = sequence([sequence([Symbol(), _values(receiver)])])
+            pairs.label = "arguments" if receiver.role is Role.ARGUMENTS else ""
+            return pairs
+        case "join":
+            return concatenate([elements(call.argument(0))], call.node, frame)
+        case "format":
+            return Symbol(site=frame.site(call.node), parts=[receiver, *call.values])
+        case "startswith" | "endswith" if receiver.role is Role.NAME:
+            prefix = call.argument(0).constant
+            return Symbol(None if isinstance(prefix, str) and not prefix.strip("_") else Role.ALLOWS)
+        case name if name in _SAME_METHODS and receiver.role is not Role.TOOL:
+            same = either([receiver])
+            same.parts = call.values
+            return same
+        case _:
+            return None
+    return Symbol()
+
+
+def _values(mapping: Symbol) -> Symbol:
+    return join([elements(mapping), *(value for each in mapping.each() for value in each.fields.values())])

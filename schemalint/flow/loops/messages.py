@@ -1,0 +1,100 @@
+"""Where tools' results go: into result messages, ordinary ones, or the system prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemalint.flow.loops.definitions import option
+from schemalint.flow.loops.protocol import ID_KEYS, SYSTEM_OPTIONS, SYSTEM_ROLES, answer_api, is_message
+from schemalint.flow.loops.symbols import VARIES, Role, Symbol, reach
+from schemalint.flow.loops.trace import Request, Trace, code_of, span_of
+from schemalint.model.loop import Answer, Promotion
+
+_CONVERSATION_OPTIONS = ("messages", "input", "contents", "message", "history", "function_responses")
+_NOT_CALL_IDS = (Role.OTHER_ID, Role.NAME, Role.PREFIXED_NAME)
+
+
+class Conversation:
+    """All that the project's requests send. One function may fill a list that another sends."""
+
+    def __init__(self, traces: list[Trace]) -> None:
+        self._sent: dict[Symbol, Request] = {}
+        for request in (request for trace in traces for request in trace.requests):
+            given = [*request.options.items, *filter(None, map(request.options.field, _CONVERSATION_OPTIONS))]
+            for symbol in reach(given, lambda each: each in self._sent or each.role is Role.REPLY):
+                self._sent.setdefault(symbol, request)
+        answers = [message for trace in traces for message in trace.messages if _is_answer(message)]
+        self._answered = set(reach(answers, lambda each: each.role is Role.REPLY))
+
+    def carries(self, result: Symbol) -> bool:
+        return result in self._sent or result in self._answered
+
+    def answers(self, trace: Trace) -> Iterator[Answer]:
+        has_answers = any(map(_is_answer, trace.messages))
+        for message in trace.messages:
+            if (request := self._sent.get(message)) is None or message.site is None:
+                continue
+            if (api := answer_api(message)) and request.api.startswith(api):
+                yield _answer(message, ID_KEYS[api], request)
+            elif not has_answers and _is_plain_answer(message, request):
+                yield Answer(span_of(message.site), request.api, "plain-message")
+
+    def promotions(self, trace: Trace) -> Iterator[Promotion]:
+        for request in trace.requests:
+            if prompt := option(request, *SYSTEM_OPTIONS):
+                yield from _promotions(prompt, request)
+        for message in trace.messages:
+            if message.text("role") in SYSTEM_ROLES and message in self._sent and (content := message.field("content")):
+                yield from _promotions(content, self._sent[message])
+
+
+def _is_answer(message: Symbol) -> bool:
+    return answer_api(message) is not None or message.text("role") == "function"
+
+
+def _answer(message: Symbol, key: str, request: Request) -> Answer:
+    assert message.site
+    call_id = message.field(key)
+    if call_id is None or call_id.constant is None:
+        return Answer(span_of(message.site), request.api, "given" if message.is_open else "missing")
+    is_invented = call_id.constant is not VARIES or any(map(_is_random, reach([call_id], lambda each: bool(each.role))))
+    # A made-up id is right where the call is made up too, as in an example for the model.
+    is_wrong = call_id.role in _NOT_CALL_IDS or (is_invented and _answers_real_call(message, call_id))
+    if is_wrong and call_id.site and not any(each.role is Role.CALL_ID for each in call_id.each()):
+        return Answer(span_of(message.site), request.api, "wrong", code_of(call_id.site.node))
+    return Answer(span_of(message.site), request.api, "given")
+
+
+def _is_random(symbol: Symbol) -> bool:
+    return symbol.site is not None and symbol.constant is VARIES and code_of(symbol.site.node).endswith("uuid4()")
+
+
+def _answers_real_call(message: Symbol, call_id: Symbol) -> bool:
+    has_other_source = any(each.role or (each.site is None and not each.children()) for each in reach([call_id]))
+    return not has_other_source and any(_results_in(value) for value in message.fields.values())
+
+
+def _is_plain_answer(message: Symbol, request: Request) -> bool:
+    if message.text("role") not in ("user", "assistant") or option(request, "tools") is None:
+        return False
+    content = message.field("content") or message.field("parts")
+    return content is not None and bool(_results_in(content))
+
+
+def _promotions(prompt: Symbol, request: Request) -> Iterator[Promotion]:
+    for result in _results_in(prompt)[:1]:
+        run = [each for each in reach([result], lambda each: each.role is not Role.RESULT) if each.role is Role.RESULT][
+            -1
+        ]
+        if run.site:
+            place = result.site if result is not run and result.site else prompt.site or request.site
+            yield Promotion(span_of(place), request.api, span_of(run.site))
+
+
+def _results_in(text: Symbol) -> list[Symbol]:
+    """Text that is taken out of a list of messages is not followed: which message it came from is not known."""
+
+    def is_boundary(symbol: Symbol) -> bool:
+        return symbol.role in (Role.RESULT, Role.REPLY) or is_message(symbol) or symbol.label == "mixed"
+
+    return [symbol for symbol in reach([text], is_boundary) if symbol.role is Role.RESULT and symbol.label != "mixed"]

@@ -1,0 +1,62 @@
+"""Replies that are meant to be JSON although their request gives no schema."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from schemalint.flow.loops.definitions import option
+from schemalint.flow.loops.symbols import Role, reach
+from schemalint.flow.loops.trace import Request, Trace, span_of
+from schemalint.model.loop import Parse
+
+_SCHEMA_OPTIONS = (
+    *("response_schema", "response_json_schema", "text_format", "output_format", "output_config"),
+    *("response_model", "extra_body"),
+)
+
+
+def parses_of(trace: Trace, read: set[ast.AST]) -> Iterator[Parse]:
+    """`read` holds the requests whose reply is parsed anywhere."""
+    checked = set(reach(trace.validated, lambda each: each.role is not Role.PARSED))
+    for parsed in trace.parses:
+        if (request := parsed.request) and parsed.site and (json_mode := _json_mode(request)) is not None:
+            validated = any(each in checked for each in trace.parses if each.request is request)
+            yield Parse(
+                span_of(parsed.site),
+                request.api,
+                span_of(request.site),
+                json_mode,
+                True,
+                validated,
+                _is_portable(request),
+            )
+    for request in trace.requests:
+        if request.site.node not in read and _json_mode(request):
+            span = span_of(request.site)
+            yield Parse(span, request.api, span, True, False, False, _is_portable(request))
+
+
+def _json_mode(request: Request) -> bool | None:
+    """Whether bare JSON is asked for; None where a schema is given, or may be."""
+    holders = [request.options, option(request, "config", "generation_config")]
+    is_unclear = any(each.is_open or not each.field_names() for each in holders[1:] if each) or request.options.is_open
+    if is_unclear or option(request, *_SCHEMA_OPTIONS):
+        return None
+    if request.api == "gemini":
+        # The options of a model or chat that was made elsewhere are not known.
+        if request.client.request is None and "model" not in request.options.field_names():
+            return None
+        mime_type = option(request, "response_mime_type")
+        return mime_type is not None and mime_type.constant == "application/json"
+    text = option(request, "text") if request.api == "responses" else None
+    form = (text.field("format") or text) if text else option(request, "response_format")
+    if form is None:
+        return False
+    return {"json_object": True, "text": False}.get(form.text("type") or "")
+
+
+def _is_portable(request: Request) -> bool:
+    text = request.site.module.text
+    is_other_chat = request.api == "chat" and "openai" not in text.lower()
+    return is_other_chat or "base_url" in text or "api_base" in text or "litellm" in text

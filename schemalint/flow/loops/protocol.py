@@ -1,0 +1,142 @@
+"""The shapes of the providers' requests, replies and messages."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from schemalint.flow.loops.symbols import Role, Symbol
+from schemalint.model.loop import Api
+
+_REQUESTS: dict[str, Api] = {
+    r"(completions|ChatCompletion)\.(a?create|parse|stream)|litellm\.a?completion": "chat",
+    r"responses\.(create|parse|stream)": "responses",
+    r"messages\.(create|parse|stream)": "anthropic",
+    r"generate_content(_stream|_async)?|GenerativeModel|start_chat|chats\.create": "gemini",
+    r"send_tool_response": "gemini-live",
+}
+_REQUEST = re.compile("|".join(rf"(?P<n{index}>\b(?:{pattern})$)" for index, pattern in enumerate(_REQUESTS)))
+
+_CALL_LISTS = {"tool_calls": "chat", "function_calls": "gemini", "function_call": ""}
+_CALL_TYPES = {"tool_use": "anthropic", "function_call": "responses"}
+_CALL_CLASSES = {
+    "ToolUseBlock": "anthropic",
+    "ResponseFunctionToolCall": "responses",
+    "ChatCompletionMessageToolCall": "chat",
+    "ChatCompletionMessageFunctionToolCall": "chat",
+    "FunctionCall": "gemini",
+}
+_CALL_PARTS = {
+    "name": Role.NAME,
+    "arguments": Role.ARGUMENTS,
+    "input": Role.ARGUMENTS,
+    "args": Role.ARGUMENTS,
+    "call_id": Role.CALL_ID,
+}
+_TEXT_PARTS = frozenset(
+    {"choices", "message", "delta", "content", "text", "text_stream", "output", "output_text", "candidates", "parts"}
+)
+_KEPT_BY_PARTS = (Role.TOOL, Role.RESULT, Role.PARSED, Role.ARGUMENT)
+
+SYSTEM_OPTIONS = ("system", "instructions", "system_instruction")
+SYSTEM_ROLES = ("system", "developer")
+ID_KEYS: dict[str, str] = {"chat": "tool_call_id", "responses": "call_id", "anthropic": "tool_use_id", "gemini": "id"}
+
+
+def request_api(callee: str, options: Symbol) -> Api | None:
+    """The API that a call with this dotted name speaks."""
+    found = _REQUEST.search(callee)
+    if not found or not found.lastgroup:
+        return None
+    api = list(_REQUESTS.values())[int(found.lastgroup[1:])]
+    # Text message and chat services have `messages.create` too.
+    is_model = api not in ("anthropic", "responses") or "model" in options.fields or options.is_open
+    return api if is_model else None
+
+
+def part_of(whole: Symbol, key: str) -> Symbol:
+    """An attribute or item that the walked code did not set itself."""
+    if key in _CALL_LISTS and whole.role is not Role.TOOL:
+        calls = whole.derive(Role.CALL)
+        calls.api = _CALL_LISTS[key] or ("gemini" if whole.api == "gemini" else "")
+        return calls
+    return whole.derive(_role_of_part(whole, key))
+
+
+def _role_of_part(whole: Symbol, key: str) -> Role | None:
+    match whole.role, key:
+        case Role.CALL, "function":
+            return Role.FUNCTION
+        case Role.CALL, "id":
+            return Role.OTHER_ID if whole.api == "responses" else Role.CALL_ID
+        case Role.CALL | Role.FUNCTION, _:
+            return _CALL_PARTS.get(key)
+        case Role.REPLY, "id":
+            return Role.OTHER_ID if whole.label == "reply" or whole.api == "responses" else None
+        case Role.REPLY, _ if key in _CALL_PARTS and whole.api in _CALL_TYPES.values():
+            return _CALL_PARTS[key]
+        case Role.REPLY, _:
+            return Role.REPLY if key in _TEXT_PARTS else None
+        case Role.ARGUMENTS, _:
+            return Role.ARGUMENT
+    return whole.role if whole.role in _KEPT_BY_PARTS else None
+
+
+def call_variables(body: ast.AST) -> dict[str, str]:
+    """The variables that the code itself treats as tool calls, each with its API."""
+    found: dict[str, str] = {}
+    for node in _own_nodes(body):
+        match node:
+            case ast.Compare(left, [_], [ast.Constant(str(kind))]) if kind in _CALL_TYPES:
+                if name := _holder(left, "type"):
+                    found[name] = _CALL_TYPES[kind]
+            case ast.Match(subject, cases) if name := _holder(subject, "type"):
+                kinds = (each.value for case in cases for each in ast.walk(case.pattern) if type(each) is ast.Constant)
+                found.update((name, api) for kind in kinds for each, api in _CALL_TYPES.items() if each == kind)
+            case ast.Call(ast.Name("isinstance"), [ast.Name(name), kind]) | ast.arg(name, ast.expr() as kind):
+                written = ast.unparse(kind)
+                found.update((name, api) for cls, api in _CALL_CLASSES.items() if re.search(rf"{cls}\b", written))
+            case ast.expr() if (function := _read_from(node, "arguments")) and (name := _holder(function, "function")):
+                found[name] = "chat"
+    return found
+
+
+def _own_nodes(body: ast.AST) -> Iterator[ast.AST]:
+    pending = list(ast.iter_child_nodes(body))
+    for node in pending:
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def _holder(node: ast.expr, key: str) -> str | None:
+    source = _read_from(node, key)
+    return source.id if isinstance(source, ast.Name) else None
+
+
+def _read_from(node: ast.expr, key: str) -> ast.expr | None:
+    """The `x` of `x.key`, `x["key"]`, `x.get("key")` or `getattr(x, "key")`."""
+    match node:
+        case (
+            ast.Attribute(source, found)
+            | ast.Subscript(source, ast.Constant(found))
+            | ast.Call(ast.Attribute(source, "get"), [ast.Constant(found), *_])
+            | ast.Call(ast.Name("getattr"), [source, ast.Constant(found), *_])
+        ) if found == key:
+            return source
+    return None
+
+
+def answer_api(record: Symbol) -> Api | None:
+    """The API whose tool results look like this dict or object."""
+    if record.label in ("from_function_response", "FunctionResponse"):
+        return "gemini"
+    if "role" in record.fields and record.text("role") == "tool" and "parts" not in record.fields:
+        return "chat"
+    kinds: dict[str | None, Api] = {"tool_result": "anthropic", "function_call_output": "responses"}
+    return kinds.get(record.text("type")) if "type" in record.fields else None
+
+
+def is_message(record: Symbol) -> bool:
+    return "role" in record.fields or answer_api(record) is not None

@@ -1,0 +1,83 @@
+"""What protects one run of a tool: validation before it, and a handler around it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Literal
+
+from schemalint.flow.loops.definitions import Definition
+from schemalint.flow.loops.failures import Failures, catches_all
+from schemalint.flow.loops.frames import dotted, function_of
+from schemalint.flow.loops.symbols import contents
+from schemalint.flow.loops.trace import ToolRun, code_of, span_of
+from schemalint.model.loop import Run
+from schemalint.model.span import Label
+from schemalint.python.values import Function, Site
+
+# LangChain's tools check their own arguments.
+_VALIDATING_METHODS = ("invoke", "ainvoke")
+_VALIDATING_DECORATORS = ("validate_call", "validate_arguments")
+
+
+def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, failures: Failures) -> Run:
+    assert isinstance(run.site.node, ast.Call)
+    callee = run.site.node.func
+    targets = list(dict.fromkeys(filter(None, (function_of(each.known) for each in contents(run.callee)))))
+    lax = [
+        each
+        for each in definitions
+        if not each.is_strict and each.parameters != frozenset() and run.checks.tool in ("", each.name)
+    ]
+    validates_itself = dotted(callee).endswith(_VALIDATING_METHODS) or (targets and all(map(_validates, targets)))
+    place = next(filter(None, map(failures.place_in, targets)), None)
+    evidence = [Label(span_of(place), "this can raise")] if place else []
+    recovery: Literal["sent", "dropped", "none"] = "sent" if any(each.recovers for each in run.catches) else "none"
+    if recovery == "none" and run.catches:
+        recovery = "dropped"
+        evidence.append(Label(span_of(_header(run.catches[-1].handler)), "caught here, but not sent to the model"))
+    return Run(
+        span=span_of(run.site),
+        callee=code_of(callee),
+        passing=run.passing,
+        validated=bool(run.checks.validated or validates_itself),
+        lax_tools=tuple(Label(each.span, each.name) for each in lax),
+        unlisted_parameters=tuple(_unlisted_parameters(run, targets, lax)),
+        answered=answered,
+        recovery=recovery,
+        failure="likely" if place else _failure(run, targets),
+        evidence=tuple(evidence),
+    )
+
+
+def _failure(run: ToolRun, targets: list[Function]) -> Literal["likely", "possible", "contained"]:
+    """For a run in whose tools no place that raises was found."""
+    if targets:
+        return "contained" if any(map(catches_all, targets)) else "possible"
+    # A method of a tool object may catch for it; a bare function from a table has nothing around it.
+    assert isinstance(run.site.node, ast.Call)
+    is_method = run.callee.role is not None and isinstance(run.site.node.func, ast.Attribute)
+    return "possible" if is_method or (run.callee.role is None and run.callee.known is None) else "likely"
+
+
+def _validates(function: Function) -> bool:
+    decorators = getattr(function.node, "decorator_list", ())
+    return any(dotted(decorator).endswith(_VALIDATING_DECORATORS) for decorator in decorators)
+
+
+def _unlisted_parameters(run: ToolRun, targets: list[Function], lax: list[Definition]) -> Iterator[Label]:
+    assert isinstance(run.site.node, ast.Call)
+    offered = {each.name: each.parameters for each in lax}
+    fixed = {"self", "cls", *(keyword.arg for keyword in run.site.node.keywords)}
+    for function in targets if run.passing == "spread" else ():
+        if (names := offered.get(run.checks.tool or getattr(function.node, "name", ""))) is None:
+            continue
+        signature = function.node.args
+        optional = [*signature.args[len(signature.args) - len(signature.defaults) :], *signature.kwonlyargs]
+        for parameter in optional:
+            if parameter.arg not in names and parameter.arg not in fixed:
+                yield Label(function.scope.module.span(parameter), parameter.arg)
+
+
+def _header(handler: Site) -> Site:
+    return handler._replace(node=getattr(handler.node, "type", None) or handler.node)

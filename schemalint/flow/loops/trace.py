@@ -1,0 +1,87 @@
+"""What a walk notes on its way, for `facts` to judge afterwards."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from schemalint.flow.loops.symbols import Symbol
+from schemalint.model.loop import Api, Dispatch
+from schemalint.model.span import Span
+from schemalint.python.values import Site
+
+
+class Checks(NamedTuple):
+    """What has been checked on the way to a place."""
+
+    allowed: bool = False
+    """The model's name is one of a list."""
+    tool: str = ""
+    """The one name that it is known to be."""
+    validated: bool = False
+
+    def meet(self, other: Checks) -> Checks:
+        # Validation is often conditional, as in `if schema:`, and the other way has nothing to validate against.
+        return Checks(
+            self.allowed and other.allowed,
+            self.tool if self.tool == other.tool else "",
+            self.validated or other.validated,
+        )
+
+
+class Request(NamedTuple):
+    site: Site
+    api: Api
+    options: Symbol
+    """Its keywords as fields, and its positional arguments as items."""
+    client: Symbol
+
+
+class Catch:
+    """A `try` statement that is meant for a tool's exceptions."""
+
+    __slots__ = ("handler", "recovers")
+
+    def __init__(self, handler: Site) -> None:
+        self.handler = handler
+        self.recovers = False
+        """The loop goes on, and the model is told."""
+
+
+class ToolRun(NamedTuple):
+    site: Site
+    callee: Symbol
+    passing: Literal["spread", "whole", "fields", "nothing"]
+    checks: Checks
+    catches: tuple[Catch, ...]
+    result: Symbol
+
+
+class Trace:
+    """All that happens from one starting function on."""
+
+    def __init__(self, name: str, start: Site) -> None:
+        self.name = name
+        self.start = start
+        self.requests: list[Request] = []
+        self.dispatches: list[Dispatch] = []
+        self.runs: list[ToolRun] = []
+        self.messages: list[Symbol] = []
+        """Everything that is built like a message or a result block."""
+        self.answers = 0
+        """How many of those take a tool's result."""
+        self.parses: list[Symbol] = []
+        self.validated: set[Symbol] = set()
+        """Parsed replies that are then checked against a model or schema."""
+        self.entered: Counter[ast.AST] = Counter()
+        self.paths = {start.module.path}
+
+
+def span_of(site: Site) -> Span:
+    return site.module.span(site.node)
+
+
+def code_of(node: ast.AST) -> str:
+    code = ast.unparse(node)
+    return code if len(code) <= 40 else f"{code[:37]}..."

@@ -1,0 +1,240 @@
+"""Walks statements in order, into the project's helpers, keeping track of what has been checked."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from schemalint.flow.loops import guards, handlers
+from schemalint.flow.loops.calls import Calls
+from schemalint.flow.loops.expressions import concatenate, elements
+from schemalint.flow.loops.frames import Frame
+from schemalint.flow.loops.library import Invocation
+from schemalint.flow.loops.protocol import call_variables
+from schemalint.flow.loops.symbols import VARIES, Symbol, constant, contents, either, join, sequence
+from schemalint.flow.loops.trace import Catch, Checks, Trace
+from schemalint.python.values import UNKNOWN, Function, Partial
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+    from schemalint.python.modules import Module
+
+MAX_DEPTH = 8
+MAX_WALKS_OF_A_HELPER = 12
+"""From one starting function. Together the two keep the work proportional to the code."""
+
+_State = tuple[dict[str, Symbol], Checks]
+
+
+class Walker(Calls):
+    def __init__(self, interpreter: Interpreter, relevant: set[ast.AST]) -> None:
+        super().__init__(interpreter)
+        self._relevant = relevant
+        self._call_variables = cache(call_variables)
+        self._active: list[ast.AST] = []
+
+    def walk_module(self, module: Module, trace: Trace) -> None:
+        self.trace = trace
+        self.block(module.tree.body, Frame(module.scope, None, self._call_variables(module.tree), 0))
+
+    def walk_function(self, function: Function, receiver: Symbol | None, trace: Trace) -> None:
+        self.trace = trace
+        frame = self._frame(function, 0)
+        self._bind(function, sequence([receiver] if receiver else []), frame)
+        self._body(function, frame)
+
+    def enter(self, function: Function, call: Invocation, frame: Frame) -> Symbol | None:
+        node = function.node
+        matters = node in self._relevant or any(each.role for each in contents(call.given))
+        is_spent = frame.depth >= MAX_DEPTH or self.trace.entered[node] >= MAX_WALKS_OF_A_HELPER
+        if is_spent or node in self._active or not (matters or frame.follows_all):
+            return None
+        self.trace.entered[node] += 1
+        self.trace.paths.add(function.scope.module.path)
+        inner = self._frame(function, frame.depth + 1)
+        inner.checks, inner.follows_all = frame.checks, matters
+        if isinstance(bound := call.callee.known, Partial):
+            receiver = [call.receiver] if bound.is_method and call.receiver else None
+            call.given.items[:0] = receiver or map(self.known.symbol, bound.arguments)
+        self._bind(function, call.given, inner)
+        self._body(function, inner)
+        if inner.exits:
+            frame.checks = _meet(checks for _, checks in inner.exits)._replace(tool=frame.checks.tool)
+        return join(value for value, _ in inner.exits)
+
+    def _frame(self, function: Function, depth: int) -> Frame:
+        return Frame(function.scope, self.closures.get(function), self._call_variables(function.node), depth)
+
+    def _bind(self, function: Function, given: Symbol, frame: Frame) -> None:
+        signature = function.node.args
+        positional = [*signature.posonlyargs, *signature.args]
+        passed = dict(zip((each.arg for each in positional), given.items, strict=False))
+        for parameter in (*positional, *signature.kwonlyargs):
+            value = passed.get(parameter.arg) or given.field(parameter.arg) or Symbol()
+            if value.known is None and value.role is None and parameter.annotation and not value.children():
+                value.known = self.interpreter.instance_of(
+                    self.interpreter.annotation(parameter.annotation, frame.scope)
+                )
+            frame.names[parameter.arg] = value
+        if signature.vararg:
+            frame.names[signature.vararg.arg] = sequence(given.items[len(positional) :])
+        if signature.kwarg:
+            rest = frame.names[signature.kwarg.arg] = either(list(given.options))
+            rest.fields = {key: value for key, value in given.fields.items() if key not in frame.names}
+            rest.is_open = given.is_open or frame.depth == 0
+
+    def _body(self, function: Function, frame: Frame) -> None:
+        self._active.append(function.node)
+        try:
+            if isinstance(function.node, ast.Lambda):
+                frame.exits.append((self.evaluate(function.node.body, frame), frame.checks))
+            elif self.block(function.node.body, frame):
+                frame.exits.append((constant(None), frame.checks))
+        finally:
+            self._active.pop()
+
+    def block(self, statements: Sequence[ast.stmt], frame: Frame) -> bool:
+        """Whether the code after it can be reached."""
+        return all(self._statement(statement, frame) for statement in statements)
+
+    def _statement(self, node: ast.stmt, frame: Frame) -> bool:
+        match node:
+            case ast.Assign(targets, value):
+                assigned = self.evaluate(value, frame)
+                for target in targets:
+                    self._store(target, assigned, frame)
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                self._store(target, self.evaluate(value, frame), frame)
+            case ast.AugAssign(target, _, value):
+                pieces = [self.evaluate(target, frame), self.evaluate(value, frame)]
+                if pieces[1].items:
+                    pieces[0].add(elements(pieces[1]))
+                self.assign(target, concatenate(pieces, node, frame), frame)
+            case ast.Expr(value):
+                self.evaluate(value, frame)
+                return not handlers.exits(node)
+            case ast.Assert(test):
+                condition = self.evaluate(test, frame)
+                frame.checks = guards.assume(condition, True, frame.checks)
+            case ast.Return(value):
+                frame.exits.append((self.evaluate(value, frame), frame.checks))
+                return False
+            case ast.Continue() | ast.Break():
+                frame.jumps.append(dict(frame.names))
+                return False
+            case ast.Raise():
+                return False
+            case ast.If():
+                return self._merge(list(self._if(node, frame)), frame)
+            case ast.Match():
+                return self._merge(list(self._match(node, frame)), frame)
+            case ast.For() | ast.AsyncFor() | ast.While():
+                self._loop(node, frame)
+            case ast.With(items, body) | ast.AsyncWith(items, body):
+                for each in items:
+                    entered = self.evaluate(each.context_expr, frame)
+                    if each.optional_vars:
+                        self.assign(each.optional_vars, entered, frame)
+                return self.block(body, frame)
+            case ast.Try():
+                return self._try(node, frame)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() if self._active:
+                frame.names[node.name] = self.closure(Function(node, frame.scope), frame)
+            case ast.Import(aliases) | ast.ImportFrom(_, aliases) if self._active:
+                for alias in aliases:
+                    imported = self.interpreter.imported(node, alias, frame.scope)
+                    frame.names[alias.asname or alias.name.partition(".")[0]] = self.known.symbol(imported)
+        return True
+
+    def _store(self, target: ast.expr, value: Symbol, frame: Frame) -> None:
+        """A global also takes what the interpreter found for it: functions and decorators may have filled it."""
+        if isinstance(target, ast.Name) and not self._active and value.role is None:
+            known = self.interpreter.lookup(target.id, frame.scope)
+            if known is not UNKNOWN and value.constant is VARIES:
+                value = either([value, self.known.symbol(known)])
+                value.known = known
+        self.assign(target, value, frame)
+
+    def _branch(self, body: Sequence[ast.stmt], start: _State, frame: Frame) -> Iterator[_State]:
+        """The state at its end, unless it leaves by another way."""
+        frame.names, frame.checks = dict(start[0]), start[1]
+        if self.block(body, frame):
+            yield frame.names, frame.checks
+
+    def _if(self, node: ast.If, frame: Frame) -> Iterator[_State]:
+        rest: Sequence[ast.stmt] = [node]
+        while len(rest) == 1 and isinstance(rest[0], ast.If):
+            condition = self.evaluate(rest[0].test, frame)
+            names, checks = frame.names, frame.checks
+            yield from self._branch(rest[0].body, (names, guards.assume(condition, True, checks)), frame)
+            frame.names, frame.checks, rest = names, guards.assume(condition, False, checks), rest[0].orelse
+        yield from self._branch(rest, (frame.names, frame.checks), frame)
+
+    def _match(self, node: ast.Match, frame: Frame) -> Iterator[_State]:
+        subject = self.evaluate(node.subject, frame)
+        names, checks = frame.names, frame.checks
+        for case in node.cases:
+            condition = Symbol()
+            if isinstance(case.pattern, ast.MatchValue):
+                condition = guards.compare(subject, ast.Eq(), self.evaluate(case.pattern.value, frame), frame)
+            elif isinstance(case.pattern, ast.MatchOr):
+                condition = guards.compare(subject, ast.In(), Symbol(), frame)
+            yield from self._branch(case.body, (names, guards.assume(condition, True, checks)), frame)
+        last = node.cases[-1]
+        if not (isinstance(last.pattern, ast.MatchAs) and last.pattern.pattern is None and last.guard is None):
+            yield names, checks
+
+    def _merge(self, states: list[_State], frame: Frame) -> bool:
+        if states:
+            bound = dict.fromkeys(name for names, _ in states for name in names)
+            frame.names = {name: join(names[name] for names, _ in states if name in names) for name in bound}
+            frame.checks = _meet(checks for _, checks in states)
+        return bool(states)
+
+    def _loop(self, node: ast.For | ast.AsyncFor | ast.While, frame: Frame) -> None:
+        """One pass is enough: each name that the body binds gets a symbol that later takes its last value too."""
+        bound = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and type(each.ctx) is ast.Store}
+        carried = {name: either([value]) for name, value in frame.names.items() if name in bound}
+        for symbol in carried.values():
+            symbol.constant = VARIES
+        frame.names |= carried
+        if isinstance(node, ast.While):
+            self.evaluate(node.test, frame)
+        else:
+            self.assign(node.target, elements(self.evaluate(node.iter, frame)), frame)
+        start, outer_jumps, frame.jumps = (frame.names, frame.checks), frame.jumps, []
+        ends = [*self._branch(node.body, start, frame), *((names, start[1]) for names in frame.jumps)]
+        frame.jumps = outer_jumps
+        self._merge([start, *ends], frame)
+        for name, symbol in carried.items():
+            symbol.options.append(frame.names[name])
+        self.block(node.orelse, frame)
+
+    def _try(self, node: ast.Try, frame: Frame) -> bool:
+        trace, outer, start = self.trace, self.catches, (frame.names, frame.checks)
+        catches = {each: Catch(frame.site(each)) for each in node.handlers if handlers.is_for_tools(each)}
+        requests, answers = len(trace.requests), trace.answers
+        self.catches = (*outer, *catches.values())
+        ends = list(self._branch(node.body, start, frame))
+        self.catches = outer
+        attempt = handlers.Attempt(
+            len(trace.requests) > requests, trace.answers > answers, frame.depth > 0 or not requests
+        )
+        failed = ({**frame.names, **start[0]}, start[1])
+        ends = [end for state in ends for end in self._branch(node.orelse, state, frame)]
+        for handler in node.handlers:
+            answers = trace.answers
+            ends.extend(self._branch(handler.body, failed, frame))
+            if handler in catches:
+                catches[handler].recovers = trace.answers > answers or handlers.recovers(handler, attempt)
+        goes_on = self._merge(ends, frame)
+        return self.block(node.finalbody, frame) and goes_on
+
+
+def _meet(all_checks: Iterable[Checks]) -> Checks:
+    first, *others = all_checks
+    for other in others:
+        first = first.meet(other)
+    return first
