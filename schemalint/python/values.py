@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from schemalint.python.scope import Scope
 
 MAX_ALTERNATIVES = 16
+MAX_NAME_LENGTH = 300
 
 
 class Site(NamedTuple):
@@ -89,7 +90,7 @@ class Dict(Value):
 class Function(Value):
     """A `def` or `lambda` of the project. `attributes` holds what was assigned to it, such as `__wrapped__`."""
 
-    __slots__ = ("attributes", "binding", "node", "owner", "scope")
+    __slots__ = ("attributes", "binding", "defaults", "node", "owner", "scope")
 
     def __init__(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, scope: Scope) -> None:
         self.node = node
@@ -98,6 +99,8 @@ class Function(Value):
         self.owner: Class | None = None
         self.binding = "instance"
         """As a class attribute: `instance`, `class`, `static` or `property`."""
+        self.defaults: dict[ast.expr, Value] = {}
+        """The defaults that were evaluated along with the definition."""
         self.attributes: dict[str, Value] = {}
 
 
@@ -119,7 +122,18 @@ class Partial(Value):
 class Class(Value):
     """A class of the project. `scope.names` holds its attributes."""
 
-    __slots__ = ("bases", "decorators", "keywords", "mro", "node", "scope", "subclasses")
+    __slots__ = (
+        "bases",
+        "decorators",
+        "instances",
+        "keywords",
+        "members",
+        "mro",
+        "node",
+        "scope",
+        "subclasses",
+        "type_arguments",
+    )
 
     def __init__(self, node: ast.ClassDef, scope: Scope, bases: list[Value]) -> None:
         self.node = node
@@ -130,6 +144,32 @@ class Class(Value):
         self.keywords: dict[str, Value] = {}
         self.decorators: list[External] = []
         """Those from outside the project, such as `dataclasses.dataclass`."""
+        self.instances: list[Instance] = []
+        self.members: list[Instance] = []
+        """If it is an enum."""
+        self.type_arguments: list[Value] = []
+
+    def specialised(self, type_arguments: list[Value]) -> Class:
+        """`cls[...]`: the same class in every other respect. `mro[0]` stays the plain one."""
+        twin = Class(self.node, self.scope, self.bases)
+        for slot in self.__slots__:
+            setattr(twin, slot, getattr(self, slot))
+        twin.type_arguments = type_arguments
+        return twin
+
+    def find(self, name: str, after: Class | None = None) -> Value | None:
+        """An attribute of the class or of its ancestors in the project; with `after`, as `super()` looks."""
+        start = self.mro.index(after) + 1 if after in self.mro else 0
+        for base in self.mro[start:]:
+            if isinstance(base, Class) and name in base.scope.names:
+                return base.scope.names[name]
+        return None
+
+    @property
+    def external_base(self) -> External | None:
+        """The nearest ancestor from outside the project that brings behaviour of its own."""
+        bases = (base for base in self.mro if isinstance(base, External))
+        return next((base for base in bases if not base.name.startswith(("typing.", "abc.", "builtins.object"))), None)
 
     def inherits(self, *names: str) -> bool:
         """Whether one of these external classes is among its ancestors."""
@@ -172,6 +212,44 @@ class External(Value):
         self.keywords = keywords or {}
         self.site = site
         self.attributes: dict[str, Value] = {}
+
+    def derive(
+        self,
+        suffix: str,
+        arguments: list[Value] | None = None,
+        keywords: dict[str, Value] | None = None,
+        site: Site | None = None,
+    ) -> Value:
+        """What an attribute, call or subscript of it gives. A name that keeps growing tells nothing any more."""
+        too_long = len(self.name) > MAX_NAME_LENGTH
+        return UNKNOWN if too_long else External(self.name + suffix, self, arguments, keywords, site)
+
+    @property
+    def api_name(self) -> str:
+        """The name without its inner modules: one class is often importable from several."""
+        package, *parts = self.name.split(".")
+        while len(parts) > 1 and parts[0].islower() and parts[0].isidentifier():
+            del parts[0]
+        return ".".join([package, *parts])
+
+
+class Deferred(Value):
+    """A binding that is worked out when it is first read. `Interpreter.lookup` never returns one."""
+
+    __slots__ = ("_compute", "_is_running")
+
+    def __init__(self, compute: Callable[[], Value]) -> None:
+        self._compute = compute
+        self._is_running = False
+
+    def force(self) -> Value:
+        if self._is_running:
+            return UNKNOWN
+        self._is_running = True
+        try:
+            return self._compute()
+        finally:
+            self._is_running = False
 
 
 class OneOf(Value):
@@ -220,6 +298,13 @@ class Modelled(Value):
     def call(self, call: Call) -> Value:
         return UNKNOWN
 
+    def bound_to(self, instance: Instance) -> Value:
+        """What it is when read from an instance of the class that holds it."""
+        return self
+
+    def adopt(self, instance: Instance) -> None:
+        """Learn that it is the inherited part of an object of a project class."""
+
 
 def options(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, OneOf) else (value,)
@@ -245,8 +330,10 @@ def key_of(value: Value) -> object:
             return key_of(value.attributes["value"])
     elif isinstance(value, Seq) and value.kind is tuple:
         return tuple(key_of(item) for item in value.items)
-    elif isinstance(value, External) and "(" not in value.name:
+    elif isinstance(value, External) and "(" not in value.name and "[" not in value.name:
         return (External, value.name)
+    elif isinstance(value, Class):
+        return value.mro[0]
     return value
 
 

@@ -1,0 +1,74 @@
+"""Running every arm of a condition that cannot be decided, and joining what they wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from schemalint.python.values import one_of
+
+Exit = Literal["continue", "break", "return", "raise"] | None
+"""How a block ended; None if it ran to its end."""
+
+Table = dict[Any, Any]
+"""The names of a scope, the attributes of an object or the entries of a dictionary."""
+
+_Written = dict[tuple[int, object], tuple[Table, object, Any]]
+_EXITS: tuple[Exit, ...] = (None, "continue", "break", "return", "raise")
+
+
+class Trail:
+    """Records writes while an arm runs, so that the next arm starts from the same state.
+
+    Lists are not recorded: they keep what any arm added, which is how conditional tools are all found.
+    """
+
+    def __init__(self) -> None:
+        self.originals: _Written | None = None
+
+    @property
+    def is_certain(self) -> bool:
+        return self.originals is None
+
+    def write(self, table: Table, key: object, value: Any) -> None:
+        """None removes the key."""
+        if self.originals is not None:
+            self.originals.setdefault((id(table), key), (table, key, table.get(key)))
+        _set(table, key, value)
+
+    def fork(self, arms: Iterable[Callable[[], Exit]], local_names: Table) -> Exit:
+        runs = [self._run_and_undo(arm) for arm in arms]
+        slots = {slot: write for _, written in runs for slot, write in written.items()}
+        for slot, (table, key, _) in slots.items():
+            # An arm that leaves the function has no say in its later locals, though a closure may still need them.
+            leaving = ("return", "raise") if table is local_names else ("raise",)
+            values = [(ended, written[slot][2] if slot in written else table.get(key)) for ended, written in runs]
+            staying = [value for ended, value in values if value is not None and ended not in leaving]
+            if found := staying or [value for _, value in values if value is not None]:
+                self.write(table, key, _join(found))
+        return min((ended for ended, _ in runs), key=_EXITS.index, default=None)
+
+    def _run_and_undo(self, arm: Callable[[], Exit]) -> tuple[Exit, _Written]:
+        originals: _Written = {}
+        outer, self.originals = self.originals, originals
+        try:
+            ended = arm()
+        finally:
+            self.originals = outer
+        written = {slot: (table, key, table.get(key)) for slot, (table, key, _) in originals.items()}
+        for table, key, original in originals.values():
+            _set(table, key, original)
+        return ended, written
+
+
+def _set(table: Table, key: object, value: Any) -> None:
+    if value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value
+
+
+def _join(values: list[Any]) -> Any:
+    if isinstance(values[0], tuple):
+        return values[0][0], one_of(value for _, value in values)
+    return one_of(values)

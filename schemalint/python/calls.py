@@ -1,0 +1,128 @@
+"""Calling the project's functions and classes."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from schemalint.python.attributes import call_method
+from schemalint.python.fields import fill_fields
+from schemalint.python.operators import equal
+from schemalint.python.plain import dict_of
+from schemalint.python.scope import Scope
+from schemalint.python.values import (
+    NONE,
+    UNKNOWN,
+    Call,
+    Class,
+    External,
+    Function,
+    Instance,
+    Modelled,
+    Native,
+    OneOf,
+    Partial,
+    Seq,
+    Value,
+    one_of,
+)
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+
+def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
+    if isinstance(callee, External):
+        return interpreter.call_external(callee, call)
+    if isinstance(callee, Native):
+        return callee.run(call)
+    if isinstance(callee, Function):
+        interpreter.touched.add(callee.scope.module.path)
+        return interpreter.budget.run(callee.node, lambda: _run_function(interpreter, callee, call))
+    if isinstance(callee, Partial):
+        given = call._replace(arguments=callee.arguments + call.arguments, keywords=callee.keywords | call.keywords)
+        return call_value(interpreter, callee.function, given)
+    if isinstance(callee, Class):
+        return instantiate(interpreter, callee, call)
+    if isinstance(callee, Modelled):
+        return callee.call(call)
+    if isinstance(callee, OneOf):
+        return one_of([call_value(interpreter, option, call) for option in callee.options])
+    if isinstance(callee, Instance) and isinstance(method := callee.cls.find("__call__"), Function):
+        return call_value(interpreter, Partial(method, [callee], {}), call)
+    return UNKNOWN
+
+
+def parameters_of(function: Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:
+    """The named parameters in order, each with its default."""
+    signature = function.node.args
+    positional = signature.posonlyargs + signature.args
+    defaults = [None] * (len(positional) - len(signature.defaults)) + signature.defaults
+    yield from zip(positional, defaults, strict=True)
+    yield from zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+
+
+def default_of(interpreter: Interpreter, function: Function, default: ast.expr) -> Value:
+    return function.defaults.get(default) or interpreter.evaluate(default, function.scope)
+
+
+def _run_function(interpreter: Interpreter, function: Function, call: Call) -> Value:
+    scope = Scope(function.scope.module, function.scope)
+    scope.owner, scope.receiver = function.owner, call.argument(0)
+    _bind_arguments(interpreter, function, call, scope)
+    if isinstance(function.node, ast.Lambda):
+        return interpreter.evaluate(function.node.body, scope)
+    if interpreter.execute(function.node.body, scope) is None:
+        scope.returned.append(NONE)
+    return Seq(list, scope.yielded) if scope.yielded else one_of(scope.returned)
+
+
+def _bind_arguments(interpreter: Interpreter, function: Function, call: Call, scope: Scope) -> None:
+    signature = function.node.args
+    positional = len(signature.posonlyargs) + len(signature.args)
+    keywords = dict(call.keywords)
+    for position, (parameter, default) in enumerate(parameters_of(function)):
+        value = call.argument(position if position < positional else None) or keywords.pop(parameter.arg, None)
+        if value is None and default is not None:
+            value = default_of(interpreter, function, default)
+            # A caller that is out of sight may have given another value.
+            value = value if call.complete else one_of([value, UNKNOWN])
+        elif value is None and parameter.annotation:
+            value = interpreter.instance_of(interpreter.annotation(parameter.annotation, function.scope))
+        interpreter.bind(parameter.arg, value or UNKNOWN, scope)
+    if signature.vararg:
+        interpreter.bind(signature.vararg.arg, Seq(tuple, call.arguments[positional:], call.complete), scope)
+    if signature.kwarg:
+        interpreter.bind(signature.kwarg.arg, dict_of(keywords, call.complete), scope)
+
+
+def instantiate(interpreter: Interpreter, cls: Class, call: Call) -> Value:
+    if cls.members:
+        wanted = call.argument(0) or UNKNOWN
+        return one_of(member for member in cls.members if equal(member.attributes["value"], wanted) is not False)
+    if cls.inherits("typing.TypedDict"):
+        return interpreter.call(External("builtins.dict"), call)
+    instance = Instance(cls)
+    cls.instances.append(instance)
+    if cls.find("__init__"):
+        interpreter.call(interpreter.attribute(instance, "__init__"), call)
+    else:
+        initialise_base(interpreter, instance, call)
+    return instance
+
+
+def initialise_base(interpreter: Interpreter, instance: Instance, call: Call) -> Value:
+    """What a constructor from outside the project does: a library's, or one that a decorator wrote."""
+    cls = instance.cls
+    if base := cls.external_base:
+        made = interpreter.call(base, call)
+        if isinstance(made, Modelled):
+            made.adopt(instance)
+        if not base.name.startswith("pydantic"):
+            instance.base = made
+    fill_fields(interpreter, instance, call)
+    for hook, arguments in (("__post_init__", []), ("model_post_init", [UNKNOWN])):
+        if cls.find(hook):
+            call_method(interpreter, instance, hook, list(arguments), call.site)
+    return NONE

@@ -1,0 +1,88 @@
+"""What import statements bind."""
+
+from __future__ import annotations
+
+import ast
+import os
+from typing import TYPE_CHECKING
+
+from schemalint.python.modules import Module
+from schemalint.python.scope import Scope
+from schemalint.python.values import UNKNOWN, Deferred, External, Seq, Value, text_of
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+_SAME_AS = {"typing_extensions": "typing"}
+
+
+def import_module(interpreter: Interpreter, dotted: str, level: int, importer: Module) -> list[Value]:
+    """Each package on the way to a module, and the module last."""
+    parts = dotted.split(".") if dotted else []
+    chain: list[Value]
+    if level:
+        folder = importer.folder or os.path.dirname(importer.path)
+        for _ in range(level - 1):
+            folder = os.path.dirname(folder)
+        chain = [interpreter.module(interpreter.finder.package(folder))]
+    elif found := interpreter.finder.top_level(dotted, importer.path):
+        chain = [interpreter.module(found)]
+        del parts[0]
+    else:
+        first = parts.pop(0)
+        chain = [External(_SAME_AS.get(first, first))]
+    for part in parts:
+        package = chain[-1]
+        inner = submodule(interpreter, package, part) if isinstance(package, Module) else None
+        chain.append(inner or interpreter.attribute(package, part))
+    return chain
+
+
+def submodule(interpreter: Interpreter, package: Module, name: str) -> Module | None:
+    found = interpreter.finder.child(package.folder, name) if package.folder else None
+    return interpreter.module(found) if found else None
+
+
+def imported(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> Value:
+    if isinstance(node, ast.Import):
+        chain = import_module(interpreter, alias.name, 0, scope.module)
+        return chain[-1 if alias.asname else 0]
+    source = import_module(interpreter, node.module or "", node.level, scope.module)[-1]
+    value = interpreter.attribute(source, alias.name)
+    if value is UNKNOWN and isinstance(source, Module) and not source.text and not node.level:
+        # A mere folder never shadows an installed package.
+        return External(f"{node.module}.{alias.name}")
+    return value
+
+
+def run_import(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, scope: Scope, lazy: bool = False) -> None:
+    for alias in node.names:
+        if isinstance(node, ast.ImportFrom) and alias.name == "*":
+            _import_all(interpreter, node, scope)
+            continue
+        interpreter.touched = set() if scope.parent is None else interpreter.touched
+        value = UNKNOWN if lazy else imported(interpreter, node, alias, scope)
+        # In an import cycle the name may not be bound yet.
+        if value is UNKNOWN:
+            value = _deferred(interpreter, node, alias, scope)
+        interpreter.bind(alias.asname or alias.name.partition(".")[0], value, scope)
+
+
+def _deferred(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> Value:
+    return Deferred(lambda: imported(interpreter, node, alias, scope))
+
+
+def _import_all(interpreter: Interpreter, node: ast.ImportFrom, scope: Scope) -> None:
+    source = import_module(interpreter, node.module or "", node.level, scope.module)[-1]
+    if isinstance(source, External):
+        names = interpreter.public_names(source.name)
+    elif isinstance(source, Module):
+        listed = source.scope.names.get("__all__")
+        if isinstance(listed, Seq):
+            names = [name for item in listed.items if (name := text_of(item))]
+        else:
+            names = [name for name in source.scope.names if not name.startswith("_")]
+    else:
+        return
+    for name in names:
+        interpreter.bind(name, interpreter.attribute(source, name), scope)

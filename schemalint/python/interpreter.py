@@ -1,0 +1,268 @@
+"""The abstract interpreter: it follows a project's start-up code without running any of it."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from schemalint.model.span import InputError, Problem
+from schemalint.python import attributes, calls, imports, library, operators, statements
+from schemalint.python.branches import Exit, Trail
+from schemalint.python.budget import MODULE_STEPS, Budget, OutOfSteps
+from schemalint.python.expressions import EVALUATORS
+from schemalint.python.finder import Finder
+from schemalint.python.hints import classes, resolve
+from schemalint.python.modules import Module, Trees, parse
+from schemalint.python.scope import Scope
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Class,
+    Const,
+    Deferred,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Seq,
+    Site,
+    Value,
+    key_of,
+    one_of,
+    options,
+)
+from schemalint.sources import Sources
+
+Meaning = Callable[[Call], Value]
+_BUILTINS = frozenset(dir(builtins))
+
+
+class Interpreter:
+    def __init__(self, root: str, files: Iterable[str], sources: Sources, trees: Trees | None = None) -> None:
+        self.root = root
+        self.files = sorted(files)
+        self.sources = sources
+        self.finder = Finder(root, self.files)
+        self.problems: list[Problem] = []
+        self.modules: dict[str, Module] = {}
+        self.functions: dict[ast.AST, Function] = {}
+        """The latest function that each definition made."""
+        self.classes: list[Class] = []
+        self.scripts: list[tuple[list[ast.stmt], Scope]] = []
+        """The blocks under `if __name__ == "__main__"`, which importing does not run."""
+        self.meanings: dict[str, Meaning] = {}
+        """What a call from outside the project does, by `External.api_name`. Readers fill it."""
+        self.fallbacks: dict[str, Callable[[Value, Site], Value | None]] = {}
+        """What an attribute of this name stands for when its object is not known."""
+        self.on_dict: Callable[[Dict], None] = lambda made: None
+        self.on_external_call: Callable[[External, Call], None] = lambda callee, call: None
+        self.touched: set[str] = set()
+        self.trail = Trail()
+        self.budget = Budget()
+        self._trees = {} if trees is None else trees
+        self._importing = 0
+        self._typical: dict[Class, Value] = {}
+
+    # Modules
+
+    def module(self, path: str) -> Module:
+        """The module, with its top level run once. A file that cannot be read is a problem, and empty."""
+        if path not in self.modules:
+            is_folder = path not in self.finder.files and os.path.isdir(path)
+            if not is_folder and self.finder.is_package(parent := _parent_folder(path)):
+                self.module(self.finder.package(parent))
+            if path not in self.modules:
+                module = self.modules[path] = self._load(path, is_folder)
+                self.run_block(module.tree.body, module.scope)
+        return self.modules[path]
+
+    def _load(self, path: str, is_folder: bool) -> Module:
+        text, tree = "", ast.Module([], [])
+        try:
+            if not is_folder:
+                text = io.StringIO(self.sources.text(path), newline=None).read()
+                if self._trees.get(path, (None,))[0] != text:
+                    self._trees[path] = (text, parse(path, text))
+                tree = self._trees[path][1]
+        except InputError as error:
+            self.problems.append(error.problem)
+        folder = path if is_folder else os.path.dirname(path) if path.endswith("__init__.py") else None
+        module = Module(path, self.finder.dotted_name(path), text, tree, folder)
+        package = module.name if folder else module.name.rpartition(".")[0]
+        module.scope.names.update(__name__=Const(module.name), __package__=Const(package), __file__=Const(path))
+        module.scope.names["__doc__"] = attributes.docstring(tree, module)
+        if folder:
+            module.scope.names["__path__"] = Seq(list, [Const(folder)])
+        return module
+
+    def run_block(self, block: list[ast.stmt], scope: Scope) -> None:
+        """Run top-level statements, apart from whatever evaluation led here."""
+        outer = self.touched, self.trail.originals
+        self.trail.originals = None
+        self._importing += 1
+        try:
+            for statement in block:
+                self.touched = set()
+                try:
+                    with self.budget.afresh():
+                        self.execute([statement], scope)
+                except OutOfSteps:
+                    message = f"passes the limit of {MODULE_STEPS:,} evaluation steps for one statement"
+                    self.problems.append(Problem(scope.module.path, statement.lineno, message))
+        finally:
+            self.touched, self.trail.originals = outer
+            self._importing -= 1
+
+    def imported(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> Value:
+        return imports.imported(self, node, alias, scope)
+
+    def public_names(self, external_module: str) -> list[str]:
+        """The names that matter to us among those that `from external_module import *` binds."""
+        package = external_module.partition(".")[0]
+        modelled = [name.split(".")[1] for name in self.meanings if name.startswith(f"{package}.")]
+        return [*modelled, *library.public_names(external_module)]
+
+    @contextmanager
+    def tracking(self) -> Iterator[set[str]]:
+        """Collects the files that the evaluation inside depends on."""
+        outer, self.touched = self.touched, set()
+        inner = self.touched
+        try:
+            yield inner
+        finally:
+            self.touched = outer
+            outer |= inner
+
+    # Names
+
+    def lookup(self, name: str, scope: Scope) -> Value:
+        holder = scope.holder(name)
+        if holder is None:
+            return External(f"builtins.{name}") if name in _BUILTINS else UNKNOWN
+        value = holder.names[name]
+        if type(value) is Deferred:
+            value = value.force()
+        if holder.parent is None:
+            module = holder.module
+            self.touched.add(module.path)
+            self.touched.update(module.origins.get(name, ()))
+            may_have_changed = name in module.reassigned and not self._importing and name not in scope.outer_names
+            if may_have_changed and (isinstance(value, Const) or (isinstance(value, Instance) and value.is_member)):
+                return one_of([value, UNKNOWN])
+        return value
+
+    def bind(self, name: str, value: Value, scope: Scope) -> None:
+        scope = scope.outer_names.get(name, scope)
+        self.trail.write(scope.names, name, value)
+        if scope.parent is None and self.touched:
+            scope.module.origins[name] = frozenset(self.touched)
+
+    # Evaluation
+
+    def evaluate(self, node: ast.expr, scope: Scope) -> Value:
+        budget = self.budget
+        budget.steps += 1
+        if budget.steps > budget.deadline and (budget.stack or self._importing):
+            raise OutOfSteps
+        evaluator = EVALUATORS.get(type(node))
+        return evaluator(self, node, scope) if evaluator else UNKNOWN
+
+    def execute(self, block: list[ast.stmt], scope: Scope) -> Exit:
+        return statements.execute(self, block, scope)
+
+    def attribute(self, value: Value, name: str) -> Value:
+        return attributes.find_attribute(self, value, name) or UNKNOWN
+
+    def call(self, callee: Value, call: Call) -> Value:
+        return calls.call_value(self, callee, call)
+
+    def iterate(self, value: Value) -> tuple[list[Value], bool]:
+        if isinstance(value, Instance):
+            site = Site(value.cls.scope.module, value.cls.node)
+            value = attributes.call_method(self, value, "__iter__", [], site)
+        items, complete = operators.iterate(value)
+        self.budget.steps += len(items)
+        return items, complete
+
+    def put(self, target: Dict, key: Value, value: Value) -> None:
+        self.trail.write(target.entries, key_of(key), (key, value))
+        target.complete &= operators.is_known(key)
+
+    def update(self, target: Dict, source: Value) -> None:
+        entries, complete = operators.entries_of(source)
+        target.complete &= complete
+        self.budget.steps += len(entries)
+        for key, value in entries:
+            self.put(target, key, value)
+
+    def initialise_base(self, instance: Instance, call: Call) -> Value:
+        return calls.initialise_base(self, instance, call)
+
+    # Types
+
+    def annotation(self, node: ast.expr, scope: Scope) -> Value:
+        return resolve(self, self.evaluate(node, scope), scope)
+
+    def instance_of(self, annotation: Value) -> Value:
+        """An object that stands for any of this type: one that the project made, or else one made from unknowns."""
+        return one_of(self._typical_instance(kind) for option in options(annotation) for kind in classes(self, option))
+
+    def _typical_instance(self, kind: Value) -> Value:
+        if isinstance(kind, External):
+            if kind.name.startswith(("builtins.", "typing.", "collections.")):
+                return UNKNOWN
+            return External(f"{kind.name}()", kind)
+        if not isinstance(kind, Class) or kind.members:
+            return UNKNOWN
+        if kind not in self._typical:
+            # A constructor may take an object of its own class.
+            self._typical[kind] = Instance(kind)
+            unseen = Call([], {}, Site(kind.scope.module, kind.node), complete=False)
+            outer, self.trail.originals = self.trail.originals, None
+            try:
+                self._typical[kind] = self.call(kind, unseen)
+            finally:
+                self.trail.originals = outer
+        return self._typical[kind]
+
+    # What lies outside the project
+
+    def call_external(self, callee: External, call: Call) -> Value:
+        if known := library.FUNCTIONS.get(callee.name):
+            result = known(self, call)
+        else:
+            meaning = self.meanings.get(callee.api_name.removesuffix("[]"))
+            result = meaning(call) if meaning else None
+        if result is None:
+            self.on_external_call(callee, call)
+        return result or callee.derive("()", call.arguments, call.keywords, call.site)
+
+    def external_attribute(self, value: External, name: str) -> Value:
+        if name in value.keywords and value.name.endswith("()") and value.parent and operators.is_named(value.parent):
+            # Records, such as a namespace or a protocol's message, keep their keywords as attributes.
+            return value.keywords[name]
+        return value.derive(f".{name}")
+
+    def subscript_external(self, container: External, index: Value, site: Site) -> Value:
+        if container.name == "sys.modules":
+            return self.call(External("importlib.import_module"), Call([index], {}, site))
+        return operators.subscript(container, index)
+
+    def method_of(self, value: Value, name: str) -> Value | None:
+        return library.method_of(self, value, name)
+
+    def class_method(self, cls: Class, name: str) -> Value | None:
+        return library.class_method(self, cls, name)
+
+    def namespace(self, owner: Value) -> Value:
+        return library.namespace(self, owner)
+
+
+def _parent_folder(path: str) -> str:
+    """The folder of the package that importing this file imports first."""
+    folder, name = os.path.split(path)
+    return os.path.dirname(folder) if name == "__init__.py" else folder

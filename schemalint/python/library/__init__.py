@@ -1,0 +1,46 @@
+"""The parts of Python and its standard library that start-up code builds tools with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from schemalint.python.library import containers, functions, records, reflection, strings
+from schemalint.python.library.records import class_method
+from schemalint.python.library.reflection import namespace
+from schemalint.python.values import Call, Dict, Native, Seq, Value
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+__all__ = ["FUNCTIONS", "class_method", "method_of", "namespace", "public_names"]
+
+FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
+    **containers.FUNCTIONS,
+    **functions.FUNCTIONS,
+    **records.FUNCTIONS,
+    **reflection.FUNCTIONS,
+    **strings.FUNCTIONS,
+}
+"""By dotted name. One that returns None leaves the call external."""
+
+
+def method_of(interpreter: Interpreter, value: Value, name: str) -> Value | None:
+    """A method of a built-in string, sequence or dictionary."""
+    if isinstance(value, reflection.ModuleInfo) and name in value.FIELDS:
+        return value.items[value.FIELDS.index(name)]
+    if isinstance(value, Seq) and hasattr(value.kind, name):
+        return Native(lambda call: containers.sequence_method(interpreter, value, name, call))
+    if isinstance(value, Dict) and hasattr(dict, name):
+        return Native(lambda call: containers.dict_method(interpreter, value, name, call))
+    if not isinstance(value, Seq | Dict) and hasattr(str, name) and not name.startswith("_"):
+        return Native(lambda call: strings.string_method(value, name, call))
+    return None
+
+
+def public_names(module: str) -> list[str]:
+    if module == "typing":
+        import typing
+
+        return [*typing.__all__, "NotRequired", "Required"]
+    return {"pydantic": ["BaseModel", "ConfigDict", "Field"], "enum": ["Enum", "IntEnum", "StrEnum"]}.get(module, [])

@@ -1,0 +1,197 @@
+"""Lists, tuples, sets and dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from schemalint.python.operators import boolean, computed, equal, is_known, merged, sequence, subscript, truth
+from schemalint.python.plain import MAX_ITEMS, MAX_NESTING, dict_of, plain_or
+from schemalint.python.values import NONE, UNKNOWN, Call, Const, Dict, Seq, Value, key_of, one_of, options
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+_EMPTY = Seq(tuple, [])
+
+
+def sequence_method(interpreter: Interpreter, target: Seq, name: str, call: Call) -> Value:
+    first = call.argument(0) or UNKNOWN
+    if name in ("append", "add", "insert", "extend", "update"):
+        added, complete = interpreter.iterate(first) if name in ("extend", "update") else (call.arguments[-1:], True)
+        position = plain_or(first) if name == "insert" else None
+        at = position if isinstance(position, int) else len(target.items)
+        target.complete &= complete and len(target.items) + len(added) <= MAX_ITEMS
+        target.items[at:at] = added[: MAX_ITEMS - len(target.items)]
+    elif name in ("remove", "discard", "clear"):
+        if interpreter.trail.is_certain:
+            target.items = [item for item in target.items if name != "clear" and not equal(item, first)]
+    elif name in ("copy", "union"):
+        return _chain(interpreter, call._replace(arguments=[target, *call.arguments]), target.kind)
+    elif name == "pop":
+        target.complete = False
+        return one_of(target.items)
+    elif name == "sort":
+        target.items = _sorted(interpreter, call._replace(arguments=[target])).items
+    else:
+        return UNKNOWN
+    return NONE
+
+
+def dict_method(interpreter: Interpreter, target: Dict, name: str, call: Call) -> Value:
+    if name in ("keys", "values", "items"):
+        pairs = target.entries.values()
+        items = [Seq(tuple, list(pair)) if name == "items" else pair[name == "values"] for pair in pairs]
+        return Seq(list, items, target.complete)
+    if name in ("get", "pop", "setdefault"):
+        return one_of(_entry(interpreter, target, name, key, call) for key in options(call.argument(0) or UNKNOWN))
+    if name == "update":
+        for source in (*call.arguments, dict_of(call.keywords)):
+            interpreter.update(target, source)
+        return NONE
+    return merged(target) if name == "copy" else UNKNOWN
+
+
+def _entry(interpreter: Interpreter, target: Dict, name: str, key: Value, call: Call) -> Value:
+    found, default = target.get(key_of(key)), call.argument(1) or NONE
+    if name == "setdefault" and not found:
+        interpreter.put(target, key, default)
+        return default
+    if not is_known(key):
+        return one_of([subscript(target, key), default])
+    if name == "pop":
+        interpreter.trail.write(target.entries, key_of(key), None)
+    return found or (default if target.complete else one_of([default, UNKNOWN]))
+
+
+def _chain(interpreter: Interpreter, call: Call, kind: type = list) -> Seq:
+    parts = [interpreter.iterate(argument) for argument in call.arguments]
+    items = [item for found, _ in parts for item in found]
+    return sequence(kind, items, call.complete and all(complete for _, complete in parts))
+
+
+def _flatten(interpreter: Interpreter, call: Call) -> Seq:
+    parts, complete = interpreter.iterate(call.argument(0) or UNKNOWN)
+    return _chain(interpreter, call._replace(arguments=parts, complete=complete))
+
+
+def _dict(interpreter: Interpreter, call: Call) -> Value:
+    made = Dict(call.complete, call.site)
+    for source in (*call.arguments, dict_of(call.keywords)):
+        interpreter.update(made, source)
+    interpreter.on_dict(made)
+    return made
+
+
+def _sorted(interpreter: Interpreter, call: Call) -> Seq:
+    made = _chain(interpreter, call)
+    ordering = call.keywords.get("key")
+    ranked = [interpreter.call(ordering, Call([item], {}, call.site)) if ordering else item for item in made.items]
+    keys = [key_of(item.items[0] if isinstance(item, Seq) and item.items else item) for item in ranked]
+    if all(isinstance(key, str) for key in keys) or all(isinstance(key, int | float) for key in keys):
+        order = sorted(range(len(keys)), key=keys.__getitem__, reverse=bool(plain_or(call.keywords.get("reverse"))))  # type: ignore[arg-type]
+        made.items = [made.items[position] for position in order]
+    return made
+
+
+def _reversed(interpreter: Interpreter, call: Call) -> Value:
+    made = _chain(interpreter, call)
+    made.items.reverse()
+    return made
+
+
+def _enumerate(interpreter: Interpreter, call: Call) -> Value:
+    items, complete = interpreter.iterate(call.argument(0) or UNKNOWN)
+    start = plain_or(call.argument(1, "start"), 0)
+    if not isinstance(start, int):
+        return UNKNOWN
+    return Seq(list, [Seq(tuple, [Const(number), item]) for number, item in enumerate(items, start)], complete)
+
+
+def _zip(interpreter: Interpreter, call: Call) -> Seq:
+    parts = [interpreter.iterate(argument) for argument in call.arguments]
+    rows: list[Value] = [Seq(tuple, list(row)) for row in zip(*(items for items, _ in parts), strict=False)]
+    return Seq(list, rows, all(complete for _, complete in parts))
+
+
+def _map(interpreter: Interpreter, call: Call) -> Value:
+    items, complete = interpreter.iterate(call.argument(1) or UNKNOWN)
+    function = call.argument(0) or UNKNOWN
+    return Seq(list, [interpreter.call(function, Call([item], {}, call.site)) for item in items], complete)
+
+
+def _filter(interpreter: Interpreter, call: Call) -> Value:
+    items, complete = interpreter.iterate(call.argument(1) or UNKNOWN)
+    test = call.argument(0) or UNKNOWN
+    verdicts = [item if key_of(test) is None else interpreter.call(test, Call([item], {}, call.site)) for item in items]
+    return Seq(list, [item for item, kept in zip(items, verdicts, strict=True) if truth(kept) is not False], complete)
+
+
+def _quantifier(decisive: bool) -> Callable[[Interpreter, Call], Value]:
+    def run(interpreter: Interpreter, call: Call) -> Value:
+        items, complete = interpreter.iterate(call.argument(0) or UNKNOWN)
+        verdicts = {truth(item) for item in items}
+        return boolean(decisive if decisive in verdicts else None if None in verdicts or not complete else not decisive)
+
+    return run
+
+
+def _length(interpreter: Interpreter, call: Call) -> Value:
+    value = call.argument(0) or UNKNOWN
+    items, complete = interpreter.iterate(value)
+    return Const(len(items)) if complete else computed(len, value)
+
+
+def _range(interpreter: Interpreter, call: Call) -> Value:
+    return computed(lambda *bounds: list(range(*bounds)) if len(range(*bounds)) <= MAX_ITEMS else ..., *call.arguments)
+
+
+def _next(interpreter: Interpreter, call: Call) -> Value:
+    """Any item may be the first: a filter that could not be decided has kept them all."""
+    items, complete = interpreter.iterate(call.argument(0) or UNKNOWN)
+    return one_of(items if complete else [*items, UNKNOWN]) if items or not complete else call.argument(1) or UNKNOWN
+
+
+def _deep_copy(interpreter: Interpreter, call: Call) -> Value:
+    copies: dict[Value, Value] = {}
+
+    def copy(value: Value, depth: int) -> Value:
+        if value in copies or depth > MAX_NESTING:
+            return copies.get(value, UNKNOWN)
+        if isinstance(value, Seq):
+            copies[value] = Seq(value.kind, [copy(item, depth + 1) for item in value.items], value.complete, value.site)
+        elif isinstance(value, Dict):
+            made = copies[value] = Dict(value.complete, value.site)
+            for key, item in value.entries.values():
+                interpreter.put(made, key, copy(item, depth + 1))
+        return copies.get(value, value)
+
+    return copy(call.argument(0) or UNKNOWN, 0)
+
+
+FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
+    "builtins.list": _chain,
+    "builtins.iter": _chain,
+    "builtins.tuple": lambda interpreter, call: _chain(interpreter, call, tuple),
+    "builtins.set": lambda interpreter, call: _chain(interpreter, call, set),
+    "builtins.frozenset": lambda interpreter, call: _chain(interpreter, call, set),
+    "builtins.dict": _dict,
+    "builtins.sorted": _sorted,
+    "builtins.reversed": _reversed,
+    "builtins.enumerate": _enumerate,
+    "builtins.zip": _zip,
+    "builtins.map": _map,
+    "builtins.filter": _filter,
+    "builtins.any": _quantifier(True),
+    "builtins.all": _quantifier(False),
+    "builtins.len": _length,
+    "builtins.range": _range,
+    "builtins.next": _next,
+    "builtins.bool": lambda _, call: boolean(truth(call.argument(0) or _EMPTY)),
+    "collections.OrderedDict": _dict,
+    "types.MappingProxyType": _dict,
+    "itertools.chain": _chain,
+    "itertools.chain.from_iterable": _flatten,
+    "copy.copy": _deep_copy,
+    "copy.deepcopy": _deep_copy,
+}

@@ -1,0 +1,92 @@
+"""Strings, numbers and the environment."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from schemalint.python.formatting import format_template, formatted
+from schemalint.python.operators import computed, iterate
+from schemalint.python.plain import MAX_ITEMS, MAX_TEXT_LENGTH, combine, join_text
+from schemalint.python.values import UNKNOWN, Call, Const, Text, Value, key_of, one_of, text_of
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+
+def string_method(receiver: Value, name: str, call: Call) -> Value:
+    text = text_of(receiver)
+    if text is None:
+        return receiver if isinstance(receiver, Text) and name.endswith("strip") and not call.arguments else UNKNOWN
+    if name == "format":
+        return format_template(text, call)
+    if name == "join":
+        items, complete = iterate(call.argument(0) or UNKNOWN)
+        parts = [part for item in (items if complete else [*items, UNKNOWN]) for part in (receiver, item)]
+        return join_text(parts[1:])
+    if name in ("format_map", "expandtabs", "translate") or _would_explode(text, name, call):
+        return UNKNOWN
+    result = combine(call.arguments, lambda *given: computed(getattr(text, name), *given, **call.keywords))
+    # Trimmed text is still the text written there.
+    if isinstance(result, Const) and isinstance(receiver, Const) and name.endswith("strip"):
+        result.site = receiver.site
+    return result
+
+
+def _would_explode(text: str, name: str, call: Call) -> bool:
+    given = [key_of(argument) for argument in call.arguments]
+    if name == "replace" and len(given) > 1 and isinstance(given[0], str) and isinstance(given[1], str):
+        return text.count(given[0]) * len(given[1]) > MAX_TEXT_LENGTH
+    return any(isinstance(argument, int) and argument > MAX_ITEMS for argument in given)
+
+
+def _pure(function: Callable[..., Any]) -> Callable[[Interpreter, Call], Value | None]:
+    def run(interpreter: Interpreter, call: Call) -> Value | None:
+        result = combine(call.arguments, lambda *given: computed(function, *given, **call.keywords))
+        return None if result is UNKNOWN else result
+
+    return run
+
+
+def _reindented(module: str, function: str) -> Callable[[Interpreter, Call], Value]:
+    def run(interpreter: Interpreter, call: Call) -> Value:
+        # `inspect` is slow to import, and few projects need it.
+        reindent = getattr(__import__(module), function)
+        text = call.argument(0) or UNKNOWN
+        if isinstance(text, Const) and isinstance(text.value, str):
+            return Const(reindent(text.value), text.site)
+        return text if isinstance(text, Text) else UNKNOWN
+
+    return run
+
+
+def _from_environment(interpreter: Interpreter, call: Call) -> Value | None:
+    default = call.argument(1, "default")
+    return default and one_of([default, UNKNOWN])
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        return ...
+
+
+FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
+    "builtins.str": lambda _, call: combine(call.arguments[:1] or [Const("")], formatted),
+    "builtins.repr": lambda _, call: formatted(call.argument(0) or UNKNOWN, "r"),
+    "builtins.int": _pure(int),
+    "builtins.float": _pure(float),
+    "builtins.min": _pure(min),
+    "builtins.max": _pure(max),
+    "builtins.abs": _pure(abs),
+    "json.dumps": _pure(json.dumps),
+    "json.loads": _pure(_parse_json),
+    "os.path.dirname": _pure(os.path.dirname),
+    "os.getenv": _from_environment,
+    "os.environ.get": _from_environment,
+    "textwrap.dedent": _reindented("textwrap", "dedent"),
+    "inspect.cleandoc": _reindented("inspect", "cleandoc"),
+}

@@ -1,0 +1,71 @@
+"""One Python file: its tree, its names and the positions in it."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from schemalint.model.span import InputError, Span
+from schemalint.python import newer_syntax
+from schemalint.python.scope import Scope
+from schemalint.python.values import Value
+
+Trees = dict[str, tuple[str, ast.Module]]
+"""The text and tree of each path, for a caller that keeps them between runs."""
+
+_GLOBAL = re.compile(r"global ([\w, ]+)")
+
+
+class Module(Value):
+    """A file of the project, or a folder without `__init__.py`, whose text is then empty."""
+
+    __slots__ = ("_lines", "folder", "name", "origins", "path", "reassigned", "scope", "text", "tree")
+
+    def __init__(self, path: str, name: str, text: str, tree: ast.Module, folder: str | None) -> None:
+        self.path = path
+        self.name = name
+        self.text = text
+        self.tree = tree
+        self.folder = folder
+        """Where its submodules are, if it is a package."""
+        self.scope = Scope(self)
+        self.origins: dict[str, frozenset[str]] = {}
+        """For each name, the files that its value was worked out from."""
+        self.reassigned = {name.strip() for names in _GLOBAL.findall(text) for name in names.split(",")}
+        """Names that a function may change while the program runs."""
+        self._lines: list[str] | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = self.text.split("\n")
+        return self._lines
+
+    def span(self, node: ast.AST) -> Span:
+        line, offset = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
+        end_line, end_offset = getattr(node, "end_lineno", line), getattr(node, "end_col_offset", offset)
+        return Span(self.path, line, self._column(line, offset), end_line, self._column(end_line, end_offset))
+
+    def name_span(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.arg) -> Span:
+        """The name alone, which `ast` gives no position."""
+        name = node.arg if isinstance(node, ast.arg) else node.name
+        start = self._column(node.lineno, node.col_offset)
+        keyword = re.match(r"(?:async\s+)?(?:def|class)\s+", self.lines[node.lineno - 1][start - 1 :])
+        column = start + (keyword.end() if keyword else 0)
+        return Span(self.path, node.lineno, column, node.lineno, column + len(name))
+
+    def _column(self, line: int, offset: int) -> int:
+        """`ast` counts UTF-8 bytes from 0."""
+        text = self.lines[line - 1]
+        return 1 + (offset if text.isascii() else len(text.encode()[:offset].decode(errors="ignore")))
+
+
+def parse(path: str, text: str) -> ast.Module:
+    try:
+        return newer_syntax.parse(text)
+    except SyntaxError as error:
+        raise InputError(path, error.lineno or 1, f"is not valid Python: {error.msg}") from None
+    except ValueError as error:
+        raise InputError(path, 1, f"is not valid Python: {error}") from None
+    except (RecursionError, MemoryError):
+        raise InputError(path, 1, "passes the nesting limit of Python's parser") from None

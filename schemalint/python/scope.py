@@ -1,0 +1,51 @@
+"""Where names are bound."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from schemalint.python.values import Class, Value
+
+if TYPE_CHECKING:
+    from schemalint.python.modules import Module
+
+
+class Scope:
+    """The names of a module, a class body or one call. Read them with `Interpreter.lookup`."""
+
+    __slots__ = (
+        "annotations",
+        "is_class",
+        "module",
+        "names",
+        "outer_names",
+        "owner",
+        "parent",
+        "receiver",
+        "returned",
+        "yielded",
+    )
+
+    def __init__(self, module: Module, parent: Scope | None = None, is_class: bool = False) -> None:
+        self.module = module
+        self.parent = parent
+        self.is_class = is_class
+        self.names: dict[str, Value] = {}
+        self.annotations: dict[str, ast.AnnAssign] = {}
+        self.outer_names: dict[str, Scope] = {}
+        """Where the names declared `global` or `nonlocal` live."""
+        self.owner: Class | None = None
+        self.receiver: Value | None = None
+        """With `owner`, what `super()` starts from."""
+        self.returned: list[Value] = []
+        self.yielded: list[Value] = []
+
+    def holder(self, name: str) -> Scope | None:
+        """The scope that binds a name as seen from this one. Functions do not see into class bodies."""
+        if name in self.names:
+            return self
+        scope = self.parent
+        while scope is not None and (scope.is_class or name not in scope.names):
+            scope = scope.parent
+        return scope
