@@ -58,6 +58,31 @@ def test_a_command_that_needs_the_shell_gets_quotes(command, quoted):
     assert "a'\"; echo $b" in run(fixed)["go"]("a'\"; echo $b", 3)
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("ping -c {n} {word}", '["ping", "-c", str(n), "--", word]'),
+        ("grep -rn {word} src", '["grep", "-rn", "--", word, "src"]'),
+        ("grep -e {word} src", '["grep", "-e", word, "src"]'),
+        ("grep --include {word} a", '["grep", "--include", word, "a"]'),
+        ("grep {word} -r", '["grep", word, "-r"]'),
+        ("tar xf {word}", '["tar", "xf", word]'),
+        ("git log {word}", '["git", "log", word]'),
+        ("cat a > {word}", 'f"cat a > {shlex.quote(word)}"'),
+    ],
+)
+def test_options_are_ended_only_where_that_is_known_to_be_harmless(command, expected):
+    assert f"check_output({expected}, " in unshelled(module(f'f"{command}"'))
+
+
+@posix
+@pytest.mark.parametrize("command", ['f"cat {word}"', "f\"cat '{word}' | cat\""])
+def test_a_value_with_a_leading_dash_is_no_option(project, command):
+    project({"-n": "content"})
+
+    assert run(unshelled(module(command)))["go"]("-n", 0) == "content"
+
+
 def test_follows_a_variable():
     source = """
     import subprocess
@@ -70,7 +95,9 @@ def test_follows_a_variable():
             check=True,  # fail loudly
         )
     """
-    listed = dedented(source).replace('f"wc -l {word}"', '["wc", "-l", word]').replace("        shell=True,\n", "")
+    listed = (
+        dedented(source).replace('f"wc -l {word}"', '["wc", "-l", "--", word]').replace("        shell=True,\n", "")
+    )
 
     assert unshelled(source, "subprocess.run") == listed
 
@@ -82,7 +109,7 @@ def test_a_command_that_is_also_shown_stays_a_string():
         return command + subprocess.check_output(command, shell=True)
     """
 
-    assert 'f"wc -l {shlex.quote(word)}"' in unshelled(source)
+    assert 'f"wc -l -- {shlex.quote(word)}"' in unshelled(source)
 
 
 @posix
@@ -113,9 +140,9 @@ def test_os_popen():
 @pytest.mark.parametrize(
     ("statement", "expected"),
     [
-        ('os.system(f"touch {word}")', 'subprocess.call(["touch", word])'),
-        ('return os.system(f"touch {word}") == 0', 'return subprocess.call(["touch", word]) == 0'),
-        ('return os.system(f"touch {word}")', 'return os.system(f"touch {shlex.quote(word)}")'),
+        ('os.system(f"touch {word}")', 'subprocess.call(["touch", "--", word])'),
+        ('return os.system(f"touch {word}") == 0', 'return subprocess.call(["touch", "--", word]) == 0'),
+        ('return os.system(f"touch {word}")', 'return os.system(f"touch -- {shlex.quote(word)}")'),
     ],
 )
 def test_os_system_goes_only_where_its_wait_status_does_not_matter(statement, expected):

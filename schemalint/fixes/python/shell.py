@@ -8,81 +8,108 @@ from collections.abc import Iterator
 
 from schemalint.fixes.python.calls import redirect
 from schemalint.fixes.python.imports import reference
-from schemalint.fixes.python.shell_text import CommandLine, Word
+from schemalint.fixes.python.shell_text import CommandLine, Word, first_operand
 from schemalint.fixes.python.source import PythonFile, keyword, last_name
-from schemalint.fixes.python.templates import Hole, Template, Wrap
+from schemalint.fixes.python.templates import Edits, Hole, Template, Wrap
 from schemalint.fixes.python.variables import Variables
 from schemalint.fixes.text import Refusal, Step, insert
 from schemalint.model.intents import AvoidShell
 
 # A value with such a name holds several words, and would stop working as one.
-_SEVERAL_WORDS = re.compile(r"(?:^|_)(?:args|arguments|argv|flags|opts|options|params|cmd|command|extra)$")
+_SEVERAL_WORDS = re.compile(r"(?:\b|_)(?:args|arguments|argv|flags|opts|options|params|cmd|command|extra)['\])]*$")
+_RAW_STRING = re.compile(r"""\bf?rf?["']""", re.IGNORECASE)
 
 
 def avoid_shell(file: PythonFile, intent: AvoidShell) -> Iterator[Step]:
     call = file.find(intent.call, ast.Call)
-    variables = Variables(file, file.function_of(call))
-    argument = next(
-        iter([*call.args, *(given.value for given in call.keywords if given.arg in ("args", "cmd", "command"))]), None
-    )
-    if argument is None:
+    arguments = [*call.args, *(given.value for given in call.keywords if given.arg in ("args", "cmd", "command"))]
+    if not arguments:
         raise Refusal
-    is_variable = isinstance(argument, ast.Name)
-    pieces = [value for _, value in variables.assignments(argument)] if isinstance(argument, ast.Name) else [argument]
-    templates = [Template(file, piece) for piece in pieces]
-    line = CommandLine("".join(template.text for template in templates))
-    _require_plain_values(templates, line, variables)
-    is_shared = isinstance(argument, ast.Name) and bool(variables.other_uses(argument))
-    has_settings = any(variables.is_fixed(hole.node) for hole in templates[0].holes.values())
-    if not (line.needs_shell or is_shared or has_settings or len(templates) > 1):
-        words = ", ".join(_argument(templates[0], word, variables) for word in line.commands[0])
-        if steps := list(_without_shell(file, call, intent.callee, argument)):
-            is_spread = intent.callee.startswith("asyncio.") and not is_variable
-            return iter([templates[0].replaced(words if is_spread else f"[{words}]"), *steps])
-    return _quoted(file, templates, line, variables)
+    command = _Command(file, Variables(file, file.function_of(call)), arguments[0])
+    steps = list(_without_shell(file, call, intent.callee, arguments[0])) if command.can_be_a_list() else []
+    if not steps:
+        return command.quoted()
+    is_spread = intent.callee.startswith("asyncio.") and not isinstance(arguments[0], ast.Name)
+    return iter([command.listed("{}" if is_spread else "[{}]"), *steps])
 
 
-def _holes(templates: list[Template]) -> Iterator[tuple[Template, int, int]]:
-    """Each hole's template, its index there, and its index in the whole line."""
-    start = 0
-    for template in templates:
-        yield from ((template, index, start + index) for index in template.holes)
-        start += len(template.text)
-
-
-def _require_plain_values(templates: list[Template], line: CommandLine, variables: Variables) -> None:
-    for template, index, overall in _holes(templates):
-        hole = template.holes[index]
-        if variables.is_fixed(hole.node) or _shell_quoted(hole):
-            continue
-        is_one_word = overall in line.quoted or not (
-            variables.is_built(hole.node) or _SEVERAL_WORDS.search(hole.source.rstrip("'])").rpartition("'")[2])
-        )
-        if hole.conversion in ("r", "a") or variables.is_escaped(hole.node) or not is_one_word:
-            raise Refusal
-        if line.runs_as_code(overall):
+class _Command:
+    def __init__(self, file: PythonFile, variables: Variables, argument: ast.expr) -> None:
+        self.file = file
+        self.variables = variables
+        nodes, self.is_shared = [argument], False
+        if isinstance(argument, ast.Name):
+            nodes = [value for _, value in variables.assignments(argument)]
+            self.is_shared = bool(variables.other_uses(argument))
+        self.template = Template(file, nodes)
+        self.line = CommandLine(self.template.text)
+        self.unguarded = {
+            index: hole
+            for index, hole in self.template.holes.items()
+            if not variables.is_fixed(hole.node) and not _shell_quoted(hole)
+        }
+        if not self.unguarded or not all(self._is_one_argument(*entry) for entry in self.unguarded.items()):
             raise Refusal
 
+    def _is_one_argument(self, index: int, hole: Hole) -> bool:
+        if hole.conversion in ("r", "a") or self.variables.is_escaped(hole.node) or self.line.runs_as_code(index):
+            return False
+        is_several = _SEVERAL_WORDS.search(hole.source) or self.variables.holds_text(hole.node, "^-| ")
+        return index in self.line.quoted or not is_several
 
-def _shell_quoted(hole: Hole) -> ast.expr | None:
+    def can_be_a_list(self) -> bool:
+        # A constant may hold several words, such as a program with its options.
+        nodes = (hole.node for hole in self.template.holes.values())
+        has_constants = any(self.variables.is_fixed(node) and ast.unparse(node) != "sys.executable" for node in nodes)
+        return not (self.line.needs_shell or self.is_shared or has_constants or len(self.template.pieces) > 1)
+
+    def listed(self, form: str) -> Step:
+        [words] = filter(None, self.line.commands)
+        codes = [self._argument(word) for word in words]
+        if operand := first_operand(words):
+            codes.insert(words.index(operand), self.file.string("--"))
+        return self.template.replaced(self.template.pieces[0].node, form.format(", ".join(codes)))
+
+    def _argument(self, word: Word) -> str:
+        parts = [_shell_quoted(part) or part for part in map(self.template.part, word.indices)]
+        match parts:
+            case [Hole() as hole] if not self._is_text(hole):
+                return f"str({self.template.expression(parts)})"
+        return self.template.expression(parts)
+
+    def _is_text(self, hole: Hole) -> bool:
+        return hole.conversion == "+" or hole.source == "sys.executable" or self.variables.is_text(hole.node)
+
+    def quoted(self) -> Iterator[Step]:
+        quote, imports = reference(self.file, "shlex.quote")
+        edits: dict[int, str | Wrap] = {}
+        for index, hole in self.unguarded.items():
+            edits |= self._wrapped(index, Wrap(f"{quote}({{}})" if self._is_text(hole) else f"{quote}(str({{}}))"))
+        if len(self.template.pieces) == 1:
+            operands = filter(None, map(first_operand, self.line.commands))
+            edits |= {operand.start - 1: " -- " for operand in operands}
+        yield from imports
+        yield from self.template.edited(edits)
+
+    def _wrapped(self, index: int, wrap: Wrap) -> Edits:
+        """Inside quotes, those that `shlex.quote` adds would be taken literally: they are dropped or interrupted."""
+        if index not in self.line.quoted:
+            return {index: wrap}
+        opening, closing = self.line.quoted[index]
+        source = self.file.source(self.template.piece_of(opening, closing).node)
+        if closing - opening == 2:
+            return {opening: "", index: wrap, closing: ""}
+        if _RAW_STRING.search(source):
+            raise Refusal
+        return {index: wrap._replace(quote=self.template.text[opening])}
+
+
+def _shell_quoted(part: str | Hole) -> Hole | None:
     """The `x` of `shlex.quote(x)`."""
-    match hole.node:
-        case ast.Call(ast.Attribute(ast.Name("shlex"), "quote"), [value]):
-            return value
+    match part:
+        case Hole(ast.Call(ast.Attribute(ast.Name("shlex"), "quote"), [value])):
+            return Hole(value, "+")
     return None
-
-
-def _argument(template: Template, word: Word, variables: Variables) -> str:
-    parts = [template.part(index) for index in word.indices]
-    parts = [Hole(inner, "+") if isinstance(part, Hole) and (inner := _shell_quoted(part)) else part for part in parts]
-    code = template.expression(parts)
-    return (
-        f"str({code})" if len(parts) == 1 and isinstance(parts[0], Hole) and not _is_text(parts[0], variables) else code
-    )
-
-
-def _is_text(hole: Hole, variables: Variables) -> bool:
-    return hole.conversion == "+" or variables.is_text(hole.node)
 
 
 def _without_shell(file: PythonFile, call: ast.Call, callee: str, command: ast.expr) -> Iterator[Step]:
@@ -114,32 +141,3 @@ def _only_tests_success(use: ast.AST) -> bool:
         case ast.Expr() | ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant(0)]):
             return True
     return False
-
-
-def _quoted(file: PythonFile, templates: list[Template], line: CommandLine, variables: Variables) -> Iterator[Step]:
-    quote, imports = reference(file, "shlex.quote")
-    edits: dict[Template, dict[int, str | Wrap]] = {template: {} for template in templates}
-    for template, index, overall in _holes(templates):
-        hole = template.holes[index]
-        if variables.is_fixed(hole.node) or _shell_quoted(hole):
-            continue
-        wrap = Wrap(f"{quote}({{}})" if _is_text(hole, variables) else f"{quote}(str({{}}))")
-        if overall in line.quoted:
-            opening, closing = (at - overall + index for at in line.quoted[overall])
-            if (
-                opening < 0
-                or closing >= len(template.text)
-                or re.search(r"\b[fF]?[rR][fF]?['\"]", file.source(template.node))
-            ):
-                raise Refusal
-            # Inside quotes, those that `shlex.quote` adds would be taken literally.
-            if closing - opening == 2:
-                edits[template] |= {opening: "", closing: ""}
-            else:
-                wrap = wrap._replace(quote=template.text[opening])
-        edits[template][index] = wrap
-    if not any(edits.values()):
-        raise Refusal
-    yield from imports
-    for template in templates:
-        yield from template.edited(edits[template])

@@ -23,10 +23,23 @@ _INTERPRETERS = re.compile(r"(?:ba|z|da|k|s)?sh|eval|su|watch|g?awk|sed|osascrip
 _CODE_OPTIONS = re.compile(r"(?:python[\d.]*|node|perl|ruby|php|psql|mysql)")
 
 
+# Programs that take `--` for the end of their options, each with its short options that take a value.
+_VALUE_OPTIONS = {
+    **dict.fromkeys(("cat", "wc", "rm", "rmdir", "md5sum", "sha1sum", "sha256sum", "realpath"), ""),
+    **dict.fromkeys(("cp", "mv", "ln"), "St"),
+    **dict.fromkeys(("head", "tail"), "cns"),
+    **dict.fromkeys(("grep", "egrep", "zgrep"), "ABCDdefm"),
+    "ls": "ITw", "du": "BXdt", "df": "Btx", "mkdir": "m", "touch": "drt", "stat": "cf", "sort": "STkot",
+    "file": "FPefm", "gzip": "S", "tar": "CFHIKLNTVXbfg", "ping": "FIMQSTWceilmpstw", "host": "NRWcmpt",
+}
+
+
 class Word(NamedTuple):
+    start: int
     indices: list[int]
     """The characters of the line that make up its value, so without quotes and backslashes."""
     text: str
+    is_redirected: bool
 
 
 class CommandLine:
@@ -36,7 +49,8 @@ class CommandLine:
         self.quoted: dict[int, tuple[int, int]] = {}
         """For each hole inside quotes, where they open and close."""
         self._line = line
-        self._word: list[int] | None = None
+        self._word: Word | None = None
+        self._follows_redirect = False
         # Substitutions and here-documents have quoting rules of their own.
         if re.search(rf"`|\$[({{'{HOLE}]|<<|\\{HOLE}|(?:^|\s)#", line):
             raise Refusal
@@ -56,10 +70,14 @@ class CommandLine:
         if kind in ("space", "redirect", "separator"):
             self._end_word()
             self.needs_shell |= kind != "space"
-            self.commands += [[]] * (kind == "separator")
+            self._follows_redirect |= kind == "redirect"
+            if kind == "separator":
+                self.commands.append([])
             return
         indices = range(*token.span(kind))
-        self._word = [*(self._word or ()), *indices]
+        word = self._word or Word(token.start(), [], "", self._follows_redirect)
+        self._word = word._replace(indices=[*word.indices, *indices], text=word.text + token[kind])
+        self._follows_redirect = False
         special = {"plain": _EXPANDS, "double": "$\\", "escaped": "\n"}.get(kind, "")
         self.needs_shell |= any(character in special for character in token[kind])
         if kind in ("single", "double"):
@@ -67,7 +85,7 @@ class CommandLine:
 
     def _end_word(self) -> None:
         if self._word is not None:
-            self.commands[-1].append(Word(self._word, "".join(self._line[index] for index in self._word)))
+            self.commands[-1].append(self._word)
         self._word = None
 
     def runs_as_code(self, hole: int) -> bool:
@@ -82,3 +100,21 @@ class CommandLine:
                     is_inline_code = names[-1] in ("-c", "-e") and any(map(_CODE_OPTIONS.fullmatch, names))
                     return is_inline_code or any(map(_INTERPRETERS.fullmatch, names))
         return False
+
+
+def first_operand(command: list[Word]) -> Word | None:
+    """The word before which `--` keeps a value from being read as an option, if that is sure to change nothing else."""
+    words = [word for word in command if not word.is_redirected]
+    takes_value = _VALUE_OPTIONS.get(words[0].text.rpartition("/")[2]) if words else None
+    if takes_value is None:
+        return None
+    for index, word in enumerate(words[1:], 1):
+        before = words[index - 1].text
+        if before == "--" or (before.startswith("--") and "=" not in before and word.text.startswith(HOLE)):
+            return None
+        is_value = before.startswith("-") and not before.startswith("--") and before[-1] in takes_value
+        if word.text.startswith(HOLE) and not is_value:
+            # `tar xf NAME` has options without a dash.
+            is_old_tar = words[0].text == "tar" and not words[1].text.startswith("-")
+            return None if is_old_tar or any(later.text.startswith("-") for later in words[index:]) else word
+    return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from schemalint.fixes.python.source import PythonFile, last_name
 from schemalint.fixes.python.sql_text import Slot, slots
-from schemalint.fixes.python.templates import Hole, Template
+from schemalint.fixes.python.templates import Hole, Piece, Template
 from schemalint.fixes.python.variables import Assignment, Variables
 from schemalint.fixes.text import Refusal, Step, insert
 from schemalint.model.intents import BindSql
@@ -29,6 +29,7 @@ _NO_PARAMETERS = {"executescript", "executemany"}
 class _Value(NamedTuple):
     name: str
     code: str
+    piece: Piece
 
 
 def bind_sql(file: PythonFile, intent: BindSql) -> Iterator[Step]:
@@ -48,93 +49,83 @@ class _Binder:
     def __init__(self, file: PythonFile, call: ast.Call, style: str) -> None:
         self.file = file
         self.call = call
-        self.style = style
-        self.placeholder = _PLACEHOLDERS[style]
         self.variables = Variables(file, file.function_of(call))
         self.is_pandas = last_name(call).startswith("read_sql")
         self.existing = call.args[2:] if self.is_pandas else call.args[1:]
+        self.statements, expressions = self._origin(_inside_text(call.args[0]))
+        self.template = Template(file, [_inside_text(expression) for expression in expressions])
+        is_wrapped = any(_inside_text(node) is not node for node in (call.args[0], *expressions))
+        self.style = "sqlalchemy" if is_wrapped else style
+        self.placeholder = _PLACEHOLDERS[self.style]
         self.values: list[_Value | None] = []
         """Each new parameter, with None for each that the statement has already."""
 
+    def _origin(self, argument: ast.expr) -> tuple[list[Assignment], list[ast.expr]]:
+        if not isinstance(argument, ast.Name):
+            return [], [argument]
+        if not all(map(self.variables.is_logged, self.variables.other_uses(argument))):
+            raise Refusal
+        assignments = self.variables.assignments(argument)
+        return [statement for statement, _ in assignments], [value for _, value in assignments]
+
     def steps(self) -> Iterator[Step]:
-        statements: list[Assignment] = []
-        expressions = [self._unwrapped(self.call.args[0])]
-        if isinstance(variable := expressions[0], ast.Name):
-            assignments = self.variables.assignments(variable)
-            if not all(map(self.variables.is_logged, self.variables.other_uses(variable))):
-                raise Refusal
-            statements = [statement for statement, _ in assignments]
-            expressions = [self._unwrapped(value) for _, value in assignments]
-        templates = [Template(self.file, expression) for expression in expressions]
-        shares: list[list[_Value]] = []
-        for template, found in zip(templates, _slots_of(templates), strict=True):
-            known = len(self.values)
-            yield from template.edited(self._bind(template, found))
-            shares.append([value for value in self.values[known:] if value])
+        yield from self.template.edited(self._bind())
         if not any(self.values):
             raise Refusal
-        holes = templates[0].holes.values()
-        if len(statements) > 1 or any(
-            not self.variables.is_stable(hole.node, statement, self.call) for statement in statements for hole in holes
-        ):
-            yield from self._collect(statements, shares)
-        else:
-            yield from self._pass_values()
+        holes = self.template.holes.values()
+        is_stable = all(self.variables.is_stable(hole.node, at, self.call) for at in self.statements for hole in holes)
+        yield from self._pass_values() if is_stable and len(self.statements) < 2 else self._collect()
 
-    def _unwrapped(self, node: ast.expr) -> ast.expr:
-        """The text inside SQLAlchemy's `text(...)`."""
-        if isinstance(node, ast.Call) and last_name(node) == "text" and len(node.args) == 1:
-            self.placeholder = _PLACEHOLDERS["sqlalchemy"]
-            return node.args[0]
-        return node
-
-    def _bind(self, template: Template, found: list[Slot]) -> dict[int, str]:
-        edits: dict[int, str] = {}
+    def _bind(self) -> dict[int, str]:
+        text, edits = self.template.text, {}
         if self.placeholder == "%s" and not self.existing:
             # Once it is given parameters, the driver reads every percent sign.
-            edits = {index: "%%" for index, character in enumerate(template.text) if character == "%"}
-        for slot in found:
-            holes = [template.holes[index] for index in range(slot.start, slot.end) if index in template.holes]
-            if slot.kind == "placeholder":
-                self.values += [None] * (
-                    bool(self.existing) and template.text[slot.start : slot.end] == self.placeholder
-                )
+            edits = {index: "%%" for index, character in enumerate(text) if character == "%"}
+        for slot in slots(text):
+            holes = [hole for index, hole in self.template.holes.items() if slot.start <= index < slot.end]
+            if self.existing and text[slot.start : slot.end] == self.placeholder:
+                self.values.append(None)
             elif not all(self.variables.is_fixed(hole.node) for hole in holes):
-                code = self._value(template, slot, holes)
-                name = self._name(holes[0], template)
-                self.values.append(_Value(name, code))
+                # `:name::int` is no longer read as a parameter.
+                if ":" in self.placeholder and text.startswith(":", slot.end):
+                    raise Refusal
+                name = self._name(holes[0])
+                piece = self.template.piece_of(slot.start, slot.end - 1)
+                self.values.append(_Value(name, self._code(slot, holes), piece))
                 edits |= dict.fromkeys(range(slot.start, slot.end), "")
                 edits[slot.start] = self.placeholder.format(name=name, number=len(self.existing) + len(self.values))
-                if ":" in self.placeholder and template.text.startswith(":", slot.end):
-                    raise Refusal
         return edits
 
-    def _value(self, template: Template, slot: Slot, holes: list[Hole]) -> str:
+    def _code(self, slot: Slot, holes: list[Hole]) -> str:
         if slot.kind == "other" or any(self.variables.is_escaped(hole.node) for hole in holes):
             raise Refusal
-        if slot.kind == "bare":
-            node = holes[0].node
-            if not self.variables.is_one_value(node):
-                raise Refusal
+        if slot.kind == "quoted":
+            return self._quoted_code(slot, holes)
+        match holes[0].node:
             # `str(n)` was only there for the concatenation.
-            is_cast = isinstance(node, ast.Call) and last_name(node) == "str" and len(node.args) == 1
-            return template.expression([Hole(node.args[0] if isinstance(node, ast.Call) and is_cast else node)])
-        if any("','" in hole.source.replace(" ", "") for hole in holes):
+            case ast.Call(ast.Name("str"), [node]) | node if self.variables.is_one_value(node):
+                return self.template.expression([Hole(node)])
+        raise Refusal
+
+    def _quoted_code(self, slot: Slot, holes: list[Hole]) -> str:
+        # `'{"', '".join(names)}'` is a whole list of literals.
+        if any(self.variables.holds_text(hole.node, "'") for hole in holes):
             raise Refusal
+        doubled = ("'", "%") if self.placeholder == "%s" and self.existing else ("'",)
         parts: list[str | Hole] = []
         indices = iter(range(slot.start + 1, slot.end - 1))
         for index in indices:
-            parts.append(template.part(index))
-            if parts[-1] == "'" or (parts[-1] == "%" and self.placeholder == "%s" and self.existing):
+            parts.append(self.template.part(index))
+            if parts[-1] in doubled:
                 next(indices, None)
-        return template.expression(parts)
+        return self.template.expression(parts)
 
-    def _name(self, hole: Hole, template: Template) -> str:
+    def _name(self, hole: Hole) -> str:
         words = [node.value for node in ast.walk(hole.node) if isinstance(node, ast.Constant)]
         words += [node.id for node in ast.walk(hole.node) if isinstance(node, ast.Name)][-1:]
         words = [hole.node.attr] if isinstance(hole.node, ast.Attribute) else words
         base = next((word for word in words if isinstance(word, str) and word.isidentifier()), "value")
-        taken = {*re.findall(r":(\w+)", template.text), *(value.name for value in self.values if value)}
+        taken = {*re.findall(r":(\w+)", self.template.text), *(value.name for value in self.values if value)}
         return f"{base}_{len(self.values) + 1}" if base in taken else base
 
     def _pass_values(self) -> Iterator[Step]:
@@ -172,12 +163,13 @@ class _Binder:
         codes = [value.code if value else next(old) for value in self.values]
         return self.file.replace(display, _tuple(codes) if isinstance(display, ast.Tuple) else f"[{', '.join(codes)}]")
 
-    def _collect(self, statements: list[Assignment], shares: list[list[_Value]]) -> Iterator[Step]:
+    def _collect(self) -> Iterator[Step]:
         """A statement that is built in steps gets parameters that grow with it."""
         if "{number}" in self.placeholder or self.existing:
             raise Refusal
         name = self.variables.unused_name("params", "sql_params")
-        for index, (statement, values) in enumerate(zip(statements, shares, strict=True)):
+        for index, (statement, piece) in enumerate(zip(self.statements, self.template.pieces, strict=True)):
+            values = [value for value in self.values if value and value.piece is piece]
             start, end = self.file.extent(statement)
             if not self.file.starts_line(start) or self.file.text[end : self.file.line_end(end)].strip()[:1] == ";":
                 raise Refusal
@@ -207,18 +199,10 @@ class _Binder:
             yield from brackets.append(codes)
 
 
+def _inside_text(node: ast.expr) -> ast.expr:
+    """Looks through SQLAlchemy's `text(...)`."""
+    return node.args[0] if isinstance(node, ast.Call) and last_name(node) == "text" and len(node.args) == 1 else node
+
+
 def _tuple(codes: list[str]) -> str:
     return f"({', '.join(codes)}{',' * (len(codes) == 1)})"
-
-
-def _slots_of(templates: list[Template]) -> Iterator[list[Slot]]:
-    """The slots of the whole statement, shared out among its pieces."""
-    found = list(slots("".join(template.text for template in templates)))
-    start = 0
-    for template in templates:
-        end = start + len(template.text)
-        own = [slot for slot in found if start <= slot.start < end]
-        if any(slot.end > end for slot in own):
-            raise Refusal
-        yield [Slot(slot.start - start, slot.end - start, slot.kind) for slot in own]
-        start = end

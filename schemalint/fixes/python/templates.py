@@ -14,6 +14,7 @@ from schemalint.fixes.text import Refusal, Rewrite, Splice
 
 HOLE = "\0"
 """Stands for a value in a template's text."""
+_REPRESENTING = ("r", "a")
 
 
 class Hole(NamedTuple):
@@ -38,70 +39,80 @@ Edits = Mapping[int, str | Wrap]
 """What replaces characters and holes of a template, by index."""
 
 
+class Piece(NamedTuple):
+    node: ast.expr
+    indices: range
+
+
 class Template:
-    def __init__(self, file: PythonFile, node: ast.expr) -> None:
+    """The text that one expression makes, or several that are appended to each other."""
+
+    def __init__(self, file: PythonFile, nodes: list[ast.expr]) -> None:
         self.file = file
-        self.node = node
         self.text = ""
         self.holes: dict[int, Hole] = {}
-        for part in _parts(node):
-            if isinstance(part, Hole):
-                self.holes[len(self.text)] = part
-            elif HOLE in part:
-                raise Refusal
-            self.text += HOLE if isinstance(part, Hole) else part
-
-    def edited(self, edits: Edits) -> Iterator[Splice | Rewrite]:
-        if not edits:
-            return
-        if isinstance(self.node, ast.JoinedStr | ast.Constant):
-            source = self.file.source(self.node)
-            yield Rewrite(*self.file.extent(self.node), partial(_edit_string, source, edits, self.file.newline))
-        else:
-            yield self.replaced(self._literal(self._edited_parts(edits), keep_lines=True))
-
-    def replaced(self, text: str) -> Splice:
-        # A comment between the pieces would be lost.
-        if re.search(r"""["')+]\s+#.*[\r\n]""", self.file.source(self.node)):
-            raise Refusal
-        return self.file.replace(self.node, text)
-
-    def expression(self, parts: list[str | Hole]) -> str:
-        """Code for the string that these parts make; a hole that stands alone is given as it is."""
-        if len(parts) == 1 and isinstance(parts[0], Hole) and parts[0].conversion not in ("r", "a"):
-            return self._styled(parts[0])
-        return self._literal(parts, keep_lines=False)
+        self.pieces: list[Piece] = []
+        for node in nodes:
+            start = len(self.text)
+            for part in _parts(node):
+                if isinstance(part, Hole):
+                    self.holes[len(self.text)] = part
+                elif HOLE in part:
+                    raise Refusal
+                self.text += HOLE if isinstance(part, Hole) else part
+            self.pieces.append(Piece(node, range(start, len(self.text))))
 
     def part(self, index: int) -> str | Hole:
         return self.holes.get(index) or self.text[index]
 
-    def _styled(self, hole: Hole) -> str:
-        source = hole.source
-        return source if '"' in source or "\\" in source else source.replace("'", self.file.quote)
+    def piece_of(self, first: int, last: int) -> Piece:
+        """The piece that holds both characters. Pieces may be appended conditionally, so no edit spans two."""
+        piece = next(piece for piece in self.pieces if first in piece.indices)
+        if last not in piece.indices:
+            raise Refusal
+        return piece
 
-    def _edited_parts(self, edits: Edits) -> list[str | Hole]:
-        parts: list[str | Hole] = []
-        for index in range(len(self.text)):
-            edit = edits.get(index, self.part(index))
-            if isinstance(edit, Wrap):
-                call = ast.parse(edit.call.format(self.holes[index].source), mode="eval").body
-                parts += edit.quote, Hole(call), edit.quote
-            else:
-                parts.append(edit)
-        return parts
+    def edited(self, edits: Edits) -> Iterator[Splice | Rewrite]:
+        for node, indices in self.pieces:
+            own = {index - indices.start: edit for index, edit in edits.items() if index in indices}
+            source = self.file.source(node)
+            if own and isinstance(node, ast.JoinedStr | ast.Constant):
+                yield Rewrite(*self.file.extent(node), partial(_edit_string, source, own, self.file.newline))
+            elif own:
+                parts = [part for index in indices for part in self._edited_parts(index, edits.get(index))]
+                yield self.replaced(node, self._literal(parts, is_block=bool(re.search("'''|\"\"\"", source))))
 
-    def _literal(self, parts: list[str | Hole], *, keep_lines: bool) -> str:
+    def replaced(self, node: ast.expr, code: str) -> Splice:
+        # A comment between the operands would be lost.
+        if re.search(r"""["')+]\s+#.*[\r\n]""", self.file.source(node)):
+            raise Refusal
+        return self.file.replace(node, code)
+
+    def expression(self, parts: list[str | Hole]) -> str:
+        """Code for the string that these parts make; a hole that stands alone is given as it is."""
+        match parts:
+            case [Hole(conversion=conversion) as hole] if conversion not in _REPRESENTING:
+                is_plain = not re.search(r'["\\]', hole.source)
+                return hole.source.replace("'", self.file.quote) if is_plain else hole.source
+        return self._literal(parts, is_block=False)
+
+    def _edited_parts(self, index: int, edit: str | Wrap | None) -> list[str | Hole]:
+        if isinstance(edit, Wrap):
+            call = ast.parse(edit.call.format(self.holes[index].source), mode="eval").body
+            return [edit.quote, Hole(call), edit.quote]
+        return [self.part(index) if edit is None else edit]
+
+    def _literal(self, parts: list[str | Hole], *, is_block: bool) -> str:
         text = "".join(part for part in parts if isinstance(part, str))
         fields = "".join(part.source for part in parts if isinstance(part, Hole))
         usable = [mark for mark in (self.file.quote, '"', "'") if mark not in fields]
         if not usable or "\\" in fields:
             raise Refusal
         quote = next((mark for mark in usable if mark not in text), usable[0])
-        is_block = keep_lines and "\n" in text and quote * 3 in self.file.source(self.node)
 
         def written(part: str | Hole) -> str:
             if isinstance(part, Hole):
-                return "{" + part.source + (f"!{part.conversion}" if part.conversion in ("r", "a") else "") + "}"
+                return "{" + part.source + (f"!{part.conversion}" if part.conversion in _REPRESENTING else "") + "}"
             body = self.file.newline if is_block and part == "\n" else escaped(part, quote)
             return body.replace("{", "{{").replace("}", "}}") if fields else body
 

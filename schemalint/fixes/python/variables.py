@@ -109,13 +109,10 @@ class Variables:
                     return False
         return True
 
-    def is_built(self, node: ast.expr) -> bool:
-        """Whether the function has put it together from several words."""
-        for part in self._origins(node):
-            match part:
-                case ast.Constant(str(text)) if " " in text or text.startswith("-"):
-                    return True
-        return False
+    def holds_text(self, node: ast.expr, pattern: str) -> bool:
+        """Whether a constant that matches goes into the value."""
+        constants = (part.value for part in self._origins(node) if isinstance(part, ast.Constant))
+        return any(isinstance(text, str) and re.search(pattern, text) for text in constants)
 
     def _origins(self, node: ast.expr) -> list[ast.AST]:
         """Every node that the value is computed from."""
