@@ -73,8 +73,9 @@ class Brackets:
 
     def _remove_tail(self, kept: Entry | None, tail: list[Entry]) -> Iterator[Splice]:
         start, end = (kept.end, tail[-1].end) if kept else (self.opening + 1, self.closing)
-        line_end = self.file.line_end(end)
-        if not re.search(r"(?:^|[\s,])(?:#|//|/\*)", self.file.text[start:line_end]):
+        # A comment on the entry's own line is about it, and must not end up beside another.
+        reach = self.file.line_end(end) if self.file.starts_line(tail[-1].start) else end
+        if not re.search(r"(?:^|[\s,])(?:#|//|/\*)", self.file.text[start:reach]):
             yield Splice(start, end, "")
             return
         if kept and kept.comma is not None and tail[-1].comma is None:

@@ -67,11 +67,13 @@ def test_a_command_that_needs_the_shell_gets_quotes(command, quoted):
         ("grep --include {word} a", '["grep", "--include", word, "a"]'),
         ("grep {word} -r", '["grep", word, "-r"]'),
         ("tar xf {word}", '["tar", "xf", word]'),
+        ("{sys.executable} {SCRIPT_PATH} {word}", "[sys.executable, str(SCRIPT_PATH), word]"),
+        ("{COMPILER} {word}", 'f"{COMPILER} {shlex.quote(word)}"'),
         ("git log {word}", '["git", "log", word]'),
         ("cat a > {word}", 'f"cat a > {shlex.quote(word)}"'),
     ],
 )
-def test_options_are_ended_only_where_that_is_known_to_be_harmless(command, expected):
+def test_words_are_split_and_options_ended_only_where_that_is_known_to_be_harmless(command, expected):
     assert f"check_output({expected}, " in unshelled(module(f'f"{command}"'))
 
 
@@ -81,6 +83,12 @@ def test_a_value_with_a_leading_dash_is_no_option(project, command):
     project({"-n": "content"})
 
     assert run(unshelled(module(command)))["go"]("-n", 0) == "content"
+
+
+def test_keeps_a_comment_after_the_call():
+    source = module('f"echo {word}"', ", shell=True").replace(")\n", ")  # why\n")
+
+    assert unshelled(source).endswith('check_output(["echo", word])  # why\n')
 
 
 def test_follows_a_variable():

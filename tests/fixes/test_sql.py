@@ -153,6 +153,12 @@ def test_fits_in_with_the_rest_of_the_call(style, before, after):
     assert bound(function(before), style) == function(after)
 
 
+def test_binds_a_parameter_of_an_enclosing_function():
+    source = """def find(name):\n def work():\n  return db.execute(f"SELECT 1 WHERE a = '{name}'")\n"""
+
+    assert bound(source).endswith('a = ?", (name,))\n')
+
+
 def test_pandas_takes_parameters_by_keyword():
     source = """def find(db, name):\n    return pd.read_sql(f"SELECT * FROM t WHERE a = '{name}'", db)\n"""
 

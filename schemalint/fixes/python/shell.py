@@ -17,6 +17,7 @@ from schemalint.model.intents import AvoidShell
 
 # A value with such a name holds several words, and would stop working as one.
 _SEVERAL_WORDS = re.compile(r"(?:\b|_)(?:args|arguments|argv|flags|opts|options|params|cmd|command|extra)['\])]*$")
+_ONE_WORD = re.compile("(?:path|dir|root|file|host|port|url|executable)$", re.IGNORECASE)
 _RAW_STRING = re.compile(r"""\bf?rf?["']""", re.IGNORECASE)
 
 
@@ -59,9 +60,11 @@ class _Command:
 
     def can_be_a_list(self) -> bool:
         # A constant may hold several words, such as a program with its options.
-        nodes = (hole.node for hole in self.template.holes.values())
-        has_constants = any(self.variables.is_fixed(node) and ast.unparse(node) != "sys.executable" for node in nodes)
-        return not (self.line.needs_shell or self.is_shared or has_constants or len(self.template.pieces) > 1)
+        may_split = any(
+            self.variables.is_fixed(hole.node) and index not in self.line.quoted and not _ONE_WORD.search(hole.source)
+            for index, hole in self.template.holes.items()
+        )
+        return not (self.line.needs_shell or self.is_shared or may_split or len(self.template.pieces) > 1)
 
     def listed(self, form: str) -> Step:
         [words] = filter(None, self.line.commands)

@@ -29,8 +29,18 @@ _VALUE_OPTIONS = {
     **dict.fromkeys(("cp", "mv", "ln"), "St"),
     **dict.fromkeys(("head", "tail"), "cns"),
     **dict.fromkeys(("grep", "egrep", "zgrep"), "ABCDdefm"),
-    "ls": "ITw", "du": "BXdt", "df": "Btx", "mkdir": "m", "touch": "drt", "stat": "cf", "sort": "STkot",
-    "file": "FPefm", "gzip": "S", "tar": "CFHIKLNTVXbfg", "ping": "FIMQSTWceilmpstw", "host": "NRWcmpt",
+    "ls": "ITw",
+    "du": "BXdt",
+    "df": "Btx",
+    "mkdir": "m",
+    "touch": "drt",
+    "stat": "cf",
+    "sort": "STkot",
+    "file": "FPefm",
+    "gzip": "S",
+    "tar": "CFHIKLNTVXbfg",
+    "ping": "FIMQSTWceilmpstw",
+    "host": "NRWcmpt",
 }
 
 

@@ -18,7 +18,9 @@ _LOGGING = {"print", "debug", "info", "warning", "error", "exception"}
 class Variables:
     def __init__(self, file: PythonFile, function: Function) -> None:
         self.file = file
-        self.parameters = {node.arg: node for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        scopes = [outer for outer in (function, *file.ancestors(function)) if isinstance(outer, Function)]
+        signatures = (node for scope in reversed(scopes) for node in ast.walk(scope.args))
+        self.parameters = {node.arg: node for node in signatures if isinstance(node, ast.arg)}
         self.stores: dict[str, list[ast.Name]] = defaultdict(list)
         self.loads: dict[str, list[ast.Name]] = defaultdict(list)
         for node in file.walk(function):
