@@ -29,7 +29,8 @@ def fold(text: str) -> str:
 
 def split_words(text: str) -> list[str]:
     """The folded words of prose or of a name in any style: `getHTTPStatus` gives `get`, `http`, `status`."""
-    return _WORD.findall(fold(_HUMP.sub(" ", text)))
+    folded = fold(text if text[1:].islower() else _HUMP.sub(" ", text))
+    return _WORD.findall(folded)
 
 
 @cache

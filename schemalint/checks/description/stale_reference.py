@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from itertools import islice
 
 from schemalint.catalog.words import split_words, words
@@ -27,10 +27,10 @@ class _Names:
     def __init__(self, server: Server) -> None:
         self.is_complete = not server.unresolved and all(tool.is_resolved("name") for tool in server.tools)
         self.tools = {tool.name for tool in server.tools}
-        self.has_hyphens = any("-" in name for name in self.tools)
+        self.styles = set(map(_style, self.tools))
         self.prefixes = {split_words(name)[0] for name in self.tools if len(split_words(name)) > 1}
         # A mounted server's tools gain a prefix that their own texts do not know of.
-        self.endings = {tuple(said[start:]) for said in map(split_words, self.tools) for start in range(len(said))}
+        self.endings = {name[mark.end() :] for name in self.tools for mark in re.finditer("^|[_./-]", name)}
         self.by_word: dict[str, list[str]] = {}
         self.inputs: set[str] = set()
         for tool in server.tools:
@@ -41,12 +41,8 @@ class _Names:
                 self.inputs.update((leaf_name(parameter), *enum_values(parameter)))
 
     def knows(self, name: str) -> bool:
-        is_prefixed = name.rpartition("__")[2] in self.tools or name.partition("_")[2] in self.tools
-        return name in self.tools or name in self.inputs or is_prefixed or self._is_ending(name)
-
-    def _is_ending(self, name: str) -> bool:
-        said = split_words(name)
-        return tuple(said) in self.endings and any(tool.endswith(name) for tool in self.by_word[said[-1]])
+        # Hosts list a tool as `mcp__server__name`.
+        return name in self.endings or name in self.inputs or name.rpartition("__")[2] in self.tools
 
     def nearest(self, name: str, besides: str) -> str | None:
         sharing = (islice(self.by_word.get(word, ()), _CANDIDATES_PER_WORD) for word in split_words(name))
@@ -108,9 +104,13 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
 def _looks_like_tool(name: str, names: _Names) -> bool:
     """It has a verb, at either end or after the prefix of its siblings, and is joined as their names are."""
     verb, said = name_verb(name), split_words(name)
-    if not verb or verb.word in words("verbs.also_nouns") or ("-" in name and not names.has_hyphens):
+    if not verb or verb.word in words("verbs.also_nouns") or _style(name) not in names.styles:
         return False
     return verb.word in (said[0], said[-1]) or said[0] in names.prefixes
+
+
+def _style(name: str) -> str:
+    return "kebab" if "-" in name else "snake" if name.islower() else "camel"
 
 
 def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
@@ -144,4 +144,6 @@ def _parameter_finding(tool: Tool, where: str, unknown: list[str], span: Span, c
 
 
 def _nearest(name: str, candidates: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
     return next(iter(get_close_matches(name, sorted(candidates), n=1)), None)

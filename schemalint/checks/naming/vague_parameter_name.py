@@ -23,11 +23,12 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     first = (unclear or vague)[0]
     subject = subject_words(tool.name)[-1:]
     renamed = in_style_of(tool.name.replace("-", "_"), [*subject, *split_words(first.name)])
+    example = f", as in `{renamed}`," if subject else ""
     names = tuple(parameter.name for parameter in vague)
     yield Finding(
         f"{listing(names)} of `{tool.name}` could mean anything, and nothing says what, so the model will guess",
         tool.span_of(*first.pointer),
-        f"name what `{first.name}` holds{f', as in `{renamed}`,' if subject else ''} and describe it or give it an enum",
+        f"name what `{first.name}` holds{example} and describe it or give it an enum",
         "warning" if unclear else "note",
         parameters=names,
         group="parameters have names that could mean anything, and nothing explains them",

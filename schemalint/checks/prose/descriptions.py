@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, lemmas, phrases, split_words, words
+from schemalint.catalog.words import is_listed, lemmas, phrases, singulars, split_words, words
 from schemalint.checks.verbs import name_verb
 
 _LONGEST_RESTATEMENT = 160
@@ -18,12 +19,13 @@ def own_text(name: str, description: str | None) -> str:
     return text.partition("\n")[2].strip() if re.match(r"\w+\(.*\)( ->.*)?(\n|$)", text) and name in text else text
 
 
+@lru_cache(maxsize=1024)
 def is_placeholder(text: str) -> bool:
     """Whether a text only stands in for a description: `TODO`, `...`, `No description`."""
     if len(text) > _LONGEST_RESTATEMENT:
         return False
-    said = [word for word in split_words(text) if word not in words("grammar.function_words") and not word.isdigit()]
-    if all(word in words("descriptions.placeholder_words") for word in said):
+    empty = words("descriptions.placeholder_words", "grammar.function_words")
+    if all(word in empty or word.isdigit() for word in split_words(text)):
         return True
     return phrases("descriptions.placeholders").match(text.strip()) is not None
 
@@ -50,7 +52,8 @@ def _is_in_name(word: str, own: list[str]) -> bool:
     """Also where the name abbreviates the word, or runs it together with others."""
     if any(lemmas(word) & lemmas(part) for part in own):
         return True
-    if word.isascii() and any(len(part) >= _SHORTEST_ABBREVIATION and word.startswith(part) for part in own):
+    stems = (stem for part in own for stem in singulars(part) if len(stem) >= _SHORTEST_ABBREVIATION)
+    if word.isascii() and word.startswith(tuple(stems)):
         return True
     return any(len(base) > _SHORTEST_ABBREVIATION and base in "".join(own) for base in lemmas(word))
 

@@ -143,12 +143,21 @@ def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
 
 def _heads(matches: list[re.Match[str]], names: frozenset[str]) -> list[re.Match[str]]:
     """Those that begin an entry or a section, and not a line or a remark inside an entry."""
-    on_own_line = {match["name"]: match["margin"] for match in matches if match["margin"] is not None}
-    margins = {margin for name, margin in on_own_line.items() if name in names and margin}
+    own_lines = [match for match in matches if match["margin"] is not None and match["name"] in names]
+    named_on_own_line = {match["name"] for match in own_lines}
+    margin_of_entries = min((match["margin"] for match in own_lines), key=len, default="")
 
-    def is_head(name: str, margin: str | None) -> bool:
+    def is_head(match: re.Match[str]) -> bool:
+        name, margin = match["name"], match["margin"]
         if margin is None:
-            return name in names and name not in on_own_line
-        return name in names or margin in margins or fold(name) in words("grammar.sections")
+            return name in names and name not in named_on_own_line
+        if margin == margin_of_entries:
+            return name in names or bool(margin) or _is_section(name)
+        is_quoted_value = match[0].startswith(("'", '"'), len(margin))
+        return not is_quoted_value and (name in names or _is_section(name))
 
-    return [match for match in matches if is_head(match["name"], match["margin"])]
+    return list(filter(is_head, matches))
+
+
+def _is_section(name: str) -> bool:
+    return name[0].isupper() and fold(name) in words("grammar.sections")

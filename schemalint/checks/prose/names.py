@@ -53,7 +53,9 @@ def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | No
         return "warning"
     if is_noun(word, "names.empty_nouns", "names.broad_nouns"):
         return "warning"
-    return "warning" if len(tool.name) <= _LONGEST_CRYPTIC_NAME else None
+    if len(tool.name) > _LONGEST_CRYPTIC_NAME:
+        return None
+    return "note" if tool.description else "warning"
 
 
 def _takes_numbers(tool: Tool) -> bool:
@@ -82,7 +84,8 @@ def better_name(tool: Tool, other_objects: Iterable[list[str]]) -> str:
     opening = re.findall(r"[^\W_]+|[.,;:(]", fold((tool.description or "")[:200]))
     known = words("names.verbs", "names.empty_verbs", *VERB_LISTS) | set(own)
     described = min(lemmas(opening[0]) & known, key=len, default=None) if opening else None
-    verb = next((word for word in own if word in words("names.verbs")), described or "<verb>")
+    verb = next((word for word in own if word in words("names.verbs", *VERB_LISTS)), described or "<verb>")
+    verb = described if described and verb in words("names.empty_verbs") else verb
     objects = (_first_object(opening[1:]) if described else [], *other_objects)
     subject = next((found for found in objects if set(found) - set(own)), ["<object>"])
     aspects = [word for word in own if word in words("names.aspects")]

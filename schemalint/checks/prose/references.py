@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from schemalint.catalog.words import fold, phrases, words
 from schemalint.checks.prose.explanations import ENTRY
+from schemalint.checks.text import sentences
 from schemalint.checks.verbs import name_verb
 
 # Only a name of several words, or one in backticks, can be told from the prose around it.
@@ -69,7 +70,12 @@ def documented_parameters(text: str) -> list[str]:
             is_heading = stripped.startswith("#") or (match and fold(match["name"]) in words("grammar.sections"))
             if indent < entry_indent or (indent == entry_indent == section_indent and (is_heading or not match)):
                 section_indent = None
-            elif match and indent == entry_indent and re.fullmatch(r"[a-z](\w*[^\W_])?", match["name"], re.ASCII):
+            elif (
+                match
+                and indent == entry_indent
+                and "=" not in match[0]
+                and re.fullmatch(r"[a-z](\w*[^\W_])?", match["name"], re.ASCII)
+            ):
                 found.append(match["name"])
     return found
 
@@ -81,7 +87,7 @@ def _identifiers(text: str) -> tuple[_Identifier, ...]:
     for match in _IDENTIFIER.finditer(text):
         before = " ".join(text[max(match.start() - _REACH, 0) : match.start()].split()).rstrip(_DECORATION)
         after = " ".join(text[match.end() : match.end() + _REACH].removeprefix("()").split()).lstrip(_DECORATION)
-        near = f"{before.rpartition('. ')[2]} {after.partition('. ')[0]}"
-        if not phrases("references.foreign").search(near):
+        same_sentence = " ".join(sentences(before)[-1:] + sentences(after)[:1])
+        if not phrases("references.foreign").search(same_sentence):
             found.append(_Identifier(match[0], before, after, text.endswith(("`", "'", '"'), 0, match.start())))
     return tuple(found)

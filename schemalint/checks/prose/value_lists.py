@@ -17,6 +17,7 @@ _SENTENCE_END = (
     r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n|(?<=[a-z\d)])\n\s*(?=[A-Z][a-z])"
 )
 _LONGEST_TEXT = 3000
+_ANNOUNCEMENT = 30
 _LONGEST_VALUE_IN_WORDS = 4
 
 
@@ -42,11 +43,14 @@ class _Patterns(NamedTuple):
 @cache
 def _patterns() -> _Patterns:
     conjunction = "|".join(sorted(words("choices.conjunctions")))
+    glosses = "|".join(sorted(words("choices.glosses")))
     return _Patterns(
         quoted=re.compile(_QUOTED),
         line=re.compile(rf"\s*([-*•+]\s*)?\**(?:{_QUOTED}|({_BARE}))\**(\s*[:：=(（]|\s+[-–—]\s|\s*,?\s*$)"),
         opening=re.compile(r"^|(?:[(（:：]|(?<!\w)[\[{])\s*|\s[-–—]\s+"),
-        item=re.compile(rf"(?:(\d+)\s?[:=-]\s?[^\W\d][^,;、，()]*|({_BARE})(?:\s?=[^,;、，()]+)?)(?:{_GLOSS})?"),
+        item=re.compile(
+            rf"(?:(\d+)\s?[:=-]\s?[^\W\d][^,;、，()]*|({_BARE})(?:(?:\s?=| (?:{glosses}) )[^,;、，()]+)?)(?:{_GLOSS})?"
+        ),
         long_item=re.compile(rf"()({_BARE}(?: (?!(?:{conjunction}) ){_BARE}){{0,3}})(?:{_GLOSS})?"),
         separator=re.compile(rf"\s*[,，]?\s+(?:{conjunction})\s+|\s*[,，、|/;或]\s*"),
         sentence_end=re.compile(_SENTENCE_END),
@@ -108,6 +112,8 @@ def _outermost(matches: list[re.Match[str]], sentence: str) -> list[re.Match[str
 
 def _joins_values(gap: str) -> bool:
     """A separator, perhaps after a gloss such as `for the newest first`."""
+    if re.fullmatch(r"\)[^()]{1,40}\(", gap):
+        return True  # local branches ('local') or remote ones ('remote')
     gap = re.sub(_GLOSS, "", gap)
     if _patterns().separator.fullmatch(gap) or not gap.strip():
         return True
@@ -123,15 +129,18 @@ def _looks_like_value(value: str) -> bool:
 def _bare(sentence: str) -> Iterator[ValueList]:
     starts = {match.end() for match in _patterns().opening.finditer(sentence)}
     starts |= {match.end() for match in phrases("choices.introductions").finditer(sentence)}
+    quotations = [match.span() for match in _patterns().quoted.finditer(sentence)]
     reached = 0
     for start in sorted(starts):
-        if start < reached:
+        if start < reached or any(opening < start < closing for opening, closing in quotations):
             continue
         lead = sentence[:start]
         # Without quotes, only a clear announcement tells values of several words from prose.
-        is_announced = lead.rstrip().endswith((":", "：")) and phrases("choices.closed").search(lead) is not None
+        is_announced = lead.rstrip().endswith((":", "：")) and bool(
+            phrases("choices.closed").search(lead[-_ANNOUNCEMENT:])
+        )
         values, end = _run(sentence, start, _patterns().item)
-        if is_announced and not _is_at_end(sentence, end):
+        if is_announced and not _is_at_end(sentence, end) and not phrases("choices.examples").search(sentence, start):
             values, end = _run(sentence, start, _patterns().long_item)
         if len(values) > 1:
             reached = end

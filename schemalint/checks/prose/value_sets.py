@@ -46,12 +46,14 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     for choice in choices:
         if choice.closed and len(choice.values) > 1:
             return ValueSet(choice.values, "code", is_certain=True, choice=choice)
-    listed = max(_from_prose(tool, parameter, texts), key=lambda found: found.is_certain, default=None)
+    listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
     if listed:
         compared = [value for choice in choices for value in choice.values]
         known = set(map(fold, listed.values))
         values = (*listed.values, *dict.fromkeys(value for value in compared if fold(value) not in known))
         return listed._replace(values=values, choice=choices[0] if choices else None)
+    if not (choices or default_of(parameter)):
+        return None
     if _is_open_by_name(parameter) or any(phrases("choices.examples").search(text) for text in texts):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
@@ -67,11 +69,16 @@ def known_values(tool: Tool, parameter: Parameter, context: Context) -> list[str
     return quoted_values(text) or next((list(listed.values) for listed in value_lists(text)), [])
 
 
-def _from_prose(tool: Tool, parameter: Parameter, texts: list[str]) -> Iterator[ValueSet]:
+def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Context) -> Iterator[ValueSet]:
     lists = [(found, text) for text in texts if _MAY_LIST.search(text) for found in value_lists(text)]
     for found, text in lists or _lists_after_name(tool, parameter):
-        if not _is_open(found, text) and (judged := _judge(found, parameter)):
+        names_parameters = not _is_selector(parameter) and _are_parameters(found.values, tool, context)
+        if not names_parameters and not _is_open(found, text) and (judged := _judge(found, parameter)):
             yield judged
+
+
+def _are_parameters(values: tuple[str, ...], tool: Tool, context: Context) -> bool:
+    return set(values) <= {parameter.name for parameter in context.parameters(tool)}
 
 
 def _lists_after_name(tool: Tool, parameter: Parameter) -> Iterator[tuple[ValueList, str]]:
@@ -103,41 +110,49 @@ def _is_open(found: ValueList, text: str) -> bool:
     """Whether the values are examples, or describe forms of a value rather than the value itself."""
     if len(found.values) > _MOST_VALUES or phrases("choices.examples").search(found.lead):
         return True
-    if phrases("choices.unfinished").search(found.tail) or phrases("choices.other_values").search(text):
+    if any(map(phrases("choices.unfinished").search, (found.values[-1], found.tail))):
+        return True
+    if phrases("choices.other_values").search(text):
         return True
     if phrases("choices.other_forms").search(found.lead) or any(map(_is_format, found.values)):
         return True
     folded = [fold(value) for value in found.values]
     if any(value in words("choices.never_values") for value in folded):
         return True
-    return not found.is_quoted and any(value in words("choices.remarks") for value in folded)
+    return not found.is_quoted and any(value in words("choices.remarks") or value.startswith("-") for value in folded)
 
 
 def _is_format(value: str) -> bool:
-    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*", value) is not None
+    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*|^--", value) is not None
 
 
 def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
-    """Weighs how the list is introduced and written against what the parameter's name suggests."""
-    is_declared = phrases("choices.closed").search(found.lead) is not None
     default = default_of(parameter)
     has_default = isinstance(default, str) and default != ""
     lists_default = has_default and fold(default) in map(fold, found.values)
-    is_selector = _is_selector(parameter)
-    if is_noun(head_word(parameter), "choices.free_text") and not is_selector:
-        is_likely = lists_default and is_declared
-    elif _is_open_by_name(parameter):
-        is_set_off = found.is_quoted or len(found.values) > 2 or found.lead.rstrip().endswith((":", "("))
-        is_likely = (is_declared and is_set_off) or (lists_default and found.is_quoted)
-    else:
-        names_forms = not found.is_quoted and any(fold(value) in words("choices.forms") for value in found.values)
-        is_plain_list = not names_forms and (found.is_quoted or len(found.values) > 2 or _is_known_group(found.values))
-        is_likely = is_selector or lists_default or is_plain_list or (is_declared and not names_forms)
-    if not is_likely or (not found.lead and not found.is_quoted and not (is_selector or lists_default)):
+    is_declared = phrases("choices.closed").search(found.lead) is not None
+    if not _is_likely(found, parameter, is_declared=is_declared, lists_default=lists_default):
         return None
     if has_default and not lists_default:
-        return ValueSet((*found.values, default), "description", is_certain=is_declared or is_selector)
+        is_certain = (is_declared or _is_selector(parameter)) and not _is_open_by_name(parameter)
+        return ValueSet((*found.values, default), "description", is_certain)
     return ValueSet(found.values, "description", is_certain=True)
+
+
+def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lists_default: bool) -> bool:
+    """The less the parameter's name suggests a choice, the more plainly the list must be one."""
+    if _is_selector(parameter):
+        return True
+    if is_noun(head_word(parameter), "choices.free_text"):
+        return is_declared and lists_default
+    is_set_off = found.is_quoted or len(found.values) > 2
+    if is_noun(head_word(parameter), "choices.large_sets"):
+        return (is_declared and (is_set_off or found.lead.rstrip().endswith(":"))) or (lists_default and is_set_off)
+    if lists_default or found.is_quoted:
+        return True
+    if not split_words(found.lead) or any(fold(value) in words("choices.forms") for value in found.values):
+        return False
+    return is_declared or is_set_off or _is_known_group(found.values)
 
 
 def _is_selector(parameter: Parameter) -> bool:

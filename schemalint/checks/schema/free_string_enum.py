@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from schemalint.catalog.words import fold, phrases
+from schemalint.catalog.words import fold, phrases, split_words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation
+from schemalint.checks.prose.explanations import entry, explanation
 from schemalint.checks.prose.value_sets import ValueSet, default_of, is_free_string, value_set
-from schemalint.checks.text import listing
+from schemalint.checks.text import listing, sentences
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.intents import AddEnum
 from schemalint.model.parameter import Parameter
@@ -27,12 +27,19 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         if not (is_list or is_free_string(parameter)) or not tool.is_resolved(*parameter.pointer, "enum"):
             continue
         if found := value_set(tool, parameter, context):
-            is_joined = phrases("choices.several").search(explanation(tool, parameter, context)) is not None
-            yield _finding(tool, parameter, found, takes_several=is_list or is_joined)
+            yield _finding(tool, parameter, found, takes_several=is_list or _is_joined(tool, parameter, context))
 
 
 def _is_list_of_free_strings(parameter: Parameter) -> bool:
     return any(variant.get("items") == {"type": "string"} for variant in parameter.variants)
+
+
+def _is_joined(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Whether it takes several values in one string, going by its own text or by prose about it."""
+    name = set(split_words(parameter.name))
+    prose = [] if entry(tool, parameter, context) else sentences(tool.description or "")
+    texts = (explanation(tool, parameter, context), *(text for text in prose if name.intersection(split_words(text))))
+    return any(map(phrases("choices.several").search, texts))
 
 
 def _finding(tool: Tool, parameter: Parameter, found: ValueSet, *, takes_several: bool) -> Finding:

@@ -59,7 +59,12 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         if _is_known(tool, parameter) and (fault := _fault(tool, parameter, context)):
             faulty.setdefault(fault, []).append(parameter)
     for fault, parameters in faulty.items():
-        pressing = [parameter for parameter in parameters if _leaves_model_guessing(tool, parameter, fault, context)]
+        # What a generic setter writes has no shape for a reason that generic-setter reports.
+        setter = find_setter(tool, context)
+        others = [
+            found for found in parameters if not (setter and setter.is_certain and setter.value.name == found.name)
+        ]
+        pressing = [parameter for parameter in others if _leaves_model_guessing(tool, parameter, fault, context)]
         first = (pressing or parameters)[0]
         place = tool.places.get(first.pointer)
         advice = fault.python_help if place and place.kind in ("parameter", "field") else fault.schema_help
@@ -107,7 +112,7 @@ def _holds_json(parameter: Parameter, text: str) -> bool:
 
 
 def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, context: Context) -> bool:
-    """Not where the text shows the shape, where any shape is the point, or where generic-setter has the cause."""
+    """Not where the text explains the shape, or where any shape is the point."""
     if parameter.name in tool.unannotated:
         return True
     text = explanation(tool, parameter, context)
@@ -115,10 +120,7 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
         return False
     if is_noun(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
         return False
-    if fault in (_ANY_KEYS, _ANY_ITEMS) and len(text.split()) > _LONGEST_LABEL:
-        return False
-    setter = find_setter(tool, context)
-    return not (setter and setter.is_certain and setter.value.name == parameter.name)
+    return fault in (_NO_TYPE, _JSON_TEXT) or len(text.split()) <= _LONGEST_LABEL
 
 
 def _type_of_default(tool: Tool, parameters: list[Parameter]) -> Fix | None:

@@ -1,0 +1,231 @@
+import pytest
+from definitions import server, severities, string, tool, tool_list
+
+
+@pytest.mark.parametrize("text", [None, "", " \n ", "find_order(number: int) -> str\n"])
+def test_a_blank_description_is_missing_and_nothing_else(lint, text):
+    findings = lint(tool_list(tool("find_order", text)), "description")
+
+    assert [finding.rule for finding in findings] == ["missing-description"]
+
+
+def test_a_computed_description_is_not_judged(lint):
+    source = """
+        import os
+        from mcp.server.fastmcp import FastMCP
+
+        @FastMCP("shop").tool(description=os.environ["TEXT"])
+        def find_order(since: str, type: str): ...
+    """
+    findings = lint(source)
+
+    assert not [finding for finding in findings if "description" in finding.rule or "name" in finding.rule]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TODO",
+        "TODO: explain this",
+        "...",
+        "No description available",
+        "Add your description here.",
+        "Beschreibung folgt",
+    ],
+)
+def test_a_placeholder_is_a_warning(lint, text):
+    [finding] = lint(tool_list(tool("find_order", text)), "vague-description")
+
+    assert finding.severity == "warning"
+    assert "placeholder" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "severity"),
+    [
+        ("get_data", "Gets data.", "warning"),
+        ("daten_holen", "Holt Daten.", "warning"),
+        ("delete_draft", "Removes the specified draft.", "note"),
+        ("get_repo_stats", "Retrieve repository statistics", "note"),
+        ("listprompts", "List all prompts", "note"),
+        ("kunde_loeschen", "Löscht einen Kunden.", "note"),
+        ("find_order", "find_order", "note"),
+        ("get_weather", "获取天气", "note"),
+    ],
+)
+def test_a_restated_name_is_a_note_unless_the_name_is_vague(lint, name, text, severity):
+    assert severities(lint(tool_list(tool(name, text)), "vague-description")) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("delete_draft", "Deletes a draft for good."),
+        ("archive_task", "Archive (delete) a task"),
+        ("list_todos", "TODO items that are still open."),
+        ("get_weather", "查询指定城市的当前天气和气温"),
+        ("get_weather", "現在の天気を取得します"),
+        ("get_weather", "현재 날씨를 조회합니다"),
+        ("get_weather", "Возвращает погоду"),
+        ("get_weather", "Donne la météo du jour"),
+    ],
+)
+def test_a_description_that_adds_something_or_is_foreign_is_accepted(lint, name, text):
+    assert lint(tool_list(tool(name, text)), "vague-description") == []
+
+
+def test_undescribed_parameters_are_one_finding(lint):
+    definition = tool("find_orders", customer_id=string(), start_date=string(), city=string("Where it went."))
+    [finding] = lint(tool_list(definition), "missing-parameter-description")
+
+    assert (finding.parameters, finding.severity) == (("customer_id", "start_date"), "warning")
+    assert "`start_date`" in finding.help
+
+
+@pytest.mark.parametrize(
+    "properties",
+    [
+        {"customer_id": string(), "limit": {"type": "integer"}},
+        {"start_date": string(format="date")},
+        {"color": string(default="FFFFFF")},
+        {"page_size": {"type": "integer"}},
+        {"filter": string()},
+    ],
+)
+def test_parameters_that_speak_for_themselves_or_are_reported_as_vague_are_notes(lint, properties):
+    assert severities(lint(tool_list(tool("find_orders", **properties)), "missing-parameter-description")) == ["note"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Find orders.\n\nArgs:\n    since (str): An ISO date.",
+        "Find orders.\n\nParameters\n----------\nsince : str\n    An ISO date.",
+        "Find orders.\n\n:param str since: An ISO date.",
+        "Find orders.\n- **since** - an ISO date",
+        "Find orders. Args: since: An ISO date.",
+        "Find orders placed after `since`, an ISO date.",
+        "Find orders; since is an ISO date.",
+    ],
+)
+def test_a_parameter_explained_in_the_description_is_described(lint, text):
+    assert lint(tool_list(tool("find_orders", text, since=string())), "missing-parameter-description") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "own"),
+    [("Find orders since last year.", None), ("Args:\n    since: TODO", None), ("Find.", "Parameter since")],
+)
+def test_a_passing_word_or_a_placeholder_describes_nothing(lint, text, own):
+    [finding] = lint(tool_list(tool("find_orders", text, since=string(own))), "missing-parameter-description")
+
+    assert finding.parameters == ("since",)
+
+
+def test_docstring_text_that_is_not_sent_can_be_moved(lint):
+    source = '''
+        from mcp.server.fastmcp import FastMCP
+
+        @FastMCP("shop").tool(description="Look through last year's orders.")
+        def find_orders(customer_id: int):
+            """Find orders.
+
+            Args:
+                customer_id: From the address book.
+            """
+    '''
+    [finding] = lint(source, "missing-parameter-description")
+    [intent] = finding.fix.intents
+
+    assert (finding.severity, finding.fix.safety) == ("warning", "safe")
+    assert [text for _, text in intent.texts] == ["From the address book."]
+
+
+def stale(lint, text, *others, **properties):
+    tools = tool("count_orders", text, **properties), tool("search_customers", page_token=string()), *others
+    return lint(tool_list(*tools), "stale-reference")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Call find_customers first.",
+        "Takes an id from `find_customers`.",
+        "Use find_customers() to get the id.",
+        "Needs the find_customers tool.",
+        "Rufe zuerst find_customers auf.",
+    ],
+)
+def test_a_tool_that_does_not_exist_is_reported_with_the_nearest(lint, text):
+    [finding] = stale(lint, text)
+
+    assert "`find_customers`" in finding.message
+    assert "`search_customers`" in finding.help
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Call search_customers first.",
+        "Call mcp__shop__search_customers first.",
+        "Call list_invoices first.",
+        "Use page_token to go on.",
+        "Use snake_case for names.",
+        "Use read-only access; this is a real-time tool.",
+        "Use this instead of the run_terminal_command tool.",
+        "Give a function name, e.g. call get_user.",
+        "See https://example.com/get_started and utils.get_user.",
+        "Use the list_vaults prompt.",
+        "Pass it as the `page_token` parameter of search_customers.",
+    ],
+)
+def test_other_identifiers_are_not_stale(lint, text):
+    assert stale(lint, text, tool("billing_list_invoices")) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Count.\n\nArgs:\n    customer: The id.\n    ctx: The context.\n\nReturns:\n    total: The count.",
+        "Count.\n\n:param customer: The id.",
+        "Give the id in the `customer` parameter.",
+    ],
+)
+def test_a_parameter_that_does_not_exist_is_reported_with_the_nearest(lint, text):
+    [finding] = stale(lint, text, customer_id=string())
+
+    assert "speaks of `customer`, which" in finding.message
+    assert "`customer_id`" in finding.help
+
+
+def test_lines_inside_an_entry_are_not_parameters(lint):
+    text = "Count.\n\nArgs:\n    state: One of\n        open: not paid\n        done: paid\n    total = count(x)"
+
+    assert stale(lint, text, state=string()) == []
+
+
+def test_an_error_that_points_to_a_missing_tool_is_reported_where_it_is_raised(lint):
+    function = """
+        def count_orders(customer_id: int) -> int:
+            if customer_id < 0:
+                raise ValueError(f"No customer {customer_id}. Call find_customers to get an id.")
+            return 0
+    """
+    [finding] = lint(server(function), "stale-reference")
+
+    assert (finding.span.line, finding.severity) == (9, "warning")
+
+
+def test_the_instructions_are_read_too(lint):
+    source = server("def count_orders(): ...").replace('"shop"', '"shop", instructions="Always call list_orders."')
+    [finding] = lint(source, "stale-reference")
+
+    assert "`list_orders`" in finding.message
+
+
+def test_a_server_with_an_unresolved_tool_may_have_the_name(lint):
+    source = (
+        server('def count_orders():\n    "Call find_customers first."') + "import plugin\nmcp.add_tool(plugin.load())"
+    )
+
+    assert lint(source, "stale-reference") == []

@@ -1,0 +1,169 @@
+import pytest
+from definitions import server, severities, string, tool, tool_list
+
+
+def values_of(finding):
+    [intent] = finding.fix.intents
+    return " ".join(intent.values)
+
+
+def findings_for(lint, name, schema):
+    return lint(tool_list(tool("find_orders", **{name: schema})), "free-string-enum")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "values"),
+    [
+        ("unit", "Either 'celsius' or 'fahrenheit'.", "celsius fahrenheit"),
+        ("order", "Sort order (asc or desc)", "asc desc"),
+        ("format", "Image format (png, jpg, webp - default: png)", "png jpg webp"),
+        ("state", "Sprint state (future|active|closed)", "future active closed"),
+        ("carrier", "Must be one of dhl, ups or fedex.", "dhl ups fedex"),
+        ("period", "Period: 1h, 24h, 7d (default: 24h)", "1h 24h 7d"),
+        ("sort", 'Options: "date" (newest, see "order"), "price" (cheapest).', "date price"),
+        ("kind", "'0' for the day of the order, '1' for the day of delivery.", "0 1"),
+        ("branch_type", "List local branches ('local') or remote ones ('remote').", "local remote"),
+        ("level", "Detail:\n- brief: one line\n- full: everything", "brief full"),
+        ("level", 'Valid values:\n  "brief" - one line\n  "notes" - everything', "brief notes"),
+        ("sort_by", "Field (one of: Price, Clock Speed)", "Price Clock Speed"),
+        ("language", "Must be either 'python' or 'go'.", "python go"),
+        ("stufe", "Zulässige Werte: „neu“, „geprüft“ oder „gelöst“.", "neu geprüft gelöst"),
+        ("versand", "Entweder standard oder express.", "standard express"),
+        ("format", "内容格式，可选值：markdown、html，默认为 markdown", "markdown html"),
+    ],
+)
+def test_values_listed_in_prose(lint, name, text, values):
+    [finding] = findings_for(lint, name, string(text))
+
+    assert (finding.severity, values_of(finding)) == ("warning", values)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("type", "The type (e.g., 'fire', 'water')."),
+        ("format", "Response format (json, csv, etc.)"),
+        ("type", "Common values include 'print', 'drawing'."),
+        ("format", "One of 'iso', 'unix', or a custom format string."),
+        ("colorby", "'pitch', 'speed' or a column of the data"),
+        ("milestone", "Milestone number, 'none', or '*'"),
+        ("pattern", "Search pattern (regex or string)"),
+        ("account", "The account (name, id or email)"),
+        ("currency", "Target currency (usd, eur, btc)"),
+        ("industry", "Sector (optional, narrows)"),
+        ("day", "Either 'YYYY-MM-DD' or 'today'."),
+        ("destination", "Target for 'copy'/'move'."),
+        ("tick", "Can be either uppercase or lowercase."),
+        ("vector", 'Written as "[Fx, Fy, Fz]".'),
+        ("annotation", "Supports 'list[str]', 'dict[str, int]'"),
+        ("start", "Accepts: ISO dates (e.g., '2024-01-15'), relative dates (e.g., 'yesterday')"),
+        ("summary", "Rules:\n- keep it short\n- no markup"),
+        ("art", "Art der Filiale, z. B. 'Kiosk' oder 'Markt'."),
+        ("type", "类型，例如 'a'、'b'"),
+        ("scope", "搜索范围，不填默认搜索当前用户/团队"),
+        ("type", "Type de zone (ex: 'AU', 'N')"),
+    ],
+)
+def test_examples_and_forms_are_not_a_closed_set(lint, name, text):
+    assert findings_for(lint, name, string(text)) == []
+
+
+@pytest.mark.parametrize("keyword", [{"enum": ["asc", "desc"]}, {"const": "asc"}, {"pattern": "^(a|de)sc$"}])
+def test_a_restricted_string_is_accepted(lint, keyword):
+    assert findings_for(lint, "order", string("'asc' or 'desc'", **keyword)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Find.\n\nArgs:\n    status: 'open' or 'paid'\n    city: 'Graz' or 'Linz', for example\n",
+        "Find.\n\nArgs:\n    status: Which ones:\n        'open': unpaid\n        'paid': settled\n    city: A town.",
+        "Find orders. status can be 'open' or 'paid'.",
+        "Find orders by status (open, paid).",
+        "Find orders. Valid statuses: open, paid.",
+    ],
+)
+def test_values_in_the_description_of_the_tool(lint, text):
+    [finding] = lint(tool_list(tool("find_orders", text, status=string(), city=string())), "free-string-enum")
+
+    assert (finding.parameters, values_of(finding)) == (("status",), "open paid")
+
+
+def test_names_of_other_parameters_are_not_values(lint):
+    definition = tool("upload_scan", scan=string("Give either 'scan' or 'link'."), link=string())
+
+    assert lint(tool_list(definition), "free-string-enum") == []
+
+
+def test_the_default_joins_the_values_in_its_own_spelling(lint):
+    [respelled] = findings_for(lint, "order", string("asc or desc", default="DESC"))
+    [added] = findings_for(lint, "status", string("'open' or 'paid'", default="all"))
+
+    assert (values_of(respelled), values_of(added)) == ("asc DESC", "open paid all")
+
+
+def test_a_default_implies_its_counterpart_but_gives_no_fix(lint):
+    [finding] = findings_for(lint, "order", string(default="asc"))
+
+    assert "`asc` or `desc`" in finding.message
+    assert finding.fix is None
+
+
+def test_nested_and_nullable_parameters(lint):
+    status = {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "'open' or 'paid'"}
+    [finding] = findings_for(lint, "where", {"type": "object", "properties": {"status": status}})
+
+    assert finding.parameters == ("where/status",)
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        string("Comma-separated. Options: 'lines', 'taxes'"),
+        {"type": "array", "items": {"type": "string"}, "description": "Options: 'lines', 'taxes'"},
+    ],
+)
+def test_several_values_at_once_are_a_note_without_a_fix(lint, schema):
+    [finding] = findings_for(lint, "parts", schema)
+
+    assert (finding.severity, finding.fix) == ("note", None)
+
+
+def test_values_that_the_code_insists_on(lint):
+    function = """
+        def move_ticket(stage: str):
+            if stage not in ("new", "solved"):
+                raise ValueError("Use new or solved.")
+    """
+    [finding] = lint(server(function), "free-string-enum")
+
+    assert values_of(finding) == "new solved"
+    assert finding.help == 'annotate it as `Literal["new", "solved"]`'
+    assert finding.related[0].span.line == 8
+
+
+def test_the_help_says_what_a_catch_all_and_case_folding_accept_today(lint):
+    function = """
+        def set_width(width_type: str = "points"):
+            if width_type.lower() == "points":
+                return 1
+            elif width_type.lower() == "percent":
+                return 2
+            return 0
+    """
+    [finding] = lint(server(function), "free-string-enum")
+
+    assert severities([finding]) == ["warning"]
+    assert "`POINTS`" in finding.fix.title
+    assert "catch-all" in finding.help
+
+
+def test_special_cases_of_an_open_parameter_are_no_enum(lint):
+    function = """
+        def list_files(path: str):
+            if path == "." or path == "..":
+                return []
+            return [path]
+    """
+
+    assert lint(server(function), "free-string-enum") == []

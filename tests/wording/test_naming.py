@@ -1,0 +1,137 @@
+import pytest
+from definitions import server, severities, string, tool, tool_list
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["get_data", "info", "update", "getStatus", "do_action", "run_task", "tool2", "get_by_id", "API-fetch-results"]
+    + ["daten_holen", "holeDaten", "verarbeiten", "aktion_ausfuehren"],
+)
+def test_a_name_without_an_object_is_vague(lint, name):
+    assert severities(lint(tool_list(tool(name)), "vague-name")) == ["warning"]
+
+
+@pytest.mark.parametrize("name", ["search", "quick_search", "list_items", "update_record"])
+def test_conventional_and_broad_names_are_notes(lint, name):
+    assert severities(lint(tool_list(tool(name)), "vague-name")) == ["note"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["get_invoice_data", "screenshot", "set_date", "generate_id", "build_status", "run_tests", "get_post", "add_one"]
+    + ["rechnung_holen", "obtener_factura", "查询天气", "поиск"],
+)
+def test_a_name_with_an_object_is_accepted(lint, name):
+    assert lint(tool_list(tool(name)), "vague-name") == []
+
+
+def test_add_is_clear_only_for_numbers(lint):
+    assert lint(tool_list(tool("add", a={"type": "number"})), "vague-name") == []
+    assert severities(lint(tool_list(tool("add", text=string())), "vague-name")) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "suggestion"),
+    [
+        (tool("getStatus", "Get the current espresso machine status."), "getEspressoMachineStatus"),
+        (tool("process", "Converts a scanned invoice to text."), "convert_scanned_invoice"),
+        (tool("update", "", order_id=string()), "update_order"),
+        (tool("get_data", "Gets data.", type=string(enum=["invoices", "tickets"])), "get_invoices"),
+        (tool("get_data", "Gets data."), "get_<object>"),
+    ],
+)
+def test_a_better_name_is_drawn_from_the_tool(lint, definition, suggestion):
+    [finding] = lint(tool_list(definition), "vague-name")
+
+    assert f"`{suggestion}`" in finding.help
+
+
+def test_vague_parameters_are_one_finding(lint):
+    definition = tool("find_orders", type=string(), filter=string(), customer_id=string())
+    [finding] = lint(tool_list(definition), "vague-parameter-name")
+
+    assert (finding.parameters, finding.severity) == (("type", "filter"), "warning")
+    assert "`orders_type`" in finding.help
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        pytest.param(tool("find_orders", type=string("The sales channel.")), id="described"),
+        pytest.param(tool("find_orders", type=string(enum=["web", "phone"])), id="enum"),
+        pytest.param(tool("find_orders", "Search.\n\nArgs:\n    type: The channel.", type=string()), id="entry"),
+        pytest.param(tool("find_orders", "Pass the channel as `type`.", type=string()), id="prose"),
+        pytest.param(tool("find_orders", data={"type": "object", "properties": {"id": string()}}), id="fields"),
+        pytest.param(tool("find_orders", detailed={"type": "boolean"}, x={"type": "number"}), id="clear"),
+    ],
+)
+def test_an_explained_parameter_may_have_any_name(lint, definition):
+    assert lint(tool_list(definition), "vague-parameter-name") == []
+
+
+def test_the_value_beside_a_key_is_a_note(lint):
+    definition = tool("create_secret", key=string(), value=string())
+
+    assert severities(lint(tool_list(definition), "vague-parameter-name")) == ["note"]
+
+
+def test_namesakes_are_reported_once_at_the_second(lint):
+    tools = [tool("find_order", "By number."), tool("find_order", "By customer."), tool("find_order", "By day.")]
+    [finding] = lint(tool_list(*tools), "naming")
+
+    assert (finding.rule, finding.severity) == ("duplicate-tool-name", "error")
+    assert finding.related[0].span.line < finding.span.line < finding.related[1].span.line
+
+
+def test_a_repeated_definition_is_a_warning(lint):
+    assert severities(lint(tool_list(tool("find_order"), tool("find_order")), "naming")) == ["warning"]
+
+
+def test_two_servers_may_share_a_name(lint):
+    [content] = tool_list(tool("find_order")).values()
+
+    assert lint({"one.json": content, "other.json": content}, "duplicate-tool-name") == []
+
+
+def test_python_functions_with_one_tool_name_are_duplicates(lint):
+    source = server("def find_order(number: int): ...", "def find_order(email: str): ...")
+
+    assert severities(lint(source, "duplicate-tool-name")) == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (("get_order", "Return an order."), ("delete_order", "Returns the order")),
+        (("get_order", "Return an order with its lines."), ("fetch_order", "Fetch one order and its lines.")),
+        (("search_docs", "Search the manual by keyword."), ("search_docs_v2", "Search the whole manual by keyword.")),
+        (("order_delete", ""), ("removeOrder", "")),
+        (("kunde_holen", "Liefert einen Kunden samt Anschrift."), ("kunde_abrufen", "Holt Kunden samt Anschrift.")),
+    ],
+)
+def test_neighbours_that_read_alike_are_ambiguous(lint, one, other):
+    [finding] = lint(tool_list(tool(*one), tool(*other)), "ambiguous-tools")
+
+    assert (set(finding.tools), finding.severity) == ({one[0], other[0]}, "warning")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (("get_order", "Return an order."), ("get_orders", "Return all orders.")),
+        (("km_to_miles", "Convert km to miles."), ("miles_to_km", "Convert miles to km.")),
+        (("sha1", "Hash a text with SHA1."), ("sha256", "Hash a text with SHA256.")),
+        (("get_order", "From the cache, may be stale."), ("fetch_order", "Ask the warehouse directly; slow.")),
+        (("get_order", "Return an order."), ("fetch_order", "Return an order. Old name of get_order.")),
+        (("get_order", "TODO"), ("cancel_order", "TODO")),
+        (("get_order", ""), ("cancel_order", "")),
+    ],
+)
+def test_neighbours_that_differ_are_accepted(lint, one, other):
+    assert lint(tool_list(tool(*one), tool(*other)), "ambiguous-tools") == []
+
+
+def test_a_heading_shared_by_clear_names_is_one_note(lint):
+    tools = [tool(name, "Part of the billing module.") for name in ("get_order", "pay_invoice", "list_refunds")]
+
+    assert severities(lint(tool_list(*tools), "ambiguous-tools")) == ["note"]

@@ -1,0 +1,198 @@
+import pytest
+from definitions import server, severities, string, tool, tool_list
+
+ANY_KEYS = {"type": "object"}
+FIXED_KEYS = {"type": "object", "properties": {"city": string()}}
+
+
+@pytest.mark.parametrize(
+    ("definition", "parameters"),
+    [
+        (tool("update_customer", id=string(), field=string(), value=string()), ("field", "value")),
+        (tool("setLayerProperty", propertyName=string(), newValue={}), ("propertyName", "newValue")),
+        (tool("set_config", key=string(), value=string()), ("key", "value")),
+        (tool("git_config", "Configures the repository.", key=string(), value=string()), ("key", "value")),
+        (tool("set_sensor", sensor_name=string(), sensor_value=string()), ("sensor_name", "sensor_value")),
+        (tool("update_row", table_name=string(), data=ANY_KEYS), ("table_name", "data")),
+        (tool("insert_document", collection=string(), document=ANY_KEYS), ("collection", "document")),
+        (tool("kunde_aendern", feld=string(), wert=string()), ("feld", "wert")),
+    ],
+)
+def test_a_free_target_with_a_value_is_a_generic_setter(lint, definition, parameters):
+    [finding] = lint(tool_list(definition), "generic-setter")
+
+    assert (finding.parameters, finding.severity) == (parameters, "warning")
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        pytest.param(tool("update_customer", field=string(enum=["city", "zip"]), value=string()), id="enum"),
+        pytest.param(tool("find_customers", field=string(), value=string()), id="read"),
+        pytest.param(tool("set_story_points", issue_key=string(), value=string()), id="record key"),
+        pytest.param(tool("update_customer", id=string(), data=ANY_KEYS), id="one entity"),
+        pytest.param(tool("update_row", table=string(), data=FIXED_KEYS), id="fixed fields"),
+        pytest.param(tool("create_table", table_name=string(), properties=ANY_KEYS), id="the table itself"),
+        pytest.param(tool("fill_input", selector=string(), value=string()), id="no field"),
+    ],
+)
+def test_a_fixed_target_is_accepted(lint, definition):
+    assert lint(tool_list(definition), "generic-setter") == []
+
+
+def test_a_plain_store_is_a_note(lint):
+    definition = tool("cache_put", key=string(), value=string())
+
+    assert severities(lint(tool_list(definition), "generic-setter")) == ["note"]
+
+
+def test_narrow_tools_are_drawn_from_the_examples(lint):
+    definition = tool("update_customer", field=string("For example 'phone' or 'city'."), value=string())
+    [finding] = lint(tool_list(definition), "generic-setter")
+
+    assert "`set_customer_phone` and `set_customer_city`" in finding.help
+
+
+SETATTR = """
+    def amend_customer(customer_id: int, what: str, to: str):
+        {guard}
+        setattr(load(customer_id), what, to)
+"""
+
+
+def test_a_setter_is_found_in_the_code_whatever_its_names(lint):
+    [finding] = lint(server(SETATTR.format(guard="")), "generic-setter")
+
+    assert (finding.parameters, finding.severity) == (("what", "to"), "warning")
+
+
+def test_a_target_that_the_code_checks_is_accepted(lint):
+    guard = 'if what not in ("phone", "city"): raise ValueError("Use phone or city.")'
+
+    assert lint(server(SETATTR.format(guard=guard)), "generic-setter") == []
+
+
+@pytest.mark.parametrize(
+    "action",
+    [string(enum=["list", "create", "delete"]), string("One of: list, delete"), string("E.g. 'list' or 'delete'")],
+)
+def test_reads_and_writes_in_one_tool(lint, action):
+    [finding] = lint(tool_list(tool("manage_orders", action=action)), "do-everything-tool")
+
+    assert finding.severity == "warning"
+    assert "`list_orders` and `delete_orders`" in finding.help
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        pytest.param(tool("manage_orders", action=string(enum=["list", "get"])), id="reads"),
+        pytest.param(tool("manage_orders", action=string(enum=["create", "delete"])), id="writes"),
+        pytest.param(tool("search_audit_log", action=string(enum=["read", "delete"])), id="filter"),
+        pytest.param(tool("create_route", method=string(enum=["GET", "DELETE"])), id="stored"),
+        pytest.param(tool("manage_access", permission=string(enum=["read", "write"])), id="no operation"),
+        pytest.param(tool("calculator", operation=string(enum=["add", "subtract", "multiply"])), id="arithmetic"),
+    ],
+)
+def test_a_tool_of_one_kind_is_accepted(lint, definition):
+    assert lint(tool_list(definition), "do-everything-tool") == []
+
+
+@pytest.mark.parametrize(
+    ("schema", "words"),
+    [
+        ({}, "no type"),
+        (ANY_KEYS, "no keys"),
+        ({"anyOf": [{"type": "object", "additionalProperties": True}, {"type": "null"}]}, "no keys"),
+        ({"type": "array", "items": {}}, "items"),
+        ({"type": "array", "items": ANY_KEYS}, "items"),
+        (string("A JSON string with the size of the parcel."), "JSON inside a string"),
+    ],
+)
+def test_a_parameter_without_a_shape(lint, schema, words):
+    [finding] = lint(tool_list(tool("quote_shipping", parcel=schema)), "untyped-parameter")
+
+    assert finding.severity == "warning"
+    assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        FIXED_KEYS,
+        {"type": "object", "additionalProperties": {"type": "integer"}},
+        {"enum": ["small", "large"]},
+        {"type": "array", "items": string()},
+        string("Path of a JSON file."),
+    ],
+)
+def test_a_parameter_with_a_shape_is_accepted(lint, schema):
+    assert lint(tool_list(tool("quote_shipping", parcel=schema)), "untyped-parameter") == []
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        pytest.param(tool("quote_shipping", metadata=ANY_KEYS), id="open by nature"),
+        pytest.param(tool("quote_shipping", parcel=string('JSON object: {"grams": 20}')), id="shown"),
+        pytest.param(tool("update_row", table=string(), data=ANY_KEYS), id="generic setter"),
+    ],
+)
+def test_a_shape_that_is_shown_or_open_on_purpose_is_a_note(lint, definition):
+    assert severities(lint(tool_list(definition), "untyped-parameter")) == ["note"]
+
+
+def test_a_parameter_without_an_annotation_gets_the_type_of_its_default(lint):
+    [finding] = lint(server("def quote_shipping(city, express=False, grams=20): ..."), "untyped-parameter")
+
+    assert finding.parameters == ("city", "express", "grams")
+    assert [intent.json_type for intent in finding.fix.intents] == ["boolean", "integer"]
+
+
+def test_an_annotation_that_cannot_be_resolved_is_not_missing(lint):
+    source = "from elsewhere import Parcel\n" + server("def quote_shipping(parcel: Parcel): ...")
+
+    assert lint(source, "untyped-parameter") == []
+
+
+BY_ID = tool("get_project", project_id=string())
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        tool("delete_project", name=string()),
+        tool("archiveProject", projectName=string()),
+        tool("add_comment", project=string("Name of the project.")),
+    ],
+)
+def test_a_write_by_name_where_a_sibling_has_the_id(lint, definition):
+    [finding] = lint(tool_list(definition, BY_ID), "name-instead-of-id")
+
+    assert finding.severity == "warning"
+    assert "`get_project` has as `project_id`" in finding.help
+
+
+def test_german_compounds_name_their_record(lint):
+    tools = tool("kunde_loeschen", kundenname=string()), tool("kunde_holen", kunden_id=string())
+
+    assert severities(lint(tool_list(*tools), "name-instead-of-id")) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        pytest.param(tool("find_project", project_name=string()), id="read"),
+        pytest.param(tool("create_project", name=string()), id="created"),
+        pytest.param(tool("update_project", id=string(), name=string()), id="renamed"),
+        pytest.param(tool("delete_project", name=string("The project's unique name.")), id="unique"),
+        pytest.param(tool("delete_project", project=string("Name or id.")), id="either"),
+        pytest.param(tool("delete_playlist", name=string()), id="no id anywhere"),
+    ],
+)
+def test_other_names_are_accepted(lint, definition):
+    assert lint(tool_list(definition, BY_ID), "name-instead-of-id") == []
+
+
+def test_a_person_addressed_by_name_is_a_note_where_no_id_shows(lint):
+    assert severities(lint(tool_list(tool("delete_customer", name=string())), "name-instead-of-id")) == ["note"]
