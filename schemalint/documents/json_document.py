@@ -12,9 +12,9 @@ from schemalint.model.span import Pointer
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SEPARATORS = re.compile(r"[ \t\r\n,:]*")
-# The closing marks are optional, so that an unclosed string or comment is passed once and not once a character.
+# An unclosed string or comment matches too, so that it is passed over once and not once a character.
 _STRING = r'"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"?'
-_COMMENT = rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z))"
+_COMMENT = rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/)|/\*[\s\S]*"
 _TRAILING_COMMA = rf"{_STRING}|[\[{{,]\s*,|(,)(?=\s*[\]}}])"
 _STYLES: dict[str, Style] = {"{": "flow", "[": "flow", '"': '"'}
 

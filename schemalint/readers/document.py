@@ -12,17 +12,33 @@ from schemalint.readers.shapes import find_servers
 from schemalint.sources import Sources
 
 # Every shape has one of these words. They lack a first letter where its case varies.
-_WORDS = (b"ools", b"unction", b"nputSchema", b"_schema", b"parameters", b"arguments", b"sponseSchema", b"JsonSchema")
+_WORDS = (
+    b"ools",
+    b"unction",
+    b"nputSchema",
+    b"_schema",
+    b"parameters",
+    b"arguments",
+    b"strict",
+    b"sponseSchema",
+    b"JsonSchema",
+)
 
 _COLON = r"""["']?\s*:\s*"""
+_FIRST_KEY = r"""(?:\{\s*)?["']?"""
+_NAME = r"""\bname["']?\s*:[ \t]*["']?\w"""
+_OBJECT_SCHEMA = rf"""{_FIRST_KEY}(?:type{_COLON}["']?(?i:object|dict)|properties)\b"""
 _SIGNS_OF_TOOLS = (
-    rf"\b(?:inputSchema|input_schema|toolSpec|function(?:D|_d)eclarations|languageModelTools|functionSchema){_COLON}",
-    rf"""\bparameters(?:JsonSchema)?{_COLON}(?:\{{\s*)?["']?(?:type{_COLON}["']?(?i:object|dict)|properties)\b""",
-    rf"""\bfunction{_COLON}(?:\{{\s*)?["']?name{_COLON}[^\n,]{{1,130}}[\s,]*["']?(?:description|parameters)\b""",
-    rf"""\b(?:tools|functions){_COLON}\[\s*(?:\Z|\{{\s*(?:\Z|["']?(?:name|type|description)\b))""",
+    rf"\b(?:inputSchema|input_schema|parametersJsonSchema|toolSpec|functionSchema){_COLON}",
+    rf"\b(?:functionDeclarations|function_declarations|languageModelTools){_COLON}",
+    rf"""\btype{_COLON}["']?json_schema\b""",
+    # The schemas in a Helm chart have `parameters` too, but as one of their `properties`.
+    rf"{_NAME}(?:(?!properties|{_NAME})[\s\S]){{0,4000}}?\bparameters{_COLON}{_OBJECT_SCHEMA}",
+    rf"""\bfunction{_COLON}{_FIRST_KEY}{_NAME}[^\n,]{{0,130}}[\s,]*["']?(?:description|parameters)\b""",
+    # The last alternative is a file that breaks off in its first tool.
+    rf"""\b(?:tools|functions){_COLON}\[\s*(?:\Z|\{{[^{{}}]{{0,300}}(?:\bdescription{_COLON}|"function"|\Z))""",
     rf"""\btools{_COLON}-\s+(?:type: ["']?function|name:[^\n]*\n\s*description:)""",
     rf"""\barguments{_COLON}\[\s*\{{[^{{}}]{{0,300}}"desc"{_COLON}""",
-    rf"""\btype{_COLON}["']?json_schema\b""",
 )
 
 

@@ -76,8 +76,9 @@ def to_finding(faults: list[Fault], tool: Tool, context: Context, fix: Fix | Non
             tool.span_of(*fault.node.pointer, *(fault.shown_at or fault.keys)) for fault in faults[:_MOST_RELATED]
         )
     )
+    problem = first.problem.replace("{terms}", terms)
     return Finding(
-        f"{subject} {first.problem.replace('{terms}', terms)}{_whereabouts(faults)}; {first.effect}",
+        f"{subject} {problem}{_whereabouts(faults)}; {first.effect}",
         spans[0],
         help=first.help.replace("{terms}", terms),
         severity=first.severity,
@@ -85,6 +86,7 @@ def to_finding(faults: list[Fault], tool: Tool, context: Context, fix: Fix | Non
         related=tuple(Label(span, "also here") for span in spans[1:]),
         fix=fix,
         variant=f"{first.pointer[0]} {first.problem}",
+        group=f"each of these {problem}; {first.effect}",
     )
 
 

@@ -10,7 +10,7 @@ from schemalint.checks.schema.compatibility import guarded_fix
 from schemalint.checks.schema.faults import Fault, to_finding
 from schemalint.checks.schema.subschemas import subschemas
 from schemalint.checks.schema.validity.dialects import dialect_of
-from schemalint.checks.schema.validity.forms import form_faults
+from schemalint.checks.schema.validity.forms import form_faults, is_flat
 from schemalint.checks.schema.validity.references import reference_faults
 from schemalint.checks.schema.validity.samples import sample_faults
 from schemalint.checks.schema.validity.sense import contradictions, slips
@@ -23,20 +23,25 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     for part, root in (("inputSchema", tool.input_schema), ("outputSchema", tool.output_schema)):
         causes: dict[tuple[str, str], list[Fault]] = {}
-        for fault in _faults(tool, root, part) if root else ():
+        for fault in _faults(tool, root, part, context) if root else ():
             if tool.is_resolved(*fault.pointer):
                 causes.setdefault((fault.problem, fault.effect), []).append(fault)
         for faults in causes.values():
             yield to_finding(faults, tool, context, guarded_fix(faults, tool, context))
 
 
-def _faults(tool: Tool, root: dict[str, Any], part: str) -> Iterator[Fault]:
+def _faults(tool: Tool, root: dict[str, Any], part: str, context: Context) -> Iterator[Fault]:
     is_written, is_input = not tool.profile.generates_schema, part == "inputSchema"
     if not is_written and not is_input:
         return
     nodes, dialect = subschemas(root, part), dialect_of(tool, root)
+    if is_flat(root):
+        help = 'wrap them: `{"type": "object", "properties": {...}}`'
+        yield Fault(nodes[0], (), "lists its properties in place of a schema", help, "that declares none of them")
+        return
     if is_written:
-        yield from form_faults(nodes, dialect)
+        faults = form_faults(nodes, dialect)
+        yield from (_as_note(fault) for fault in faults) if _has_own_dialect(tool, context) else faults
         yield from reference_faults(nodes, tool)
     for node in nodes:
         yield from contradictions(node, dialect)
@@ -45,3 +50,12 @@ def _faults(tool: Tool, root: dict[str, Any], part: str) -> Iterator[Fault]:
     # Nobody sends the defaults and examples of a result.
     if is_input:
         yield from sample_faults(nodes, tool)
+
+
+def _has_own_dialect(tool: Tool, context: Context) -> bool:
+    """A file in no provider's layout that calls its root a `dict` has a loader that translates the type names."""
+    return not (tool.profile.target or context.settings.targets) and tool.input_schema.get("type") == "dict"
+
+
+def _as_note(fault: Fault) -> Fault:
+    return fault._replace(severity="note") if fault.keys == ("type",) else fault

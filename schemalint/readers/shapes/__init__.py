@@ -61,7 +61,7 @@ def _groups(root: Site) -> Iterator[_Group]:
             yield _Group(site, [output], are_outputs=True)
             continue
         matches, others = _sort_members(site)
-        if matches := [match for match in matches if not mcp.is_stated_in_full(match)]:
+        if matches := mcp.without_summaries(matches):
             yield _Group(site, matches)
         pending.extend(reversed(others))
 

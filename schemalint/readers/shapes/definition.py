@@ -14,6 +14,7 @@ from schemalint.readers.shapes.shape import Match
 from schemalint.readers.shapes.site import Locate, Site
 
 _OUTPUT_KEYS = ("outputSchema", "output_schema", "response", "responseJsonSchema", "response_json_schema")
+_UNNAMED_OUTPUT = "output"
 _HINTS = {
     "read_only_hint": "readOnlyHint",
     "destructive_hint": "destructiveHint",
@@ -39,10 +40,10 @@ class _Builder:
     def build(self) -> Tool:
         body = self.body
         # A tool in a mapping is named by its key, and an output schema may have no name at all.
-        named = body.find("name") or (body if body.name else body.find(*self.shape.schema)) or body
+        named = body.find("name") or (body if body.name is not None else body.find(*self.shape.schema)) or body
         examples = self._part("input_examples", "input_examples")
         return Tool(
-            name=body.name if isinstance(body.name, str) else "output",
+            name=body.name if isinstance(body.name, str) else _UNNAMED_OUTPUT,
             description=self._description(),
             input_schema=self._input_schema(),
             framework=self.shape.framework,

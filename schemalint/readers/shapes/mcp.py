@@ -26,12 +26,14 @@ def recognise(site: Site) -> Match | None:
     return None
 
 
-def is_stated_in_full(match: Match) -> bool:
-    """Whether this is a manifest's summary of a tool that the same manifest also defines with its schema."""
-    full = match.body.owner.find(*_FULL_TOOLS) if match.shape is _MANIFEST_ENTRY else None
-    return bool(
-        full and isinstance(full.value, list) and any(t.get("name") == match.body.name for t in full.containers())
-    )
+def without_summaries(matches: list[Match]) -> list[Match]:
+    """Leave out a manifest's summaries of the tools that it also defines in full."""
+    summary = next((match for match in matches if match.shape is _MANIFEST_ENTRY), None)
+    full = summary.body.owner.find(*_FULL_TOOLS) if summary else None
+    if full is None or not isinstance(full.value, list):
+        return matches
+    names = {str(tool.get("name")) for tool in full.containers()}
+    return [match for match in matches if match.body.name not in names]
 
 
 def _is_manifest(site: Site) -> bool:

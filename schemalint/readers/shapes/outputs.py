@@ -24,7 +24,8 @@ def recognise(site: Site) -> Match | None:
         return _typed_format(site)
     if isinstance(site.get("strict"), bool) and isinstance(site.name, str) and is_object_schema(site.get("schema")):
         return Match(_OPENAI, site)
-    is_gemini = site.key in _GEMINI_SETTINGS or "responseMimeType" in site.value or "response_mime_type" in site.value
+    media_type = site.get("responseMimeType") or site.get("response_mime_type")
+    is_gemini = site.key in _GEMINI_SETTINGS or isinstance(media_type, str)
     if is_gemini and (key := site.first_key(*_GEMINI_PROFILES)) and isinstance(site.value[key], dict):
         return Match(Shape("gemini", _GEMINI_PROFILES[key], (key,)), site)
     return None

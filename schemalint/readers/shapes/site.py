@@ -67,12 +67,19 @@ class Site(NamedTuple):
 
     @property
     def name(self) -> Any:
-        """The stated name, or else its key in a mapping of tools; `...` if unknown, None if there is none."""
-        if "name" in self.value:
-            name = self.value["name"]
-            return name if isinstance(name, str) or name is ... else None
-        is_keyed = isinstance(self.key, str) and self.parent and self.parent.key in ("tools", "functions")
-        return self.key if is_keyed else None
+        """The stated name, or else its key in a mapping of tools.
+
+        It is `...` where unknown, empty where a definition lacks it, and None where this is nothing with a name.
+        """
+        name = self.value.get("name")
+        if name is not None:
+            return name if isinstance(name, str) or name is ... else str(name) if type(name) is int else None
+        if isinstance(self.key, str) and self.parent and self.parent.key in ("tools", "functions"):
+            return self.key
+        is_listed = self.collection.key == "tools" and not self.value.keys().isdisjoint(("inputSchema", "input_schema"))
+        if is_listed or self.key in ("function", "toolSpec"):
+            return ... if ... in self.value else ""
+        return None
 
     @property
     def is_described(self) -> bool:

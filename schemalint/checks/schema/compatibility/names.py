@@ -19,12 +19,13 @@ _HTTP_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 def _name_characters(subject: Subject, limit: Limit) -> Iterator[Fault]:
     name = subject.tool.name
     if not name:
-        yield Fault(_NAME, (), "has an empty name", "name the action and its object, as in `get_invoice`")
+        yield Fault(_NAME, (), "has no name", "name the action and its object, as in `get_invoice`")
     elif refused := tuple(dict.fromkeys(re.sub(limit.pattern, "", name))):
         plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_")
         is_usable = name.isascii() and plain
         help = f"rename it to `{plain}`" if is_usable else "use only ASCII letters, digits, `_` and `-`"
-        yield Fault(_NAME, (), "has {terms} in its name", help, terms=tuple(repr(each)[1:-1] for each in refused))
+        problem = "has spaces in its name" if refused == (" ",) else "has {terms} in its name"
+        yield Fault(_NAME, (), problem, help, terms=tuple(repr(character)[1:-1] for character in refused))
 
 
 def _name_start(subject: Subject, limit: Limit) -> Iterator[Fault]:

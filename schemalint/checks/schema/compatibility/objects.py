@@ -9,6 +9,7 @@ from schemalint.checks.schema.compatibility.subject import Subject, Test
 from schemalint.checks.schema.faults import Change, Fault, Repair, allow_null
 from schemalint.checks.schema.subschemas import COMBINATORS, Subschema
 from schemalint.checks.schema.validity.dialects import JSON_TYPES, dialect_of
+from schemalint.checks.schema.validity.forms import is_flat
 
 
 def _object_root(subject: Subject, limit: Limit) -> Iterator[Fault]:
@@ -17,8 +18,8 @@ def _object_root(subject: Subject, limit: Limit) -> Iterator[Fault]:
         is_for_gemini = dialect_of(subject.tool, root.schema) == "gemini"
         if stated == "object" or (stated == "OBJECT" and limit.provider == "Gemini"):
             continue
-        # An unknown type is reported by invalid-schema.
-        if isinstance(stated, str) and stated not in JSON_TYPES and not is_for_gemini:
+        # These two are reported by invalid-schema.
+        if is_flat(root.schema) or (isinstance(stated, str) and stated not in JSON_TYPES and not is_for_gemini):
             continue
         change = Change(root.pointer, (("type", "object"),))
         is_meant = stated is None and (root.properties or not root.schema)

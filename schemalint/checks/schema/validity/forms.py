@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from schemalint.checks.schema.faults import Change, Fault, Repair, show
-from schemalint.checks.schema.subschemas import Subschema
+from schemalint.checks.schema.subschemas import HOLD_MAPPINGS, HOLD_SCHEMAS, Subschema
 from schemalint.checks.schema.validity.dialects import (
     JSON_TYPES,
     Dialect,
@@ -15,6 +15,7 @@ from schemalint.checks.schema.validity.dialects import (
     metaschema_errors,
 )
 from schemalint.checks.text import excerpt, listing
+from schemalint.model.span import Pointer
 
 INVALID = "that is not valid JSON Schema, so providers and validating clients refuse the tool"
 _TYPE_NAMES = {
@@ -30,16 +31,28 @@ _TYPE_NAMES = {
 
 
 def form_faults(nodes: list[Subschema], dialect: Dialect) -> Iterator[Fault]:
-    objects = {node.pointer: node for node in nodes}
+    flagged: dict[Pointer, list[Subschema]] = {}
     for node in nodes:
         for keyword in doubtful_keywords(node.schema, dialect):
             if keyword == "required" and isinstance(node.schema[keyword], bool):
-                if dialect != "draft-03":
-                    yield _required_flag(node, objects.get(node.pointer[:-2]))
+                flagged.setdefault(node.pointer[:-2] if node.keyword == "properties" else (), []).append(node)
             elif fault := _known_slip(node, keyword, dialect):
                 yield fault
             else:
                 yield from _from_metaschema(node, keyword, dialect)
+    if flagged and dialect != "draft-03":
+        objects = {node.pointer: node for node in nodes}
+        for pointer, members in flagged.items():
+            yield from _required_flags(members, objects.get(pointer))
+
+
+def is_flat(root: dict[str, Any]) -> bool:
+    """Whether the parameters stand where the schema should: `{"city": {"type": "string"}}`."""
+    names = root.keys() - {"$schema", "required"}
+    if not names or "properties" in names or isinstance(root.get("type"), (str, list)):
+        return False
+    members = (root[name] for name in names if name not in HOLD_MAPPINGS and name not in HOLD_SCHEMAS)
+    return any(isinstance(member, dict) and json_type(member.get("type")) for member in members)
 
 
 def json_type(name: Any) -> str | None:
@@ -60,7 +73,7 @@ def _known_slip(node: Subschema, keyword: str, dialect: Dialect) -> Fault | None
 def _unknown_type(node: Subschema, keyword: str, dialect: Dialect) -> Fault | None:
     stated = node.schema["type"]
     names = stated if isinstance(stated, list) else [stated]
-    unknown = tuple(show(name) for name in names if not isinstance(name, str) or name not in JSON_TYPES)
+    unknown = tuple(_spelling(name) for name in names if not isinstance(name, str) or name not in JSON_TYPES)
     if not unknown or dialect == "draft-03":
         return None
     meant = list(dict.fromkeys(map(json_type, names)))
@@ -70,17 +83,23 @@ def _unknown_type(node: Subschema, keyword: str, dialect: Dialect) -> Fault | No
     return Fault(node, ("type",), "uses the unknown type {terms}", help, INVALID, terms=unknown, repair=repair)
 
 
-def _required_flag(node: Subschema, outer: Subschema | None) -> Fault:
+def _spelling(name: Any) -> str:
+    return excerpt(name, 40) if isinstance(name, str) else show(name)
+
+
+def _required_flags(members: list[Subschema], outer: Subschema | None) -> Iterator[Fault]:
     repair = None
-    if outer and node.keyword == "properties" and isinstance(outer.schema.get("required", []), list):
-        flagged = [name for name in outer.properties if outer.member(name).schema.get("required") is True]
-        required = list(dict.fromkeys((*outer.required, *flagged)))
-        changes = [Change(node.pointer, remove=("required",))]
-        if required != outer.required:
-            changes.append(Change(outer.pointer, (("required", required),)))
-        repair = Repair("Move `required` to the object", "unsafe" if changes[1:] else "safe", tuple(changes))
+    if outer and isinstance(outer.schema.get("required", []), list):
+        changes = [Change(member.pointer, remove=("required",)) for member in members]
+        added = [member.names[-1] for member in members if member.schema["required"]]
+        if added:
+            changes.append(Change(outer.pointer, (("required", list(dict.fromkeys((*outer.required, *added)))),)))
+        repair = Repair("Move `required` to the object", "unsafe" if added else "safe", tuple(changes))
     help = 'list the names on the object around them: `"required": ["name"]`'
-    return Fault(node, ("required",), "sets `required` to a boolean", help, INVALID, repair=repair)
+    for member in members:
+        yield Fault(member, ("required",), "sets `required` to a boolean", help, INVALID, repair=repair)
+        # The first fault carries the changes for them all.
+        repair = repair and repair._replace(changes=())
 
 
 def _repeated_requirement(node: Subschema, keyword: str, dialect: Dialect) -> Fault | None:

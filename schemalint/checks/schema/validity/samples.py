@@ -16,6 +16,9 @@ _COPIED = "a model or client that sends it is refused"
 def sample_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:
     judge = Judge(nodes[0].schema)
     for node in nodes:
+        # The framework guessed this type, and untyped-parameter asks for the real one.
+        if node.names and node.names[0] in tool.unannotated:
+            continue
         if "default" in node.schema and (objection := judge.objection(node.schema["default"], node.schema)):
             if node.schema["default"] is not None:
                 yield _wrong_default(node, objection, judge)
@@ -39,8 +42,11 @@ def _null_default(node: Subschema, tool: Tool) -> Fault:
         title, help = "Allow None in the annotation", "allow None in the annotation, as in `str | None = None`"
     else:
         title, help = "Remove the null default", "remove the default, or add `null` to the type"
+    # The mcp SDK decodes JSON in a string argument, unless the annotation is exactly `str`.
+    changes_calls = tool.profile.generates_schema and tool.framework == "mcp" and node.types == ["string"]
+    repair = Repair(title, "unsafe" if changes_calls else "safe", (change,))
     problem = "has a null default that its type does not allow"
-    return Fault(node, ("default",), problem, help, _COPIED, "warning", repair=Repair(title, "safe", (change,)))
+    return Fault(node, ("default",), problem, help, _COPIED, "warning", repair=repair)
 
 
 def _wrong_default(node: Subschema, objection: str, judge: Judge) -> Fault:

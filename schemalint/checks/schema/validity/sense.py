@@ -82,17 +82,19 @@ def _into_items(node: Subschema) -> Repair | None:
     return Repair("Move the `enum` into `items`", "unsafe", (moved, Change(node.pointer, remove=("enum",))))
 
 
-def undefined_requirements(node: Subschema) -> list[str]:
+def _undefined_names(node: Subschema) -> list[str]:
     """The required names that are not properties, unless another part of the schema may define them."""
     if node.is_branch or not _DEFINE_MORE_PROPERTIES.isdisjoint(node.schema):
         return []
     if isinstance(node.schema.get("additionalProperties"), dict):
         return []
-    return [name for name in node.required if name not in node.properties]
+    # Properties that stand beside the keywords are a fault of their own.
+    defined = node.properties or {name for name, value in node.schema.items() if isinstance(value, dict)}
+    return [name for name in node.required if name not in defined]
 
 
 def _undefined_requirements(node: Subschema) -> Iterator[Fault]:
-    undefined = undefined_requirements(node)
+    undefined = _undefined_names(node)
     # A definition without properties is a constraint to combine with others.
     if not undefined or (node.keyword in DEFINITIONS and not node.properties):
         return
@@ -145,8 +147,8 @@ def _unknown_keywords(node: Subschema, keys: list[str], dialect: Dialect) -> Ite
 
 
 def _lacks_members(node: Subschema, key: str) -> bool:
-    may_be_object = node.types == ["object"] or (node.is_root and not node.types)
-    return may_be_object and not key.startswith(("x-", "$", "_")) and (not node.properties or key in node.required)
+    is_extension = key.startswith(("x-", "$", "_"))
+    return node.types == ["object"] and not is_extension and not node.properties
 
 
 @lru_cache(maxsize=256)
