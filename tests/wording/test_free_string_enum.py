@@ -26,6 +26,7 @@ def findings_for(lint, name, schema):
         ("level", "Detail:\n- brief: one line\n- full: everything", "brief full"),
         ("level", 'Valid values:\n  "brief" - one line\n  "notes" - everything', "brief notes"),
         ("sort_by", "Field (one of: Price, Clock Speed)", "Price Clock Speed"),
+        ("variant", "Valid values: ``FULL`` | ``PLAIN``.", "FULL PLAIN"),
         ("language", "Must be either 'python' or 'go'.", "python go"),
         ("stufe", "Zulässige Werte: „neu“, „geprüft“ oder „gelöst“.", "neu geprüft gelöst"),
         ("versand", "Entweder standard oder express.", "standard express"),
@@ -57,6 +58,7 @@ def test_values_listed_in_prose(lint, name, text, values):
         ("vector", 'Written as "[Fx, Fy, Fz]".'),
         ("annotation", "Supports 'list[str]', 'dict[str, int]'"),
         ("start", "Accepts: ISO dates (e.g., '2024-01-15'), relative dates (e.g., 'yesterday')"),
+        ("ordering", "Order by name, score or date (prefix with - for descending)"),
         ("summary", "Rules:\n- keep it short\n- no markup"),
         ("art", "Art der Filiale, z. B. 'Kiosk' oder 'Markt'."),
         ("type", "类型，例如 'a'、'b'"),
@@ -100,6 +102,13 @@ def test_the_default_joins_the_values_in_its_own_spelling(lint):
     [added] = findings_for(lint, "status", string("'open' or 'paid'", default="all"))
 
     assert (values_of(respelled), values_of(added)) == ("asc DESC", "open paid all")
+
+
+def test_a_list_that_holds_the_default_belongs_to_the_parameter(lint):
+    definition = tool("export_orders", "Write the orders as 'csv', 'json' or 'xml'.", fmt=string(default="csv"))
+    [finding] = lint(tool_list(definition), "free-string-enum")
+
+    assert values_of(finding) == "csv json xml"
 
 
 def test_a_default_implies_its_counterpart_but_gives_no_fix(lint):

@@ -4,8 +4,21 @@ from definitions import server, severities, string, tool, tool_list
 
 @pytest.mark.parametrize(
     "name",
-    ["get_data", "info", "update", "getStatus", "do_action", "run_task", "tool2", "get_by_id", "API-fetch-results"]
-    + ["daten_holen", "holeDaten", "verarbeiten", "aktion_ausfuehren"],
+    [
+        "get_data",
+        "info",
+        "update",
+        "getStatus",
+        "do_action",
+        "run_task",
+        "tool2",
+        "get_by_id",
+        "API-fetch-results",
+        "daten_holen",
+        "holeDaten",
+        "verarbeiten",
+        "aktion_ausfuehren",
+    ],
 )
 def test_a_name_without_an_object_is_vague(lint, name):
     assert severities(lint(tool_list(tool(name)), "vague-name")) == ["warning"]
@@ -18,8 +31,20 @@ def test_conventional_and_broad_names_are_notes(lint, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["get_invoice_data", "screenshot", "set_date", "generate_id", "build_status", "run_tests", "get_post", "add_one"]
-    + ["rechnung_holen", "obtener_factura", "查询天气", "поиск"],
+    [
+        "get_invoice_data",
+        "screenshot",
+        "set_date",
+        "generate_id",
+        "build_status",
+        "run_tests",
+        "get_post",
+        "add_one",
+        "rechnung_holen",
+        "obtener_factura",
+        "查询天气",
+        "поиск",
+    ],
 )
 def test_a_name_with_an_object_is_accepted(lint, name):
     assert lint(tool_list(tool(name)), "vague-name") == []

@@ -10,6 +10,7 @@ FIXED_KEYS = {"type": "object", "properties": {"city": string()}}
     [
         (tool("update_customer", id=string(), field=string(), value=string()), ("field", "value")),
         (tool("setLayerProperty", propertyName=string(), newValue={}), ("propertyName", "newValue")),
+        (tool("edit_contact", column=string(), new_text=string()), ("column", "new_text")),
         (tool("set_config", key=string(), value=string()), ("key", "value")),
         (tool("git_config", "Configures the repository.", key=string(), value=string()), ("key", "value")),
         (tool("set_sensor", sensor_name=string(), sensor_value=string()), ("sensor_name", "sensor_value")),
@@ -187,6 +188,8 @@ def test_german_compounds_name_their_record(lint):
         pytest.param(tool("update_project", id=string(), name=string()), id="renamed"),
         pytest.param(tool("delete_project", name=string("The project's unique name.")), id="unique"),
         pytest.param(tool("delete_project", project=string("Name or id.")), id="either"),
+        pytest.param(tool("merge_drafts", project_title={"type": ["string", "null"]}), id="optional when strict"),
+        pytest.param(tool("update_project", workspace_id=string(), name=string()), id="written"),
         pytest.param(tool("delete_playlist", name=string()), id="no id anywhere"),
     ],
 )

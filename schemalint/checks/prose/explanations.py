@@ -19,6 +19,8 @@ ENTRY = re.compile(
     re.MULTILINE,
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n(?![ \t]*[-*•])")
+_CONTEXT_BEFORE = 20
+_CONTEXT_AFTER = 1000
 
 
 def leaf_name(parameter: Parameter) -> str:
@@ -28,6 +30,11 @@ def leaf_name(parameter: Parameter) -> str:
 def head_word(parameter: Parameter) -> str:
     """The last word of the name, which says what kind of thing it is: `type` in `object_type`."""
     return "".join(split_words(leaf_name(parameter))[-1:]).rstrip("0123456789")
+
+
+def is_needed(parameter: Parameter) -> bool:
+    """A strict schema requires every property, and marks the optional ones by admitting null."""
+    return parameter.required and "null" not in parameter.types and not parameter.has("default")
 
 
 def own_description(parameter: Parameter) -> str:
@@ -77,14 +84,14 @@ def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
 
 
 def mentions(name: str, text: str) -> list[tuple[str, str]]:
-    """The character before and the text after each occurrence of a name as a whole word, in any case."""
+    """The text before and after each occurrence of a name as a whole word, in any case."""
     found = []
     lowered, wanted = text.lower() if text.isascii() else text, name.lower() if text.isascii() else name
     start = lowered.find(wanted) if wanted else -1
     while start >= 0:
         end = start + len(wanted)
-        before, after = text[max(start - 1, 0) : start], text[end : end + 1000]
-        if not _is_in_word(before) and not _is_in_word(after[:1]):
+        before, after = text[max(start - _CONTEXT_BEFORE, 0) : start], text[end : end + _CONTEXT_AFTER]
+        if not _is_in_word(before[-1:]) and not _is_in_word(after[:1]):
             found.append((before, after))
         start = lowered.find(wanted, end)
     return found
@@ -123,7 +130,7 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     if is_noun(head, "parameters.needs_format"):
         return parameter.schema.get("default") not in (None, "") and "string" in parameter.types
     # An unfamiliar name is only in the way if no call can do without it, and the type is no hint.
-    if not parameter.required or parameter.types - {"null"} != {"string"}:
+    if not is_needed(parameter) or parameter.types != {"string"}:
         return True
     told = {base for word in split_words(f"{tool.name} {tool.description or ''}") for base in lemmas(word)}
     return not told.isdisjoint(lemmas(head))

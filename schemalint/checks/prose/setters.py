@@ -34,12 +34,12 @@ def is_free_object(parameter: Parameter) -> bool:
 
 
 def find_setter(tool: Tool, context: Context) -> Setter | None:
-    parameters = context.parameters(tool)
     if found := _from_code(tool, context):
         return found
     verb = tool_verb(tool)
     if not verb or verb.kind not in ("update", "create") or verb.word in words("setters.other_verbs"):
         return None
+    parameters = context.parameters(tool)
     free = [parameter for parameter in parameters if _is_unrestricted(tool, parameter)]
     return _field_setter(tool, verb, free, parameters) or _table_writer(tool, free, parameters)
 
@@ -61,7 +61,7 @@ def _from_code(tool: Tool, context: Context) -> Setter | None:
 
 
 def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: list[Parameter]) -> Setter | None:
-    values = [parameter for parameter in parameters if is_noun(head_word(parameter), "setters.values")]
+    values = list(filter(_holds_value, parameters))
     for target in free:
         candidates = [value for value in values if value is not target]
         if is_noun(_named_thing(target), "setters.fields"):
@@ -75,6 +75,13 @@ def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: lis
         if candidates:
             return Setter(target, candidates[0], verb.kind == "update" and not _is_plain_store(tool, target))
     return None
+
+
+def _holds_value(parameter: Parameter) -> bool:
+    """As `value` and `new_text` do, and `new_name` does not."""
+    head = head_word(parameter)
+    is_replacement = not words("setters.replacing").isdisjoint(split_words(parameter.name)[:1])
+    return is_noun(head, "setters.values") or (is_replacement and head not in words("records.names"))
 
 
 def _is_key_of(target: Parameter, value: Parameter) -> bool:

@@ -59,7 +59,7 @@ def _patterns() -> _Patterns:
 
 def value_lists(text: str) -> Iterator[ValueList]:
     """The lists of two or more values in a text, the most explicit kind first."""
-    text = text[:_LONGEST_TEXT]
+    text = _plain(text)
     if "\n" in text:
         yield from _one_a_line(text)
     for sentence in _patterns().sentence_end.split(text):
@@ -69,7 +69,11 @@ def value_lists(text: str) -> Iterator[ValueList]:
 
 
 def quoted_values(text: str) -> list[str]:
-    return [match[match.lastindex or 0] for match in _patterns().quoted.finditer(text[:_LONGEST_TEXT])]
+    return [match[match.lastindex or 0] for match in _patterns().quoted.finditer(_plain(text))]
+
+
+def _plain(text: str) -> str:
+    return text[:_LONGEST_TEXT].replace("``", "`")
 
 
 def _one_a_line(text: str) -> Iterator[ValueList]:

@@ -16,6 +16,9 @@ from schemalint.model.tool import Tool
 
 _MOST_VALUES = 40
 _FURTHEST_FROM_NAME = 40
+_MOST_MENTIONS = 3
+_NAME = "_"
+"""Stands for the name in the text after it, to tell its sentence from later ones."""
 _MAY_LIST = re.compile(r"[,|/、，\n'\"`“„]| o[rd]")
 
 
@@ -41,20 +44,17 @@ def enum_values(parameter: Parameter) -> list[str]:
 
 def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | None:
     """The values that the parameter is meant to take, where they can be told; the code has the last word."""
-    texts = [text for text in (own_description(parameter), entry(tool, parameter, context)) if text]
     choices = [choice for choice in tool.handler.choices if choice.parameter == parameter.name] if tool.handler else []
     for choice in choices:
         if choice.closed and len(choice.values) > 1:
             return ValueSet(choice.values, "code", is_certain=True, choice=choice)
-    listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
-    if listed:
-        compared = [value for choice in choices for value in choice.values]
-        known = set(map(fold, listed.values))
-        values = (*listed.values, *dict.fromkeys(value for value in compared if fold(value) not in known))
-        return listed._replace(values=values, choice=choices[0] if choices else None)
-    if not (choices or default_of(parameter)):
+    said = (own_description(parameter), entry(tool, parameter, context), tool.documented.get(parameter.name))
+    texts = [text for text in dict.fromkeys(said) if text]
+    if listed := max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None):
+        return _with_compared(listed, choices)
+    if not (choices or default_of(parameter)) or _is_open_by_name(parameter):
         return None
-    if _is_open_by_name(parameter) or any(phrases("choices.examples").search(text) for text in texts):
+    if any(map(phrases("choices.examples").search, texts)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
 
@@ -69,9 +69,21 @@ def known_values(tool: Tool, parameter: Parameter, context: Context) -> list[str
     return quoted_values(text) or next((list(listed.values) for listed in value_lists(text)), [])
 
 
+def _with_compared(listed: ValueSet, choices: list[Choice]) -> ValueSet:
+    """The code may know values that the prose leaves out."""
+    known = {"", *map(fold, listed.values)}
+    unlisted = dict.fromkeys(value for choice in choices for value in choice.values if fold(value) not in known)
+    return listed._replace(values=(*listed.values, *unlisted), choice=choices[0] if choices else None)
+
+
 def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Context) -> Iterator[ValueSet]:
     lists = [(found, text) for text in texts if _MAY_LIST.search(text) for found in value_lists(text)]
-    for found, text in lists or _lists_after_name(tool, parameter):
+    if not lists and not parameter.is_nested and _MAY_LIST.search(description := tool.description or ""):
+        lists = [
+            *_lists_after_name(description, parameter),
+            *([] if texts else _lists_of_default(description, parameter)),
+        ]
+    for found, text in lists:
         names_parameters = not _is_selector(parameter) and _are_parameters(found.values, tool, context)
         if not names_parameters and not _is_open(found, text) and (judged := _judge(found, parameter)):
             yield judged
@@ -81,29 +93,30 @@ def _are_parameters(values: tuple[str, ...], tool: Tool, context: Context) -> bo
     return set(values) <= {parameter.name for parameter in context.parameters(tool)}
 
 
-def _lists_after_name(tool: Tool, parameter: Parameter) -> Iterator[tuple[ValueList, str]]:
-    """Lists in the tool's description that directly follow the name: `status can be open or closed`."""
-    if parameter.is_nested or not tool.description:
-        return
-    name = leaf_name(parameter)
-    spaced = " ".join(split_words(name))
-    for spelling in dict.fromkeys((name, spaced, f"{spaced}s", f"{spaced}es")):
-        for _, after in mentions(spelling, tool.description)[:3]:
-            found = next(value_lists(f"_{after}"), None) if _MAY_LIST.search(after) else None
-            if found and _directly_follows(found.lead) and not _is_example_ahead(tool.description, spelling, after):
-                yield found, found.lead
+def _lists_after_name(description: str, parameter: Parameter) -> Iterator[tuple[ValueList, str]]:
+    """Lists that directly follow the name: `status can be open or closed`."""
+    spaced = " ".join(split_words(parameter.name))
+    for spelling in dict.fromkeys((parameter.name, spaced, f"{spaced}s", f"{spaced}es")):
+        for before, after in mentions(spelling, description)[:_MOST_MENTIONS]:
+            if _MAY_LIST.search(after[: 2 * _FURTHEST_FROM_NAME]) and not phrases("choices.examples").search(before):
+                found = next(value_lists(_NAME + after), None)
+                if found and _directly_follows(found.lead):
+                    yield found, found.lead
+
+
+def _lists_of_default(description: str, parameter: Parameter) -> list[tuple[ValueList, str]]:
+    """Lists that do not name the parameter, and are recognised by holding its default."""
+    default = default_of(parameter)
+    if not isinstance(default, str) or not default or default not in description:
+        return []
+    return [(found, found.lead + found.tail) for found in value_lists(description) if default in found.values]
 
 
 def _directly_follows(lead: str) -> bool:
-    if not lead.startswith("_") or len(lead) > _FURTHEST_FROM_NAME:
+    if not lead.startswith(_NAME) or len(lead) > _FURTHEST_FROM_NAME:
         return False
     between = split_words(phrases("choices.introductions").sub("", phrases("choices.closed").sub("", lead)))
     return all(word in words("choices.links") for word in between)
-
-
-def _is_example_ahead(description: str, spelling: str, after: str) -> bool:
-    end = description.find(after) - len(spelling)
-    return phrases("choices.examples").search(description[max(end - 20, 0) : end]) is not None
 
 
 def _is_open(found: ValueList, text: str) -> bool:
@@ -123,7 +136,7 @@ def _is_open(found: ValueList, text: str) -> bool:
 
 
 def _is_format(value: str) -> bool:
-    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*|^--", value) is not None
+    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*", value) is not None
 
 
 def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:

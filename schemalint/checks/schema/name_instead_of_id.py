@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from schemalint.catalog.words import is_noun, lemmas, phrases, split_words, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation, head_word, leaf_name
+from schemalint.checks.prose.explanations import explanation, head_word, is_needed, leaf_name
 from schemalint.checks.prose.names import object_words
 from schemalint.checks.prose.value_sets import is_free_string
-from schemalint.checks.verbs import WRITING_KINDS, tool_verb
+from schemalint.checks.verbs import WRITING_KINDS, Verb, tool_verb
 from schemalint.model.finding import Finding
 from schemalint.model.parameter import Parameter, parameters
 from schemalint.model.span import Label
@@ -20,18 +20,31 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     verb = tool_verb(tool)
     if not verb or verb.kind not in WRITING_KINDS or not tool.is_resolved("inputSchema"):
         return
-    own = context.parameters(tool)
-    for parameter in own:
+    for parameter in filter(is_needed, context.parameters(tool)):
         entity = _named_entity(tool, parameter, context)
-        if not entity or not parameter.required or _has_id(own, entity, is_object=_is_object(tool, entity)):
-            continue
-        if verb.kind == "create" and _is_object(tool, entity):
-            continue
-        if phrases("records.unambiguous").search(explanation(tool, parameter, context)):
+        if not entity or not _finds_by_name(tool, verb, parameter, entity, context):
             continue
         known = next(filter(None, map(context.derive(_identified).get, sorted(lemmas(entity)))), None)
         if known or (is_noun(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
             yield _finding(tool, parameter, entity, known)
+
+
+def _finds_by_name(tool: Tool, verb: Verb, parameter: Parameter, entity: str, context: Context) -> bool:
+    """Whether the name is what picks the record, and not something that is written to it."""
+    is_object = any(_is_same_thing(entity, word) for word in _objects(tool))
+    if (is_object and verb.kind == "create") or phrases("records.unambiguous").search(
+        explanation(tool, parameter, context)
+    ):
+        return False
+    addresses = words("records.ids", "records.other_addresses")
+    owners = [split_words(other.name)[-2:-1] for other in context.parameters(tool) if head_word(other) in addresses]
+    if owners and verb.kind == "update" and len(split_words(parameter.name)) == 1:
+        return False
+    return not any(_is_same_thing(entity, owner[0]) if owner else is_object for owner in owners)
+
+
+def _is_same_thing(one: str, other: str) -> bool:
+    return bool(lemmas(one) & lemmas(other)) or one.startswith(other) or other.startswith(one)
 
 
 def _named_entity(tool: Tool, parameter: Parameter, context: Context) -> str | None:
@@ -39,9 +52,11 @@ def _named_entity(tool: Tool, parameter: Parameter, context: Context) -> str | N
     said = split_words(parameter.name)
     if not said or not is_free_string(parameter) or said[0] in words("records.not_addresses"):
         return None
+    if "".join(said) in words("records.unique_names"):
+        return None
     if said[-1] in words("records.names"):
         return next(reversed(said[:-1] or _objects(tool)), None)
-    if len(said) == 1 and said[0].endswith("name") and said[0] not in words("records.unique_names"):
+    if len(said) == 1 and said[0].endswith("name"):
         return said[0].removesuffix("name")
     is_described_as_name = not words("records.names").isdisjoint(split_words(explanation(tool, parameter, context))[:4])
     return said[-1] if is_described_as_name else None
@@ -51,16 +66,6 @@ def _objects(tool: Tool) -> list[str]:
     """What the tool acts on: the words of its name up to `by` or `from`."""
     said = object_words(tool.name)
     return said[: next((at for at, word in enumerate(said) if word in words("grammar.function_words")), len(said))]
-
-
-def _is_object(tool: Tool, entity: str) -> bool:
-    return any(lemmas(entity) & lemmas(word) for word in _objects(tool))
-
-
-def _has_id(own: list[Parameter], entity: str, *, is_object: bool) -> bool:
-    addresses = [found for found in own if head_word(found) in words("records.ids", "records.other_addresses")]
-    owners = (split_words(address.name)[:-1] for address in addresses)
-    return any(lemmas(entity) & lemmas(owner[-1]) if owner else is_object for owner in owners)
 
 
 def _identified(server: Server) -> dict[str, tuple[Tool, Parameter]]:

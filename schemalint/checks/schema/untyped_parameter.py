@@ -100,8 +100,12 @@ def _fault(tool: Tool, parameter: Parameter, context: Context) -> _Fault | None:
 
 
 def _is_shapeless(items: object) -> bool:
-    shapeless = ({}, True, {"type": "object"}, {"type": "object", "additionalProperties": True})
-    return items in shapeless or items == {"type": "object", "additionalProperties": {}}
+    if not isinstance(items, dict):
+        return items is True
+    is_open = items.get("additionalProperties", True) in (True, {})
+    return (
+        is_open and items.get("type", "object") == "object" and not items.keys() & {*_SHAPES, "anyOf", "oneOf", "allOf"}
+    )
 
 
 def _holds_json(parameter: Parameter, text: str) -> bool:
