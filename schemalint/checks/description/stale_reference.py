@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -18,7 +19,8 @@ from schemalint.model.parameter import parameters
 from schemalint.model.span import Span
 from schemalint.model.tool import Server, Tool
 
-_CANDIDATES_PER_WORD = 20
+_CANDIDATES_PER_WORD = 50
+_CANDIDATES = 4
 
 
 class _Names:
@@ -46,7 +48,8 @@ class _Names:
 
     def nearest(self, name: str, besides: str) -> str | None:
         sharing = (islice(self.by_word.get(word, ()), _CANDIDATES_PER_WORD) for word in split_words(name))
-        return _nearest(name, {tool for tools in sharing for tool in tools} - {besides})
+        shared_words = Counter(tool for tools in sharing for tool in tools if tool != besides)
+        return _nearest(name, (tool for tool, _ in shared_words.most_common(_CANDIDATES)))
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
 from schemalint.catalog.words import fold, is_noun, lemmas, phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import is_placeholder
 from schemalint.model.parameter import Parameter
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 # `name: text`, `- **name** (str) - text`, `:param str name: text`, at the start of a line or after a sentence.
 ENTRY = re.compile(
@@ -45,11 +44,16 @@ def own_description(parameter: Parameter) -> str:
 
 def entry(tool: Tool, parameter: Parameter, context: Context) -> str:
     """The parameter's entry in the tool's description, as in an `Args:` section."""
-    name = leaf_name(parameter)
-    if not tool.description or name not in tool.description:
-        return ""
-    names = frozenset(leaf_name(other) for other in context.parameters(tool, nested=parameter.is_nested))
-    return _entries(tool.description, names).get(name, "")
+    parsed, key = context.derive(_entries_by_tool), (id(tool), parameter.is_nested)
+    if key not in parsed:
+        names = frozenset(map(leaf_name, context.parameters(tool, nested=parameter.is_nested)))
+        parsed[key] = _entries(tool.description or "", names)
+    return parsed[key].get(leaf_name(parameter), "")
+
+
+def _entries_by_tool(server: Server) -> dict[tuple[int, bool], Mapping[str, str]]:
+    """Filled as tools are asked about: most parameters have a description of their own."""
+    return {}
 
 
 def explanation(tool: Tool, parameter: Parameter, context: Context) -> str:
@@ -136,8 +140,9 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     return not told.isdisjoint(lemmas(head))
 
 
-@lru_cache(maxsize=256)
 def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
+    if not any(name in description for name in names):
+        return {}
     heads = _heads(list(ENTRY.finditer(description)), names)
     ends = [*(match.start() for match in heads[1:]), len(description)]
     found: dict[str, str] = {}

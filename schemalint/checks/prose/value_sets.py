@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import entry, explanation, head_word, leaf_name, mentions, own_description
+from schemalint.checks.prose.explanations import entry, explanation, head_word, mentions, own_description
 from schemalint.checks.prose.value_lists import ValueList, quoted_values, value_lists
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
@@ -78,7 +78,8 @@ def _with_compared(listed: ValueSet, choices: list[Choice]) -> ValueSet:
 
 def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Context) -> Iterator[ValueSet]:
     lists = [(found, text) for text in texts if _MAY_LIST.search(text) for found in value_lists(text)]
-    if not lists and not parameter.is_nested and _MAY_LIST.search(description := tool.description or ""):
+    may_be_in_prose = not parameter.is_nested and not entry(tool, parameter, context)
+    if not lists and may_be_in_prose and _MAY_LIST.search(description := tool.description or ""):
         lists = [
             *_lists_after_name(description, parameter),
             *([] if texts else _lists_of_default(description, parameter)),

@@ -20,27 +20,29 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     verb = tool_verb(tool)
     if not verb or verb.kind not in WRITING_KINDS or not tool.is_resolved("inputSchema"):
         return
+    addresses = words("records.ids", "records.other_addresses")
+    owners = {
+        "".join(split_words(other.name)[-2:-1]) for other in context.parameters(tool) if head_word(other) in addresses
+    }
     for parameter in filter(is_needed, context.parameters(tool)):
         entity = _named_entity(tool, parameter, context)
-        if not entity or not _finds_by_name(tool, verb, parameter, entity, context):
+        if not entity or not _finds_by_name(tool, verb, parameter, entity, owners):
+            continue
+        if phrases("records.unambiguous").search(explanation(tool, parameter, context)):
             continue
         known = next(filter(None, map(context.derive(_identified).get, sorted(lemmas(entity)))), None)
         if known or (is_noun(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
             yield _finding(tool, parameter, entity, known)
 
 
-def _finds_by_name(tool: Tool, verb: Verb, parameter: Parameter, entity: str, context: Context) -> bool:
-    """Whether the name is what picks the record, and not something that is written to it."""
+def _finds_by_name(tool: Tool, verb: Verb, parameter: Parameter, entity: str, owners: set[str]) -> bool:
+    """Whether the name picks the record, and is not written to it. `owners` are the things whose id the tool takes."""
     is_object = any(_is_same_thing(entity, word) for word in _objects(tool))
-    if (is_object and verb.kind == "create") or phrases("records.unambiguous").search(
-        explanation(tool, parameter, context)
-    ):
+    if is_object and verb.kind == "create":
         return False
-    addresses = words("records.ids", "records.other_addresses")
-    owners = [split_words(other.name)[-2:-1] for other in context.parameters(tool) if head_word(other) in addresses]
     if owners and verb.kind == "update" and len(split_words(parameter.name)) == 1:
         return False
-    return not any(_is_same_thing(entity, owner[0]) if owner else is_object for owner in owners)
+    return not any(_is_same_thing(entity, owner) if owner else is_object for owner in owners)
 
 
 def _is_same_thing(one: str, other: str) -> bool:
