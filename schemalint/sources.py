@@ -60,6 +60,8 @@ class Sources:
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             raise InputError(path, line, f"is not valid {encoding}: {error.reason}; save it as UTF-8") from None
+        except (LookupError, UnicodeError):
+            raise InputError(path, 1, f"cannot be decoded as {encoding}") from None
 
     def lines(self, path: str) -> list[str]:
         """Split as parsers and editors do; `str.splitlines` would also break at form feeds and U+2028."""

@@ -64,6 +64,7 @@ def schemalint() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     try:
         schemalint(sys.argv[1:], prog_name="schemalint")
     finally:

@@ -36,7 +36,7 @@ class Baseline:
             with open(path, "rb") as file:
                 document = json.load(file)
             if document["version"] != VERSION:
-                raise ValueError(f"its version is {document['version']}, and this release reads {VERSION}")
+                raise ValueError(f"its version is {document['version']!r}, and this release reads {VERSION}")
             counts: Counter[Entry] = Counter()
             for row in document["findings"]:
                 counts[Entry(*(str(row[field]) for field in Entry._fields))] += row["count"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, get_args
 
 from schemalint.engine.faults import Fault
@@ -25,7 +26,7 @@ _BUILDERS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
     "frozenset": frozenset,
     "dict": dict,
-    **{record.__name__: record._make for record in _RECORDS},
+    **{record.__name__: partial(tuple.__new__, record) for record in _RECORDS},
 }
 
 

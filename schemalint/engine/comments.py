@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tokenize
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -47,9 +48,9 @@ def find_suppressions(path: str, sources: Sources) -> list[Suppression]:
 
 def _python_comments(lines: list[str]) -> Iterator[tuple[int, int]]:
     # Without indentation, there is none to be wrong.
-    stripped = [line.lstrip() for line in lines]
-    feed = (f"{line}\n" for line in stripped)
-    with suppress(tokenize.TokenError, SyntaxError, SystemError):
+    feed = (f"{line.lstrip()}\n" for line in lines)
+    with suppress(tokenize.TokenError, SyntaxError, SystemError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The tokenizer warns of invalid escapes in f-strings.
         for token in tokenize.generate_tokens(feed.__next__):
             if token.type == tokenize.COMMENT:
                 number = token.start[0]
@@ -69,7 +70,7 @@ def _yaml_comments(lines: list[str]) -> Iterator[tuple[int, int]]:
                     start += len(text[start:end].partition("\n")[0])  # The header may carry a comment.
                 pieces += [text[done:start], text[start:end].replace("#", "_")]
                 done = end
-    except yaml.YAMLError:
+    except (yaml.YAMLError, ValueError, OverflowError):  # PyYAML lets `chr` fail on a wrong escape.
         return
     for number, line in enumerate(("".join(pieces) + text[done:]).split("\n"), 1):
         if "#" in line:

@@ -111,6 +111,18 @@ def test_is_no_suppression(text):
     assert parse(text) == []
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("path", "text"), [("/a.py", 'f"\\{x}"'), ("/a.yaml", 'a: "\\UFFFFFFFF"')])
+def test_wrong_escapes_neither_raise_nor_warn(path, text):
+    assert parse(f"{text}  # schemalint", path) == []
+
+
+def test_a_coding_line_that_names_no_text_encoding_is_a_problem(project):
+    [problem] = schemalint.check(project(f"# coding: hex\n{IGNORE}\n{SERVER}")).problems
+
+    assert problem.message == "cannot be decoded as hex"
+
+
 FRAGMENTS = st.sampled_from(
     [IGNORE, "# schemalint: ignore[", *"#[],\n\r\t\f\0\\'\"(){}:|>- xä😀\u2028\x85\ufeff", "'''", "f'", "a: "]
 )
