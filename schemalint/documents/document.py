@@ -72,6 +72,11 @@ class Document(ABC):
     def error(self, offset: int, message: str) -> InputError:
         return InputError(self.path, self.position(offset)[0], message)
 
+    def syntax_error(self, offset: int, language: str, cause: str) -> InputError:
+        """Shows the character, since the culprit is often one that cannot be seen: a tab, a no-break space."""
+        found = repr(self.text[offset]) if offset < len(self.text) else "the end of the file"
+        return self.error(offset, f"is not valid {language}: {cause} (column {self.position(offset)[1]}, at {found})")
+
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]

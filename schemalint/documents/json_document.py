@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from schemalint.documents.document import MAX_DEPTH, TOO_DEEP, Document, Node, Style
 from schemalint.model.span import Pointer
 
+_SMALL_CONTAINER = 4096
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SEPARATORS = re.compile(r"[ \t\r\n,:]*")
@@ -25,6 +27,7 @@ class JsonDocument(Document):
     def __init__(self, path: str, text: str) -> None:
         super().__init__(path, text)
         self._members: dict[Pointer, dict[str | int, Node]] = {}
+        self._scan_small = lru_cache(maxsize=64)(self._scan)
         self._plain = text
         try:
             self._decode()
@@ -34,12 +37,15 @@ class JsonDocument(Document):
                 self._decode()
             except json.JSONDecodeError as error:
                 cause = error.msg.removesuffix(" at").removesuffix(" starting")
-                column = self.position(error.pos)[1]
-                raise self.error(error.pos, f"is not valid JSON: {cause} at column {column}") from None
+                raise self.syntax_error(error.pos, "JSON", cause) from None
 
     def members(self, pointer: Pointer) -> dict[str | int, Node]:
         if pointer not in self._members:
-            self._members[pointer] = self._scan(self.node(pointer))
+            container = self.node(pointer)
+            # Positions take far more memory than their text, so only those that are slow to find again are kept.
+            if container.end - container.start < _SMALL_CONTAINER:
+                return self._scan_small(container)
+            self._members[pointer] = self._scan(container)
         return self._members[pointer]
 
     def _decode(self) -> None:

@@ -53,10 +53,10 @@ class YamlDocument(Document):
         except yaml.MarkedYAMLError as error:
             offset = error.problem_mark.index if error.problem_mark else 0
             cause = " ".join(filter(None, (error.problem, error.context)))
-            raise self.error(offset, f"is not valid YAML: {cause}") from None
+            raise self.syntax_error(offset, "YAML", cause) from None
         except yaml.reader.ReaderError as error:
             offset = max(text.find(chr(error.character)), 0)
-            raise self.error(offset, f"is not valid YAML: {error.reason} (U+{error.character:04X})") from None
+            raise self.syntax_error(offset, "YAML", error.reason) from None
         self.values = [root.value for root in self._roots.values()]
 
     def members(self, pointer: Pointer) -> dict[str | int, Node]:

@@ -81,7 +81,7 @@ def test_what_a_loader_fills_in_is_unresolved(tools):
 @pytest.mark.parametrize(
     ("name", "text", "line", "cause"),
     [
-        ("a.json", PRETTY.replace('exam.",', 'exam."'), 6, "is not valid JSON: Expecting ',' delimiter at column 7"),
+        ("a.json", PRETTY.replace('exam.",', 'exam."'), 6, "Expecting ',' delimiter (column 7, at '\"')"),
         ("a.json", '{"tools": [{"name": "get_exam", ', 1, "is not valid JSON"),
         ("a.json", '{"tools": [', 1, "is not valid JSON"),
         ("a.json", f"/* never closed\n{PRETTY}", 1, "is not valid JSON"),
@@ -90,7 +90,8 @@ def test_what_a_loader_fills_in_is_unresolved(tools):
         ("a.json", PRETTY.replace('"string"', "9" * 5000), 1, "more digits"),
         ("a.jsonl", f"{json.dumps(TOOL)}\n{{oops}}\n", 2, "is not valid JSON"),
         ("a.yaml", "- name: a\n  description: b: c\n  parameters:\n    type: object\n", 2, "is not valid YAML"),
-        ("a.yaml", "name: ä\ninputSchema: {}\ndescription: \x07\n", 3, "U+0007"),
+        ("a.yaml", "name: ä\ninputSchema: {}\ndescription: \x07\n", 3, r"at '\x07'"),
+        ("a.yaml", "name: a\ninputSchema:\n\ttype: object\n", 3, r"at '\t'"),
         ("a.yaml", "name: a\ninputSchema: *missing\n", 2, "*missing"),
         ("a.yaml", "name: a\ninputSchema: &self {items: *self}\n", 2, "*self"),
         ("a.json", PRETTY.encode("latin-1"), 4, "save it as UTF-8"),
