@@ -34,6 +34,7 @@ def test_a_free_target_with_a_value_is_a_generic_setter(lint, definition, parame
         pytest.param(tool("update_customer", id=string(), data=ANY_KEYS), id="one entity"),
         pytest.param(tool("update_row", table=string(), data=FIXED_KEYS), id="fixed fields"),
         pytest.param(tool("create_table", table_name=string(), properties=ANY_KEYS), id="the table itself"),
+        pytest.param(tool("retype", "Set a type.", variable=string(), new_type=string()), id="fixed aspect"),
         pytest.param(tool("fill_input", selector=string(), value=string()), id="no field"),
     ],
 )

@@ -78,10 +78,9 @@ def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: lis
 
 
 def _holds_value(parameter: Parameter) -> bool:
-    """As `value` and `new_text` do, and `new_name` does not."""
-    head = head_word(parameter)
-    is_replacement = not words("setters.replacing").isdisjoint(split_words(parameter.name)[:1])
-    return is_noun(head, "setters.values") or (is_replacement and head not in words("records.names"))
+    """As `value` and `new_text` do; `new_type` says what is written."""
+    is_new_content = "_".join(split_words(parameter.name)) in words("setters.new_content")
+    return is_new_content or is_noun(head_word(parameter), "setters.values")
 
 
 def _is_key_of(target: Parameter, value: Parameter) -> bool:
