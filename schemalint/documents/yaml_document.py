@@ -14,7 +14,7 @@ from schemalint.model.span import Pointer
 MAX_ALIASED_VALUES = 1_000_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_COLLECTION_ENDS: tuple[type, ...] = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
+_COLLECTION_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*\s*)+")
 # The core schema of YAML 1.2: `no` and `2026-01-31` are texts, as they are in JSON.
@@ -100,10 +100,8 @@ class YamlDocument(Document):
         if depth >= MAX_DEPTH:
             raise self.error(opening.start_mark.index, TOO_DEEP)
         parts = []
-        event = next(self._events)
-        while not isinstance(event, _COLLECTION_ENDS):
+        while type(event := next(self._events)) not in _COLLECTION_ENDS:
             parts.append(self._build(event, depth + 1))
-            event = next(self._events)
         if opening.flow_style:
             node = Node(self._start(opening), event.end_mark.index, "flow")
         else:

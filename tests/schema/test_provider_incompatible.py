@@ -179,6 +179,7 @@ def test_a_function_may_leave_its_parameters_out(check):
     strict = {"type": "function", "function": {"name": "a", "description": "b", "strict": True}}
 
     assert check([strict, {"functionDeclarations": [{"name": "b"}]}], min_severity="note") == []
+    assert check({"functionDeclarations": [{"name": "b"}]}, "openai-strict") == []
 
 
 def test_an_mcp_tool_may_not(check):
@@ -244,7 +245,9 @@ def test_fixes(check, before, after, target):
 def test_a_fix_for_one_target_does_not_break_another(check):
     tool = mcp_tool(obj({"zone": TEXT}))
 
-    assert [finding.fix.safety for finding in check(tool, "openai-strict", "anthropic-strict")] == ["unsafe"] * 2
+    assert [finding.fix.safety for finding in check(tool, "openai-strict", "anthropic-strict", "bedrock")] == [
+        "unsafe"
+    ] * 2
     assert [finding.fix for finding in check(tool, "openai-strict", "gemini")] == [None, None]
 
 

@@ -86,7 +86,7 @@ def to_finding(faults: list[Fault], tool: Tool, context: Context, fix: Fix | Non
         related=tuple(Label(span, "also here") for span in spans[1:]),
         fix=fix,
         variant=f"{first.pointer[0]} {first.problem}",
-        group=f"each of these {problem}; {first.effect}",
+        group=f"each of these definitions {problem}",
     )
 
 

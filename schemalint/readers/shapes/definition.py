@@ -101,8 +101,7 @@ class _Builder:
         # The schema below is ours, so there is nothing in the file for a fix to edit.
         if written := self.parts.pop(("inputSchema",), None):
             self.converted["inputSchema",] = written.pointer
-        closed = {"additionalProperties": False} if self.body.get("strict") is True else {}
-        return {"type": "object", "properties": {}, **closed}
+        return {"type": "object", "properties": {}}
 
     def _output_schema(self) -> dict[str, Any] | None:
         key = self.body.first_key(*_OUTPUT_KEYS)

@@ -50,7 +50,9 @@ def guarded_fix(faults: list[Fault], tool: Tool, context: Context) -> Fix | None
     providers, as_output = providers_for(tool, context), is_output(tool, context)
 
     def refusals(version: Tool) -> set[tuple[Limit, Pointer]]:
-        return {(limit, fault.pointer) for limit, fault in breaches(version, providers, as_output=as_output)}
+        found = breaches(version, providers, as_output=as_output)
+        # A note that is certain concerns one model or client, and not the target as such.
+        return {(limit, fault.pointer) for limit, fault in found if limit.uncertain or limit.severity != "note"}
 
     after = refusals(repaired(tool, repair))
     return fix if not after or after <= refusals(tool) else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from schemalint.catalog.providers import Limit
 from schemalint.checks.schema.compatibility.subject import Subject, Test
@@ -10,6 +10,7 @@ from schemalint.checks.schema.faults import Change, Fault, Repair, allow_null
 from schemalint.checks.schema.subschemas import COMBINATORS, Subschema
 from schemalint.checks.schema.validity.dialects import JSON_TYPES, dialect_of
 from schemalint.checks.schema.validity.forms import is_flat
+from schemalint.model.tool import Tool
 
 
 def _object_root(subject: Subject, limit: Limit) -> Iterator[Fault]:
@@ -59,12 +60,21 @@ def _root_properties(subject: Subject, limit: Limit) -> Iterator[Fault]:
             yield Fault(root, ("properties",), "has no `properties`", 'add `"properties": {}`', repair=repair)
 
 
-def _objects(nodes: Iterable[Subschema]) -> Iterator[Subschema]:
+def _objects(subject: Subject) -> Iterator[Subschema]:
+    nodes = () if _leaves_schema_out(subject.tool) else subject.nodes
     return (node for node in nodes if "object" in node.types or (node.properties and not node.types))
 
 
+def _leaves_schema_out(tool: Tool) -> bool:
+    """A function without parameters may do so. Its empty schema is then ours, and the provider never sees it."""
+    if tool.profile.generates_schema or tool.input_schema != {"type": "object", "properties": {}}:
+        return False
+    place = tool.places.get(("inputSchema",))
+    return place is None or place.kind == "derived"
+
+
 def _closed_objects(subject: Subject, limit: Limit) -> Iterator[Fault]:
-    for node in _objects(subject.nodes):
+    for node in _objects(subject):
         extra = node.schema.get("additionalProperties")
         if extra is False or not subject.tool.is_resolved(*node.pointer, "properties"):
             continue
@@ -82,7 +92,7 @@ def _closed_objects(subject: Subject, limit: Limit) -> Iterator[Fault]:
 
 def _all_required(subject: Subject, limit: Limit) -> Iterator[Fault]:
     help = "list every property in `required`, and let the optional ones be null"
-    for node in _objects(subject.nodes):
+    for node in _objects(subject):
         if not subject.tool.is_resolved(*node.pointer, "required"):
             continue
         required = set(node.required)
@@ -107,9 +117,8 @@ def _required_defined(subject: Subject, limit: Limit) -> Iterator[Fault]:
 
 
 def _empty_objects(subject: Subject, limit: Limit) -> Iterator[Fault]:
-    for node in _objects(subject.nodes):
-        # A function without parameters leaves the schema out, and then there is no place for it.
-        if not node.properties and (not node.is_root or node.pointer in subject.tool.places):
+    for node in _objects(subject):
+        if not node.properties:
             help = "list its properties; for a function without parameters, leave the schema out"
             yield Fault(node, ("properties",), "has an object without properties", help)
 
