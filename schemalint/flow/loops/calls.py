@@ -12,7 +12,7 @@ from schemalint.flow.loops.expressions import Expressions, elements, spread
 from schemalint.flow.loops.frames import Frame, dotted, function_of
 from schemalint.flow.loops.handlers import LOGGING
 from schemalint.flow.loops.library import Invocation, function_result, method_result
-from schemalint.flow.loops.protocol import request_api
+from schemalint.flow.loops.protocol import is_message, posted_api, request_api
 from schemalint.flow.loops.symbols import Role, Symbol, either
 from schemalint.flow.loops.trace import Catch, Request, ToolRun
 from schemalint.python.values import Class, External, Function
@@ -39,7 +39,7 @@ class Calls(Expressions):
             callee = self.attribute(receiver, node.func.attr, node.func, frame)
         else:
             callee = self.evaluate(node.func, frame)
-        name = dotted(node.func)
+        name = _name_of(node.func)
         if isinstance(callee.known, External) and callee.known.name.startswith("litellm."):
             name = callee.known.name
         return self._invoke(Invocation(node, name, callee, receiver, self._given(node, frame)), frame)
@@ -73,6 +73,8 @@ class Calls(Expressions):
     def _request(self, call: Invocation, frame: Frame) -> Symbol | None:
         client = call.receiver or Symbol()
         api = request_api(call.name, call.given)
+        if call.last_name == "post" and (body := call.given.field("json") or call.given.field("data")):
+            api, call = posted_api(body, frame.scope.module.text), call._replace(given=body)
         is_chat = client.api == "gemini" or "genai" in frame.scope.module.text
         if api is None and call.last_name in _CHAT_METHODS and is_chat:
             api = "gemini"
@@ -134,6 +136,8 @@ class Calls(Expressions):
         if call.receiver and call.last_name in ("get", "pop", "setdefault") and call.given.items:
             if isinstance(call.receiver.known, External) and "(" not in call.receiver.known.name:
                 return None
+            if call.last_name == "setdefault" and not isinstance(call.argument(0).constant, str):
+                call.receiver.add(call.argument(1))
             found = self.look_up(call.receiver, call.argument(0), call.node, frame)
             return either([found, *call.given.items[1:]]) if found.role is None else found
         if call.last_name == "gather" and call.given.field("return_exceptions"):
@@ -157,9 +161,13 @@ class Calls(Expressions):
             built.is_open, built.parts = call.given.is_open, call.given.items
             if isinstance(call.callee.known, Class):
                 built.known = self.interpreter.instance_of(call.callee.known)
+                if function_of(self.interpreter.attribute(built.known, "__init__")) and not is_message(built):
+                    built.options.append(self.known.symbol(built.known))
             elif call.callee.known is not None:
                 built.known = call.callee.known
             return self.record(built)
+        if call.has(Role.CALL_ID, Role.CALL) and call.has(Role.RESULT):
+            return self.record(call.given)
         if call.has(Role.NAME, Role.CALL) and call.has(Role.ARGUMENTS, Role.CALL):
             # A dispatcher that cannot be read, such as an MCP session: what it checks and catches is not known.
             return Symbol(Role.RESULT, frame.site(call.node))
@@ -197,17 +205,23 @@ class Calls(Expressions):
         return result
 
 
+def _name_of(callee: ast.expr) -> str:
+    """`globals()[name](...)` is no call of `globals`."""
+    return dotted(callee) if isinstance(callee, ast.Name | ast.Attribute) else f"{dotted(callee)}[]"
+
+
 def _handed_on(call: Invocation, position: int) -> Invocation:
     callee, given = call.given.items[position], call.given
     given.items = given.items[position + 1 :]
-    return Invocation(call.node, dotted(call.node.args[position]), callee, None, given)
+    return Invocation(call.node, _name_of(call.node.args[position]), callee, None, given)
 
 
 def _builds_object(call: Invocation) -> bool:
-    if call.callee.role is not Role.TOOL:
-        return isinstance(call.callee.known, Class) or (call.last_name[:1].isupper() and not call.last_name.isupper())
-    targets = [each.known for each in call.callee.each() if each.known]
-    return all(isinstance(each, Class) for each in targets) if targets else bool(_MODEL_TABLE.search(call.last_name))
+    targets = [each.known for each in call.callee.each() if isinstance(each.known, Class | Function)]
+    if targets:
+        return all(isinstance(each, Class) for each in targets)
+    is_capitalised = call.last_name[:1].isupper() and not call.last_name.isupper()
+    return is_capitalised or (call.given.role is Role.ARGUMENTS and bool(_MODEL_TABLE.search(call.last_name)))
 
 
 def _is_run_of_entry(call: Invocation) -> bool:
@@ -219,7 +233,9 @@ def _is_tool_call(call: Invocation, frame: Frame) -> bool:
     """Whether a function of the project is called as a tool, and not as a part of the loop."""
     if call.has(Role.NAME, Role.CALL, Role.CALL_ID, Role.RESULT, Role.TOOL) or LOGGING.search(call.name):
         return False
-    return bool(frame.checks.tool) or call.given.role is Role.ARGUMENTS or call.has(Role.ARGUMENT)
+    tool, function = frame.checks.tool, call.last_name.strip("_")
+    is_named_alike = bool(tool) and (tool in function or function in tool)
+    return is_named_alike or call.given.role is Role.ARGUMENTS or call.has(Role.ARGUMENT)
 
 
 def _passing(call: Invocation) -> Literal["spread", "whole", "fields", "nothing"]:

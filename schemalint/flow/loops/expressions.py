@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 from schemalint.flow.loops import guards
 from schemalint.flow.loops.dispatches import looked_up
 from schemalint.flow.loops.frames import Frame, Known
-from schemalint.flow.loops.protocol import answer_api, is_message, part_of
-from schemalint.flow.loops.symbols import Role, Symbol, constant, either, join, sequence
+from schemalint.flow.loops.protocol import as_function_response, is_answer, is_message, part_of
+from schemalint.flow.loops.symbols import VARIES, Role, Symbol, constant, either, join, sequence
 from schemalint.flow.loops.trace import Trace
 from schemalint.python.values import UNKNOWN, Function
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
+    from schemalint.python.scope import Scope
 
 _KEPT_BY_ITEMS = (Role.CALL, Role.REPLY, Role.RESULT, Role.PARSED, Role.ARGUMENT, Role.NAME, Role.TOOL)
-_KEPT_IN_TEXT = (Role.ARGUMENTS, Role.REPLY, Role.RESULT)
+_KEPT_IN_TEXT = (Role.RESULT, Role.PREFIXED_NAME, Role.NAME, Role.ARGUMENTS, Role.REPLY)
 
 
 class Expressions(ABC):
@@ -28,6 +29,7 @@ class Expressions(ABC):
         self.interpreter = interpreter
         self.known = Known()
         self.closures: dict[Function, Frame] = {}
+        self.module_frames: dict[Scope, Frame] = {}
 
     @abstractmethod
     def call(self, node: ast.Call, frame: Frame) -> Symbol: ...
@@ -64,6 +66,10 @@ class Expressions(ABC):
                 return self._comprehension(node, frame)
             case ast.JoinedStr(values):
                 return concatenate([self.evaluate(value, frame) for value in values], node, frame)
+            case ast.BinOp(left, ast.BitOr(), right):
+                merged = self.evaluate(left, frame)
+                merged.update(self.evaluate(right, frame))
+                return merged
             case ast.BinOp(left, _, right):
                 return concatenate([self.evaluate(left, frame), self.evaluate(right, frame)], node, frame)
             case ast.Compare(left, [operator], [right]):
@@ -147,16 +153,24 @@ class Expressions(ABC):
         """Note a new dict or object if it is built like a message."""
         if is_message(symbol):
             self.trace.messages.append(symbol)
-            self.trace.answers += answer_api(symbol) is not None
+        if is_answer(symbol):
+            self.trace.answers.append(symbol)
         return symbol
 
     def _name(self, node: ast.Name, frame: Frame) -> Symbol:
-        symbol = frame.find(node.id) or self.known.symbol(self.interpreter.lookup(node.id, frame.scope))
+        symbol = frame.find(node.id) or self._outside(node.id, frame)
         if node.id not in frame.call_variables:
             return symbol
         call = either([symbol])
         call.role, call.api, call.site = Role.CALL, frame.call_variables[node.id], frame.site(node)
         return call
+
+    def _outside(self, name: str, frame: Frame) -> Symbol:
+        """A global or built-in. What the walk of its module found for it counts first."""
+        value = self.interpreter.lookup(name, frame.scope)
+        holder = frame.scope.holder(name) or frame.scope.module.scope
+        walked = self.module_frames[holder].names.get(name) if holder in self.module_frames else None
+        return walked if walked and walked.constant is VARIES else self.known.symbol(value)
 
     def _subscript(self, holder: Symbol, key: ast.expr, node: ast.expr, frame: Frame) -> Symbol:
         if isinstance(key, ast.Slice):
@@ -178,6 +192,8 @@ class Expressions(ABC):
             else:
                 built.items.append(value)
                 built.is_open = True
+        if response := built.fields.get("function_response") or built.fields.get("functionResponse"):
+            self.record(as_function_response(response))
         return self.record(built)
 
     def _sequence(self, written: list[ast.expr], node: ast.expr, frame: Frame) -> Symbol:
@@ -248,17 +264,28 @@ def spread(source: Symbol, into: Symbol) -> None:
 
 def concatenate(pieces: list[Symbol], node: ast.AST, frame: Frame) -> Symbol:
     """A string or a list that is put together from pieces."""
-    if any(each.items or each.fields for piece in pieces for each in piece.each()):
-        return either(pieces)
+    if any(each.items for piece in pieces for each in piece.each()):
+        listed = either(pieces)
+        listed.role = listed.role if listed.role is Role.CALL else None
+        return listed
     built = Symbol(site=frame.site(node), parts=pieces)
     if pieces and all(isinstance(piece.constant, str) for piece in pieces):
         built.constant = "".join(piece.constant for piece in pieces)
-    elif any(piece.role in (Role.NAME, Role.PREFIXED_NAME) for piece in pieces):
-        # `f"tool_{name}"` and `f"{name}_tool"` reach only what is named like a tool.
-        is_bare = not any(isinstance(piece.constant, str) and piece.constant.strip(" .") for piece in pieces)
-        built.role = (
-            Role.NAME if is_bare and all(each.role != Role.PREFIXED_NAME for each in pieces) else Role.PREFIXED_NAME
-        )
-    elif source := next((piece for piece in pieces if piece.role in _KEPT_IN_TEXT), None):
-        built.role, built.api, built.request = source.role, source.api, source.request
+    elif source := next((piece for role in _KEPT_IN_TEXT for piece in pieces if piece.role is role), None):
+        built.role, built.api, built.request = _role_in_text(source, pieces), source.api, source.request
     return built
+
+
+def _role_in_text(source: Symbol, pieces: list[Symbol]) -> Role | None:
+    others = [piece for piece in pieces if piece.role is not source.role]
+    # `f"tool_{name}"` and `f"{name}_tool"` reach only what is named like a tool.
+    if source.role is Role.NAME and any(
+        isinstance(each.constant, str) and each.constant.strip(" .") for each in others
+    ):
+        return Role.PREFIXED_NAME
+    # `history + reply.output` is no reply, while `"{" + text` is.
+    if source.role is Role.REPLY and not all(
+        any(isinstance(each.constant, str) for each in piece.each()) for piece in others
+    ):
+        return None
+    return source.role

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from schemalint.flow.loops.frames import dotted, function_of
-from schemalint.flow.loops.handlers import LOGGING, is_for_tools
+from schemalint.flow.loops.handlers import LOGGING, stops_tool_errors
 from schemalint.python.values import External, Function, Site, Value
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _FALLIBLE_METHODS = ("execute", "raise_for_status", "read_text", "write_text", "
 
 class Failures:
     def __init__(self, interpreter: Interpreter) -> None:
-        self._interpreter = interpreter
+        self.interpreter = interpreter
         self._found: dict[Function, Site | None] = {}
 
     def place_in(self, function: Function) -> Site | None:
@@ -49,11 +49,11 @@ class Failures:
     def _resolve(self, name: str, function: Function) -> Value:
         first, *attributes = name.split(".")
         if first == "self" and function.owner:
-            value = self._interpreter.instance_of(function.owner)
+            value = self.interpreter.instance_of(function.owner)
         else:
-            value = self._interpreter.lookup(first, function.scope)
+            value = self.interpreter.lookup(first, function.scope)
         for attribute in attributes:
-            value = self._interpreter.attribute(value, attribute)
+            value = self.interpreter.attribute(value, attribute)
         return value
 
 
@@ -69,7 +69,7 @@ def _is_fallible(callee: Value) -> bool:
 
 
 def _stops(node: ast.Try) -> bool:
-    return any(is_for_tools(handler) and not isinstance(handler.body[-1], ast.Raise) for handler in node.handlers)
+    return any(map(stops_tool_errors, node.handlers))
 
 
 def _unguarded(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Iterator[ast.AST]:

@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING
 
 from schemalint.flow.loops.symbols import Symbol, join
 from schemalint.flow.loops.trace import Checks
-from schemalint.python.values import Const, Dict, Function, Instance, OneOf, Partial, Seq, Site, Value, text_of
+from schemalint.python.values import (
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    OneOf,
+    Partial,
+    Seq,
+    Site,
+    Value,
+    text_of,
+)
 
 if TYPE_CHECKING:
     from schemalint.python.scope import Scope
@@ -29,6 +41,8 @@ class Frame:
         self.exits: list[tuple[Symbol, Checks]] = []
         self.jumps: list[dict[str, Symbol]] = []
         """The names at each `break` and `continue` of the current loop."""
+        self.earlier_requests = 0
+        """How many of the trace's requests were made before it began."""
         self.follows_all = True
         """False in a helper that has nothing to do with the loop, whose own helpers are of no interest."""
 
@@ -50,7 +64,7 @@ class Known:
             return self._symbols[value]
         symbol = Symbol()
         symbol.known = value
-        if isinstance(value, Dict | Seq | Instance):
+        if isinstance(value, Dict | Seq | Instance) or (isinstance(value, External) and value.keywords):
             self._symbols[value] = symbol
         match value:
             case Const():
@@ -65,6 +79,9 @@ class Known:
                         symbol.items.append(self.symbol(inner))
                     else:
                         symbol.fields[name] = self.symbol(inner)
+            case External(keywords=keywords) if keywords:
+                symbol.site, symbol.label = value.site, value.name.removesuffix("()").rpartition(".")[2]
+                symbol.fields = {key: self.symbol(inner) for key, inner in keywords.items()}
             case OneOf():
                 return join(map(self.symbol, value.options))
         return symbol

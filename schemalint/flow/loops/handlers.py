@@ -26,7 +26,9 @@ class Attempt(NamedTuple):
     """A `return` goes back to the loop, and does not end it."""
 
 
-def is_for_tools(handler: ast.ExceptHandler) -> bool:
+def stops_tool_errors(handler: ast.ExceptHandler) -> bool:
+    if isinstance(handler.body[-1], ast.Raise) or exits(handler.body[-1]):
+        return False
     if handler.type is None:
         return True
     classes = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
@@ -36,10 +38,10 @@ def is_for_tools(handler: ast.ExceptHandler) -> bool:
 def recovers(handler: ast.ExceptHandler, attempt: Attempt) -> bool:
     """Whether the model gets a result although the handler builds no message for it."""
     last = handler.body[-1]
-    if attempt.requests or isinstance(last, ast.Raise | ast.Break) or exits(last):
-        return False
     if isinstance(last, ast.Return):
-        return attempt.in_helper and (last.value is not None or not attempt.answers)
+        return attempt.in_helper and not attempt.answers
+    if attempt.requests or isinstance(last, ast.Break):
+        return False
     skips_answer = attempt.answers or isinstance(last, ast.Continue)
     return not skips_answer or not all(map(_only_logs, handler.body))
 

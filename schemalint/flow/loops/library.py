@@ -14,7 +14,7 @@ _SAME = frozenset(
     | {"MessageToDict", "asdict", "wait_for", "run", "run_until_complete", "create_task", "ensure_future", "bool"}
 )
 _SAME_METHODS = frozenset(
-    {"copy", "model_dump", "to_dict", "dict", "json", "result", "get_final_message", "get_final_completion"}
+    {"copy", "model_dump", "to_dict", "dict", "result", "get_final_message", "get_final_completion"}
     | {"get_final_response", "get_final_text", "strip", "lstrip", "rstrip", "lower", "replace", "removeprefix"}
     | {"removesuffix", "split", "rsplit", "partition", "rpartition", "splitlines", "group", "encode", "decode"}
 )
@@ -85,8 +85,9 @@ def method_result(call: Invocation, receiver: Symbol, frame: Frame) -> Symbol | 
             receiver.add(elements(call.argument(0)))
         case "update":
             for source in (*call.given.items, call.given):
-                for key in source.field_names():
-                    receiver.put(key, source.field(key) or Symbol())
+                receiver.update(source)
+        case "json" if receiver.label == "reply":
+            return receiver
         case "values":
             return sequence([_values(receiver)])
         case "items":

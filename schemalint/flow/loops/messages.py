@@ -9,6 +9,7 @@ from schemalint.flow.loops.protocol import ID_KEYS, SYSTEM_OPTIONS, SYSTEM_ROLES
 from schemalint.flow.loops.symbols import VARIES, Role, Symbol, reach
 from schemalint.flow.loops.trace import Request, Trace, code_of, span_of
 from schemalint.model.loop import Answer, Promotion
+from schemalint.python.values import Site
 
 _CONVERSATION_OPTIONS = ("messages", "input", "contents", "message", "history", "function_responses")
 _NOT_CALL_IDS = (Role.OTHER_ID, Role.NAME, Role.PREFIXED_NAME)
@@ -21,35 +22,31 @@ class Conversation:
         self._sent: dict[Symbol, Request] = {}
         for request in (request for trace in traces for request in trace.requests):
             given = [*request.options.items, *filter(None, map(request.options.field, _CONVERSATION_OPTIONS))]
-            for symbol in reach(given, lambda each: each in self._sent or each.role is Role.REPLY):
-                self._sent.setdefault(symbol, request)
-        answers = [message for trace in traces for message in trace.messages if _is_answer(message)]
+            reached = reach(given, lambda each: each in self._sent or each.role is Role.REPLY)
+            self._sent.update({symbol: request for symbol in reached if symbol not in self._sent})
+        answers = [answer for trace in traces for answer in trace.answers]
         self._answered = set(reach(answers, lambda each: each.role is Role.REPLY))
 
     def carries(self, result: Symbol) -> bool:
         return result in self._sent or result in self._answered
 
     def answers(self, trace: Trace) -> Iterator[Answer]:
-        has_answers = any(map(_is_answer, trace.messages))
         for message in trace.messages:
             if (request := self._sent.get(message)) is None or message.site is None:
                 continue
             if (api := answer_api(message)) and request.api.startswith(api):
                 yield _answer(message, ID_KEYS[api], request)
-            elif not has_answers and _is_plain_answer(message, request):
+            elif set(trace.answers) <= {message} and _is_plain_answer(message, request):
                 yield Answer(span_of(message.site), request.api, "plain-message")
 
     def promotions(self, trace: Trace) -> Iterator[Promotion]:
         for request in trace.requests:
             if prompt := option(request, *SYSTEM_OPTIONS):
-                yield from _promotions(prompt, request)
+                yield from _promotions(prompt, request.site, request)
         for message in trace.messages:
             if message.text("role") in SYSTEM_ROLES and message in self._sent and (content := message.field("content")):
-                yield from _promotions(content, self._sent[message])
-
-
-def _is_answer(message: Symbol) -> bool:
-    return answer_api(message) is not None or message.text("role") == "function"
+                request = self._sent[message]
+                yield from _promotions(content, message.site or request.site, request)
 
 
 def _answer(message: Symbol, key: str, request: Request) -> Answer:
@@ -75,20 +72,22 @@ def _answers_real_call(message: Symbol, call_id: Symbol) -> bool:
 
 
 def _is_plain_answer(message: Symbol, request: Request) -> bool:
-    if message.text("role") not in ("user", "assistant") or option(request, "tools") is None:
+    # The role `function` belongs to the older `functions` option, which has no ids.
+    is_plain = message.text("role") in ("user", "assistant", "function") and "tool_call_id" not in message.fields
+    if not is_plain or option(request, "tools") is None:
         return False
     content = message.field("content") or message.field("parts")
     return content is not None and bool(_results_in(content))
 
 
-def _promotions(prompt: Symbol, request: Request) -> Iterator[Promotion]:
-    for result in _results_in(prompt)[:1]:
-        run = [each for each in reach([result], lambda each: each.role is not Role.RESULT) if each.role is Role.RESULT][
-            -1
-        ]
-        if run.site:
-            place = result.site if result is not run and result.site else prompt.site or request.site
-            yield Promotion(span_of(place), request.api, span_of(run.site))
+def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Promotion]:
+    """`holder` is the message or request, for a result that is put there as it is."""
+    derived = reach(_results_in(prompt)[:1], lambda each: each.role is not Role.RESULT)
+    for run in [each for each in derived if each.role is Role.RESULT][-1:]:
+        # The outermost text that is built around the result shows best how it gets there.
+        texts = (each for each in reach([prompt]) if each.site is not run.site and each.parts and not each.options)
+        place = next((each.site for each in texts if each.site and run in reach([each])), holder)
+        yield Promotion(span_of(place), request.api, span_of(run.site or holder))
 
 
 def _results_in(text: Symbol) -> list[Symbol]:

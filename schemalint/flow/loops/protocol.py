@@ -18,6 +18,12 @@ _REQUESTS: dict[str, Api] = {
 }
 _REQUEST = re.compile("|".join(rf"(?P<n{index}>\b(?:{pattern})$)" for index, pattern in enumerate(_REQUESTS)))
 
+_ENDPOINTS: tuple[tuple[str, str, Api], ...] = (
+    ("chat/completions", "messages", "chat"),
+    ("v1/responses", "input", "responses"),
+    ("v1/messages", "messages", "anthropic"),
+)
+
 _CALL_LISTS = {"tool_calls": "chat", "function_calls": "gemini", "function_call": ""}
 _CALL_TYPES = {"tool_use": "anthropic", "function_call": "responses"}
 _CALL_CLASSES = {
@@ -55,6 +61,12 @@ def request_api(callee: str, options: Symbol) -> Api | None:
     return api if is_model else None
 
 
+def posted_api(body: Symbol, module_text: str) -> Api | None:
+    """The API of a plain HTTP request. Its address is often put together, so the whole module is searched for it."""
+    keys = body.field_names()
+    return next((api for path, key, api in _ENDPOINTS if key in keys and path in module_text), None)
+
+
 def part_of(whole: Symbol, key: str) -> Symbol:
     """An attribute or item that the walked code did not set itself."""
     if key in _CALL_LISTS and whole.role is not Role.TOOL:
@@ -74,6 +86,8 @@ def _role_of_part(whole: Symbol, key: str) -> Role | None:
             return _CALL_PARTS.get(key)
         case Role.REPLY, "id":
             return Role.OTHER_ID if whole.label == "reply" or whole.api == "responses" else None
+        case Role.REPLY, "delta" if whole.api == "responses":
+            return None  # Text and a call's arguments both stream under this name.
         case Role.REPLY, _ if key in _CALL_PARTS and whole.api in _CALL_TYPES.values():
             return _CALL_PARTS[key]
         case Role.REPLY, _:
@@ -136,6 +150,24 @@ def answer_api(record: Symbol) -> Api | None:
         return "chat"
     kinds: dict[str | None, Api] = {"tool_result": "anthropic", "function_call_output": "responses"}
     return kinds.get(record.text("type")) if "type" in record.fields else None
+
+
+def as_function_response(record: Symbol) -> Symbol:
+    """Gemini's result has no mark of its own when it is written as a dict, only the key that it stands under."""
+    record.label = "FunctionResponse"
+    return record
+
+
+def is_answer(record: Symbol) -> bool:
+    """Whether it takes a tool's result back, in a provider's form or in one of the project's own."""
+    if (
+        answer_api(record)
+        or record.text("role") == "function"
+        or record.fields.keys() & {"tool_call_id", "tool_use_id"}
+    ):
+        return True
+    roles = {value.role for value in (*record.fields.values(), *record.items)}
+    return Role.RESULT in roles and not roles.isdisjoint({Role.CALL, Role.CALL_ID})
 
 
 def is_message(record: Symbol) -> bool:

@@ -23,7 +23,7 @@ _VALIDATING_DECORATORS = ("validate_call", "validate_arguments")
 def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, failures: Failures) -> Run:
     assert isinstance(run.site.node, ast.Call)
     callee = run.site.node.func
-    targets = list(dict.fromkeys(filter(None, (function_of(each.known) for each in contents(run.callee)))))
+    targets = _targets(run, definitions, failures)
     lax = [
         each
         for each in definitions
@@ -48,6 +48,14 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
         failure="likely" if place else _failure(run, targets),
         evidence=tuple(evidence),
     )
+
+
+def _targets(run: ToolRun, definitions: list[Definition], failures: Failures) -> list[Function]:
+    """The project's functions that may be what is called."""
+    values = [each.known for each in contents(run.callee)]
+    if run.callee.dispatch and run.callee.dispatch.mechanism == "namespace":
+        values = [failures.interpreter.lookup(each.name, run.site.module.scope) for each in definitions]
+    return list(dict.fromkeys(filter(None, map(function_of, values))))
 
 
 def _failure(run: ToolRun, targets: list[Function]) -> Literal["likely", "possible", "contained"]:

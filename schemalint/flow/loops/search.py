@@ -13,11 +13,15 @@ from schemalint.flow.loops.frames import function_of
 from schemalint.flow.loops.trace import Trace
 from schemalint.flow.loops.walker import Walker
 from schemalint.model.loop import Loop
+from schemalint.python.modules import Module
 from schemalint.python.values import Class, Function, Site
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
-    from schemalint.python.modules import Module
+
+
+MAX_CALLER_LEVELS = 2
+"""Callers are found by name alone, so further levels would take in most of a large project."""
 
 
 class _Start(NamedTuple):
@@ -32,18 +36,16 @@ def search(interpreter: Interpreter, paths: list[str]) -> list[Loop]:
     walker = Walker(interpreter, {start.node for start in starts})
     traces: list[Trace] = []
     entered: set[ast.AST] = set()
-    for module in modules:
-        with interpreter.tracking() as files:
-            traces.append(Trace("<module>", Site(module, module.tree)))
-            walker.walk_module(module, traces[-1])
-        traces[-1].paths.update(files)
-        entered.update(traces[-1].entered)
-    for start in starts:
-        if start.node not in entered:
+    # A constructor may set up the chat that the other methods use.
+    constructors = [start for start in starts if start.node.name == "__init__"]
+    order: list[_Start | Module] = [*constructors, *modules, *starts]
+    for start in order:
+        if isinstance(start, Module) or start.node not in entered:
             with interpreter.tracking() as files:
-                traces.append(_walk(start, walker))
-            traces[-1].paths.update(files)
-            entered.update(traces[-1].entered)
+                trace = _walk_module(start, walker) if isinstance(start, Module) else _walk_function(start, walker)
+            trace.paths.update(files)
+            entered.update([trace.start.node, *trace.entered])
+            traces.append(trace)
     return describe(interpreter, _outermost(traces))
 
 
@@ -69,12 +71,20 @@ def _relevant(starts: list[_Start]) -> list[_Start]:
         for node in ast.walk(start.node):
             if isinstance(node, ast.Call) and (name := getattr(node.func, "attr", getattr(node.func, "id", ""))):
                 callers[name].append(start)
-    for start in found:
-        found.extend(callers.pop(start.node.name, ()))
+    level = found
+    for _ in range(MAX_CALLER_LEVELS):
+        level = [caller for start in level for caller in callers.pop(start.node.name, ())]
+        found.extend(level)
     return list(reversed(dict.fromkeys(found)))
 
 
-def _walk(start: _Start, walker: Walker) -> Trace:
+def _walk_module(module: Module, walker: Walker) -> Trace:
+    trace = Trace("<module>", Site(module, module.tree))
+    walker.walk_module(module, trace)
+    return trace
+
+
+def _walk_function(start: _Start, walker: Walker) -> Trace:
     module, node, owner = start
     interpreter = walker.interpreter
     name = f"{owner.name}.{node.name}" if owner else node.name

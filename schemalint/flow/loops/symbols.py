@@ -34,7 +34,7 @@ class Role(Enum):
     RESULT = auto()
     PARSED = auto()  # JSON from a reply's text.
     REPLY = auto()  # A reply, or any part of it.
-    PREFIXED_NAME = auto()
+    PREFIXED_NAME = auto()  # Any text that holds the name and more.
     NAMESPACE = auto()  # `globals()` and its like.
     ALLOWS = auto()  # True only for an allowed name.
     REFUSES = auto()  # False only for an allowed name.
@@ -102,6 +102,12 @@ class Symbol:
         """What the field held before stays possible, because the code may run in any order."""
         for symbol in self.each():
             symbol.fields[key] = join([value, symbol.fields[key]]) if key in symbol.fields else value
+
+    def update(self, source: Symbol) -> None:
+        for each in source.each():
+            for key, value in list(each.fields.items()):
+                self.put(key, value)
+        self.is_open |= source.is_open
 
     def add(self, item: Symbol) -> None:
         for symbol in self.each():

@@ -69,8 +69,7 @@ class Trace:
         self.runs: list[ToolRun] = []
         self.messages: list[Symbol] = []
         """Everything that is built like a message or a result block."""
-        self.answers = 0
-        """How many of those take a tool's result."""
+        self.answers: list[Symbol] = []
         self.parses: list[Symbol] = []
         self.validated: set[Symbol] = set()
         """Parsed replies that are then checked against a model or schema."""

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from schemalint.flow.loops import guards, handlers
 from schemalint.flow.loops.calls import Calls
+from schemalint.flow.loops.definitions import option
 from schemalint.flow.loops.expressions import concatenate, elements
 from schemalint.flow.loops.frames import Frame
 from schemalint.flow.loops.library import Invocation
@@ -25,6 +27,9 @@ MAX_DEPTH = 8
 MAX_WALKS_OF_A_HELPER = 12
 """From one starting function. Together the two keep the work proportional to the code."""
 
+_LOOKED_AT = 50
+"""How much of a call's arguments is searched for a value of the loop: `self` leads to everything."""
+
 _State = tuple[dict[str, Symbol], Checks]
 
 
@@ -37,7 +42,8 @@ class Walker(Calls):
 
     def walk_module(self, module: Module, trace: Trace) -> None:
         self.trace = trace
-        self.block(module.tree.body, Frame(module.scope, None, self._call_variables(module.tree), 0))
+        frame = self.module_frames[module.scope] = Frame(module.scope, None, self._call_variables(module.tree), 0)
+        self.block(module.tree.body, frame)
 
     def walk_function(self, function: Function, receiver: Symbol | None, trace: Trace) -> None:
         self.trace = trace
@@ -47,14 +53,14 @@ class Walker(Calls):
 
     def enter(self, function: Function, call: Invocation, frame: Frame) -> Symbol | None:
         node = function.node
-        matters = node in self._relevant or any(each.role for each in contents(call.given))
+        matters = node in self._relevant or any(each.role for each in islice(contents(call.given), _LOOKED_AT))
         is_spent = frame.depth >= MAX_DEPTH or self.trace.entered[node] >= MAX_WALKS_OF_A_HELPER
         if is_spent or node in self._active or not (matters or frame.follows_all):
             return None
         self.trace.entered[node] += 1
         self.trace.paths.add(function.scope.module.path)
         inner = self._frame(function, frame.depth + 1)
-        inner.checks, inner.follows_all = frame.checks, matters
+        inner.checks, inner.follows_all, inner.earlier_requests = frame.checks, matters, len(self.trace.requests)
         if isinstance(bound := call.callee.known, Partial):
             receiver = [call.receiver] if bound.is_method and call.receiver else None
             call.given.items[:0] = receiver or map(self.known.symbol, bound.arguments)
@@ -214,21 +220,22 @@ class Walker(Calls):
 
     def _try(self, node: ast.Try, frame: Frame) -> bool:
         trace, outer, start = self.trace, self.catches, (frame.names, frame.checks)
-        catches = {each: Catch(frame.site(each)) for each in node.handlers if handlers.is_for_tools(each)}
-        requests, answers = len(trace.requests), trace.answers
+        catches = {each: Catch(frame.site(each)) for each in node.handlers if handlers.stops_tool_errors(each)}
+        requests, answers = len(trace.requests), len(trace.answers)
         self.catches = (*outer, *catches.values())
         ends = list(self._branch(node.body, start, frame))
         self.catches = outer
-        attempt = handlers.Attempt(
-            len(trace.requests) > requests, trace.answers > answers, frame.depth > 0 or not requests
-        )
+        # A tool may ask a model of its own; only a request that offers tools is the loop's.
+        asks = [option(request, "tools", "functions") is not None for request in trace.requests]
+        in_helper = not any(asks[frame.earlier_requests :])
+        attempt = handlers.Attempt(any(asks[requests:]), len(trace.answers) > answers, in_helper)
         failed = ({**frame.names, **start[0]}, start[1])
         ends = [end for state in ends for end in self._branch(node.orelse, state, frame)]
         for handler in node.handlers:
-            answers = trace.answers
+            answers = len(trace.answers)
             ends.extend(self._branch(handler.body, failed, frame))
             if handler in catches:
-                catches[handler].recovers = trace.answers > answers or handlers.recovers(handler, attempt)
+                catches[handler].recovers = len(trace.answers) > answers or handlers.recovers(handler, attempt)
         goes_on = self._merge(ends, frame)
         return self.block(node.finalbody, frame) and goes_on
 

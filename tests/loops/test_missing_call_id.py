@@ -1,0 +1,109 @@
+import pytest
+from loop_samples import loop
+
+RULE = "missing-call-id"
+
+
+@pytest.mark.parametrize(
+    ("api", "message", "fault", "severity"),
+    [
+        ("chat", '{"role": "tool", "content": result}', "has no `tool_call_id`", "error"),
+        ("chat", 'dict(role="tool", id=call.id, content=result)', "has no `tool_call_id`", "error"),
+        ("chat", '{"role": "tool", "tool_call_id": name, "content": result}', "`call.function.name` as", "error"),
+        ("chat", '{"role": "tool", "tool_call_id": response.id, "content": result}', "`response.id` as", "error"),
+        ("chat", '{"role": "tool", "tool_call_id": "call_1", "content": result}', "`'call_1'` as", "error"),
+        ("chat", '{"role": "tool", "tool_call_id": str(uuid.uuid4()), "content": result}', "`uuid.uuid4()`", "error"),
+        ("chat", '{"role": "user", "content": f"Result: {result}"}', "an ordinary message", "warning"),
+        ("chat", '{"role": "function", "name": name, "content": result}', "an ordinary message", "warning"),
+        ("responses", '{"type": "function_call_output", "output": result}', "has no `call_id`", "error"),
+        ("responses", '{"type": "function_call_output", "call_id": call.id, "output": result}', "`call.id`", "error"),
+        (
+            "anthropic",
+            '{"role": "user", "content": [{"type": "tool_result", "content": result}]}',
+            "no `tool_use_id`",
+            "error",
+        ),
+        ("anthropic", '{"role": "user", "content": result}', "an ordinary message", "warning"),
+        ("gemini", 'types.Part.from_function_response(name=name, response={"r": result})', "has no `id`", "note"),
+        ("gemini", '{"function_response": {"name": name, "response": {"r": result}}}', "has no `id`", "note"),
+        ("gemini", 'types.Content(role="user", parts=[types.Part(text=result)])', "an ordinary message", "warning"),
+    ],
+)
+def test_reports(lint, api, message, fault, severity):
+    [finding] = lint(loop(api, answer=f"messages.append({message})"), RULE)
+
+    assert fault in finding.message
+    assert finding.severity == severity
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        'sent = {"role": "tool", "content": result}\nsent["tool_call_id"] = call.id\nmessages.append(sent)',
+        'sent = {"role": "tool", "content": result}\nsent.update(tool_call_id=call.id)\nmessages.append(sent)',
+        'messages.append({"role": "tool", "content": result} | {"tool_call_id": call.id})',
+        'messages.append({"role": "tool", "content": result, **question.identify(call)})',
+        'messages.append({"role": "tool", "tool_call_id": call.id or str(uuid.uuid4()), "content": result})',
+        'messages.append({"role": "tool", "tool_call_id": question.pending_id, "content": result})',
+        'SEND\nquestion.history.append({"role": "tool", "content": result})',
+        'SEND\nyield {"type": "tool_result", "content": result}',
+        'SEND\nmessages.append({"role": "user", "content": f"Look at {result} again."})',
+        'SEND\nmessages.append({"role": "tool", "tool_call_id": "example_1", "content": "Sunny"})',
+    ],
+)
+def test_stays_quiet(lint, answer):
+    assert lint(loop(answer=answer), RULE) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("client.chat.completions.create", "ollama.chat"),
+        ("tools=DEFINITIONS", "functions=DEFINITIONS"),
+    ],
+)
+def test_apis_without_ids_are_left_alone(lint, old, new):
+    role = "tool" if "ollama" in new else "function"
+
+    assert lint(loop(answer=f'messages.append({{"role": "{role}", "content": result}})').replace(old, new), RULE) == []
+
+
+def test_a_history_that_one_method_fills_and_another_sends(lint):
+    source = """
+    class Chat:
+        def __init__(self, client):
+            self.client, self.history = client, []
+
+        def send(self):
+            return self.client.chat.completions.create(model="gpt-5", messages=self.history)
+
+        def add(self, role, content):
+            self.history.append({"role": role, "content": content})
+
+        def answer(self, message, tools):
+            for call in message.tool_calls:
+                self.add("tool", tools[call.function.name]())
+    """
+
+    assert len(lint(source, RULE)) == 1
+
+
+def test_a_plain_http_request(lint):
+    request = 'client.chat.completions.create(model="gpt-5", messages=messages, tools=DEFINITIONS)'
+    posted = 'requests.post(f"{question}/chat/completions", json={"model": "gpt-5", "messages": messages}).json()'
+    source = loop(answer='messages.append({"role": "tool", "content": result})').replace(request, posted)
+
+    assert len(lint(source, RULE)) == 1
+
+
+def test_geminis_live_api_insists(lint):
+    source = """
+    from google.genai import types
+
+    async def serve(session, event, tools):
+        for call in event.tool_call.function_calls:
+            answer = types.FunctionResponse(name=call.name, response=tools[call.name]())
+            await session.send_tool_response(function_responses=[answer])
+    """
+
+    assert [finding.severity for finding in lint(source, RULE)] == ["error"]

@@ -1,0 +1,51 @@
+import pytest
+from loop_samples import line_of, loop
+
+RULE = "result-in-system-prompt"
+
+
+@pytest.mark.parametrize(
+    ("api", "answer"),
+    [
+        ("chat", 'messages.append({"role": "system", "content": f"The tool said: {result}"})'),
+        ("chat", 'messages.insert(0, {"role": "developer", "content": json.dumps(result)})'),
+        ("chat", 'messages[0]["content"] += result'),
+        ("chat", 'messages[0] = {"role": "system", "content": "Known: {}".format(result["text"])}'),
+        ("responses", 'system = f"{system} {result}"'),
+        ("anthropic", "system += result[:500]"),
+        ("gemini", 'system = "\\n".join([system, str(result)])'),
+    ],
+)
+def test_points_at_the_line_that_puts_it_there(lint, api, answer):
+    [finding] = lint(loop(api, answer=f"SEND\n{answer}"), RULE)
+
+    assert line_of(finding) == answer
+    assert line_of(finding.trace[0]) == "result = HANDLERS[name](**arguments)"
+
+
+def test_through_an_attribute_and_a_helper(lint):
+    source = loop("anthropic", answer="SEND\nself.notes.append(result)")
+    source = source.replace("self.client = client", "self.client, self.notes = client, []")
+    source = source.replace("system=system", "system=self.prompt()")
+    source += '\n    def prompt(self):\n        return "Notes: " + ", ".join(self.notes)\n'
+
+    assert len(lint(source, RULE)) == 1
+
+
+@pytest.mark.parametrize(
+    ("api", "answer"),
+    [
+        ("chat", 'messages.append({"role": "system", "content": "Now answer the question."})'),
+        ("chat", 'messages.append({"role": "system", "content": f"{name} gave {len(result)} characters."})'),
+        ("chat", 'question.log.append({"role": "system", "content": result})'),
+        ("chat", 'if "error" in result:\n    messages.append({"role": "system", "content": "Try again."})'),
+        ("chat", 'messages.append({"role": "system", "content": "Failed." if result is None else "Done."})'),
+        ("chat", 'messages.append({"role": "system", "content": messages[0]["content"]})'),
+        ("responses", 'system = next(each["content"] for each in messages if each["role"] == "system")'),
+        ("anthropic", "self.last = result\nsystem = self.persona"),
+        ("anthropic", 'state = {"last": result, "persona": "Be brief."}\nsystem = state["persona"]'),
+        ("anthropic", "system = response.content[0].text"),
+    ],
+)
+def test_stays_quiet(lint, api, answer):
+    assert lint(loop(api, answer=f"SEND\n{answer}"), RULE) == []

@@ -1,0 +1,52 @@
+import pytest
+from loop_samples import APIS, loop
+
+import schemalint
+from schemalint.flow.loops import may_hold_loop
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_sound_loop_is_clean(lint, api):
+    assert lint(loop(api), "loop") == []
+
+
+@pytest.mark.parametrize(
+    "text", [b"def handle_tool_calls(name): ...", b"request.params.arguments", b"messages.append(1)"]
+)
+def test_files_that_only_sound_like_a_loop_are_not_parsed(text):
+    assert not may_hold_loop(text)
+
+
+def test_a_script_without_functions(lint):
+    source = """
+    reply = client.messages.create(model="claude", messages=[])
+    block = reply.content[-1]
+    print(globals()[block.name](**block.input))
+    """
+
+    assert [finding.rule for finding in lint(source, "loop")] == ["unchecked-dispatch"]
+
+
+def test_a_change_to_a_helper_alone_is_reported(project):
+    helper = "def run(name):\n    return globals()[name]()"
+    project(
+        {"pyproject.toml": "", "agent.py": loop(run="import runner\nresult = runner.run(name)"), "runner.py": helper}
+    )
+
+    assert len(schemalint.check("runner.py", select=["unchecked-dispatch"]).findings) == 1
+
+
+def test_a_comment_suppresses(lint):
+    run = "result = globals()[name]()  # schemalint: ignore[unchecked-dispatch] a sandbox"
+
+    assert lint(loop(run=run), "unchecked-dispatch,unused-suppression") == []
+
+
+def test_recursion_fan_out_and_long_chains_end(lint):
+    helpers = "".join(
+        f"def f{n}(x):\n    return [f{(n + 1) % 40}(x), f{(n + 2) % 40}(x), f{n}(x)]\n" for n in range(40)
+    )
+    chain = "".join(f'elif name == "t{n}":\n    result = get_weather(**ARGUMENTS)\n' for n in range(500))
+    run = f"if f0(call):\n    pass\n{chain}else:\n    result = globals()[name]()"
+
+    assert len(lint(loop(run=run, helpers=helpers), "unchecked-dispatch")) == 1

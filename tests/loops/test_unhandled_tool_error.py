@@ -1,0 +1,118 @@
+import pytest
+from loop_samples import APIS, line_of, loop
+
+RULE = "unhandled-tool-error"
+CALL = "result = HANDLERS[name](**ARGUMENTS)"
+FETCH = 'return requests.get("https://weather.example", params={"q": city}).text'
+
+
+def attempt(handler, caught="Exception", body=CALL):
+    return f"try:\n    {body}\nexcept {caught} as error:\n    {handler}"
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_points_at_the_call_and_at_what_can_raise(lint, api):
+    [finding] = lint(loop(api, CALL), RULE)
+
+    assert (finding.severity, line_of(finding.related[0])) == ("warning", FETCH)
+    assert finding.message.startswith("an exception from `HANDLERS[name]` ends the loop")
+
+
+@pytest.mark.parametrize(
+    ("run", "outcome"),
+    [
+        (attempt("result = 'bad JSON'", "json.JSONDecodeError"), "ends the loop"),
+        (attempt("raise RuntimeError(name) from error"), "ends the loop"),
+        (attempt("exit(1)"), "ends the loop"),
+        (f"try:\n    {CALL}\nfinally:\n    print(name)", "ends the loop"),
+        (
+            'if name == "a":\n    result = get_weather(ARGUMENTS["a"])\nelse:\n    result = get_weather(**ARGUMENTS)',
+            "ends",
+        ),
+        (attempt("print(error)\n    continue"), "gets no result"),
+        (attempt("break"), "gets no result"),
+        (attempt("return str(error)"), "gets no result"),
+    ],
+)
+def test_reports_once(lint, run, outcome):
+    [finding] = lint(loop(run=run), RULE)
+
+    assert outcome in finding.message
+
+
+def test_a_handler_that_skips_the_answer(lint):
+    [finding] = lint(loop(run=attempt("logging.exception(error)", body=f"{CALL}\n    SEND"), answer="pass"), RULE)
+
+    assert finding.related[-1].message == "caught here, but not sent to the model"
+
+
+def test_a_handler_around_the_whole_conversation_does_not_help(lint):
+    caller = "def main():\n    try:\n        converse(input())\n    except Exception as error:\n        reply = error"
+
+    assert len(lint(loop(run=CALL, helpers=caller), RULE)) == 1
+
+
+@pytest.mark.parametrize(
+    ("run", "answer", "helpers"),
+    [
+        (attempt("result = str(error)"), "SEND", ""),
+        (attempt("result = str(error)", "(requests.RequestException, TypeError)"), "SEND", ""),
+        (attempt("result = str(error)\n    SEND\n    continue"), "SEND", ""),
+        (attempt("result = str(error)\n    SEND", body=f"{CALL}\n    SEND"), "pass", ""),
+        (attempt("question.add_failure(call.id, error)", body=f"{CALL}\n    SEND"), "pass", ""),
+        (
+            "result = run(name, ARGUMENTS)",
+            "SEND",
+            "def run(n, a):\n    try:\n        return HANDLERS[n](**a)\n    except Exception:\n        return 'Failed'",
+        ),
+        (
+            attempt("result = str(error)", body="result = run(call)"),
+            "SEND",
+            "def run(c):\n    return HANDLERS[c.function.name](**json.loads(c.function.arguments))",
+        ),
+        ("import asyncio\n[result] = asyncio.gather(HANDLERS[name](**ARGUMENTS), return_exceptions=True)", "SEND", ""),
+        ("result = question.session.call_tool(name, ARGUMENTS)", "SEND", ""),
+        (CALL, "print(result)", ""),
+    ],
+)
+def test_stays_quiet(lint, run, answer, helpers):
+    assert lint(loop(run=run, answer=answer, helpers=helpers), RULE) == []
+
+
+def test_a_tool_that_asks_a_model_itself_is_not_the_loop(lint):
+    dispatcher = """
+    def run(name, arguments):
+        try:
+            client.chat.completions.create(model="gpt-5", messages=[])
+            return HANDLERS[name](**arguments)
+        except Exception as error:
+            return str(error)
+    """
+
+    assert lint(loop(run="result = run(name, ARGUMENTS)", helpers=dispatcher), RULE) == []
+
+
+def test_stays_quiet_where_the_tools_catch_for_themselves(lint):
+    guarded = f"try:\n        {FETCH}\n    except Exception as error:\n        return str(error)"
+
+    assert lint(loop(run=CALL).replace(FETCH, guarded), RULE) == []
+
+
+def test_stays_quiet_where_a_decorator_catches(lint):
+    decorator = """
+def reported(function):
+    def wrapper(**arguments):
+        try:
+            return function(**arguments)
+        except Exception as error:
+            return str(error)
+    return wrapper
+
+@reported
+def get_weather"""
+
+    assert lint(loop(run=CALL).replace("def get_weather", decorator), RULE) == []
+
+
+def test_a_note_where_nothing_shows_that_a_tool_raises(lint):
+    assert [finding.severity for finding in lint(loop(run=CALL).replace(FETCH, "return city"), RULE)] == ["note"]
