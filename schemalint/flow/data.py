@@ -87,7 +87,7 @@ class Data:
         soft: bool = False,
         items: tuple[Data, ...] | None = None,
         rest: tuple[Data, ...] = (),
-        fields: Mapping[object, Data] | None = None,
+        fields: Mapping[Any, Data] | None = None,
         keys: Data | None = None,
     ) -> None:
         self.refs = refs

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from schemalint.flow.data import NONE_DATA, Arguments, Data
 from schemalint.flow.taint import Guards
@@ -140,7 +140,7 @@ class Run:
         self.returns = True
         """False if every path raises."""
         self.guards: Guards = {}
-        self.updates: Mapping[object, Data] = {}
+        self.updates: Mapping[Any, Data] = {}
         """The new values of the arguments, captured variables and globals that it changed."""
         self.files: set[str] = set()
         self.exhausted: str | None = None

@@ -18,6 +18,8 @@ RELATIVE = 1 << 10
 SHELL_QUOTED = 1 << 11
 
 _SPECIAL = "'\"`\\;&|$<>(){}[]/.@:#?%*= \n"
+_LETTERS = "abcdfghijklmnopqrstuvwxyzABCDFGHIJKLMNOPQRSTUVWXYZ"
+"""Arithmetic may need `e` for exponents, and nothing can be called without the other letters."""
 _WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 12)}
 _ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 12 + len(_SPECIAL))}
 
@@ -35,6 +37,8 @@ TEXT = RESOLVED << 3
 EMBEDDED = RESOLVED << 4
 """Only a part of the string that holds it."""
 CASE_FOLDED = RESOLVED << 5
+VARYING = RESOLVED << 6
+"""A verdict on one of the items of an argument, which says nothing of the other items."""
 
 HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(NO_DASH | RELATIVE | SHELL_QUOTED)
 """What stays true of a part of the value."""
@@ -53,7 +57,17 @@ def escaped(quote: str) -> int:
 def of_alphabet(alphabet: Container[str]) -> int:
     """What holds for any string made of these characters."""
     found = sum(mark for character, mark in _WITHOUT.items() if character not in alphabet)
+    if not any(letter in alphabet for letter in _LETTERS):
+        found |= SAFE_FOR["eval"]
     for character, mark in (("-", NO_DASH), (".", NO_PARENT), ("/", RELATIVE)):
         if character not in alphabet:
             found |= mark
     return found
+
+
+def kept_when_joined(separator: str) -> int:
+    """What still holds of pieces once this separator stands between them."""
+    kept = HARMLESS & ~without(separator)
+    if "/" in separator:
+        kept &= ~(SAFE_FOR["path"] | SAFE_FOR["url"] | RELATIVE)
+    return kept

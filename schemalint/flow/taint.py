@@ -21,6 +21,8 @@ SLICE = "[:]"
 HOST = "<host>"
 ADDRESS = "<address>"
 FOLDER = "<folder>"
+SPLIT = "<split>"
+"""The separator follows it."""
 
 Guards = Mapping[Origin, int]
 """The marks that have been proved of each origin on the way to a point. Never changed in place."""
@@ -53,6 +55,12 @@ class Taint(NamedTuple):
         origin = (self.origin + selectors)[:MAX_ORIGIN_LENGTH]
         return Taint(self.parameter, origin, self.marks & marks.HEREDITARY, "", self.trace)
 
+    def altered(self, selector: str) -> Taint:
+        """Changed where it stands, so that a test of the result says nothing about the original."""
+        origin = (*self.origin, selector)[:MAX_ORIGIN_LENGTH]
+        kept = marks.HEREDITARY | marks.EMBEDDED | marks.JOINED | marks.TEXT
+        return Taint(self.parameter, origin, self.marks & kept, self.before, self.trace)
+
     def marked(self, added: int) -> Taint:
         return Taint(self.parameter, self.origin, self.marks | added, self.before, self.trace)
 
@@ -81,6 +89,32 @@ def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
         source = taint.origin[:4] if taint.parameter else taint.origin[0]
         coarse.setdefault((source, taint.marks, not taint.before), taint)
     return tuple(coarse.values())
+
+
+def proving(taints: Iterable[Taint], proved: int) -> Guards:
+    """The guards that follow once `proved` is known of the value that holds these taints."""
+    found: dict[Origin, int] = {}
+    for taint in taints:
+        if not taint.parameter:
+            continue
+        # How a string starts says nothing about how a later part of it does.
+        own = proved & ~(marks.NO_DASH | marks.RELATIVE) if taint.before else proved
+        for origin, gained in ((taint.origin, own), _for_whole(taint, own)):
+            if gained:
+                found[origin] = found.get(origin, 0) | gained
+    return found
+
+
+def _for_whole(taint: Taint, proved: int) -> tuple[Origin, int]:
+    """Some parts speak for their whole: a URL's host, a resolved path's folder, all the pieces of a split."""
+    origin = taint.origin
+    if origin[-1] == HOST or ADDRESS in origin:
+        return origin[: origin.index(HOST if HOST in origin else ADDRESS)], proved & marks.SAFE_FOR["url"]
+    if FOLDER in origin[-2:] and origin[-1] in (FOLDER, ELEMENT) and taint.marks & marks.RESOLVED:
+        return origin[: origin.index(FOLDER)], proved & marks.SAFE_FOR["path"]
+    if len(origin) > 2 and origin[-1] == ELEMENT and origin[-2].startswith(SPLIT):
+        return origin[:-2], proved & marks.kept_when_joined(origin[-2].removeprefix(SPLIT))
+    return origin, 0
 
 
 def both(first: Guards, second: Guards) -> Guards:

@@ -15,7 +15,8 @@ class SinkFlow(NamedTuple):
 
     kind: SinkKind
     call: Span
-    callee: str
+    method: str
+    """The last part of the name of what is called."""
     parameters: tuple[str, ...]
     by_design: bool
     """The argument is run whole, because that is the tool's job, and not spliced into a statement."""

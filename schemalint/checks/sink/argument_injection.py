@@ -1,0 +1,21 @@
+"""An argument that a started program can take for one of its options."""
+
+from collections.abc import Iterator
+
+from schemalint.checks.context import Context
+from schemalint.checks.sink.flows import SinkRule, findings
+from schemalint.model.finding import Finding
+from schemalint.model.tool import Tool
+
+RULE = SinkRule(
+    "argument-injection",
+    kind="argv",
+    harm="pass options to a program",
+    remedy='put `"--"` before the value, write it as `--name=value`, or refuse a value that starts with `-`',
+    job="starts a program with any arguments",
+    confinement="allow a fixed list of programs and options, or put the tool behind approval",
+)
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    return findings(RULE, tool, context)

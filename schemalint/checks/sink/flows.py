@@ -1,0 +1,78 @@
+"""What the sink rules share: a finding for each flow, with spliced arguments kept apart from those run by design."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemalint.checks.context import Context
+from schemalint.checks.text import listing
+from schemalint.model.finding import Finding, Fix
+from schemalint.model.intents import AvoidShell, BindSql, Intent, UseSafeCall
+from schemalint.model.sinks import SinkFlow, SinkKind
+from schemalint.model.tool import Tool
+
+
+class SinkRule(NamedTuple):
+    name: str
+    kind: SinkKind
+    harm: str
+    """Follows "the model can"."""
+    remedy: str
+    """Used where the library's model has no help of its own."""
+    job: str = ""
+    """Follows a tool's name, and says what it does by design."""
+    confinement: str = ""
+
+
+def findings(rule: SinkRule, tool: Tool, context: Context) -> Iterator[Finding]:
+    is_accepted = rule.name in context.settings.accept_by_design
+    for flow in tool.handler.sinks if tool.handler else ():
+        if flow.kind != rule.kind:
+            continue
+        if not flow.by_design:
+            yield _spliced(rule, tool, flow)
+        elif not is_accepted and not tool.needs_approval:
+            yield _by_design(rule, tool, flow)
+
+
+def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
+    return Finding(
+        f"the model can {rule.harm} through {listing(flow.parameters)} in tool `{tool.name}`",
+        flow.call,
+        help=flow.help or rule.remedy,
+        severity="error",
+        parameters=flow.parameters,
+        trace=flow.trace,
+        fix=_fix(flow.repair),
+        variant=f"spliced {flow.method}",
+    )
+
+
+def _by_design(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
+    # Advice on binding or quoting a value does not fit an argument that is the whole statement.
+    remedy = flow.help if flow.help and rule.kind in ("url", "template") else rule.confinement
+    return Finding(
+        f"tool `{tool.name}` {rule.job} that the model gives as {listing(flow.parameters)}",
+        flow.call,
+        help=f'{remedy}; if this is intended, set `accept-by-design = ["{rule.name}"]`',
+        severity="warning",
+        parameters=flow.parameters,
+        trace=flow.trace,
+        fix=_fix(flow.repair),
+        variant=f"by design {flow.method}",
+        group=f"a tool {rule.job} that the model gives",
+    )
+
+
+def _fix(repair: Intent | None) -> Fix | None:
+    match repair:
+        case BindSql():
+            title = "Pass the values as bound parameters"
+        case AvoidShell():
+            title = "Keep the values from the shell"
+        case UseSafeCall(replacement=replacement):
+            title = f"Call `{replacement}`"
+        case _:
+            return None
+    return Fix(title, "unsafe", (repair,))

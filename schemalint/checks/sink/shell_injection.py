@@ -1,0 +1,21 @@
+"""An argument that becomes part of a command that a shell runs."""
+
+from collections.abc import Iterator
+
+from schemalint.checks.context import Context
+from schemalint.checks.sink.flows import SinkRule, findings
+from schemalint.model.finding import Finding
+from schemalint.model.tool import Tool
+
+RULE = SinkRule(
+    "shell-injection",
+    kind="shell",
+    harm="run shell commands",
+    remedy="wrap each value in `shlex.quote`, or pass it as an argument of its own",
+    job="runs any shell command",
+    confinement="run it in a container without secrets or network, or put the tool behind approval",
+)
+
+
+def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    return findings(RULE, tool, context)

@@ -1,0 +1,137 @@
+"""`if` and `match`. An arm that a known value rules out is not walked, which ties a tool to its dispatcher's arm."""
+
+from __future__ import annotations
+
+import ast
+from weakref import WeakKeyDictionary
+
+from schemalint.flow.conditions import decided, instance_test, verdict
+from schemalint.flow.containers import element, entry, sequence
+from schemalint.flow.data import UNKNOWN_DATA, Data, constant
+from schemalint.flow.events import Block, Tested
+from schemalint.flow.expressions import compare
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import possible
+from schemalint.flow.state import State, meet
+from schemalint.flow.taint import NO_GUARDS, Guards, both
+
+_chains: WeakKeyDictionary[ast.If, tuple[dict[object, ast.If | None], ast.If | None]] = WeakKeyDictionary()
+_EQUALS = ast.Eq()
+
+
+def run_if(frame: Frame, node: ast.If) -> None:
+    outer = frame.block
+    endings: list[State] = []
+    node = _skip_ahead(frame, node)
+    while True:
+        test = frame.evaluate(node.test)
+        frame.run.events.append(Tested(frame.site(node), frame.block, test))
+        start, enclosing = frame.state, frame.block
+        frame.state, frame.block = start.assuming(test, True), Block(enclosing, node, test)
+        frame.execute(node.body)
+        endings.append(frame.state)
+        frame.state, frame.block = start.assuming(test, False), Block(enclosing, node, test, taken=False)
+        following = _elif(node)
+        if following is None or not frame.state.alive:
+            break
+        node = following
+    frame.execute(node.orelse)
+    frame.state, frame.block = meet([*endings, frame.state]), outer
+
+
+def _elif(node: ast.If) -> ast.If | None:
+    return node.orelse[0] if len(node.orelse) == 1 and type(node.orelse[0]) is ast.If else None
+
+
+def _skip_ahead(frame: Frame, node: ast.If) -> ast.If:
+    """In a chain of `name == "..."` tests, go straight to the one that holds: each tool need not try them all."""
+    variable = _compared_variable(node) if node.orelse else None
+    data = frame.state.variables.get(variable) if variable else None
+    if data is None or data.soft or data.text is None:
+        return node
+    if node not in _chains:
+        arms: dict[object, ast.If | None] = {}
+        last, arm = None, _elif(node)
+        arms[node.test.comparators[0].value] = None  # type: ignore[attr-defined]
+        while arm and _compared_variable(arm) == variable:
+            arms.setdefault(arm.test.comparators[0].value, arm)  # type: ignore[attr-defined]
+            last, arm = arm, _elif(arm)
+        _chains[node] = arms, last
+    arms, last = _chains[node]
+    return arms.get(data.text, last) or node
+
+
+def _compared_variable(node: ast.If) -> str | None:
+    match node.test:
+        case ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(str())]):
+            return name
+    return None
+
+
+def run_match(frame: Frame, node: ast.Match) -> None:
+    subject = frame.evaluate(node.subject)
+    outer = frame.block
+    endings: list[State] = []
+    for case in node.cases:
+        test = _matches(frame, case.pattern, subject)
+        start = frame.state
+        frame.state, frame.block = start.assuming(test, True), Block(outer, case, subject)
+        remaining = start.assuming(test, False)
+        if case.guard and frame.state.alive:
+            condition = frame.evaluate(case.guard)
+            remaining = meet([remaining, frame.state.assuming(condition, False)])
+            frame.state = frame.state.assuming(condition, True)
+        frame.execute(case.body)
+        endings.append(frame.state)
+        frame.state, frame.block = remaining, outer
+        if not remaining.alive:
+            break
+    frame.state = meet([*endings, frame.state])
+
+
+def _matches(frame: Frame, pattern: ast.pattern, subject: Data) -> Data:
+    """The verdict of a pattern. Its names are bound on the way."""
+    match pattern:
+        case ast.MatchValue(value):
+            return compare(frame, pattern, _EQUALS, subject, frame.evaluate(value))
+        case ast.MatchSingleton(value):
+            return compare(frame, pattern, _EQUALS, subject, constant(value))
+        case ast.MatchAs(inner, name):
+            if name:
+                frame.bind(name, subject)
+            return _matches(frame, inner, subject) if inner else decided(True)
+        case ast.MatchOr(alternatives):
+            return _any_of([_matches(frame, inner, subject) for inner in alternatives])
+        case ast.MatchStar(name) if name:
+            frame.bind(name, sequence((), (subject,)))
+        case ast.MatchSequence(items):
+            is_positional = not any(isinstance(item, ast.MatchStar) for item in items)
+            parts = [
+                entry(subject, constant(index)) if is_positional else element(subject) for index in range(len(items))
+            ]
+            return _all_of(frame, items, parts)
+        case ast.MatchMapping(keys, items, rest):
+            if rest:
+                frame.bind(rest, subject)
+            return _all_of(frame, items, [entry(subject, frame.evaluate(key)) for key in keys])
+        case ast.MatchClass(cls, items, names, named):
+            parts = [subject] * len(items) + [entry(subject, constant(name)) for name in names]
+            fields = _all_of(frame, items + named, parts)
+            is_instance = instance_test(subject, frame.evaluate(cls)).when_true or NO_GUARDS
+            return fields if fields.when_true is None else fields.but(when_true=both(fields.when_true, is_instance))
+    return UNKNOWN_DATA
+
+
+def _any_of(verdicts: list[Data]) -> Data:
+    when_true: Guards | None = None
+    for one in verdicts:
+        when_true = possible(when_true, one.when_true)
+    return verdict(when_true, None if any(one.when_false is None for one in verdicts) else NO_GUARDS, *verdicts)
+
+
+def _all_of(frame: Frame, patterns: list[ast.pattern], parts: list[Data]) -> Data:
+    verdicts = [_matches(frame, pattern, part) for pattern, part in zip(patterns, parts, strict=True)]
+    when_true: Guards | None = NO_GUARDS
+    for one in verdicts:
+        when_true = None if when_true is None or one.when_true is None else both(when_true, one.when_true)
+    return verdict(when_true, NO_GUARDS, *verdicts)

@@ -1,0 +1,160 @@
+"""Call expressions: finding what is called, and writing back what it changed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+
+from schemalint.flow import library, members, records
+from schemalint.flow.containers import as_sequence, is_exact, updated
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Closure, Data, Foreign, Object, Ref
+from schemalint.flow.frame import Frame
+from schemalint.flow.functions import enter
+from schemalint.flow.merging import join_all
+from schemalint.flow.state import State, outcome_of
+from schemalint.flow.targets import update
+from schemalint.python.modules import Module
+from schemalint.python.values import NONE, Class, Const, Function, Instance
+
+_BUILT_IN_METHODS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "read", "write", "close", "info", "error"})
+_PROJECT_REFS = (Object, Instance, Module, Class, Function)
+
+
+def evaluate_call(frame: Frame, node: ast.Call) -> Data:
+    function = node.func
+    given: list[tuple[ast.expr, Data]] = []
+    call: Callable[[Arguments, ast.AST], Data]
+    if type(function) is not ast.Attribute:
+        call = partial(invoke, frame, frame.evaluate(function))
+    elif type(function.value) is ast.Call and getattr(function.value.func, "id", "") == "super":
+        call = partial(invoke, frame, _inherited_method(frame, function.attr, given))
+    else:
+        given.append((function.value, frame.evaluate(function.value)))
+        call = partial(call_method, frame, given[0][1], function.attr)
+    arguments = _evaluate_arguments(frame, node, given)
+    outer, frame.changed = frame.changed, []
+    result = call(arguments, node)
+    changes, frame.changed = frame.changed, outer
+    for old, new in changes:
+        for expression, data in given:
+            if data is old:
+                update(frame, expression, new)
+    return result
+
+
+def _evaluate_arguments(frame: Frame, node: ast.Call, given: list[tuple[ast.expr, Data]]) -> Arguments:
+    positional: list[Data] = []
+    more: list[Data] = []
+    for argument in node.args:
+        if type(argument) is ast.Starred:
+            spread = as_sequence(frame.evaluate(argument.value))
+            (more if more else positional).extend(spread.items or ())
+            more += spread.rest
+        else:
+            given.append((argument, frame.evaluate(argument)))
+            (more if more else positional).append(given[-1][1])
+    keywords: dict[str, Data] = {}
+    unknown: Data | None = None
+    for keyword in node.keywords:
+        data = frame.evaluate(keyword.value)
+        if keyword.arg:
+            keywords[keyword.arg] = data
+            given.append((keyword.value, data))
+            continue
+        keywords.update((key, value) for key, value in (data.fields or {}).items() if isinstance(key, str))
+        if not is_exact(data):
+            unknown = updated(unknown, data.but(fields={})) if unknown else data.but(fields={})
+    return Arguments(tuple(positional), keywords, tuple(more), unknown)
+
+
+def _inherited_method(frame: Frame, name: str, given: list[tuple[ast.expr, Data]]) -> Data:
+    function = frame.function
+    if not isinstance(function, Function) or not function.owner or not function.node.args.args:
+        return UNKNOWN_DATA
+    variable = function.node.args.args[0].arg
+    receiver = frame.load(variable)
+    given.append((ast.Name(variable), receiver))
+    classes = (members.class_of(ref) for ref in receiver.refs)
+    cls = next((cls for cls in classes if cls and function.owner in cls.mro), function.owner)
+    methods = members.implementation(cls, name, after=function.owner)
+    if not methods:
+        return members.inherited(cls, name)
+    return join_all(members.bind(frame, method, receiver, function.node) for method in methods)
+
+
+def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, node: ast.AST) -> Data:
+    if receiver.fields and receiver.refs and name in receiver.fields:
+        return invoke(frame, receiver.fields[name], arguments, node)
+    own = tuple(ref for ref in receiver.refs if type(ref) in _PROJECT_REFS)
+    if not own:
+        if receiver.is_opaque and (methods := _guessed_methods(frame, name, arguments)):
+            return invoke(frame, methods, arguments, node)
+        return library.call_method(frame, receiver, name, arguments, node)
+    if result := records.call_generated(frame, receiver, name, arguments, node):
+        return result
+    ways = [partial(invoke, frame, members.attribute(frame, receiver, name, node), arguments, node, receiver)]
+    if receiver.items is not None or receiver.texts:
+        ways.append(partial(library.call_method, frame, receiver, name, arguments, node))
+    return _any_of(frame, ways)
+
+
+def _guessed_methods(frame: Frame, name: str, arguments: Arguments) -> Data | None:
+    """An argument that is handed to an object of unknown type is followed into the project's methods of that name."""
+    if name in _BUILT_IN_METHODS or not any(data.level == TAINTED for data in arguments.values()):
+        return None
+    classes = frame.walker.resolver.declarations.classes_defining(name)
+    found = [(cls, method) for cls in classes for method in members.implementation(cls, name)]
+    if not found or len(found) > 4:
+        return None
+    bound = [Bound(Data((method,)), (Data((Object(cls, exact=False),)),)) for cls, method in found]
+    return Data((*bound, Foreign(f"?.{name}")))
+
+
+def invoke(frame: Frame, callee: Data, arguments: Arguments, node: ast.AST, receiver: Data | None = None) -> Data:
+    if len(callee.refs) == 1:
+        return _invoke_one(frame, callee, callee.refs[0], arguments, node, receiver)
+    refs = [ref for ref in callee.refs if type(ref) is not Const] or [NONE]
+    return _any_of(frame, [partial(_invoke_one, frame, callee, ref, arguments, node, receiver) for ref in refs])
+
+
+def _any_of(frame: Frame, ways: list[partial[Data]]) -> Data:
+    if len(ways) == 1:
+        return ways[0]()
+    start = frame.state
+    endings: list[tuple[Data, State]] = []
+    for way in ways:
+        frame.state = start.fork()
+        result = way()
+        if frame.state.alive:
+            endings.append((result, frame.state))
+    if not endings:
+        return UNKNOWN_DATA
+    result, frame.state = outcome_of(endings)
+    return result
+
+
+def _invoke_one(
+    frame: Frame, callee: Data, ref: Ref, arguments: Arguments, node: ast.AST, receiver: Data | None
+) -> Data:
+    if type(ref) is Foreign:
+        return library.call_function(frame, ref, callee if callee.taints else receiver, arguments, node)
+    if type(ref) is Bound:
+        keywords = {**dict(ref.keywords), **arguments.keywords} if ref.keywords else arguments.keywords
+        complete = Arguments(ref.arguments + arguments.positional, keywords, arguments.more, arguments.more_keywords)
+        result = invoke(frame, ref.function, complete, node)
+        if receiver is not None and ref.arguments:
+            # The method was bound to a copy of the receiver, narrowed to one of its classes.
+            frame.changed[:] = [(receiver if old is ref.arguments[0] else old, new) for old, new in frame.changed]
+        return result
+    if type(ref) is Function or type(ref) is Closure:
+        modelled = library.call_modelled(frame, ref, arguments, node) if frame.walker.has_own_models else None
+        return modelled or enter(frame, ref, arguments, node)
+    if type(ref) is Class:
+        return records.construct(frame, ref, arguments, node)
+    if (cls := members.class_of(ref)) and members.implementation(cls, "__call__"):
+        return invoke(frame, members.attribute(frame, callee, "__call__", node), arguments, node)
+    method = node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else "?"
+    if receiver is not None and (methods := _guessed_methods(frame, method, arguments)):
+        return invoke(frame, methods, arguments, node)
+    return library.call_function(frame, Foreign(f"?.{method}"), receiver, arguments, node)

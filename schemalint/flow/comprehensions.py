@@ -1,0 +1,73 @@
+"""List, set and dict comprehensions, and generator expressions."""
+
+from __future__ import annotations
+
+import ast
+
+from schemalint.flow import marks
+from schemalint.flow.containers import mapping, sequence, with_entry
+from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import possible, settled
+from schemalint.flow.repetition import rounds
+from schemalint.flow.taint import NO_GUARDS, Guards, both
+from schemalint.flow.targets import assign
+from schemalint.python.values import FALSE, TRUE
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+class _Collected:
+    """What the rounds of one comprehension give."""
+
+    def __init__(self) -> None:
+        self.entries: list[list[Data]] = []
+        self.if_skipped: Guards | None = None
+        """What holds of every item that a filter turns away."""
+        self.if_kept: Guards | None = None
+        self.is_over_argument = False
+
+
+def comprehension(frame: Frame, node: Comprehension) -> Data:
+    start = frame.state
+    collected = _Collected()
+    _generate(frame, node, 0, collected)
+    frame.state = start
+    if collected.is_over_argument and not any(generator.ifs for generator in node.generators):
+        # A check that raises has then seen every item.
+        frame.prove(collected.if_kept or NO_GUARDS)
+    if isinstance(node, ast.DictComp):
+        result = mapping({})
+        for key, value in collected.entries:
+            result = with_entry(result, key, value)
+        return result
+    items = tuple(_varying(entry[0]) if collected.is_over_argument else entry[0] for entry in collected.entries)
+    return sequence((), items).but(when_true=NO_GUARDS, when_false=collected.if_skipped or NO_GUARDS)
+
+
+def _varying(item: Data) -> Data:
+    is_verdict = item.refs == (TRUE, FALSE) or item.when_true or item.when_false
+    return item.but(taints=tuple(taint.marked(marks.VARYING) for taint in item.taints)) if is_verdict else item
+
+
+def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected) -> None:
+    if depth == len(node.generators):
+        parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
+        made = [frame.evaluate(part) for part in parts]
+        collected.entries.append([settled(data, frame.state.guards) for data in made])
+        collected.if_kept = possible(collected.if_kept, frame.state.guards)
+        return
+    generator = node.generators[depth]
+    subject = frame.evaluate(generator.iter)
+    collected.is_over_argument |= subject.level == TAINTED
+    start = frame.state
+    for item in rounds(subject)[0]:
+        frame.state = start.fork()
+        assign(frame, generator.target, item)
+        for condition in generator.ifs:
+            test = frame.evaluate(condition)
+            skipped = None if test.when_false is None else both(frame.state.guards, test.when_false)
+            collected.if_skipped = possible(collected.if_skipped, skipped)
+            frame.state = frame.state.assuming(test, True)
+        if frame.state.alive and frame.walker.spend():
+            _generate(frame, node, depth + 1, collected)

@@ -1,0 +1,223 @@
+"""What the outcome of a test proves."""
+
+from __future__ import annotations
+
+import ast
+import re
+import string
+
+from schemalint.flow import marks
+from schemalint.flow.containers import element, is_exact
+from schemalint.flow.data import ARGUMENT_HOLE, NONE_DATA, TAINTED, Data, Foreign, Object
+from schemalint.flow.strings import as_number, is_literal, texts_of
+from schemalint.flow.taint import ADDRESS, ELEMENT, FOLDER, HOST, NO_GUARDS, Guards, Taint, both, proving
+from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Instance
+
+_FIXED_HOST = re.compile(rf"[^/?#]*//[^/?#{ARGUMENT_HOLE}]+[/?#]")
+_ALPHABETS = {
+    "isalnum": string.ascii_letters + string.digits,
+    "isalpha": string.ascii_letters,
+    "isidentifier": string.ascii_letters + string.digits + "_",
+    "isdigit": string.digits,
+    "isdecimal": string.digits,
+    "isnumeric": string.digits,
+}
+_HARMLESS_TYPES = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
+_PATH, _URL = marks.SAFE_FOR["path"], marks.SAFE_FOR["url"]
+
+
+def verdict(when_true: Guards | None, when_false: Guards | None, *operands: Data) -> Data:
+    """A boolean that was worked out from the operands."""
+    taints: tuple[Taint, ...] = ()
+    soft = False
+    for operand in operands:
+        soft |= operand.soft
+        if operand.level == TAINTED:
+            taints += as_number(operand).taints
+    refs = (FALSE,) if when_true is None else (TRUE,) if when_false is None else (TRUE, FALSE)
+    return Data(refs, (), taints, when_true, when_false, soft and len(refs) == 1)
+
+
+def decided(outcome: bool, *operands: Data) -> Data:
+    return verdict(NO_GUARDS, None, *operands) if outcome else verdict(None, NO_GUARDS, *operands)
+
+
+def negated(data: Data) -> Data:
+    return verdict(data.when_false, data.when_true, data)
+
+
+def guard(data: Data, proved: int) -> Guards:
+    return proving(data.all_taints(), proved) if data.level == TAINTED and proved else NO_GUARDS
+
+
+def is_trusted(data: Data) -> bool:
+    """Whether the model has no say in it, beyond picking a number or one of the author's constants."""
+    return data.level != TAINTED or not any(it.parameter and ~it.marks & marks.HARMLESS for it in data.all_taints())
+
+
+def compare(operator: ast.cmpop, left: Data, right: Data) -> Data:
+    kind = type(operator)
+    if kind in (ast.Eq, ast.Is, ast.NotEq, ast.IsNot):
+        result = _equal(left, right)
+    elif kind in (ast.In, ast.NotIn):
+        result = _member(left, right)
+    else:
+        smaller, larger = (left, right) if kind in (ast.Lt, ast.LtE) else (right, left)
+        return subset(smaller, larger) if smaller.items is not None else verdict(NO_GUARDS, NO_GUARDS, left, right)
+    return negated(result) if kind in (ast.NotEq, ast.IsNot, ast.NotIn) else result
+
+
+def _equal(left: Data, right: Data) -> Data:
+    ours, theirs = left.constants, right.constants
+    if ours and theirs:
+        outcomes = {one == other for one in ours for other in theirs}
+        if len(outcomes) == 1:
+            return decided(outcomes.pop(), left, right)
+    if theirs is None and ours is not None:
+        left, right, theirs = right, left, ours
+    if right is NONE_DATA:
+        return _is_none(left)
+    if right.refs in ((TRUE,), (FALSE,)):
+        when_true, when_false = left.when_true or NO_GUARDS, left.when_false or NO_GUARDS
+        return verdict(when_true, when_false, left) if right.refs[0] is TRUE else verdict(when_false, when_true, left)
+    when_true = both(_like(left, right), _like(right, left))
+    return verdict(when_true, _not_starting(left, right.text), left, right)
+
+
+def _is_none(data: Data) -> Data:
+    may_be_none = any(ref is NONE or ref is UNKNOWN or type(ref) in (Foreign, Object, Instance) for ref in data.refs)
+    if not may_be_none and data.level != TAINTED:
+        return decided(False, data)
+    return verdict(data.when_false or NO_GUARDS, data.when_true or NO_GUARDS, data)
+
+
+def _like(data: Data, other: Data) -> Guards:
+    """A value that equals another is as harmless as that one."""
+    proved = marks.HARMLESS
+    for taint in other.all_taints():
+        if taint.parameter:
+            proved &= taint.marks
+    return guard(data, proved)
+
+
+def _not_starting(first_character: Data, refused: str | None) -> Guards:
+    """`value[0] != "-"`."""
+    if refused not in ("-", "/"):
+        return NO_GUARDS
+    wholes = (it._replace(origin=it.origin[:-2]) for it in first_character.taints if it.origin[-2:] == (ELEMENT, "0"))
+    return proving(wholes, marks.NO_DASH if refused == "-" else marks.RELATIVE)
+
+
+def _member(item: Data, container: Data) -> Data:
+    outcome = _known_membership(item, container)
+    if outcome is not None:
+        return decided(outcome, item, container if container.texts else NONE_DATA)
+    if is_trusted(container):
+        is_alphabet = container.text is not None
+        when_true = guard(item, marks.of_alphabet(container.text or "") if is_alphabet else marks.HARMLESS)
+        is_network = any(name.startswith("ipaddress.") for name in container.names)
+        return verdict(when_true, guard(item, _URL) if is_network else NO_GUARDS, item)
+    ancestors = [taint for taint in container.taints if taint.origin[-1] == FOLDER]
+    when_true = proving(ancestors, _PATH) if is_trusted(item) else NO_GUARDS
+    absent = marks.without("/") if "/" in item.texts else 0
+    absent |= marks.NO_PARENT if ".." in item.texts else 0
+    return verdict(when_true, guard(container, absent), item, container)
+
+
+def _known_membership(item: Data, container: Data) -> bool | None:
+    wanted = item.constants
+    if wanted is None or len(wanted) != 1 or container.level == TAINTED:
+        return None
+    if container.text is not None:
+        return wanted[0] in container.text if isinstance(wanted[0], str) else None
+    if container.fields is not None:
+        is_found, is_complete = wanted[0] in container.fields, bool(container.fields)
+    elif container.items:
+        members = [inner.constants for inner in container.items]
+        is_found, is_complete = wanted in members, all(found and len(found) == 1 for found in members)
+    else:
+        return None
+    return is_found or (False if is_complete and is_exact(container) else None)
+
+
+def subset(data: Data, allowed: Data) -> Data:
+    return verdict(guard(element(data), marks.HARMLESS) if is_trusted(allowed) else NO_GUARDS, NO_GUARDS, data)
+
+
+def character_test(data: Data, method: str) -> Data:
+    """`isalnum` and its kin."""
+    proved = marks.of_alphabet(_ALPHABETS[method]) if method in _ALPHABETS else 0
+    # `name.replace("_", "").isalnum()` allows the removed characters too.
+    wholes = guard(data, proved)
+    for taint in data.taints:
+        origin, alphabet = taint.origin, _ALPHABETS.get(method, "")
+        while proved and origin[-1].startswith("<replaced "):
+            origin, alphabet = origin[:-1], alphabet + origin[-1][len("<replaced ") : -1]
+        wholes = both(wholes, proving([taint._replace(origin=origin)], proved & marks.of_alphabet(alphabet)))
+    return verdict(wholes, NO_GUARDS, data)
+
+
+def _affixes(data: Data) -> tuple[str, ...]:
+    return texts_of(element(data) if data.items is not None else data)
+
+
+def starts_with(data: Data, prefix: Data) -> Data:
+    prefixes = _affixes(prefix)
+    if data.text is not None and all(map(is_literal, prefixes)) and (len(prefixes) == 1 or prefix.items):
+        return decided(data.text.startswith(prefixes), data)
+    refused = (marks.NO_DASH if "-" in prefixes else 0) | (marks.RELATIVE if "/" in prefixes else 0)
+    when_false = guard(data, refused)
+    if ".." in prefixes or "../" in prefixes:
+        when_false = both(when_false, proving(_resolved(data), marks.NO_PARENT))
+    if not is_trusted(prefix):
+        return verdict(NO_GUARDS, when_false, data)
+    proved = marks.NO_DASH if all(text and text[0] != "-" for text in prefixes) else 0
+    # A prefix that is wholly unknown is the operator's, and taken to be a sound one.
+    if all(_FIXED_HOST.match(text) or not is_literal(text[:1]) for text in prefixes):
+        proved |= _URL
+    when_true = guard(data, proved)
+    # Without the separator, `/srv/notes-private` passes for a part of `/srv/notes`.
+    if any(text.endswith(("/", "\\")) and len(text) > 1 for text in prefixes):
+        when_true = both(when_true, proving(_resolved(data), _PATH))
+    return verdict(when_true, when_false, data)
+
+
+def ends_with(data: Data, suffix: Data) -> Data:
+    is_domain = is_trusted(suffix) and all(text.startswith(".") and len(text) > 1 for text in _affixes(suffix))
+    hosts = [
+        taint for taint in data.taints if is_domain and (taint.origin[-1] == HOST or taint.marks & marks.without("/"))
+    ]
+    return verdict(proving(hosts, _URL), NO_GUARDS, data)
+
+
+def _resolved(data: Data) -> list[Taint]:
+    return [taint for taint in data.taints if taint.marks & marks.RESOLVED]
+
+
+def contained(path: Data, folder: Data) -> Guards:
+    """What follows if the path lies in the folder. A folder that the model picks confines only the rest."""
+    free = {taint.parameter for taint in folder.all_taints() if ~taint.marks & _PATH}
+    return proving((taint for taint in _resolved(path) if taint.parameter not in free), _PATH)
+
+
+def address_test(data: Data, attribute: str) -> Data | None:
+    """`is_private` and its kin. Refusing only loopback or link-local addresses leaves the rest of the network open."""
+    if not attribute.startswith("is_") or not any(ADDRESS in taint.origin for taint in data.taints):
+        return None
+    public = guard(data, _URL)
+    return verdict(public if attribute == "is_global" else NO_GUARDS, public if attribute == "is_private" else {}, data)
+
+
+def instance_test(data: Data, classes: Data) -> Data:
+    names = (element(classes) if classes.items is not None else classes).names
+    if names and _HARMLESS_TYPES.issuperset(names):
+        return verdict(guard(data, marks.HARMLESS), NO_GUARDS, data)
+    # Every node of a parsed expression is checked against a list of node types.
+    if len(names) > 2 and all(name.startswith("ast.") for name in names):
+        return verdict(guard(data, marks.SAFE_FOR["eval"]), NO_GUARDS, data)
+    # A string never takes the path for other types.
+    return verdict(NO_GUARDS, guard(data, marks.HARMLESS) if _is_text_test(data, names) else NO_GUARDS, data)
+
+
+def _is_text_test(data: Data, names: list[str]) -> bool:
+    return "builtins.str" in names and data.is_opaque and all(taint.marks & marks.TEXT for taint in data.taints)

@@ -1,0 +1,212 @@
+"""Lists, tuples, sets and mappings: building them, reading them and changing them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from schemalint.flow import marks
+from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Foreign, constant
+from schemalint.flow.events import ARGUMENTS
+from schemalint.flow.merging import join, join_all, limited, shallow, softened
+from schemalint.flow.taint import ELEMENT, NO_GUARDS, SLICE, VALUE, Step, Taint, distinct, proving
+from schemalint.python.values import UNKNOWN, Instance, Value
+
+_MAX_NAME_LENGTH = 240
+
+
+def sequence(items: Iterable[Data], rest: tuple[Data, ...] = ()) -> Data:
+    """Whether it is empty is only soft, since an alias that the walk does not see may change it."""
+    listed = tuple(map(shallow, items))
+    when_true, when_false = NO_GUARDS if listed or rest else None, None if listed else NO_GUARDS
+    return Data((), (), (), when_true, when_false, True, listed, limited(tuple(map(shallow, rest))))
+
+
+def mapping(fields: Mapping[Any, Data], keys: Data | None = None, values: Data | None = None) -> Data:
+    known = {key: shallow(data) for key, data in fields.items()}
+    return Data(fields=known, keys=keys and shallow(keys), rest=(shallow(values),) if values else ())
+
+
+def is_exact(data: Data) -> bool:
+    """Whether `items` or `fields` is all that it can hold."""
+    if data.rest or data.keys or data.refs or data.texts:
+        return False
+    return not data.taints or (data.taints[0].origin == (ARGUMENTS,) and len(data.taints) == 1)
+
+
+def source(taints: tuple[Taint, ...]) -> Data:
+    """A value that is just these arguments, or parts of them: when it is empty, they are harmless."""
+    return Data((UNKNOWN,), (), taints, NO_GUARDS, proving(taints, marks.HARMLESS))
+
+
+def piece(data: Data, *selectors: str) -> Data:
+    """A part of a value whose structure is not known."""
+    return source(distinct(taint.part(*selectors) for taint in data.taints)) if data.taints else UNKNOWN_DATA
+
+
+def derived(ref: Foreign, suffix: str) -> Foreign | Value:
+    return Foreign(ref.name + suffix, ref.constants) if len(ref.name) < _MAX_NAME_LENGTH else UNKNOWN
+
+
+def _unstructured(data: Data, *selectors: str) -> list[Data]:
+    """What reading gives on account of the value's own taints, and of what else it may be."""
+    taints = [taint for taint in data.taints if taint.origin != (ARGUMENTS,)]
+    refs = tuple(derived(ref, "[]") for ref in data.refs if type(ref) is Foreign)
+    if taints:
+        found = source(distinct(taint.part(*selectors) for taint in taints))
+        return [found.but(refs=refs) if refs else found]
+    if refs:
+        return [Data(refs)]
+    return [UNKNOWN_DATA] if data.texts or UNKNOWN in data.refs else []
+
+
+def element(data: Data) -> Data:
+    """What iteration gives."""
+    if data.items is None and data.taints and all(taint.marks & marks.TEXT for taint in data.taints):
+        # What is proved of each character is proved of the string.
+        return Data((UNKNOWN,), taints=data.taints)
+    found = _unstructured(data, ELEMENT)
+    if data.items is not None:
+        found += data.items + data.rest
+    elif data.fields is not None:
+        found += [key_data(key) for key in data.fields] + ([data.keys] if data.keys else [])
+    return join_all(found)
+
+
+def key_data(key: object) -> Data:
+    if isinstance(key, Instance):
+        return Data((key,))
+    return constant(key) if key is None or isinstance(key, str | int | float) else UNKNOWN_DATA
+
+
+def values(data: Data) -> Data:
+    return join_all([*(data.fields or {}).values(), *data.rest, *_unstructured(data, VALUE)])
+
+
+def pairs(data: Data) -> Data:
+    """`data.items()`."""
+    known = [sequence([key_data(key), value]) for key, value in (data.fields or {}).items()]
+    if is_exact(data):
+        return sequence(known)
+    others = data.but(fields={}, items=None)
+    return sequence(known, (sequence([element(others), values(others)]),))
+
+
+def entry(data: Data, key: Data, default: Data | None = None) -> Data:
+    """`data[key]`, or with a default, `data.get(key, default)`."""
+    known = None if key.soft else key.constants
+    if known is None:
+        inside = [*(data.items or ()), *(data.fields or {}).values(), *data.rest]
+        found = inside + _unstructured(data, VALUE if data.items is None else ELEMENT, "?")
+        return join_all([*found, default] if default else found)
+    return join_all(_known_entry(data, one, default) for one in known)
+
+
+def _known_entry(data: Data, key: object, default: Data | None) -> Data:
+    if data.fields and key in data.fields:
+        found = data.fields[key]
+        return stored(found) if data.refs or found.level or default is None else _or_absent(found, default)
+    if data.items and isinstance(key, int) and (-len(data.items) if not data.rest else 0) <= key < len(data.items):
+        found = stored(data.items[key])
+        return join_all([found, *_unstructured(data, ELEMENT, str(key))])
+    if isinstance(key, str) and (whole := next((it for it in data.taints if it.origin == (ARGUMENTS,)), None)):
+        step = whole.trace and Step(None, whole.trace.site, "the model chooses this value")
+        return source((Taint(key, (key,), trace=step),))
+    inside = [*(data.items or ()), *data.rest] if isinstance(key, int) and key < 0 else data.rest
+    options = [_at(inner, str(key)) for inner in inside]
+    options += _unstructured(data, ELEMENT if isinstance(key, int) else VALUE, str(key))
+    if not options:
+        # Code that the walk does not see may have added the key.
+        return softened(default) if default else UNKNOWN_DATA
+    return _or_absent(join_all(options), default)
+
+
+def _or_absent(found: Data, default: Data | None) -> Data:
+    """A missing argument is as harmless as an empty one."""
+    if default is None or (default is NONE_DATA and found.level):
+        return stored(found)
+    if not found.level:
+        return stored(found) if found.constants or found.refs != (UNKNOWN,) else join(found, default)
+    return join(found, default).but(when_false=found.when_false)
+
+
+def stored(data: Data) -> Data:
+    """A flag read from a container or an attribute may have been changed through an alias."""
+    is_flag = not data.texts and (data.when_true is None or data.when_false is None)
+    return softened(data) if is_flag else data
+
+
+def _at(data: Data, position: str) -> Data:
+    """One of the values that `data` stands for, so that a test of it does not speak for the others."""
+    if not data.taints or not all(taint.origin[-1] in (ELEMENT, VALUE) for taint in data.taints):
+        return data
+    taints = tuple(taint._replace(origin=(*taint.origin, position)) for taint in data.taints)
+    return data.but(taints=taints, when_false=proving(taints, marks.HARMLESS))
+
+
+def sliced(data: Data) -> Data:
+    taints = tuple(taint.altered(SLICE) for taint in data.taints)
+    if data.items is None:
+        refs = tuple(ref for ref in data.refs if type(ref) is Foreign) or (UNKNOWN,)
+        return Data(refs, taints=taints)
+    inside = (_sliced_labels(inner) for inner in data.items + data.rest)
+    return Data(data.refs, taints=taints, items=(), rest=limited(tuple(inside)))
+
+
+def _sliced_labels(data: Data) -> Data:
+    if not data.labels:
+        return data
+    return data.but(taints=tuple(taint if taint.parameter else taint.altered(SLICE) for taint in data.taints))
+
+
+def as_sequence(data: Data) -> Data:
+    """`list(data)`."""
+    if data.items is not None and not data.refs and not data.taints:
+        return data.but()
+    if data.fields is not None and is_exact(data):
+        return sequence(map(key_data, data.fields))
+    if data.items is not None:
+        return sequence(data.items, data.rest + tuple(_unstructured(data, ELEMENT)))
+    return sequence((), (element(data),)).but(when_false=data.when_false or NO_GUARDS)
+
+
+def chained(first: Data, second: Data) -> Data:
+    """`[*first, *second]`."""
+    first, second = as_sequence(first), as_sequence(second)
+    leading, following = first.items or (), second.items or ()
+    if first.rest:
+        return sequence(leading, first.rest + following + second.rest).but(
+            when_false=None if leading or following else NO_GUARDS
+        )
+    return sequence(leading + following, second.rest)
+
+
+def with_entry(data: Data, key: Data, value: Data) -> Data:
+    """`data` after `data[key] = value`."""
+    known = None if key.soft else key.constants
+    value = shallow(value)
+    if data.items is not None:
+        index = known[0] if known and len(known) == 1 else None
+        if isinstance(index, int) and 0 <= index < len(data.items):
+            return data.but(items=(*data.items[:index], value, *data.items[index + 1 :]))
+        return data.but(rest=limited((*data.rest, value)))
+    if known and len(known) == 1:
+        return data.but(fields={**(data.fields or {}), known[0]: value})
+    keys = join(data.keys, shallow(key)) if data.keys else shallow(key)
+    return data.but(fields=data.fields or {}, keys=keys, rest=(join_all([*data.rest, value]),))
+
+
+def updated(data: Data, other: Data) -> Data:
+    """`data` after `data.update(other)`."""
+    if other.items is not None and other.fields is None:
+        pair = element(other)
+        return with_entry(data, entry(pair, constant(0)), entry(pair, constant(1)))
+    merged = data.but(fields={**(data.fields or {}), **(other.fields or {})})
+    if is_exact(other):
+        return merged.but(taints=distinct(merged.taints + other.taints)) if other.taints else merged
+    unknown = other.but(fields={}, items=None)
+    overriding = values(unknown)
+    if overriding.level:
+        kept = {key: join(value, overriding) for key, value in (data.fields or {}).items()}
+        merged = merged.but(fields={**kept, **(other.fields or {})})
+    return with_entry(merged, softened(element(unknown)), overriding)

@@ -1,0 +1,203 @@
+"""Globals and attributes that start-up leaves unknown, worked out from the statements that assign them."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Object
+from schemalint.flow.merging import join, join_all, softened
+from schemalint.flow.syntax import Definition, assignments_in, names_in, parameters_in, statements_in
+from schemalint.model.span import InputError
+from schemalint.python.imports import import_module
+from schemalint.python.modules import Module
+from schemalint.python.scope import Scope
+from schemalint.python.values import Class
+
+if TYPE_CHECKING:
+    from schemalint.flow.resolver import Resolver
+    from schemalint.flow.walker import Walker
+
+_METHOD = re.compile(rb"\n[ \t]+(?:async )?def (\w+)\(\s*self\b")
+_MAX_DEFINING_FILES = 4
+
+
+class _Assignment(NamedTuple):
+    value: ast.expr | None
+    annotation: ast.expr | None
+    function: Definition | None = None
+
+
+class Declarations:
+    def __init__(self, resolver: Resolver, walker: Walker) -> None:
+        self._resolver = resolver
+        self._walker = walker
+        self._globals: dict[Module, dict[str, list[_Assignment]]] = {}
+        self._imports: dict[Module, dict[str, tuple[ast.ImportFrom, str]]] = {}
+        self._attributes: dict[Class, dict[str, list[_Assignment]]] = {}
+        self._method_files: dict[bytes, list[str]] | None = None
+
+    def source_of(self, node: ast.Import | ast.ImportFrom, importer: Module) -> Module | None:
+        if isinstance(node, ast.Import):
+            return None
+        found = import_module(self._resolver.interpreter, node.module or "", node.level, importer)[-1]
+        return found if isinstance(found, Module) else None
+
+    def global_variable(self, module: Module, name: str, known: Data) -> Data:
+        """`known` is its value once the module has been imported."""
+        if module not in self._globals:
+            self._index(module)
+        assignments = self._globals[module].get(name, [])
+        if not assignments and name in self._imports[module]:
+            node, original = self._imports[module][name]
+            source = self.source_of(node, module)
+            return self._resolver.module_member(source, original) if source else known
+        first = [self._value(it, module.scope) for it in assignments if it.function is None]
+        later = [self._value(it, module.scope) for it in assignments if it.function]
+        # The interpreter follows several assignments in order, which this does not.
+        initial = first[0] if len(first) == 1 and not first[0].is_opaque else known
+        initial = _with_types(initial, self._types(assignments, module.scope) + first)
+        return _changeable(initial, later)
+
+    def _index(self, module: Module) -> None:
+        found: dict[str, list[_Assignment]] = {}
+        for target, value, annotation in assignments_in(module.tree.body):
+            if isinstance(target, ast.Name):
+                found.setdefault(target.id, []).append(_Assignment(value, annotation))
+        for function in _functions_in(module.tree.body) if module.reassigned else ():
+            names = {name for it in statements_in(function.body) if isinstance(it, ast.Global) for name in it.names}
+            for target, value, _ in assignments_in(function.body) if names else ():
+                if isinstance(target, ast.Name) and target.id in names:
+                    found.setdefault(target.id, []).append(_Assignment(value, None, function))
+        self._globals[module] = found
+        self._imports[module] = {
+            alias.asname or alias.name: (statement, alias.name)
+            for statement in statements_in(module.tree.body)
+            if isinstance(statement, ast.ImportFrom)
+            for alias in statement.names
+        }
+
+    def attribute(self, cls: Class, name: str, known: Data | None) -> Data | None:
+        """An attribute of an object; `known` is its value after construction. None if the class never sets it."""
+        declared = [(base, it) for base in cls.mro if isinstance(base, Class) for it in self._of(base).get(name, ())]
+        if not declared:
+            return known
+        types = [data for base, it in declared for data in self._types([it], base.scope)]
+        initial: list[Data] = []
+        later: list[Data] = []
+        for base, it in declared:
+            if it.function and it.function.name not in ("__init__", "__post_init__"):
+                later.append(self._value(it, base.scope, cls))
+            elif it.value and (known is None or known.is_opaque):
+                initial.append(self._value(it, base.scope, cls))
+        if known is None or known is UNKNOWN_DATA:
+            known = softened(initial[0]) if len(initial) == 1 else join_all(initial)
+        return _changeable(_with_types(known, types + initial), later)
+
+    def _of(self, cls: Class) -> dict[str, list[_Assignment]]:
+        if cls not in self._attributes:
+            found = self._attributes[cls] = {}
+            for target, value, annotation in assignments_in(cls.node.body):
+                if isinstance(target, ast.Name):
+                    found.setdefault(target.id, []).append(_Assignment(_written_default(value), annotation))
+            for method in (it for it in cls.node.body if isinstance(it, Definition) and it.args.args):
+                receiver = method.args.args[0].arg
+                for target, value, annotation in assignments_in(method.body):
+                    if isinstance(target, ast.Attribute) and getattr(target.value, "id", None) == receiver:
+                        found.setdefault(target.attr, []).append(_Assignment(value, annotation, method))
+        return self._attributes[cls]
+
+    def _types(self, assignments: list[_Assignment], scope: Scope) -> list[Data]:
+        return [self._resolver.annotated(it.annotation, scope) for it in assignments if it.annotation]
+
+    def _value(self, assignment: _Assignment, scope: Scope, cls: Class | None = None) -> Data:
+        if assignment.value is None:
+            return UNKNOWN_DATA
+        function, variables = assignment.function, {}
+        if function and cls:
+            variables[function.args.args[0].arg] = Data((Object(cls, exact=False),))
+        return self._evaluate(assignment.value, function, scope, variables)
+
+    def _evaluate(self, node: ast.expr, function: Definition | None, scope: Scope, variables: dict[str, Data]) -> Data:
+        """An expression out of its function: each local that it needs comes from a parameter or its last assignment."""
+        needed = [name for name in names_in(node) if name not in variables] if function else []
+        for name in needed:
+            if function and name not in variables:
+                self._bind_local(name, function, scope, variables)
+        return self._walker.evaluate_apart(node, scope, variables)
+
+    def _bind_local(self, name: str, function: Definition, scope: Scope, variables: dict[str, Data]) -> None:
+        for parameter, default in parameters_in(function):
+            if parameter.arg == name:
+                data = softened(self._walker.evaluate_apart(default, scope, {})) if default else UNKNOWN_DATA
+                types = self._types([_Assignment(None, parameter.annotation)], scope)
+                variables[name] = _with_types(data, types)
+                return
+        for statement in statements_in(function.body):
+            if isinstance(statement, ast.Global) and name in statement.names:
+                return
+            for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
+                if name == (alias.asname or alias.name.partition(".")[0]):
+                    variables[name] = self._resolver.imported(statement, alias, scope)  # type: ignore[arg-type]
+                    return
+        written = [value for target, value, _ in assignments_in(function.body) if getattr(target, "id", "") == name]
+        if written:
+            variables[name] = UNKNOWN_DATA
+            variables[name] = self._evaluate(written[-1], function, scope, variables) if written[-1] else UNKNOWN_DATA
+
+    def classes_defining(self, method: str) -> list[Class]:
+        """The project's classes with a method of this name, if they are few. Finds them without parsing every file."""
+        interpreter = self._resolver.interpreter
+        if self._method_files is None:
+            self._method_files = {}
+            for path in interpreter.files:
+                for name in set(_METHOD.findall(self._content(path))):
+                    self._method_files.setdefault(name, []).append(path)
+        paths = self._method_files.get(method.encode(), [])
+        if len(paths) > _MAX_DEFINING_FILES:
+            return []
+        self._resolver.files.update(paths)
+        modules = [interpreter.module(path) for path in paths]
+        found = (value for module in modules for value in module.scope.names.values() if isinstance(value, Class))
+        return list(dict.fromkeys(cls for cls in found if method in cls.scope.names))
+
+    def _content(self, path: str) -> bytes:
+        try:
+            return self._resolver.interpreter.sources.read(path)
+        except InputError:
+            return b""
+
+
+def _functions_in(block: list[ast.stmt]) -> Iterator[Definition]:
+    for statement in statements_in(block):
+        if isinstance(statement, Definition):
+            yield statement
+        if isinstance(statement, Definition | ast.ClassDef):
+            yield from _functions_in(statement.body)
+
+
+def _written_default(value: ast.expr | None) -> ast.expr | None:
+    """Looks inside `Field(default=...)`."""
+    match value:
+        case ast.Call(ast.Name("Field" | "field") | ast.Attribute(attr="Field" | "field"), arguments, keywords):
+            return next(iter(arguments or [it.value for it in keywords if it.arg == "default"]), None)
+    return value
+
+
+def _with_types(data: Data, types: list[Data]) -> Data:
+    """A value that is unknown, or None for now, is also whatever its annotations say."""
+    typed = [it for it in types if not it.is_opaque and it.constants is None]
+    if not data.is_opaque or not typed:
+        return data
+    return join_all([data, *typed] if data.constants else typed)
+
+
+def _changeable(initial: Data, later: list[Data]) -> Data:
+    """A flag counts as a default, whatever else is assigned to it. None is only a placeholder."""
+    if initial.refs == NONE_DATA.refs and not initial.texts:
+        return join(initial, join_all(later)) if later else softened(initial)
+    if initial.constants and len(initial.constants) == 1 and all(it.is_opaque or it.constants for it in later):
+        return initial if initial.texts and not later else softened(initial)
+    return join_all([initial, *later])

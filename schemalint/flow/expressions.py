@@ -1,0 +1,250 @@
+"""The value of each kind of expression."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from schemalint.flow import conditions, containers, members, methods, strings
+from schemalint.flow.calls import call_method, evaluate_call
+from schemalint.flow.comprehensions import comprehension
+from schemalint.flow.containers import chained, mapping, sequence, updated
+from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Data, constant
+from schemalint.flow.events import Block, Compared
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import join, join_all, possible, settled, softened
+from schemalint.flow.state import State, outcome_of
+from schemalint.flow.taint import NO_GUARDS, Guards, both
+from schemalint.python.values import FALSE, NONE, TRUE
+
+
+def _formatted_string(frame: Frame, node: ast.JoinedStr) -> Data:
+    return strings.concatenate([frame.evaluate(part) for part in node.values], frame.site(node))
+
+
+def _formatted_value(frame: Frame, node: ast.FormattedValue) -> Data:
+    data = frame.evaluate(node.value)
+    if node.format_spec:
+        return strings.formatted(data, frame.evaluate(node.format_spec).text or "")
+    return data
+
+
+def _binary(frame: Frame, node: ast.BinOp) -> Data:
+    """A long chain leans left, and is walked without recursion."""
+    operands: list[ast.expr] = []
+    leftmost: ast.expr = node
+    while type(leftmost) is ast.BinOp and type(leftmost.op) is type(node.op):
+        operands.append(leftmost.right)
+        leftmost = leftmost.left
+    return operate(frame, node, [frame.evaluate(operand) for operand in (leftmost, *reversed(operands))])
+
+
+def operate(frame: Frame, node: ast.BinOp | ast.AugAssign, operands: list[Data]) -> Data:
+    operator, site = type(node.op), frame.site(node)
+    if operator is ast.Add and all(data.items is None for data in operands):
+        return _sum(frame, node, operands)
+    if operator is ast.Div and any(data.texts or not conditions.is_trusted(data) for data in operands):
+        is_numeric = any(data.constants and not data.texts for data in operands)
+        return _number(operands) if is_numeric else strings.as_path(strings.join_path(operands, site))
+    result = operands[0]
+    for right in operands[1:]:
+        if operator is ast.Add or (operator is ast.BitOr and result.items is not None):
+            result = chained(result, right)
+        elif operator is ast.Mod and (result.texts or not conditions.is_trusted(join(result, right))):
+            result = strings.percent(result, right, site)
+        else:
+            result = _other_operation(operator, result, right)
+    return result
+
+
+def _sum(frame: Frame, node: ast.AST, operands: list[Data]) -> Data:
+    is_numeric = any(data.constants and not data.texts and NONE not in data.refs for data in operands)
+    if is_numeric and not any(data.texts for data in operands):
+        return _number(operands)
+    if any(data.texts or data.level for data in operands):
+        return strings.concatenate(operands, frame.site(node))
+    return UNKNOWN_DATA
+
+
+def _number(operands: list[Data]) -> Data:
+    return strings.as_number(join_all(operands))
+
+
+def _other_operation(operator: type[ast.operator], left: Data, right: Data) -> Data:
+    if operator is ast.BitOr and (left.fields is not None or right.fields is not None):
+        return updated(updated(mapping({}), left), right)
+    if operator is ast.BitOr and left.names and right.names:
+        return join(left, right)
+    if operator is ast.Div and left.names:
+        return left
+    if left.items is not None or right.items is not None:
+        if operator is ast.Sub:
+            return methods.difference(left, right)
+        if operator is ast.BitAnd:
+            return methods.intersection(left, right)
+        return sequence((), (containers.element(left if left.items is not None else right),))
+    if operator is ast.Mult and not (conditions.is_trusted(left) and conditions.is_trusted(right)):
+        return strings.altered(join(left, right), "<repeated>")
+    return _number([left, right])
+
+
+def _unary(frame: Frame, node: ast.UnaryOp) -> Data:
+    operand = frame.evaluate(node.operand)
+    if type(node.op) is ast.Not:
+        return conditions.negated(operand)
+    if type(node.op) is ast.USub and type(node.operand) is ast.Constant and isinstance(node.operand.value, int):
+        return constant(-node.operand.value)
+    return strings.as_number(operand)
+
+
+def _boolean(frame: Frame, node: ast.BoolOp) -> Data:
+    """`and` goes on while its operands are true, and `or` while they are false."""
+    goes_on = type(node.op) is ast.And
+    start = frame.state.guards
+    so_far: Guards | None = NO_GUARDS
+    stopped: Guards | None = None
+    results: list[Data] = []
+    soft = False
+    for operand in node.values:
+        data = frame.evaluate(operand)
+        # An operand that raises may not be the one that runs.
+        frame.state.alive = True
+        soft |= data.soft
+        onward, stopping = (data.when_true, data.when_false) if goes_on else (data.when_false, data.when_true)
+        if operand is node.values[0]:
+            start = frame.state.guards
+        if stopping is not None or operand is node.values[-1]:
+            results.append(data if frame.state.guards is start else settled(data, frame.state.guards))
+        if so_far is not None:
+            stopped = possible(stopped, None if stopping is None else both(frame.state.guards, stopping))
+            so_far = None if onward is None else both(frame.state.guards, onward)
+        if onward is None and not data.soft:
+            break
+        frame.prove(onward or NO_GUARDS)
+    frame.state.guards = start
+    when_true, when_false = (so_far, stopped) if goes_on else (stopped, so_far)
+    return join_all(results).but(when_true=when_true, when_false=when_false, soft=soft)
+
+
+def _comparison(frame: Frame, node: ast.Compare) -> Data:
+    left = frame.evaluate(node.left)
+    results = []
+    for operator, comparator in zip(node.ops, node.comparators, strict=True):
+        right = frame.evaluate(comparator)
+        results.append(compare(frame, node, operator, left, right))
+        left = right
+    return results[0] if len(results) == 1 else conditions.verdict(NO_GUARDS, NO_GUARDS, *results)
+
+
+def compare(frame: Frame, node: ast.AST, operator: ast.cmpop, left: Data, right: Data) -> Data:
+    result = conditions.compare(operator, left, right)
+    outcome = None if result.soft else True if result.refs == (TRUE,) else False if result.refs == (FALSE,) else None
+    frame.run.events.append(Compared(frame.site(node), frame.block, operator, left, right, outcome))
+    return result
+
+
+def _conditional(frame: Frame, node: ast.IfExp) -> Data:
+    test = frame.evaluate(node.test)
+    start, outer = frame.state, frame.block
+    endings: list[tuple[Data, State]] = []
+    for outcome, arm in ((True, node.body), (False, node.orelse)):
+        frame.state, frame.block = start.assuming(test, outcome), Block(outer, node, test, outcome)
+        data = frame.evaluate(arm) if frame.state.alive else None
+        if data and frame.state.alive:
+            endings.append((data, frame.state))
+    frame.block = outer
+    if not endings:
+        return UNKNOWN_DATA
+    result, frame.state = outcome_of(endings)
+    return softened(result) if test.soft and len(endings) > 1 else result
+
+
+def _attribute(frame: Frame, node: ast.Attribute) -> Data:
+    return members.attribute(frame, frame.evaluate(node.value), node.attr, node)
+
+
+def _subscript(frame: Frame, node: ast.Subscript) -> Data:
+    container = frame.evaluate(node.value)
+    if isinstance(node.slice, ast.Slice):
+        return _slice(frame, container, node.slice)
+    key = frame.evaluate(node.slice)
+    for ref in container.refs:
+        if (cls := members.class_of(ref)) and members.implementation(cls, "__getitem__"):
+            return call_method(frame, container, "__getitem__", Arguments((key,)), node)
+        if found := getattr(ref, "members", None):
+            container = mapping({it.attributes["name"].value: Data((it,)) for it in found})
+    return methods.look_up(frame, frame.site(node), container, key, None)
+
+
+def _slice(frame: Frame, container: Data, node: ast.Slice) -> Data:
+    bounds = [frame.evaluate(bound) if bound else NONE_DATA for bound in (node.lower, node.upper, node.step)]
+    known: list[Any] = [
+        found[0] for bound in bounds if not bound.soft and (found := bound.constants) and len(found) == 1
+    ]
+    if len(known) == 3 and all(it is None or isinstance(it, int) for it in known) and known[2] != 0:
+        if container.text is not None:
+            return constant(container.text[slice(*known)]).but(taints=container.taints, soft=container.soft)
+        if container.items is not None and containers.is_exact(container) and not container.labels:
+            return sequence(container.items[slice(*known)])
+    return containers.sliced(container)
+
+
+def _sequence(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Data:
+    if not any(type(item) is ast.Starred for item in node.elts):
+        return sequence([frame.evaluate(item) for item in node.elts])
+    result = sequence(())
+    for item in node.elts:
+        added = frame.evaluate(item.value) if type(item) is ast.Starred else sequence([frame.evaluate(item)])
+        result = chained(result, added)
+    return result
+
+
+def _dictionary(frame: Frame, node: ast.Dict) -> Data:
+    known: dict[object, Data] = {}
+    result = mapping({})
+    for key, value in zip(node.keys, node.values, strict=True):
+        if type(key) is ast.Constant:
+            known[key.value] = frame.evaluate(value)
+            continue
+        result, known = updated(result, mapping(known)) if known else result, {}
+        if key is None:
+            result = updated(result, frame.evaluate(value))
+        else:
+            result = containers.with_entry(result, frame.evaluate(key), frame.evaluate(value))
+    return updated(result, mapping(known)) if result.fields or not containers.is_exact(result) else mapping(known)
+
+
+def _named(frame: Frame, node: ast.NamedExpr) -> Data:
+    data = frame.evaluate(node.value)
+    frame.bind(node.target.id, data)
+    return data
+
+
+def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Data:
+    data = frame.evaluate(node.value) if node.value else NONE_DATA
+    frame.yielded.append((containers.element(data) if isinstance(node, ast.YieldFrom) else data, frame.state.fork()))
+    return UNKNOWN_DATA
+
+
+EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Data]] = {
+    ast.Constant: lambda frame, node: constant(node.value),
+    ast.Name: lambda frame, node: frame.load(node.id),
+    ast.Call: evaluate_call,
+    ast.Attribute: _attribute,
+    ast.Subscript: _subscript,
+    ast.JoinedStr: _formatted_string,
+    ast.FormattedValue: _formatted_value,
+    ast.BinOp: _binary,
+    ast.UnaryOp: _unary,
+    ast.BoolOp: _boolean,
+    ast.Compare: _comparison,
+    ast.IfExp: _conditional,
+    **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _sequence),
+    ast.Dict: _dictionary,
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), comprehension),
+    ast.NamedExpr: _named,
+    ast.Lambda: lambda frame, node: frame.closure(node),
+    **dict.fromkeys((ast.Await, ast.Starred), lambda frame, node: frame.evaluate(node.value)),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), _yield),
+}

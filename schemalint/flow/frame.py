@@ -1,0 +1,127 @@
+"""One function while it is being walked."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode
+from schemalint.flow.events import Block, Called, Caught, Read, Run
+from schemalint.flow.merging import settled, shallow
+from schemalint.flow.state import State
+from schemalint.flow.syntax import names_in
+from schemalint.flow.taint import Guards, Step, Taint, both
+from schemalint.python.scope import Scope
+from schemalint.python.values import Function, Site
+
+if TYPE_CHECKING:
+    from schemalint.flow.walker import Walker
+
+
+class Frame:
+    __slots__ = (
+        "block",
+        "breaks",
+        "caught",
+        "changed",
+        "continues",
+        "endings",
+        "function",
+        "module",
+        "mutated",
+        "outer_names",
+        "rebound",
+        "run",
+        "scope",
+        "state",
+        "walker",
+        "yielded",
+    )
+
+    def __init__(
+        self, walker: Walker, function: Function | Closure | None, scope: Scope, run: Run, state: State
+    ) -> None:
+        self.walker = walker
+        self.function = function
+        self.scope = scope
+        """Where names that are not its own are looked up."""
+        self.module = scope.module
+        self.run = run
+        self.state = state
+        self.block: Block | None = None
+        self.endings: list[tuple[Data, State]] = []
+        self.yielded: list[tuple[Data, State]] = []
+        self.breaks: list[State] = []
+        self.continues: list[State] = []
+        self.caught = UNKNOWN_DATA
+        self.mutated: set[str] = set()
+        self.rebound: set[str] = set()
+        self.outer_names: dict[str, type[ast.stmt]] = {}
+        """The names declared `global` or `nonlocal`, each with the class of its statement."""
+        self.changed: list[tuple[Data, Data]] = []
+        """The values that the call under way has changed in place, each before and after."""
+
+    def site(self, node: ast.AST) -> Site:
+        return Site(self.module, node)
+
+    def evaluate(self, node: ast.expr) -> Data:
+        evaluator = self.walker.evaluators.get(type(node))
+        return evaluator(self, node) if evaluator else UNKNOWN_DATA
+
+    def execute(self, block: list[ast.stmt]) -> None:
+        walker = self.walker
+        for statement in block:
+            if not self.state.alive or not walker.spend():
+                return
+            if executor := walker.executors.get(type(statement)):
+                executor(self, statement)
+
+    def prove(self, guards: Guards) -> None:
+        self.state.guards = both(self.state.guards, guards)
+
+    def load(self, name: str) -> Data:
+        state = self.state
+        data = state.variables.get(name)
+        if data is None:
+            stored = state.globals.get((self.module.path, name)) if state.globals else None
+            return stored or self.walker.resolver.name(name, self.scope)
+        ref = data.refs[0] if len(data.refs) == 1 else None
+        if type(ref) is Closure and ref.parent is self.function:
+            # A closure sees its variables as they are when it runs, not as they were when it was defined.
+            return self.closure(ref.node)
+        return data
+
+    def closure(self, node: FunctionNode) -> Data:
+        if self.function is None:
+            return Data((Function(node, self.scope),))
+        variables = self.state.variables
+        captured = tuple((name, shallow(variables[name])) for name in names_in(node) if name in variables)
+        return Data((Closure(node, self.scope, captured, self.function),))
+
+    def bind(self, name: str, data: Data) -> None:
+        declared = self.outer_names.get(name)
+        (self.mutated if declared else self.rebound).add(name)
+        self.state.variables[name] = data
+        if declared is ast.Global:
+            self._share(name, data)
+
+    def mutate(self, name: str, data: Data) -> None:
+        """The object that a name refers to has changed."""
+        if name in self.state.variables:
+            self.state.variables[name] = data
+            self.mutated.add(name)
+        else:
+            self._share(name, data)
+
+    def _share(self, name: str, data: Data) -> None:
+        key, state = (self.module.path, name), self.state
+        if data.level == TAINTED or key in state.globals:
+            state.globals = {**state.globals, key: settled(data, state.guards)}
+
+    def observed(self, event: Called | Read | Caught, result: Data) -> Data:
+        """Record an event, and give its result the label that the observer chooses."""
+        self.run.events.append(event)
+        label = self.walker.labeller(event)
+        if label is None:
+            return result
+        return result.but(taints=(*result.taints, Taint("", (label,), trace=Step(None, event.site, label))))

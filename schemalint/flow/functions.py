@@ -1,0 +1,191 @@
+"""Calls of the project's own functions: binding arguments, and walking each distinct call once."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
+
+from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, values
+from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, constant
+from schemalint.flow.events import Entered, Run
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import flattened, join, join_all, map_taints, shallow
+from schemalint.flow.state import State, outcome_of
+from schemalint.flow.syntax import is_stub, last_name, parameters_in
+from schemalint.flow.taint import NO_GUARDS, both
+from schemalint.python.values import NONE, UNKNOWN, Function, Site
+
+MAX_CALL_DEPTH = 40
+_MAX_RECURSION = 3
+_MAX_VARIANTS = 24
+_GLOBALS = object()
+_DEPENDENCY_MARKERS = ("Depends", "Resolve", "Security")
+
+
+def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node: ast.AST) -> Data:
+    walker, state = frame.walker, frame.state
+    given = _bound_arguments(frame, function, arguments, node)
+    variables = {**dict(function.captured), **given} if isinstance(function, Closure) else given
+    is_recursive = function.node in walker.stack
+    if is_recursive or walker.variants[function.node] > _MAX_VARIANTS:
+        variables = {name: _generalised(data) for name, data in variables.items()}
+    is_tainted = bool(state.globals) or any(data.level == TAINTED for data in variables.values())
+    key: Hashable = (function.node, function.scope, walker.lifespan, *variables.values())
+    if is_tainted:
+        key = (key, *state.guards.items(), *state.globals.items())
+    runs = walker.tainted_runs if is_tainted else walker.clean_runs
+    run = runs.get(key)
+    if run is None:
+        if walker.stack.count(function.node) >= _MAX_RECURSION or not walker.may_descend(frame, is_tainted):
+            return join_all(map(flattened, given.values()))
+        entered = _traced(variables, given, function, frame.site(node)) if is_tainted else variables
+        run = _walk(frame, function, entered, is_tainted)
+        if run.exhausted is None or is_tainted:
+            runs[key] = run
+    frame.run.events.append(Entered(frame.site(node), frame.block, run, arguments))
+    _apply(frame, function, run, given)
+    return run.result
+
+
+def _apply(frame: Frame, function: Function | Closure, run: Run, given: Mapping[str, Data]) -> None:
+    state = frame.state
+    frame.walker.resolver.files |= run.files
+    frame.run.exhausted = frame.run.exhausted or run.exhausted
+    state.alive &= run.returns
+    state.guards = both(state.guards, run.guards)
+    for name, data in run.updates.items():
+        if name is _GLOBALS:
+            state.globals = {**state.globals, **(data.fields or {})}
+        elif name in given:
+            frame.changed.append((given[name], data))
+        elif isinstance(function, Closure) and isinstance(name, str) and name in state.variables:
+            frame.mutate(name, data)
+
+
+def _generalised(data: Data) -> Data:
+    """Without the details that would make every further call look new."""
+    if not data.level:
+        return UNKNOWN_DATA if data.texts and not data.refs else data if data.depth < 3 else UNKNOWN_DATA
+    simpler = map_taints(data, lambda taint: taint._replace(origin=taint.origin[:5], before=taint.before[:24]))
+    if simpler.depth > 2 and not simpler.refs:
+        return flattened(simpler)
+    return simpler.but(texts=tuple(text[:24] for text in simpler.texts[:1]), when_true=NO_GUARDS, when_false=NO_GUARDS)
+
+
+def _traced(
+    variables: dict[str, Data], given: Mapping[str, Data], function: Function | Closure, site: Site
+) -> dict[str, Data]:
+    callee = getattr(function.node, "name", "lambda")
+    if site.node is function.node:
+        return variables
+
+    def stepped(name: str, data: Data) -> Data:
+        return map_taints(data, lambda taint: taint.stepped(site, f"passed to `{callee}` as `{name}`"))
+
+    return {name: stepped(name, data) if name in given else data for name, data in variables.items()}
+
+
+def _walk(caller: Frame, function: Function | Closure, variables: dict[str, Data], is_tainted: bool) -> Run:
+    walker, node = caller.walker, function.node
+    run = Run(Site(function.scope.module, node), variables)
+    run.files.add(function.scope.module.path)
+    start = State(dict(variables), caller.state.guards if is_tainted else NO_GUARDS, caller.state.globals)
+    frame = Frame(walker, function, function.scope, run, start)
+    walker.variants[node] += 1
+    with walker.inside(run):
+        if isinstance(node, ast.Lambda):
+            frame.endings.append((frame.evaluate(node.body), frame.state))
+        else:
+            frame.execute(node.body)
+            if frame.state.alive:
+                frame.endings.append((NONE_DATA, frame.state))
+        _summarise(frame, run, caller.state)
+    return run
+
+
+def _summarise(frame: Frame, run: Run, caller: State) -> None:
+    node = run.site.node
+    if not frame.endings and not frame.yielded:
+        run.returns = run.exhausted is not None or (not isinstance(node, ast.Lambda) and is_stub(node))  # type: ignore[arg-type]
+        run.result = UNKNOWN_DATA
+        return
+    changed = (frame.mutated - frame.rebound) & run.parameters.keys()
+    # Only these variables outlive the call, so the others need not be merged.
+    endings = [(data, _reduced(state, changed)) for data, state in frame.yielded or frame.endings]
+    result, state = outcome_of(endings)
+    is_manager = any("contextmanager" in last_name(it) for it in getattr(node, "decorator_list", ()))
+    run.result = shallow(sequence((), (result,)) if frame.yielded and not is_manager else result)
+    if (run.result.is_opaque or UNKNOWN in run.result.refs) and getattr(node, "returns", None):
+        run.result = typed(run.result, frame.walker.resolver.annotated(node.returns, frame.scope))  # type: ignore[attr-defined]
+    run.guards = state.guards if is_manager or not frame.yielded else NO_GUARDS
+    updates: dict[Any, Data] = dict(state.variables)
+    if state.globals is not caller.globals:
+        updates[_GLOBALS] = Data(fields=state.globals)
+    run.updates = updates
+
+
+def _reduced(state: State, names: set[str]) -> State:
+    variables = {name: state.variables[name] for name in sorted(names) if name in state.variables}
+    return State(variables, state.guards, state.globals, state.doubt)
+
+
+def typed(data: Data, declared: Data) -> Data:
+    """A value of unknown type, given the one that its annotation declares."""
+    if declared is UNKNOWN_DATA or declared.is_opaque or data.constants:
+        return data
+    if data.taints and not declared.refs:
+        return data
+    known = data.but(refs=tuple(ref for ref in data.refs if ref is not UNKNOWN and ref is not NONE))
+    return join(known, declared).but(when_true=data.when_true, when_false=data.when_false, soft=False)
+
+
+def _bound_arguments(
+    frame: Frame, function: Function | Closure, arguments: Arguments, node: ast.AST
+) -> dict[str, Data]:
+    signature = function.node.args
+    count = len(signature.posonlyargs) + len(signature.args)
+    resolver = frame.walker.resolver
+    bound: dict[str, Data] = {}
+    for position, (parameter, default) in enumerate(parameters_in(function.node)):
+        data = arguments.get(position if position < count else None, parameter.arg)
+        if data is None:
+            data = join_all(_omitted(frame, function, arguments, parameter, default, position < count, node))
+        if parameter.annotation and _is_untyped(data):
+            data = typed(data, resolver.annotated(parameter.annotation, function.scope))
+        bound[parameter.arg] = data
+    if signature.vararg:
+        bound[signature.vararg.arg] = sequence(arguments.positional[count:], arguments.more)
+    if signature.kwarg:
+        extra = mapping({name: data for name, data in arguments.keywords.items() if name not in bound})
+        more = arguments.more_keywords
+        bound[signature.kwarg.arg] = mapping(extra.fields or {}, element(more), values(more)) if more else extra
+    return bound
+
+
+def _is_untyped(data: Data) -> bool:
+    """What a framework's context hands out has a foreign name that says nothing of its type."""
+    return data.is_opaque or any("Context" in name or name.endswith("[]") for name in data.names if "()." in name)
+
+
+def _omitted(
+    frame: Frame,
+    function: Function | Closure,
+    arguments: Arguments,
+    parameter: ast.arg,
+    default: ast.expr | None,
+    is_positional: bool,
+    node: ast.AST,
+) -> Iterator[Data]:
+    if is_positional:
+        yield from arguments.more
+    if arguments.more_keywords and not is_exact(arguments.more_keywords):
+        yield entry(arguments.more_keywords, constant(parameter.arg))
+    walker, scope = frame.walker, function.scope
+    if isinstance(default, ast.Call) and last_name(default) in _DEPENDENCY_MARKERS and default.args:
+        provided = walker.invoke(frame, walker.evaluate_apart(default.args[0], scope, {}), Arguments(), node)
+        yield provided.rest[0] if provided.items == () and provided.rest else provided
+    elif isinstance(default, ast.Constant):
+        yield constant(default.value)
+    elif default is not None:
+        yield walker.resolver.cached((default, scope), lambda: walker.evaluate_apart(default, scope, {}))

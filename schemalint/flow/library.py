@@ -1,0 +1,161 @@
+"""Calls that leave the project: what the models in `rules/models/` say of them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from schemalint.catalog.models import Guard, Runner, Selectors
+from schemalint.flow import builtins, marks, methods
+from schemalint.flow.conditions import guard, verdict
+from schemalint.flow.containers import as_sequence, derived, element, sequence
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Closure, Data, Foreign, Ref
+from schemalint.flow.events import Called
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import join_all, shallow
+from schemalint.flow.passing import passed
+from schemalint.flow.strings import altered
+from schemalint.flow.taint import NO_GUARDS, VALUE, distinct
+from schemalint.python.values import UNKNOWN, Function
+
+_PREDICATES = ("is", "has", "exists", "count", "find", "rfind", "index", "rindex", "stat")
+
+
+def call_function(frame: Frame, callee: Foreign, receiver: Data | None, arguments: Arguments, node: ast.AST) -> Data:
+    event = Called(frame.site(node), frame.block, (callee.name,), receiver, arguments, frame.state.guards)
+    meaning = builtins.MEANINGS.get(callee.name)
+    result = meaning(frame, event) if meaning else None
+    return frame.observed(event, result or _modelled(frame, event) or _unmodelled(frame, event, (callee,)))
+
+
+def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, node: ast.AST) -> Data:
+    callees = tuple(Foreign(f"{ref.name}.{name}", ref.constants) for ref in receiver.refs if type(ref) is Foreign)
+    if len(callees) == 1 and callees[0].name in builtins.MEANINGS:
+        return call_function(frame, callees[0], receiver, arguments, node)
+    names = tuple(callee.name for callee in callees) or (f"?.{name}",)
+    event = Called(frame.site(node), frame.block, names, receiver, arguments, frame.state.guards)
+    result = _modelled(frame, event)
+    if result is None and not (callees and _is_sink(frame, event)):
+        result = methods.call(frame, event, receiver, name)
+    return frame.observed(event, result or _unmodelled(frame, event, callees))
+
+
+def call_modelled(frame: Frame, function: Function | Closure, arguments: Arguments, node: ast.AST) -> Data | None:
+    """The user's models can speak for the project's own functions, which are then not walked."""
+    owner = f"{function.owner.node.name}()." if isinstance(function, Function) and function.owner else ""
+    name = f"{function.scope.module.name}.{owner}{getattr(function.node, 'name', '')}"
+    own = frame.walker.own_models
+    if not (own.sinks_for(name) or own.guards_for(name) or own.passes_for(name)):
+        return None
+    receiver = arguments.get(0) if owner and getattr(function, "binding", "") != "static" else None
+    given = arguments._replace(positional=arguments.positional[1:]) if receiver else arguments
+    return call_function(frame, Foreign(name), receiver, given, node)
+
+
+def selected(event: Called, selectors: Selectors) -> list[Data]:
+    return list(_selected(event.receiver, event.arguments, selectors))
+
+
+def _selected(receiver: Data | None, arguments: Arguments, selectors: Selectors) -> Iterator[Data]:
+    for selector in selectors:
+        if selector == "*":
+            yield from arguments.positional + arguments.more
+        elif selector == "self":
+            # The receiver of `os.path.realpath` is a module.
+            if receiver and not (receiver.names and all("(" not in name for name in receiver.names)):
+                yield receiver
+        elif isinstance(selector, str):
+            if selector in arguments.keywords:
+                yield arguments.keywords[selector]
+        elif selector < len(arguments.positional):
+            yield arguments.positional[selector]
+        elif arguments.more:
+            yield join_all(arguments.more)
+
+
+def _is_sink(frame: Frame, event: Called) -> bool:
+    return any(not sink.is_guess for name in event.names for sink in frame.walker.models.sinks_for(name))
+
+
+def _modelled(frame: Frame, event: Called) -> Data | None:
+    models = frame.walker.models
+    for name in event.names:
+        result = None
+        for model in models.guards_for(name):
+            result = _guarded(frame, event, model) or result
+        if result:
+            return result
+        for passing in models.passes_for(name):
+            given = selected(event, passing.arguments)
+            if given and (result := passed(passing.result, given, name, event)):
+                return result
+        for runner in models.runners_for(name):
+            if result := _run(frame, event, runner):
+                return result
+    return None
+
+
+def _guarded(frame: Frame, event: Called, model: Guard) -> Data | None:
+    proved = marks.HARMLESS if "all" in model.kinds else sum(marks.SAFE_FOR[kind] for kind in set(model.kinds))
+    given = join_all(selected(event, model.arguments))
+    if model.by == "raising":
+        frame.prove(guard(given, proved))
+        return None
+    if model.by == "verdict":
+        return verdict(guard(given, proved), NO_GUARDS, given)
+    return altered(given, f"<{event.method}>", proved)
+
+
+def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
+    arguments = event.arguments
+    function = next(iter(selected(event, runner.function)), None)
+    if function is None or function.is_opaque:
+        return None
+    position = next((selector for selector in runner.function if isinstance(selector, int)), 0)
+    given = arguments._replace(positional=arguments.positional[position + 1 :])
+    if "args" in arguments.keywords or "target" in arguments.keywords:
+        spread = as_sequence(arguments.keywords.get("args") or sequence(()))
+        named = arguments.keywords.get("kwargs", UNKNOWN_DATA).fields or {}
+        given = Arguments(spread.items or (), {str(key): data for key, data in named.items()}, spread.rest)
+    if runner.over_items:
+        items = Arguments(tuple(map(element, given.positional)))
+        return sequence((), (frame.walker.invoke(frame, function, items, event.site.node),))
+    return frame.walker.invoke(frame, function, given, event.site.node)
+
+
+def _unmodelled(frame: Frame, event: Called, callees: tuple[Foreign, ...]) -> Data:
+    """Its result holds no argument, except that a method's result is made from its receiver."""
+    arguments, receiver = event.arguments, event.receiver
+    given = arguments.values()
+    refs = tuple(_called(callee, given) for callee in callees if not callee.name.startswith("?")) or (UNKNOWN,)
+    called_back = _call_back(frame, event, given)
+    if called_back and len(given) == 1 and not event.method[:1].isupper() and event.names[0].endswith(("()", "?")):
+        # A decorator from a library leaves the function as it is.
+        return given[0]
+    is_sink = (any(data.level for data in given) or bool(receiver and receiver.level)) and _is_sink(frame, event)
+    if event.method[:1].isupper() and not is_sink:
+        fields = {name: shallow(data) for name, data in arguments.keywords.items()}
+        return Data(refs, items=tuple(map(shallow, arguments.positional)) or None, fields=fields or None)
+    if receiver is None or not receiver.taints or event.method.startswith(_PREDICATES):
+        return Data(refs)
+    kept = (taint for taint in receiver.taints if not (is_sink and taint.parameter))
+    return Data(refs, taints=distinct(taint.part(VALUE, f"{event.method}()") for taint in kept))
+
+
+def _called(callee: Foreign, given: list[Data]) -> Ref:
+    if "(" in callee.name:
+        return derived(callee, "()")
+    constants = (found for data in given for found in (data.texts if len(data.texts) == 1 else data.names))
+    return Foreign(f"{callee.name}()", tuple(constants))
+
+
+def _call_back(frame: Frame, event: Called, given: list[Data]) -> bool:
+    """A function that holds an argument and is handed to a library is taken to be called by it."""
+    functions = [data for data in given if any(type(ref) in (Closure, Bound) for ref in data.refs)]
+    for function in functions:
+        if function.level == TAINTED:
+            start = frame.state
+            frame.state = start.fork()
+            frame.walker.invoke(frame, function, Arguments(), event.site.node)
+            frame.state = start
+    return bool(functions)

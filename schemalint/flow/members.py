@@ -1,0 +1,173 @@
+"""Reading the attributes of objects, classes and modules."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from schemalint.flow import marks
+from schemalint.flow.conditions import address_test
+from schemalint.flow.containers import derived, mapping, piece, source, stored
+from schemalint.flow.data import UNKNOWN_DATA, Arguments, Bound, Data, Foreign, Object, Ref, constant
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import join, join_all
+from schemalint.flow.resolver import Resolver, foreign, is_definite
+from schemalint.flow.strings import PATH, altered
+from schemalint.flow.syntax import is_stub
+from schemalint.flow.taint import FOLDER, HOST, VALUE, distinct
+from schemalint.python.modules import Module
+from schemalint.python.values import NONE, UNKNOWN, Class, Const, Function, Instance, Value, options
+
+_MAX_IMPLEMENTATIONS = 8
+_HOST_ATTRIBUTES = ("hostname", "netloc", "host")
+
+
+def class_of(ref: Ref) -> Class | None:
+    return ref.cls if type(ref) is Object or type(ref) is Instance else None
+
+
+def attribute(frame: Frame, data: Data, name: str, node: ast.AST) -> Data:
+    if data.fields and data.refs and name in data.fields:
+        return stored(data.fields[name])
+    if name == "lifespan_context" and frame.walker.lifespan:
+        return frame.walker.lifespan
+    if name == "__dict__" and data.fields:
+        return mapping(data.fields)
+    found = [member for ref in data.refs if (member := _member(frame, data, ref, name, node))]
+    if not data.taints:
+        return found[0] if len(found) == 1 else join_all(found)
+    if any(class_of(ref) for ref in data.refs) and found and not all(it.is_opaque for it in found):
+        return join_all(found)
+    return _of_tainted(data, name, tuple(ref for member in found for ref in member.refs if type(ref) is Foreign))
+
+
+def _of_tainted(data: Data, name: str, refs: tuple[Ref, ...]) -> Data:
+    if tested := address_test(data, name):
+        return tested
+    if name in ("parent", "parents"):
+        folders = (taint.altered(FOLDER) for taint in data.taints)
+        return source(distinct(folders)).but(refs=(PATH,))
+    if PATH in data.refs and name in ("name", "stem", "suffix"):
+        return altered(data, f"<{name}>", marks.SAFE_FOR["path"] | marks.without("/"))
+    if PATH in data.refs and name == "parts":
+        return data.but(refs=(), texts=(), taints=(), items=(), rest=(piece(data, "<split>/", "[]"),))
+    if PATH in data.refs:
+        # A method that is passed on, as to a thread.
+        return Data(refs, taints=data.taints)
+    part = piece(data, HOST) if name in _HOST_ATTRIBUTES and refs else piece(data, VALUE, name)
+    return part.but(refs=refs) if refs else part
+
+
+def _member(frame: Frame, data: Data, ref: Ref, name: str, node: ast.AST) -> Data | None:
+    resolver = frame.walker.resolver
+    if type(ref) is Foreign:
+        if ref == PATH and name == "parent":
+            return Data((PATH,))
+        longer = derived(ref, f".{name}")
+        return foreign(*longer) if isinstance(longer, Foreign) else UNKNOWN_DATA
+    if type(ref) is Object or type(ref) is Instance:
+        return _of_object(frame, data, ref, name, node)
+    if type(ref) is Module:
+        return frame.state.globals.get((ref.path, name)) or resolver.module_member(ref, name)
+    if type(ref) is Class:
+        return _of_class(frame, ref, name)
+    if type(ref) is Function and name in ref.attributes:
+        return resolver.lift(ref.attributes[name])
+    if type(ref) is Function and name == "__name__":
+        return constant(getattr(ref.node, "name", "<lambda>"))
+    return None if ref is NONE else UNKNOWN_DATA
+
+
+def _of_class(frame: Frame, cls: Class, name: str) -> Data:
+    resolver = frame.walker.resolver
+    found = cls.find(name)
+    if isinstance(found, Function) and found.binding == "class":
+        return Data((Bound(Data((found,)), (Data((cls,)),)),))
+    if found is not None and is_definite(found):
+        return resolver.lift(found)
+    return resolver.cached((cls, name), lambda: _variable(resolver, Object(cls, exact=True), name))
+
+
+def _of_object(frame: Frame, data: Data, ref: Object | Instance, name: str, node: ast.AST) -> Data:
+    resolver = frame.walker.resolver
+    if name == "__class__":
+        return Data((ref.cls,))
+    is_set = type(ref) is Instance and name in ref.attributes
+    methods = [] if is_set else methods_of(frame, ref, name)
+    if not methods:
+        return resolver.cached((ref, name), lambda: _variable(resolver, ref, name))
+    return join_all(bind(frame, method, _narrowed(data, ref, cls), node) for cls, method in methods)
+
+
+def _narrowed(data: Data, ref: Object | Instance, cls: Class) -> Data:
+    refs = (ref if cls is ref.cls else Object(cls, exact=False),)
+    return data if data.refs == refs else data.but(refs=refs)
+
+
+def bind(frame: Frame, method: Function, receiver: Data, node: ast.AST) -> Data:
+    function = Data((method,))
+    if method.binding == "static":
+        return function
+    if method.binding == "class":
+        return Data((Bound(function, (Data(tuple(class_of(ref) or ref for ref in receiver.refs)),)),))
+    if method.binding == "property":
+        return frame.walker.invoke(frame, function, Arguments((receiver,)), node)
+    return Data((Bound(function, (receiver,)),))
+
+
+def methods_of(frame: Frame, ref: Object | Instance, name: str) -> list[tuple[Class, Function]]:
+    """What a method call may run, each with the class of the receiver."""
+    found = [(ref.cls, method) for method in implementation(ref.cls, name)]
+    if type(ref) is not Object or ref.exact:
+        return found
+    is_announced = not found and isinstance(ref.cls.find(name), Function)
+    # A protocol's implementations need not inherit from it, and a base class's may not have been imported.
+    others = frame.walker.resolver.declarations.classes_defining(name) if is_announced else []
+    known = {method for _, method in found}
+    for cls in list(_descendants(ref.cls)) or others:
+        for method in implementation(cls, name):
+            if method not in known:
+                known.add(method)
+                found.append((cls, method))
+    return found[:_MAX_IMPLEMENTATIONS]
+
+
+def implementation(cls: Class, name: str, after: Class | None = None) -> list[Function]:
+    """The nearest method of this name that has a body."""
+    for base in cls.mro[cls.mro.index(after) + 1 if after in cls.mro else 0 :]:
+        if isinstance(base, Class) and name in base.scope.names:
+            functions = [it for it in options(base.scope.names[name]) if isinstance(it, Function)]
+            written = [function for function in functions if not is_stub(function.node)]
+            if written or not functions:
+                return written
+    return []
+
+
+def _descendants(cls: Class) -> Iterator[Class]:
+    for subclass in cls.subclasses:
+        yield subclass
+        yield from _descendants(subclass)
+
+
+def _variable(resolver: Resolver, ref: Object | Instance, name: str) -> Data:
+    cls = ref.cls
+    resolver.files.add(cls.scope.module.path)
+    value: Value | None = ref.attributes.get(name) if isinstance(ref, Instance) else None
+    if isinstance(ref, Instance) and ref.is_member:
+        return resolver.lift(value or UNKNOWN)
+    if value is None and (shared := cls.find(name)) and is_definite(shared) and not isinstance(shared, Function):
+        value = shared if isinstance(ref, Instance) or ref.exact or not isinstance(shared, Const) else None
+    if value is not None and is_definite(value) and not isinstance(value, Const):
+        return resolver.lift(value)
+    found = resolver.declarations.attribute(cls, name, resolver.lift(value) if value else None)
+    if (found is None or found.is_opaque) and type(ref) is Object:
+        # What its constructor was really given tells more than a parameter without an annotation.
+        given = [resolver.lift(it.attributes[name]) for it in cls.instances[:4] if name in it.attributes]
+        if typed := [data for data in given if not data.is_opaque and data.constants is None]:
+            return join(found, join_all(typed)) if found else join_all(typed)
+    return found or inherited(cls, name)
+
+
+def inherited(cls: Class, name: str) -> Data:
+    base = cls.external_base
+    return Data((Foreign(f"{base.name}().{name}"),)) if base else UNKNOWN_DATA

@@ -1,0 +1,148 @@
+"""One value that stands for several, as after the arms of a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+from schemalint.flow import marks
+from schemalint.flow.data import HOLE, TAINTED, UNKNOWN_DATA, Data
+from schemalint.flow.taint import Guards, Taint, both, distinct, either
+from schemalint.python.values import UNKNOWN
+
+MAX_DEPTH = 8
+_MAX_REFS = 64
+_MAX_TEXTS = 32
+_MAX_REST = 64
+
+
+def join(first: Data, second: Data) -> Data:
+    if first is second:
+        return first
+    refs = first.refs if first.refs == second.refs else tuple(dict.fromkeys(first.refs + second.refs))
+    texts = first.texts if first.texts == second.texts else tuple(dict.fromkeys(first.texts + second.texts))
+    items, rest = _join_sequences(first, second)
+    return Data(
+        refs if len(refs) <= _MAX_REFS else tuple(dict.fromkeys((*refs[: _MAX_REFS - 1], UNKNOWN))),
+        texts if len(texts) <= _MAX_TEXTS else (min(texts, key=len) + HOLE,),
+        distinct(first.taints + second.taints) if first.taints and second.taints else first.taints or second.taints,
+        possible(first.when_true, second.when_true),
+        possible(first.when_false, second.when_false),
+        first.soft or second.soft,
+        items,
+        rest,
+        _join_fields(first.fields, second.fields),
+        join(first.keys, second.keys) if first.keys and second.keys else first.keys or second.keys,
+    )
+
+
+def join_all(values: Iterable[Data]) -> Data:
+    found = list(values)
+    return reduce(join, found) if found else UNKNOWN_DATA
+
+
+def possible(first: Guards | None, second: Guards | None) -> Guards | None:
+    """What holds after either of two ways, where None is a way that cannot be taken."""
+    return second if first is None else first if second is None else either(first, second)
+
+
+def _join_sequences(first: Data, second: Data) -> tuple[tuple[Data, ...] | None, tuple[Data, ...]]:
+    if first.items is None or second.items is None:
+        items = second.items if first.items is None else first.items
+        return items, limited(tuple(dict.fromkeys(first.rest + second.rest))) if second.rest else first.rest
+    if len(first.items) == len(second.items) and not first.rest and not second.rest:
+        return tuple(map(join, first.items, second.items)), ()
+    one, other = first.items + first.rest, second.items + second.rest
+    shared = next((index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
+    shared = min(len(one), len(other)) if shared is None else shared
+    fixed = min(shared, len(first.items), len(second.items))
+    # A `--` in one ending must not seem to protect the items of the other.
+    early, late = sorted((one[shared:], other[shared:]), key=lambda end: any("--" in item.texts for item in end))
+    return one[:fixed], limited(one[fixed:shared] + early + late)
+
+
+def limited(rest: tuple[Data, ...]) -> tuple[Data, ...]:
+    return rest if len(rest) <= _MAX_REST else (*rest[: _MAX_REST - 1], join_all(rest[_MAX_REST - 1 :]))
+
+
+def _join_fields(first: Mapping[Any, Data] | None, second: Mapping[Any, Data] | None) -> Mapping[Any, Data] | None:
+    if first is None or second is None or first is second:
+        return second if first is None else first
+    return {**first, **{key: join(first[key], data) if key in first else data for key, data in second.items()}}
+
+
+def map_taints(data: Data, change: Callable[[Taint], Taint]) -> Data:
+    """Change the taints of a value that holds an argument, at every depth."""
+    changed: dict[int, Data] = {}
+
+    def visit(inner: Data) -> Data:
+        if inner.level != TAINTED:
+            return inner
+        if id(inner) not in changed:
+            changed[id(inner)] = _map_contents(inner, visit, tuple(map(change, inner.taints)))
+        return changed[id(inner)]
+
+    return visit(data)
+
+
+def _map_contents(data: Data, change: Callable[[Data], Data], taints: tuple[Taint, ...]) -> Data:
+    return Data(
+        data.refs,
+        data.texts,
+        taints,
+        data.when_true,
+        data.when_false,
+        data.soft,
+        data.items and tuple(map(change, data.items)),
+        data.rest and tuple(map(change, data.rest)),
+        data.fields and {key: change(inner) for key, inner in data.fields.items()},
+        data.keys and change(data.keys),
+    )
+
+
+def with_marks(data: Data, added: int) -> Data:
+    return map_taints(data, lambda taint: taint.marked(added))
+
+
+def settled(data: Data, guards: Guards) -> Data:
+    """Write the guards of one path into a value, which is about to meet values from paths that lack them."""
+    if not guards:
+        return data
+
+    def with_verdict(inner: Data) -> Data:
+        return inner.but(
+            when_true=None if inner.when_true is None else both(inner.when_true, guards),
+            when_false=None if inner.when_false is None else both(inner.when_false, guards),
+        )
+
+    data = map_taints(data, lambda taint: taint.marked(taint.proved(guards)))
+    # A verdict is often one part of a pair or a record: `return False, "outside the folder"`.
+    return with_verdict(_map_contents(data, with_verdict, data.taints) if data.depth else data)
+
+
+def join_by_default(usual: Data, unusual: Data) -> Data:
+    """Like `join`, but what protects an argument under the default settings is taken to protect it."""
+    proved: dict[str, int] = {}
+    for taint in usual.all_taints():
+        proved[taint.parameter] = proved.get(taint.parameter, marks.HARMLESS) & taint.marks
+    joined = join(usual, map_taints(unusual, lambda taint: taint.marked(proved.get(taint.parameter, 0))))
+    return joined.but(
+        when_true=unusual.when_true if usual.when_true is None else usual.when_true,
+        when_false=unusual.when_false if usual.when_false is None else usual.when_false,
+    )
+
+
+def softened(data: Data) -> Data:
+    """The same value, no longer trusted to decide a condition."""
+    return data if data.soft else data.but(soft=True)
+
+
+def flattened(data: Data) -> Data:
+    """Only where it came from."""
+    return Data((UNKNOWN,), taints=distinct(data.all_taints())) if data.level else UNKNOWN_DATA
+
+
+def shallow(data: Data) -> Data:
+    """Fit to be put in a container, which must not nest without end."""
+    return data if data.depth < MAX_DEPTH else flattened(data)

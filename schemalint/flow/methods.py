@@ -1,0 +1,179 @@
+"""The methods of strings, containers and compiled patterns."""
+
+from __future__ import annotations
+
+from schemalint.flow import conditions, containers, marks, matching, strings
+from schemalint.flow.conditions import guard, verdict
+from schemalint.flow.containers import as_sequence, chained, element, entry, sequence
+from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data
+from schemalint.flow.events import Called, Read
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import join, with_marks
+from schemalint.flow.taint import NO_GUARDS, both
+from schemalint.python.values import UNKNOWN, Site
+
+_CASE_FOLDING = frozenset({"lower", "upper", "casefold", "title", "capitalize"})
+_TRIMMING = frozenset({"strip", "lstrip", "rstrip", "removeprefix", "removesuffix"})
+_RESHAPING = frozenset({"encode", "decode", "expandtabs", "ljust", "rjust", "center", "zfill"})
+_SPLITTING = frozenset({"split", "rsplit", "splitlines", "partition", "rpartition"})
+_CHARACTER_TESTS = frozenset(name for name in dir(str) if name.startswith("is"))
+
+
+def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
+    """None for a method that has no known meaning on this receiver."""
+    if any(found.startswith("re.compile()") for found in receiver.names):
+        return matching.call_compiled(event, receiver, name)
+    is_container = receiver.items is not None or receiver.fields is not None
+    is_plain = not receiver.names
+    if (is_container or is_plain or receiver.taints) and (result := _of_container(frame, event, receiver, name)):
+        return result
+    if strings.PATH in receiver.refs or name in ("is_relative_to", "relative_to"):
+        return _of_path(frame, receiver, name, event.arguments)
+    has_argument = any(data.level for data in event.arguments.values())
+    if is_plain or receiver.taints or receiver.texts or (has_argument and name in ("format", "replace")):
+        return _of_string(receiver, name, event.arguments, event.site)
+    return None
+
+
+def _of_path(frame: Frame, path: Data, name: str, arguments: Arguments) -> Data | None:
+    folder = arguments.get(0, "other") or UNKNOWN_DATA
+    if name == "is_relative_to":
+        return verdict(conditions.contained(path, folder), NO_GUARDS, path)
+    if name == "relative_to":
+        frame.prove(conditions.contained(path, folder))
+        return strings.as_path(strings.altered(path, "<relative>", marks.RELATIVE))
+    return verdict(NO_GUARDS, guard(path, marks.RELATIVE), path) if name == "is_absolute" else None
+
+
+def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data | None:
+    first = arguments.get(0) or NONE_DATA
+    if name in _CASE_FOLDING or name in _TRIMMING:
+        return _tidied(text, name, first)
+    if name in _RESHAPING:
+        return text
+    if name in _SPLITTING:
+        return strings.split(text, None if first is NONE_DATA and name != "splitlines" else first.text or "\n")
+    if name in _CHARACTER_TESTS:
+        return conditions.character_test(text, name)
+    match name:
+        case "startswith":
+            return conditions.starts_with(text, first)
+        case "endswith":
+            return conditions.ends_with(text, first)
+        case "join":
+            return strings.join_items(text, first, site)
+        case "format":
+            return strings.format_fields(text, arguments, site)
+        case "format_map":
+            return strings.format_fields(text, Arguments(more_keywords=first), site)
+        case "substitute" | "safe_substitute":
+            return strings.substitute(text, arguments, site)
+        case "replace" if len(arguments.positional) >= 2:
+            return strings.replace(text, first, arguments.positional[1], site)
+        case "translate":
+            return strings.altered(text, "<translated>")
+    return None
+
+
+def _tidied(text: Data, name: str, argument: Data) -> Data:
+    """The result counts as the same value, so that a test of one guards the other."""
+    characters = argument.text
+    if text.texts and (argument is NONE_DATA or (characters is not None and name in _TRIMMING)):
+        given = [] if characters is None else [characters]
+        if given or not name.startswith("remove"):
+            texts = tuple(dict.fromkeys(getattr(one, name)(*given) for one in text.texts))
+            tidy = strings.text_data(texts)
+            text = text.but(texts=texts) if text.refs else text.but(texts=texts, when_true=tidy.when_true)
+    if name in _CASE_FOLDING:
+        return with_marks(text, marks.CASE_FOLDED)
+    if name in ("strip", "lstrip") and characters:
+        gained = (marks.NO_DASH if "-" in characters else 0) | (marks.RELATIVE if "/" in characters else 0)
+        return text.but(taints=tuple(it if it.before else it.marked(gained) for it in text.taints))
+    return text
+
+
+def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
+    first, second = event.arguments.get(0), event.arguments.get(1, "default")
+    if first is None:
+        return _view(data, name, event.arguments, frame)
+    match name:
+        case "get" | "pop":
+            return look_up(frame, event.site, data, first, second or (NONE_DATA if name == "get" else None))
+        case "setdefault":
+            found = entry(data, first, second or NONE_DATA)
+            frame.changed.append((data, containers.with_entry(data, first, found)))
+            return found
+        case "issubset":
+            return conditions.subset(data, first)
+        case "issuperset":
+            return conditions.subset(first, data)
+        case "union":
+            return chained(data, first)
+        case "difference":
+            return difference(data, first)
+        case "intersection":
+            return intersection(data, first)
+    changed = _changed(data, name, first, second, event.arguments)
+    if changed is None:
+        return None
+    if data.items is not None or data.fields is not None or changed.level:
+        frame.changed.append((data, changed))
+    return NONE_DATA
+
+
+def _view(data: Data, name: str, arguments: Arguments, frame: Frame) -> Data | None:
+    match name:
+        case "items":
+            return containers.pairs(data)
+        case "keys":
+            return as_sequence(data)
+        case "values":
+            is_known = data.fields is not None and containers.is_exact(data)
+            return sequence((data.fields or {}).values()) if is_known else sequence((), (containers.values(data),))
+        case "copy":
+            return data.but()
+        case "pop" | "popleft":
+            return element(data)
+        case "update" if arguments.keywords:
+            frame.changed.append((data, containers.updated(data, containers.mapping(arguments.keywords))))
+            return NONE_DATA
+    return None
+
+
+def _changed(data: Data, name: str, first: Data, second: Data | None, arguments: Arguments) -> Data | None:
+    if name == "update" and data.items is None:
+        return containers.updated(containers.updated(data, first), containers.mapping(arguments.keywords))
+    if data.items is None and (data.refs != (UNKNOWN,) or name not in ("append", "extend")):
+        return None
+    if name in ("append", "add", "appendleft", "write"):
+        return chained(data, sequence([first]))
+    if name in ("extend", "update", "writelines"):
+        return chained(data, first)
+    if name == "insert" and second and data.items is not None:
+        index = (first.constants or (None,))[0]
+        index = index if isinstance(index, int) and 0 <= index <= len(data.items) else min(1, len(data.items))
+        return sequence((*data.items[:index], second, *data.items[index:]), data.rest)
+    return None
+
+
+def look_up(frame: Frame, site: Site, container: Data, key: Data, default: Data | None) -> Data:
+    """`container[key]` or `container.get(key, default)`. A key that is found is one of the author's."""
+    found = entry(container, key, default)
+    if key.level == TAINTED and container.fields and conditions.is_trusted(container):
+        listed = guard(key, marks.HARMLESS)
+        if default is None:
+            frame.prove(listed)
+        elif default.when_true is None:
+            found = found.but(when_true=both(found.when_true or NO_GUARDS, listed))
+    return frame.observed(Read(site, frame.block, container, key, required=default is None), found)
+
+
+def difference(data: Data, allowed: Data) -> Data:
+    """Nothing is left exactly if all are allowed."""
+    remaining = sequence((), (element(data),))
+    return remaining.but(when_false=conditions.subset(data, allowed).when_true)
+
+
+def intersection(first: Data, second: Data) -> Data:
+    trusted = next((data for data in (first, second) if conditions.is_trusted(data)), None)
+    return sequence((), (element(trusted) if trusted else join(element(first), element(second)),))

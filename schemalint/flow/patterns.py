@@ -1,0 +1,206 @@
+"""What a regular expression proves of a string. Patterns are parsed and never run, so none can take long."""
+
+from __future__ import annotations
+
+import re
+import sys
+import warnings
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib import import_module
+from typing import Any
+
+from schemalint.flow import marks
+
+# The standard library has no public way to take a pattern apart.
+_parser = import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
+
+Terms = list[tuple[Any, Any]]
+_ASCII = frozenset(map(chr, range(128)))
+_DIGITS = frozenset("0123456789")
+_SPACES = frozenset(filter(str.isspace, _ASCII))
+_WORD = frozenset(filter(str.isalnum, _ASCII)) | {"_"}
+_CATEGORIES = {"DIGIT": _DIGITS, "SPACE": _SPACES, "WORD": _WORD}
+_REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
+_ZERO_WIDTH = ("AT", "ASSERT", "ASSERT_NOT")
+_HOST_ENDS = frozenset("/?#")
+
+
+@lru_cache(maxsize=512)
+def of_match(pattern: str, flags: int, method: str) -> tuple[int, int]:
+    """The marks of a string for which `search`, `match` or `fullmatch` succeeds, and of one for which it fails."""
+    terms, flags = _parse(pattern, flags)
+    if not terms:
+        return 0, 0
+    by_line = bool(flags & re.MULTILINE)
+    starts = method != "search" or _is_anchored(terms, 0, by_line)
+    ends = method == "fullmatch" or _is_anchored(terms, -1, by_line)
+    proved = marks.of_alphabet(_alphabet(terms)) if starts and ends else 0
+    if starts:
+        first, may_be_empty = _first(terms)
+        if ends or not may_be_empty:
+            proved |= marks.of_alphabet(first) & (marks.NO_DASH | marks.RELATIVE)
+        if _fixes_host(terms, ends):
+            proved |= marks.SAFE_FOR["url"]
+    return proved, _if_absent(terms, method)
+
+
+@lru_cache(maxsize=512)
+def of_groups(pattern: str, flags: int) -> int:
+    """The marks of what the groups capture, or of the whole match where there are none."""
+    terms = _parse(pattern, flags)[0]
+    return marks.of_alphabet(_alphabet(_captures(terms) or terms)) if terms else 0
+
+
+def _captures(terms: Iterable[tuple[Any, Any]]) -> Terms:
+    found: Terms = []
+    for operation, value in terms:
+        if operation.name == "SUBPATTERN" and value[0] is not None:
+            found.append((operation, value))
+        elif operation.name in _REPEATS:
+            found += _captures(value[2])
+        else:
+            found += [term for option in _options((operation, value)) for term in _captures(option)]
+    return found
+
+
+@lru_cache(maxsize=512)
+def of_removal(pattern: str, flags: int, replacement: str) -> int:
+    """The marks of a string in which every match has been replaced."""
+    found = _single_characters(_parse(pattern, flags)[0])
+    return marks.of_alphabet(_ASCII - found | set(replacement)) if found else 0
+
+
+def _parse(pattern: str, flags: int) -> tuple[Terms, int]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            parsed = _parser.parse(pattern, flags)
+    except (re.error, RecursionError, OverflowError, ValueError):
+        return [], flags
+    return list(parsed), parsed.state.flags
+
+
+def _if_absent(terms: Terms, method: str) -> int:
+    """Searching for anything outside an alphabet is an allowlist. A list of bad characters counts only for paths."""
+    if method == "fullmatch":
+        return 0
+    if method == "match" or terms[0][0].name == "AT":
+        leading = _single_characters([term for term in terms if term[0].name != "AT"])
+        is_open = terms[-1][0].name != "AT"
+        return marks.of_alphabet(_ASCII - leading) & (marks.NO_DASH | marks.RELATIVE) if is_open else 0
+    found = _single_characters(terms)
+    proved = marks.of_alphabet(_ASCII - found)
+    return proved if len(found) > len(_ASCII) // 3 else proved & marks.without("/")
+
+
+def _single_characters(terms: Terms) -> frozenset[str]:
+    """The characters each of which is a match by itself."""
+    if len(terms) != 1:
+        return frozenset()
+    operation, value = terms[0]
+    if operation.name in _REPEATS:
+        return _single_characters(list(value[2])) if value[0] == 1 else frozenset()
+    if options := _options(terms[0]):
+        return frozenset().union(*map(_single_characters, options))
+    return _characters(operation.name, value) if operation.name in ("LITERAL", "NOT_LITERAL", "IN") else frozenset()
+
+
+def _options(term: tuple[Any, Any]) -> list[Terms]:
+    """The alternatives of a group; none for any other term."""
+    operation, value = term
+    if operation.name == "BRANCH":
+        return [list(option) for option in value[1]]
+    if operation.name == "SUBPATTERN":
+        return [list(value[3])]
+    return [list(value)] if operation.name == "ATOMIC_GROUP" else []
+
+
+def _is_anchored(terms: Terms, end: int, by_line: bool) -> bool:
+    if not terms:
+        return False
+    operation, value = terms[end]
+    if operation.name == "AT":
+        anchor = "AT_END" if end else "AT_BEGINNING"
+        return value.name == f"{anchor}_STRING" or (value.name == anchor and not by_line)
+    options = _options(terms[end])
+    return bool(options) and all(_is_anchored(option, end, by_line) for option in options)
+
+
+def _characters(operation: str, value: Any) -> frozenset[str]:
+    if operation == "LITERAL":
+        return frozenset({chr(value)})
+    if operation == "NOT_LITERAL":
+        return _ASCII - {chr(value)}
+    if operation == "RANGE":
+        return frozenset(map(chr, range(value[0], min(value[1], 127) + 1)))
+    if operation == "CATEGORY":
+        found = _CATEGORIES[value.name.rpartition("_")[2]]
+        return _ASCII - found if "_NOT_" in value.name else found
+    if operation == "IN":
+        found = frozenset().union(*(_characters(inner.name, given) for inner, given in value if inner.name != "NEGATE"))
+        return _ASCII - found if value[0][0].name == "NEGATE" else found
+    return _ASCII
+
+
+def _alphabet(terms: Iterable[tuple[Any, Any]]) -> frozenset[str]:
+    found: frozenset[str] = frozenset()
+    for operation, value in terms:
+        if operation.name in _REPEATS:
+            found |= _alphabet(value[2])
+        elif options := _options((operation, value)):
+            found = found.union(*map(_alphabet, options))
+        elif operation.name not in _ZERO_WIDTH:
+            found |= _characters(operation.name, value)
+    return found
+
+
+def _first(terms: Iterable[tuple[Any, Any]]) -> tuple[frozenset[str], bool]:
+    """The characters that a match can start with, and whether it can be empty."""
+    found: frozenset[str] = frozenset()
+    refused: frozenset[str] = frozenset()
+    for operation, value in terms:
+        if operation.name == "ASSERT_NOT" and value[0] == 1 and not found:
+            refused |= _single_characters(list(value[1]))
+        if operation.name in _ZERO_WIDTH:
+            continue
+        if operation.name in _REPEATS:
+            starts, may_be_empty = _first(value[2])
+            may_be_empty |= value[0] == 0
+        elif options := [_first(option) for option in _options((operation, value))]:
+            starts = frozenset().union(*(option[0] for option in options))
+            may_be_empty = any(option[1] for option in options)
+        else:
+            starts, may_be_empty = _characters(operation.name, value), False
+        found |= starts
+        if not may_be_empty:
+            return found - refused, False
+    return found - refused, True
+
+
+def _fixes_host(terms: Terms, ends: bool) -> bool:
+    """Whether every match spells out a domain, and lets nothing but a path, query or port follow it."""
+    shapes = _shapes(terms)
+    closed = r"(?::[0-9*]*)?(?:[/?#$]|$)" if ends else r"(?::[0-9*]*)?[/?#$]"
+    return bool(shapes) and all(re.match(rf"\w+://(?:[\w*.-]*\.)?[\w-]+\.[a-zA-Z]+{closed}", it) for it in shapes)
+
+
+def _shapes(terms: Iterable[tuple[Any, Any]]) -> list[str]:
+    """Sample matches: `*` is a run that stays within a host name, `!` any other run, and `$` the end."""
+    shapes = [""]
+    for operation, value in terms:
+        if operation.name == "LITERAL":
+            endings = [chr(value)]
+        elif operation.name in _ZERO_WIDTH:
+            endings = ["$" if operation.name == "AT" and value.name.startswith("AT_END") else ""]
+        elif options := _options((operation, value)):
+            endings = [shape for option in options for shape in _shapes(option)]
+        elif operation.name in _REPEATS:
+            endings = [*_shapes(value[2]), *([""] if value[0] == 0 else [])]
+        else:
+            characters = _characters(operation.name, value)
+            endings = ["/" if characters <= _HOST_ENDS else "*" if characters <= _WORD | {".", "-"} else "!"]
+        shapes = [shape + ending for shape in shapes for ending in endings]
+        if not endings or len(shapes) > 256:
+            return []
+    return shapes

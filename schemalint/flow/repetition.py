@@ -1,0 +1,112 @@
+"""`for` and `while`. One round stands for all, and is repeated while it carries an argument somewhere new."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from schemalint.flow import marks
+from schemalint.flow.conditions import guard
+from schemalint.flow.containers import element, is_exact
+from schemalint.flow.data import TAINTED, Bound, Closure, Data, Object
+from schemalint.flow.events import Block
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import softened
+from schemalint.flow.state import State, meet
+from schemalint.flow.syntax import assignments_in
+from schemalint.flow.taint import both
+from schemalint.flow.targets import assign
+from schemalint.python.values import Class, Function, Instance
+
+_MAX_ROUNDS = 3
+_MAX_UNROLLED = 256
+_CODE = (Function, Closure, Bound, Class, Instance, Object)
+
+
+def rounds(subject: Data) -> tuple[list[Data], bool]:
+    """The items to walk a loop with, and whether they are exactly its items: so a table of handlers is searched."""
+    items = subject.items
+    if items and is_exact(subject) and len(items) <= _MAX_UNROLLED:
+        first = items[0]
+        if any(type(ref) in _CODE for data in (first, *first.contents()) for ref in data.refs):
+            return list(items), True
+        if subject.level == TAINTED and len(items) <= 8:
+            return list(items), True
+    return [element(subject)], False
+
+
+def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
+    subject = frame.evaluate(node.iter)
+    items, is_unrolled = rounds(subject)
+    outer = frame.block, frame.breaks, frame.continues
+    frame.block, frame.breaks = Block(frame.block, node, subject), []
+    if is_unrolled:
+        for item in items:
+            assign(frame, node.target, item)
+            _run_body(frame, node)
+    else:
+        skipped = frame.state.fork()
+        # With no items, there is nothing in them to fear.
+        skipped.guards = both(skipped.guards, guard(items[0], marks.HARMLESS))
+        _repeat(frame, node, lambda: assign(frame, node.target, items[0]))
+        never_empty = bool(subject.items) and frame.state.alive
+        frame.state = frame.state if never_empty else meet([frame.state, skipped])
+    _finish(frame, node, outer)
+
+
+def run_while(frame: Frame, node: ast.While) -> None:
+    outer = frame.block, frame.breaks, frame.continues
+    frame.breaks = []
+    leaving: list[State] = []
+
+    def begin() -> None:
+        test = frame.evaluate(node.test)
+        frame.block = Block(outer[0], node, test)
+        is_endless = isinstance(node.test, ast.Constant)
+        leaving.append(frame.state.assuming(test if is_endless else softened(test), False))
+        frame.state = frame.state.assuming(test, True)
+
+    _repeat(frame, node, begin)
+    if frame.state.alive:
+        events, frame.run.events = frame.run.events, []
+        begin()
+        frame.run.events = events
+    frame.state = meet(leaving)
+    _finish(frame, node, outer)
+
+
+def _repeat(frame: Frame, node: ast.For | ast.AsyncFor | ast.While, begin: Callable[[], None]) -> None:
+    variables = frame.state.variables
+    targets = {target.id: value for target, value, _ in assignments_in(node.body) if type(target) is ast.Name}
+    carried = [name for name in targets if name in variables]
+    for name in carried:
+        # What decides a condition in the first round need not in the later ones.
+        variables[name] = softened(variables[name])
+    replaced = [name for name in carried if targets[name] is not None]
+    for _ in range(_MAX_ROUNDS):
+        start = frame.state.fork()
+        begin()
+        _run_body(frame, node)
+        end = frame.state
+        if not end.alive or not any(_has_gained(start.variables[name], end.variables[name]) for name in replaced):
+            return
+        frame.state = meet([start, end])
+
+
+def _has_gained(before: Data, after: Data) -> bool:
+    return after.level == TAINTED and not set(before.parameters).issuperset(after.parameters)
+
+
+def _run_body(frame: Frame, node: ast.For | ast.AsyncFor | ast.While) -> None:
+    frame.continues = []
+    frame.execute(node.body)
+    frame.state = meet([frame.state, *frame.continues])
+
+
+def _finish(
+    frame: Frame, node: ast.For | ast.AsyncFor | ast.While, outer: tuple[Block | None, list[State], list[State]]
+) -> None:
+    breaks = frame.breaks
+    frame.block, frame.breaks, frame.continues = outer
+    frame.execute(node.orelse)
+    frame.state = meet([frame.state, *breaks])

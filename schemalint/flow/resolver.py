@@ -1,0 +1,180 @@
+"""The interpreter's knowledge of names and types, as `Data`. It only reads from the interpreter."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING
+
+from schemalint.flow.containers import mapping, sequence
+from schemalint.flow.data import HOLE, UNKNOWN_DATA, Bound, Data, Foreign, Object, constant
+from schemalint.flow.declarations import Declarations
+from schemalint.flow.merging import join_all, softened
+from schemalint.flow.strings import text_data
+from schemalint.flow.taint import NO_GUARDS
+from schemalint.python import values
+from schemalint.python.fields import record_kind
+from schemalint.python.hints import classes, unwrap
+from schemalint.python.interpreter import Interpreter
+from schemalint.python.modules import Module
+from schemalint.python.scope import Scope
+from schemalint.python.values import UNKNOWN, Class, Const, External, Function, Instance, Value
+
+if TYPE_CHECKING:
+    from schemalint.flow.walker import Walker
+
+_SEPARATORS = ("os.sep", "os.path.sep")
+_SHAPELESS = ("builtins.", "typing.", "collections.", "types.")
+_SEQUENCES = ("list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "AsyncIterator")
+_MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping")
+_CARRIERS = ("Optional", "Union", "Awaitable", "Coroutine", "ContextManager", "AsyncContextManager")
+
+
+class Resolver:
+    def __init__(self, interpreter: Interpreter, walker: Walker) -> None:
+        self.interpreter = interpreter
+        self.declarations = Declarations(self, walker)
+        self.files: set[str] = set()
+        """Collects the files that answers depend on; the walker points it at the current run's."""
+        self._answers: dict[Hashable, tuple[Data, set[str]]] = {}
+        self._lifted: dict[Value, Data] = {}
+
+    def cached(self, key: Hashable, compute: Callable[[], Data]) -> Data:
+        answer = self._answers.get(key)
+        if answer is None:
+            # A question that leads back to itself finds nothing.
+            self._answers[key] = (UNKNOWN_DATA, set())
+            outer = self.files
+            try:
+                with self.interpreter.tracking() as self.files:
+                    answer = self._answers[key] = (compute(), self.files)
+            finally:
+                self.files = outer
+        self.files |= answer[1]
+        return answer[0]
+
+    def name(self, name: str, scope: Scope) -> Data:
+        if answer := self._answers.get((scope, name)):
+            self.files |= answer[1]
+            return answer[0]
+        return self.cached((scope, name), lambda: self._name(name, scope))
+
+    def _name(self, name: str, scope: Scope) -> Data:
+        value = self.interpreter.lookup(name, scope)
+        holder = scope.holder(name)
+        if holder is None or holder.parent is not None:
+            return self.lift(value)
+        if is_definite(value) and name not in holder.module.reassigned:
+            return self.lift(value)
+        return self.declarations.global_variable(holder.module, name, self.lift(value))
+
+    def module_member(self, module: Module, name: str) -> Data:
+        if name in module.scope.names:
+            return self.name(name, module.scope)
+        return self.cached((module, name), lambda: self.lift(self.interpreter.attribute(module, name)))
+
+    def imported(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> Data:
+        def compute() -> Data:
+            value = self.interpreter.imported(node, alias, scope)
+            source = None if is_definite(value) else self.declarations.source_of(node, scope.module)
+            return self.module_member(source, alias.name) if source else self.lift(value)
+
+        return self.cached(alias, compute)
+
+    def lift(self, value: Value) -> Data:
+        if value not in self._lifted:
+            # Containers can hold themselves.
+            self._lifted[value] = UNKNOWN_DATA
+            self._lifted[value] = self._lift(value)
+        return self._lifted[value]
+
+    def _lift(self, value: Value) -> Data:
+        if isinstance(value, External):
+            return foreign(value.name, _first_constants(value))
+        if isinstance(value, Const):
+            return constant(value.value)
+        if isinstance(value, Function | Class | Instance | Module):
+            return Data((value,), when_false=NO_GUARDS)
+        if isinstance(value, values.Partial):
+            keywords = tuple((name, self.lift(given)) for name, given in value.keywords.items())
+            return Data((Bound(self.lift(value.function), tuple(map(self.lift, value.arguments)), keywords),))
+        if isinstance(value, values.Text):
+            return text_data(["".join(HOLE if part is None else part for part in value.parts)])
+        if isinstance(value, values.OneOf):
+            known = [option for option in value.options if option is not UNKNOWN]
+            is_default = len(known) == 1 and isinstance(known[0], Const)
+            return softened(self.lift(known[0])) if is_default else join_all(map(self.lift, value.options))
+        return self._lift_container(value)
+
+    def _lift_container(self, value: Value) -> Data:
+        """One that is empty at start-up is there to be filled later."""
+        if isinstance(value, values.Seq):
+            return sequence(map(self.lift, value.items), () if value.complete and value.items else (UNKNOWN_DATA,))
+        if isinstance(value, values.Dict):
+            unknown = None if value.complete and value.entries else UNKNOWN_DATA
+            return mapping({key: self.lift(entry[1]) for key, entry in value.entries.items()}, unknown, unknown)
+        return UNKNOWN_DATA
+
+    def annotated(self, node: ast.expr, scope: Scope) -> Data:
+        """An object of the type that an annotation names."""
+        return self.cached(node, lambda: self.of_type(self.interpreter.annotation(node, scope)))
+
+    def of_type(self, annotation: Value, depth: int = 0) -> Data:
+        bare = unwrap(self.interpreter, annotation)[0]
+        if isinstance(bare, External) and bare.arguments and bare.name.endswith("[]") and depth < 4:
+            generic = bare.name.removesuffix("[]").rpartition(".")[2]
+            inner = [self.of_type(argument, depth + 1) for argument in bare.arguments]
+            typed = [data for data in inner if not data.is_opaque]
+            if typed and generic in _SEQUENCES:
+                return sequence((), (typed[0],))
+            if typed and generic in _MAPPINGS:
+                return mapping({}, UNKNOWN_DATA, inner[-1])
+            if generic in _CARRIERS:
+                return join_all(typed)
+            if typed and generic.endswith(("Context", "ContextWrapper", "Runtime")):
+                return _context(f"{bare.name[:-2]}()", typed)
+        return join_all(
+            _instance(kind) for option in values.options(bare) for kind in classes(self.interpreter, option)
+        )
+
+
+def _context(name: str, type_arguments: list[Data]) -> Data:
+    """What a framework injects: it carries the application's own object, under a name that depends on the framework."""
+    own = [data for data in type_arguments if not any("Session" in it and it.startswith("mcp") for it in data.names)]
+    if not own:
+        return Data((Foreign(name),))
+    request = Data((Foreign(f"{name}.request_context"),), fields={"lifespan_context": own[0]})
+    return Data((Foreign(name),), fields={"deps": own[0], "context": own[0], "request_context": request})
+
+
+def _instance(kind: Value) -> Data:
+    if isinstance(kind, Class) and not kind.members and record_kind(kind) != "typed-dict":
+        return Data((Object(kind, exact=False),))
+    if isinstance(kind, External) and not kind.name.startswith(_SHAPELESS):
+        return Data((Foreign(f"{kind.name}()"),))
+    return UNKNOWN_DATA
+
+
+def foreign(name: str, constants: tuple[object, ...] = ()) -> Data:
+    return constant("/") if name in _SEPARATORS else Data((Foreign(name, constants),))
+
+
+def is_definite(value: Value) -> bool:
+    """Whether the walk could learn no more by reading the code that made the value."""
+    if isinstance(value, External):
+        return "(" not in value.name and "[" not in value.name
+    if isinstance(value, Const):
+        return value.site is not None and isinstance(value.value, str)
+    return isinstance(value, Function | Class | Instance | Module | values.Partial | values.Dict | values.Seq)
+
+
+def _first_constants(value: External) -> tuple[object, ...]:
+    found: tuple[object, ...] = ()
+    step: External | None = value
+    while step:
+        if step.name.endswith("()"):
+            given = [*step.arguments, *step.keywords.values()]
+            named = (it.name if isinstance(it, External) else values.text_of(it) for it in given)
+            found = tuple(name for name in named if name is not None)
+        step = step.parent
+    return found

@@ -1,0 +1,84 @@
+"""Whether an argument can do harm where it stands, and whether running it is the tool's job."""
+
+from __future__ import annotations
+
+import re
+
+from schemalint.flow import marks
+from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
+from schemalint.flow.taint import Taint
+from schemalint.model.sinks import SinkKind
+
+_PICKS_HOST = re.compile(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
+_IS_SUBDOMAIN = re.compile(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
+_STATEMENT_START = {
+    # A statement may be wrapped to be explained, counted or limited.
+    "sql": re.compile(
+        rf"(?is)(?:^|;)\s*(?:(?:explain|describe|profile)\b[^'\"=]*?\s*|select [\w(*) ,]+ from \(\s*|copy \(\s*)?"
+        rf"(?:/\*.*\*/\s*)?{HOLE}?$|\bas\s+\(?\s*$"
+    ),
+    "shell": re.compile(r"(?:^|&&|;|\n|\bsh -l?c|\bsudo)\s*['\"]?$"),
+    "eval": re.compile(r"(?:^|\n)\s*$"),
+}
+_NAMES_A_PROGRAM = re.compile(r"(?i)(?:^|[_/])(?:sql|query|statement|command|cmd|script|code|args|arguments)$")
+
+
+def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
+    def lacks(characters: str) -> bool:
+        return not ~proved & marks.without(characters)
+
+    if proved & marks.SAFE_FOR[kind]:
+        return True
+    match kind:
+        case "sql" | "eval":
+            quote = _open_quote(taint.before, "'\"`[" if kind == "sql" else "'\"")
+            if quote:
+                return lacks(quote) or (kind == "sql" and bool(proved & marks.escaped(quote)))
+            return lacks("'\"`;( \n" if kind == "sql" else "(;\n=")
+        case "shell":
+            quote = _open_quote(taint.before, "'\"")
+            if quote == "'":
+                return lacks("'") or bool(proved & marks.escaped("'"))
+            return lacks('"$`') if quote else lacks(";&|$<>`\n") or bool(proved & marks.SHELL_QUOTED)
+        case "path":
+            stays_below = bool(proved & marks.RELATIVE) or bool(taint.before and not proved & marks.JOINED)
+            return lacks("/") or (bool(proved & marks.NO_PARENT) and stays_below)
+        case "url":
+            if not _PICKS_HOST.fullmatch(taint.before) or (not taint.before and lacks(":.")):
+                return True
+            return lacks("/#?@") and any(_IS_SUBDOMAIN.search(text) for text in whole.texts)
+        case "template":
+            return lacks("{") and taint.before.count("{{") <= taint.before.count("}}")
+    return False
+
+
+def _open_quote(text: str, quotes: str) -> str:
+    """The character that would close the quote that the text ends in."""
+    closing = ""
+    for character in re.findall(r"['\"`\[\]]", text):
+        if character == closing:
+            closing = ""
+        elif not closing and character in quotes:
+            closing = "]" if character == "[" else character
+    return closing
+
+
+def is_by_design(kind: SinkKind, taint: Taint) -> bool:
+    """Whether the model is meant to write the whole statement, command, path or address."""
+    before = taint.before
+    if kind == "deserialize":
+        return False
+    if kind in ("path", "url"):
+        return before.startswith(ARGUMENT_HOLE) or (not before and (kind == "path" or not _is_rebased(taint)))
+    if not taint.marks & marks.EMBEDDED:
+        return True
+    if not _NAMES_A_PROGRAM.search(taint.parameter):
+        return False
+    if kind == "shell" and len(before.split()) <= 1 and before[-1:] in ("", " "):
+        # `kubectl {command}`
+        return True
+    return bool(_STATEMENT_START.get(kind, _STATEMENT_START["eval"]).search(before[-400:]))
+
+
+def _is_rebased(taint: Taint) -> bool:
+    return bool(taint.marks & marks.JOINED)

@@ -1,0 +1,94 @@
+"""What is known at one point of a function, on the paths that lead there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from schemalint.flow.data import Data
+from schemalint.flow.merging import join, join_by_default, settled
+from schemalint.flow.taint import Guards, both, either
+
+Globals = Mapping[tuple[str, str], Data]
+"""The globals in which this call of the tool has stored an argument, by file and name. Never changed in place."""
+Key = TypeVar("Key")
+
+
+class State:
+    __slots__ = ("alive", "doubt", "globals", "guards", "variables")
+
+    def __init__(self, variables: dict[str, Data], guards: Guards, shared: Globals, doubt: int = 0) -> None:
+        self.variables = variables
+        self.guards = guards
+        self.globals = shared
+        self.doubt = doubt
+        """How many settings must differ from their defaults for control to get here."""
+        self.alive = True
+
+    def fork(self) -> State:
+        return State(self.variables.copy(), self.guards, self.globals, self.doubt)
+
+    def assuming(self, test: Data, outcome: bool) -> State:
+        """A new state, in which the test came out this way."""
+        state = self.fork()
+        guards = test.when_true if outcome else test.when_false
+        state.alive = self.alive and (guards is not None or test.soft)
+        if guards is None:
+            state.doubt += 1
+        else:
+            state.guards = both(self.guards, guards)
+        return state
+
+
+def meet(states: list[State]) -> State:
+    """The state where several paths come together; a dead one if none gets there."""
+    living = [state for state in states if state.alive]
+    if not living:
+        return states[0]
+    met = living[0]
+    for state in living[1:]:
+        first, second = (met, state) if met.doubt <= state.doubt else (state, met)
+        met = State(
+            _merge_tables(first.variables, second.variables, first, second),
+            common_guards(first, second),
+            first.globals
+            if first.globals is second.globals
+            else _merge_tables(first.globals, second.globals, first, second),
+            first.doubt,
+        )
+    return met
+
+
+def common_guards(first: State, second: State) -> Guards:
+    """`first` must be no more doubtful than `second`."""
+    return first.guards if first.doubt < second.doubt else either(first.guards, second.guards)
+
+
+def merge(one: Data, other: Data, first: State, second: State) -> Data:
+    """A value that is `one` on the first path and `other` on the second, which is at least as doubtful."""
+    if first.doubt < second.doubt:
+        return join_by_default(settled(one, first.guards), settled(other, both(first.guards, second.guards)))
+    if first.guards is second.guards:
+        return join(one, other)
+    return join(settled(one, first.guards), settled(other, second.guards))
+
+
+def _merge_tables(one: Mapping[Key, Data], other: Mapping[Key, Data], first: State, second: State) -> dict[Key, Data]:
+    merged = {**other, **one}
+    for name, data in other.items():
+        if merged[name] is not data:
+            merged[name] = merge(merged[name], data, first, second)
+    if first.guards is not second.guards:
+        for own, lacking, state in ((one, other, first), (other, one, second)):
+            merged.update({name: settled(own[name], state.guards) for name in own.keys() - lacking.keys()})
+    return merged
+
+
+def outcome_of(endings: list[tuple[Data, State]]) -> tuple[Data, State]:
+    """The value and the state after one of several paths, each of which yields a value."""
+    ordered = sorted(endings, key=lambda ending: ending[1].doubt)
+    value, state = ordered[0]
+    for other_value, other_state in ordered[1:]:
+        value = merge(value, other_value, state, other_state)
+        state = meet([state, other_state])
+    return value, state

@@ -1,0 +1,263 @@
+"""Every way of building a string, keeping what stands in front of each argument."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Callable, Sequence
+
+from schemalint.flow import marks
+from schemalint.flow.containers import element, entry, is_exact, piece, sequence
+from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
+from schemalint.flow.merging import with_marks
+from schemalint.flow.taint import ELEMENT, NO_GUARDS, SPLIT, Taint, distinct
+from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
+
+JOINED_STEP = "joined into a string"
+PATH = Foreign("pathlib.Path()")
+
+_MAX_ALTERNATIVES = 8
+_MAX_LENGTH = 8_000
+_PERCENT_FIELD = re.compile(r"%(?:\(([^)]*)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
+_NUMERIC_FORMATS = tuple("diouxXeEfFgGn%")
+
+
+def is_literal(text: str) -> bool:
+    return HOLE not in text and ARGUMENT_HOLE not in text
+
+
+def texts_of(data: Data) -> tuple[str, ...]:
+    """What it may look like inside a string."""
+    if not data.refs and data.texts:
+        # An empty default is a setting that is yet to be filled in.
+        return tuple(text or HOLE for text in data.texts) if data.soft else data.texts
+    found = list(data.texts)
+    for ref in data.refs:
+        if type(ref) is Const and ref is not NONE:
+            found.append(str(ref.value) if isinstance(ref.value, int) and abs(ref.value) < 10**9 else HOLE)
+        elif type(ref) is Instance and (text := text_of(ref)):
+            found.append(text)
+        elif ref is UNKNOWN or not (data.texts or ref is NONE):
+            found.append(_hole(data))
+    return tuple(dict.fromkeys(found)) or (_hole(data),)
+
+
+def _hole(data: Data) -> str:
+    if data.level != TAINTED:
+        return HOLE
+    is_free = any(taint.parameter and ~taint.marks & marks.HARMLESS for taint in data.all_taints())
+    return ARGUMENT_HOLE if is_free else HOLE
+
+
+def text_data(texts: Sequence[str], taints: tuple[Taint, ...] = (), soft: bool = False) -> Data:
+    may_be_empty = any(not text.strip(HOLE + ARGUMENT_HOLE) for text in texts)
+    return Data((), tuple(texts), taints, NO_GUARDS if any(texts) else None, NO_GUARDS if may_be_empty else None, soft)
+
+
+def concatenate(parts: Sequence[Data], site: Site) -> Data:
+    texts = [""]
+    placed: list[tuple[Taint, str]] = []
+    filled = 0
+    soft = False
+    for part in parts:
+        endings = texts_of(part)
+        soft |= part.soft
+        filled += len(endings) > 1 or bool(endings[0].strip())
+        if part.level:
+            # The less there is in front of an argument, the more it can do.
+            before = min(texts, key=len)
+            placed += [(taint, before) for taint in part.all_taints()]
+        texts = _extended(texts, endings)
+    taints = distinct(_placed(taint, before, filled > 1, site) for taint, before in placed) if placed else ()
+    return text_data(texts, taints, soft)
+
+
+def _extended(starts: list[str], endings: tuple[str, ...]) -> list[str]:
+    if len(starts) * len(endings) > _MAX_ALTERNATIVES:
+        starts = [min(starts, key=len) + HOLE] if len(starts) > 1 else starts
+        endings = (min(endings, key=len) + HOLE,) if len(endings) > _MAX_ALTERNATIVES else endings
+    texts = [_clipped(start + ending) for start in starts for ending in endings]
+    return texts if len(texts) == 1 else list(dict.fromkeys(texts))
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _MAX_LENGTH else text[: _MAX_LENGTH // 2] + HOLE
+
+
+def _placed(taint: Taint, before: str, is_embedded: bool, site: Site) -> Taint:
+    if not taint.parameter:
+        return taint
+    if is_embedded and taint.trace and taint.trace.message != JOINED_STEP:
+        taint = taint.stepped(site, JOINED_STEP)
+    added = marks.EMBEDDED if is_embedded else 0
+    return Taint(taint.parameter, taint.origin, taint.marks | added, _clipped(before + taint.before), taint.trace)
+
+
+def as_text(data: Data, site: Site) -> Data:
+    """`str(data)`. A lone argument keeps its identity, so that tests of the result guard it."""
+    if data.is_opaque and data.level:
+        return Data((UNKNOWN,), (), data.taints, NO_GUARDS, data.when_false or NO_GUARDS)
+    return concatenate([data], site)
+
+
+def as_number(data: Data) -> Data:
+    """A number worked out from a value: harmless, and no test of it says anything about that value."""
+    if not data.level:
+        return UNKNOWN_DATA
+    found = (taint.part("<number>").marked(marks.HARMLESS) for taint in data.all_taints() if taint.parameter)
+    return Data((UNKNOWN,), taints=distinct(found))
+
+
+def formatted(data: Data, specification: str) -> Data:
+    return as_number(data) if specification.endswith(_NUMERIC_FORMATS) else data
+
+
+def join_path(parts: Sequence[Data], site: Site) -> Data:
+    if len(parts) == 1:
+        return as_text(parts[0], site)
+    pieces = [parts[0]]
+    for part in parts[1:]:
+        if part.level == TAINTED:
+            part = part.but(taints=tuple(it if it.before else it.marked(marks.JOINED) for it in part.taints))
+        pieces += [constant("/"), part]
+    return concatenate(pieces, site)
+
+
+def as_path(data: Data) -> Data:
+    return Data((PATH,), texts_of(data), data.taints, soft=data.soft)
+
+
+def percent(template: Data, values: Data, site: Site) -> Data:
+    given = iter(values.items if values.items is not None and is_exact(values) else ())
+
+    def field(found: re.Match[str]) -> Data:
+        if found[2] == "%":
+            return constant("%")
+        data = entry(values, constant(found[1])) if found[1] is not None else next(given, values)
+        return formatted(data, found[2])
+
+    return _substituted(template, _PERCENT_FIELD, field, [values], site)
+
+
+def _substituted(
+    template: Data, pattern: re.Pattern[str], field: Callable[[re.Match[str]], Data], given: list[Data], site: Site
+) -> Data:
+    if len(template.texts) != 1 or template.level == TAINTED:
+        return _loosely(template, given, site)
+    text, start, parts = template.texts[0], 0, []
+    for found in pattern.finditer(text):
+        parts += [text_data([text[start : found.start()]]), field(found)]
+        start = found.end()
+    return concatenate([*parts, text_data([text[start:]])], site)
+
+
+def _loosely(template: Data, given: list[Data], site: Site) -> Data:
+    """Where the fields of a template cannot be told, every value is taken to follow it."""
+    return concatenate([template, *(part for data in given for part in (UNKNOWN_DATA, data))], site)
+
+
+def format_fields(template: Data, arguments: Arguments, site: Site) -> Data:
+    if len(template.texts) != 1 or template.level == TAINTED:
+        return _loosely(template, arguments.values(), site)
+    try:
+        fields = list(string.Formatter().parse(template.texts[0]))
+    except ValueError:
+        return _loosely(template, arguments.values(), site)
+    parts, position = [], 0
+    for literal, name, specification, _ in fields:
+        parts.append(text_data([literal]))
+        if name is None:
+            continue
+        head, *path = re.split(r"[.\[]", name.replace("]", ""))
+        data = _argument(arguments, head or str(position))
+        position += not head
+        for key in path:
+            data = entry(data, constant(int(key) if key.isdecimal() else key))
+        parts.append(formatted(data, specification or ""))
+    return concatenate(parts, site)
+
+
+def _argument(arguments: Arguments, name: str) -> Data:
+    if name.isdecimal():
+        return arguments.get(int(name)) or element(sequence((), arguments.more))
+    return arguments.keywords.get(name) or entry(arguments.more_keywords or UNKNOWN_DATA, constant(name))
+
+
+def substitute(template: Data, arguments: Arguments, site: Site) -> Data:
+    """`string.Template.substitute`."""
+    given = arguments._replace(more_keywords=arguments.get(0) or arguments.more_keywords)
+
+    def field(found: re.Match[str]) -> Data:
+        return _argument(given, found[1])
+
+    return _substituted(template, re.compile(r"\$\{?([A-Za-z_]\w*)\}?"), field, arguments.values(), site)
+
+
+def join_items(separator: Data, values: Data, site: Site) -> Data:
+    if values.items is None:
+        listed = [element(values), UNKNOWN_DATA]
+    else:
+        listed = [*values.items, *values.rest, *([piece(values, ELEMENT)] if values.taints else [])]
+        listed += [] if is_exact(values) else [UNKNOWN_DATA]
+    return concatenate([part for item in listed for part in (separator, item)][1:], site)
+
+
+def replace(data: Data, old: Data, new: Data, site: Site) -> Data:
+    target = old.text
+    if new.level == TAINTED and target:
+        return _substituted(data, re.compile(re.escape(target)), lambda _: new, [new], site)
+    if new.level == TAINTED:
+        return _loosely(data, [new], site)
+    if target is None or new.text is None:
+        return altered(data, "<replaced>")
+    texts = [_clipped(text.replace(target, new.text[:100])) for text in texts_of(data)]
+    taints = tuple(_replaced(taint, target, new.text) for taint in data.taints)
+    return text_data(texts, taints, data.soft)
+
+
+def _replaced(taint: Taint, old: str, new: str) -> Taint:
+    gained = 0
+    if len(old) == 1 and old not in new:
+        gained = marks.without(old)
+    elif new in (old * 2, "'\\''", "'\"'\"'") or (new == "\\" + old and taint.marks & marks.escaped("\\")):
+        gained = marks.escaped(old)
+    changed = taint.altered(f"<replaced {old}>")
+    lost = 0 if changed.marks & marks.SAFE_FOR["deserialize"] else marks.without(new)
+    return changed._replace(marks=changed.marks & ~lost | gained)
+
+
+def altered(data: Data, selector: str, gained: int = 0) -> Data:
+    """Something made from a string, of which nothing else is known."""
+    if not data.level:
+        return UNKNOWN_DATA
+    return Data((UNKNOWN,), taints=distinct(taint.altered(selector).marked(gained) for taint in data.all_taints()))
+
+
+def split(data: Data, separator: str | None) -> Data:
+    if separator is None and data.level == TAINTED:
+        return words(data)
+    return sequence((), (piece(data, SPLIT + (separator or " "), ELEMENT),))
+
+
+def words(data: Data) -> Data:
+    """A command line as a list: each argument follows the words in front of it."""
+    if data.level != TAINTED:
+        return sequence([text_data([word]) for word in texts_of(data)[0].split()], (UNKNOWN_DATA,))
+    listed: list[Data] = []
+    known = 0
+    for taint in sorted(data.all_taints(), key=lambda taint: len(taint.before)):
+        *leading, start = re.split(r"\s+", taint.before.lstrip())
+        listed += [text_data([word.replace(ARGUMENT_HOLE, HOLE)]) for word in leading[known:]]
+        known = max(known, len(leading) + 1)
+        if taint.marks & (marks.SHELL_QUOTED | marks.without(" ")):
+            listed.append(Data((UNKNOWN,), taints=(taint._replace(before=start),)))
+        else:
+            word = taint.part(SPLIT + " ", ELEMENT).marked(marks.WORDS | taint.marks & marks.EMBEDDED)
+            listed.append(Data((UNKNOWN,), taints=(word,)))
+    fixed = next(index for index, word in enumerate(listed) if word.level)
+    return sequence(listed[:fixed], tuple(listed[fixed:]))
+
+
+def shell_quoted(data: Data) -> Data:
+    quoted = with_marks(altered(data, "<quoted>"), marks.SHELL_QUOTED)
+    return quoted.but(taints=tuple(taint._replace(before="") for taint in quoted.taints))

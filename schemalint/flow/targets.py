@@ -1,0 +1,83 @@
+"""Assignment. A change inside an object makes a new value, which is written back to the variable that holds it."""
+
+from __future__ import annotations
+
+import ast
+
+from schemalint.flow.containers import element, entry, sequence, with_entry
+from schemalint.flow.data import UNKNOWN_DATA, Data, constant
+from schemalint.flow.events import Stored
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import map_taints, settled, shallow
+from schemalint.flow.syntax import last_name
+from schemalint.python.modules import Module
+
+
+def assign(frame: Frame, target: ast.expr, data: Data) -> None:
+    if type(target) is ast.Name:
+        frame.bind(target.id, data)
+    elif isinstance(target, ast.Tuple | ast.List):
+        _unpack(frame, target.elts, data)
+    elif isinstance(target, ast.Attribute | ast.Subscript):
+        owner = frame.evaluate(target.value)
+        if isinstance(target, ast.Attribute):
+            key, site, message = constant(target.attr), frame.site(target), f"stored in `{target.attr}`"
+            data = map_taints(data, lambda taint: taint.stepped(site, message))
+        else:
+            key = frame.evaluate(target.slice)
+        frame.run.events.append(Stored(frame.site(target), frame.block, owner, key, data))
+        _store(frame, target, owner, key, data)
+
+
+def _unpack(frame: Frame, targets: list[ast.expr], data: Data) -> None:
+    if data.items is None and data.fields and data.refs:
+        data = sequence(data.fields.values())
+    is_shifted = False
+    for position, target in enumerate(targets):
+        if isinstance(target, ast.Starred):
+            is_shifted = True
+            rest = data.but(items=data.items[position:]) if data.items else data
+            assign(frame, target.value, sequence((), (element(rest),)))
+        else:
+            assign(frame, target, entry(data, constant(position - len(targets) if is_shifted else position)))
+
+
+def update(frame: Frame, expression: ast.expr, data: Data) -> None:
+    """The object that an expression gave has changed in place."""
+    if isinstance(expression, ast.Name):
+        frame.mutate(expression.id, data)
+    elif isinstance(expression, ast.Attribute):
+        _store(frame, expression, _peek(frame, expression.value), constant(expression.attr), data)
+    elif isinstance(expression, ast.Subscript):
+        _store(frame, expression, _peek(frame, expression.value), _peek(frame, expression.slice), data)
+    elif isinstance(expression, ast.Call) and last_name(expression) == "setdefault" and expression.args:
+        holder = getattr(expression.func, "value", expression.func)
+        update(frame, holder, with_entry(_peek(frame, holder), _peek(frame, expression.args[0]), data))
+
+
+def _peek(frame: Frame, expression: ast.expr) -> Data:
+    """The value of an expression that has just been evaluated, without its events."""
+    events, frame.run.events = frame.run.events, []
+    try:
+        return UNKNOWN_DATA if isinstance(expression, ast.Call) else frame.evaluate(expression)
+    finally:
+        frame.run.events = events
+
+
+def _store(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Data, key: Data, data: Data) -> None:
+    is_built_here = owner.fields is not None or owner.items is not None
+    if not (is_built_here or data.level or key.level):
+        # What objects from start-up can hold is found from their classes.
+        return
+    module = owner.refs[0] if owner.refs else None
+    if isinstance(module, Module) and key.text:
+        state = frame.state
+        state.globals = {**state.globals, (module.path, key.text): settled(data, state.guards)}
+    elif isinstance(target, ast.Attribute):
+        update(frame, target.value, with_attribute(owner, target.attr, data))
+    else:
+        update(frame, target.value, with_entry(owner, key, data))
+
+
+def with_attribute(owner: Data, name: str, data: Data) -> Data:
+    return owner.but(fields={**(owner.fields or {}), name: shallow(data)})

@@ -1,0 +1,103 @@
+"""Walks the code behind tools, and remembers each function's outcome for the arguments that it was given."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from schemalint.catalog.models import Models, load_models
+from schemalint.flow import calls
+from schemalint.flow.data import UNKNOWN_DATA, Data
+from schemalint.flow.events import Labeller, Run
+from schemalint.flow.expressions import EVALUATORS
+from schemalint.flow.frame import Frame
+from schemalint.flow.functions import MAX_CALL_DEPTH
+from schemalint.flow.resolver import Resolver
+from schemalint.flow.state import State
+from schemalint.flow.statements import EXECUTORS
+from schemalint.flow.taint import NO_GUARDS
+from schemalint.python.fields import Field, fields_of
+from schemalint.python.interpreter import Interpreter
+from schemalint.python.scope import Scope
+from schemalint.python.values import Class, Site
+
+MAX_STEPS = 100_000
+
+
+class Walker:
+    """The modules that give code its meaning call each other through here, as they cannot import each other."""
+
+    evaluators = EVALUATORS
+    executors = EXECUTORS
+    invoke = staticmethod(calls.invoke)
+    call_method = staticmethod(calls.call_method)
+
+    def __init__(self, interpreter: Interpreter, own_models: Mapping[str, Any], labeller: Labeller) -> None:
+        self.resolver = Resolver(interpreter, self)
+        self.models = load_models(own_models)
+        self.own_models = Models([own_models])
+        self.has_own_models = bool(own_models)
+        self.labeller = labeller
+        self.lifespan: Data | None = None
+        self.clean_runs: dict[Hashable, Run] = {}
+        """Calls that are given no argument of a tool, which all tools can share."""
+        self.tainted_runs: dict[Hashable, Run] = {}
+        self.variants: Counter[ast.AST] = Counter()
+        self.stack: list[ast.AST] = []
+        self._runs: list[Run] = []
+        self._steps = 0
+        self._fields: dict[Class, list[Field]] = {}
+
+    @contextmanager
+    def start(self, site: Site) -> Iterator[Frame]:
+        """A frame from which to call one tool, with a fresh budget."""
+        self.tainted_runs, self.variants, self._steps = {}, Counter(), 0
+        frame = self._frame(site, site.module.scope, {})
+        with self.inside(frame.run):
+            yield frame
+
+    def _frame(self, site: Site, scope: Scope, variables: dict[str, Data]) -> Frame:
+        return Frame(self, None, scope, Run(site, {}), State(variables, NO_GUARDS, {}))
+
+    @contextmanager
+    def inside(self, run: Run) -> Iterator[None]:
+        outer, self.resolver.files = self.resolver.files, run.files
+        self._runs.append(run)
+        self.stack.append(run.site.node)
+        try:
+            yield
+        except RecursionError:
+            run.exhausted = "the nesting limit of the data-flow analysis"
+        finally:
+            self.resolver.files = outer
+            self._runs.pop()
+            self.stack.pop()
+
+    def spend(self) -> bool:
+        """Count one statement; False once the tool has had its share."""
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            self._runs[-1].exhausted = f"the limit of {MAX_STEPS:,} data-flow steps for one tool"
+        return self._steps <= MAX_STEPS
+
+    def may_descend(self, frame: Frame, is_tainted: bool) -> bool:
+        """Stopping short of a call hides nothing from the sink rules unless an argument goes into it."""
+        if len(self.stack) <= MAX_CALL_DEPTH:
+            return True
+        if is_tainted:
+            frame.run.exhausted = f"the limit of {MAX_CALL_DEPTH} nested calls in the data-flow analysis"
+        return False
+
+    def evaluate_apart(self, node: ast.expr, scope: Scope, variables: dict[str, Data]) -> Data:
+        """The value of code that is no part of the tool's call, such as a global's; its events are dropped."""
+        frame = self._frame(Site(scope.module, node), scope, dict(variables))
+        data = frame.evaluate(node)
+        return data if frame.state.alive else UNKNOWN_DATA
+
+    def fields_of(self, cls: Class) -> list[Field]:
+        if cls not in self._fields:
+            self._fields[cls] = fields_of(self.resolver.interpreter, cls)
+        return self._fields[cls]
