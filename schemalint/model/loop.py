@@ -9,6 +9,9 @@ from schemalint.model.span import Label, Span
 Api = Literal["chat", "responses", "anthropic", "gemini", "gemini-live"]
 """`chat` and `responses` are OpenAI's, and those of the providers that copy them."""
 
+Passing = Literal["spread", "whole", "fields", "nothing"]
+"""How the model's arguments reach a tool: `f(**arguments)`, `f(arguments)`, `f(arguments["city"])` or `f()`."""
+
 
 class Dispatch(NamedTuple):
     """Code that the model picks by name, or writes, with no list of allowed names before it."""
@@ -26,8 +29,7 @@ class Run(NamedTuple):
 
     span: Span
     callee: str
-    passing: Literal["spread", "whole", "fields", "nothing"]
-    """How the model's arguments reach it: `f(**arguments)`, `f(arguments)`, `f(arguments["city"])`."""
+    passing: Passing
     validated: bool
     lax_tools: tuple[Label, ...]
     """The definitions that it may serve and that are known not to be strict, each labelled with its name."""

@@ -41,6 +41,7 @@ def test_through_an_attribute_and_a_helper(lint):
         ("chat", 'if "error" in result:\n    messages.append({"role": "system", "content": "Try again."})'),
         ("chat", 'messages.append({"role": "system", "content": "Failed." if result is None else "Done."})'),
         ("chat", 'messages.append({"role": "system", "content": messages[0]["content"]})'),
+        ("chat", 'messages.append({"role": "system", "content": f"Review: {messages[-1].content}"})'),
         ("responses", 'system = next(each["content"] for each in messages if each["role"] == "system")'),
         ("anthropic", "self.last = result\nsystem = self.persona"),
         ("anthropic", 'state = {"last": result, "persona": "Be brief."}\nsystem = state["persona"]'),

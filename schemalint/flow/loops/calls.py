@@ -5,25 +5,20 @@ from __future__ import annotations
 import ast
 import re
 from abc import abstractmethod
-from typing import Literal
 
 from schemalint.flow.loops.dispatches import evaluated, looked_up
 from schemalint.flow.loops.expressions import Expressions, elements, spread
-from schemalint.flow.loops.frames import Frame, dotted, function_of
+from schemalint.flow.loops.frames import Frame, function_of
 from schemalint.flow.loops.handlers import LOGGING
-from schemalint.flow.loops.library import Invocation, function_result, method_result
+from schemalint.flow.loops.invocations import FROM_THE_MODEL, Invocation, name_of
+from schemalint.flow.loops.library import function_result, method_result
 from schemalint.flow.loops.protocol import is_message, posted_api, request_api
 from schemalint.flow.loops.symbols import Role, Symbol, either
 from schemalint.flow.loops.trace import Catch, Request, ToolRun
 from schemalint.python.values import Class, External, Function
 
-_VALIDATOR = re.compile(r"valid|parse_obj|parse_raw|iter_errors|coerce|sanit|(?:check|verify)\w*(?:arg|input|param)")
-_MODEL_TABLE = re.compile(r"model|schema|cls|class", re.IGNORECASE)
 _PARSERS = ("json.loads", "loads", "orjson.loads", "json5.loads", "json_repair.loads", "ast.literal_eval")
 _CHAT_METHODS = ("send_message", "send_message_stream", "send_message_async")
-_RUNNERS = {"to_thread": 0, "submit": 0, "run_sync": 0, "partial": 0, "run_in_executor": 1}
-"""Each calls the argument at this position with those that follow."""
-_FROM_THE_MODEL = (Role.ARGUMENTS, Role.ARGUMENT)
 
 
 class Calls(Expressions):
@@ -39,7 +34,7 @@ class Calls(Expressions):
             callee = self.attribute(receiver, node.func.attr, node.func, frame)
         else:
             callee = self.evaluate(node.func, frame)
-        name = _name_of(node.func)
+        name = name_of(node.func)
         if isinstance(callee.known, External) and callee.known.name.startswith("litellm."):
             name = callee.known.name
         return self._invoke(Invocation(node, name, callee, receiver, self._given(node, frame)), frame)
@@ -59,8 +54,8 @@ class Calls(Expressions):
     def _invoke(self, call: Invocation, frame: Frame) -> Symbol:
         if function := function_of(call.callee.known) if call.callee.role is None else None:
             return self._own_function(function, call, frame)
-        if call.last_name in _RUNNERS and len(call.given.items) > _RUNNERS[call.last_name]:
-            return self._invoke(_handed_on(call, _RUNNERS[call.last_name]), frame)
+        if inner := call.handed_on():
+            return self._invoke(inner, frame)
         return (
             self._request(call, frame)
             or self._reflection(call, frame)
@@ -119,18 +114,15 @@ class Calls(Expressions):
         return either([text]) if call.name in _PARSERS else None
 
     def _validation(self, call: Invocation, frame: Frame) -> Symbol | None:
-        builds_model = _builds_object(call) and any(
-            each.role in (Role.ARGUMENTS, Role.PARSED) for each in call.given.options
-        )
-        if not (builds_model or _VALIDATOR.search(call.last_name)) or not self._note_validation(call, frame):
+        if not call.validates() or not self._note_validation(call, frame):
             return None
         return Symbol(Role.ARGUMENTS if call.has(Role.ARGUMENTS) else None, frame.site(call.node), call.values)
 
     def _note_validation(self, call: Invocation, frame: Frame) -> bool:
         self.trace.validated.update(value for value in call.values if value.role is Role.PARSED)
-        if call.has(*_FROM_THE_MODEL, Role.CALL):
+        if call.has(*FROM_THE_MODEL, Role.CALL):
             frame.checks = frame.checks._replace(validated=True)
-        return call.has(*_FROM_THE_MODEL, Role.PARSED)
+        return call.has(*FROM_THE_MODEL, Role.PARSED)
 
     def _library(self, call: Invocation, frame: Frame) -> Symbol | None:
         if call.receiver and call.last_name in ("get", "pop", "setdefault") and call.given.items:
@@ -154,39 +146,40 @@ class Calls(Expressions):
         if LOGGING.search(call.name) and call.callee.role is None:
             return Symbol()
         if call.callee.role is Role.TOOL:
-            return self._run(call, frame) if _is_run_of_entry(call) else call.callee
-        if _builds_object(call) or call.name == "dict" or call.last_name.startswith("from_"):
-            built = either([call.given])
-            built.fields, built.label, built.role = call.given.fields, call.last_name, None
-            built.is_open, built.parts = call.given.is_open, call.given.items
-            if isinstance(call.callee.known, Class):
-                built.known = self.interpreter.instance_of(call.callee.known)
-                if function_of(self.interpreter.attribute(built.known, "__init__")) and not is_message(built):
-                    built.options.append(self.known.symbol(built.known))
-            elif call.callee.known is not None:
-                built.known = call.callee.known
-            return self.record(built)
+            # A method that is given nothing of the call only asks the tool something.
+            is_run = call.receiver is None or call.has(*FROM_THE_MODEL, Role.CALL)
+            return self._run(call, frame) if is_run else call.callee
+        if call.builds_object() or call.name == "dict" or call.last_name.startswith("from_"):
+            return self.record(self._object(call))
         if call.has(Role.CALL_ID, Role.CALL) and call.has(Role.RESULT):
             return self.record(call.given)
         if call.has(Role.NAME, Role.CALL) and call.has(Role.ARGUMENTS, Role.CALL):
             # A dispatcher that cannot be read, such as an MCP session: what it checks and catches is not known.
             return Symbol(Role.RESULT, frame.site(call.node))
-        if call.given.role is Role.ARGUMENTS or (frame.checks.tool and call.has(*_FROM_THE_MODEL)):
+        if call.given.role is Role.ARGUMENTS or (frame.checks.tool and call.has(*FROM_THE_MODEL)):
             return self._run(call, frame)
         return _outcome(call, frame)
 
+    def _object(self, call: Invocation) -> Symbol:
+        """A new object, which is taken to keep its keywords as attributes."""
+        built = either([call.given])
+        built.fields, built.label, built.role = call.given.fields, call.last_name, None
+        built.is_open, built.parts, built.known = call.given.is_open, call.given.items, call.callee.known
+        if isinstance(built.known, Class):
+            built.known = self.interpreter.instance_of(built.known)
+            if function_of(self.interpreter.attribute(built.known, "__init__")) and not is_message(built):
+                built.options.append(self.known.symbol(built.known))
+        return built
+
     def _own_function(self, function: Function, call: Invocation, frame: Frame) -> Symbol:
-        if _VALIDATOR.search(call.last_name) and _can_refuse(function):
+        if call.validates() and _can_refuse(function):
             self._note_validation(call, frame)
-        elif _is_tool_call(call, frame):
+        elif call.is_of_tool(frame.checks.tool):
             return self._run(call, frame)
         runs = len(self.trace.runs)
         result = self.enter(function, call, frame) or _outcome(call, frame)
-        if (
-            result.role is None
-            and call.has(Role.NAME)
-            and isinstance(result.options and result.options[0].constant, bool)
-        ):
+        is_verdict = bool(result.options) and all(isinstance(each.constant, bool) for each in result.options)
+        if is_verdict and call.has(Role.NAME):
             return Symbol(Role.ALLOWS)
         if result.role is None and call.has(Role.ARGUMENTS) and not result.field_names() & {"role", "type", "name"}:
             if len(self.trace.runs) == runs and not call.has(Role.NAME, Role.CALL, Role.RESULT):
@@ -200,48 +193,9 @@ class Calls(Expressions):
             self.trace.dispatches.append(call.callee.dispatch)
         result = Symbol(Role.RESULT, frame.site(call.node))
         self.trace.runs.append(
-            ToolRun(frame.site(call.node), call.callee, _passing(call), frame.checks, self.catches, result)
+            ToolRun(frame.site(call.node), call.callee, call.passing, frame.checks, self.catches, result)
         )
         return result
-
-
-def _name_of(callee: ast.expr) -> str:
-    """`globals()[name](...)` is no call of `globals`."""
-    return dotted(callee) if isinstance(callee, ast.Name | ast.Attribute) else f"{dotted(callee)}[]"
-
-
-def _handed_on(call: Invocation, position: int) -> Invocation:
-    callee, given = call.given.items[position], call.given
-    given.items = given.items[position + 1 :]
-    return Invocation(call.node, _name_of(call.node.args[position]), callee, None, given)
-
-
-def _builds_object(call: Invocation) -> bool:
-    targets = [each.known for each in call.callee.each() if isinstance(each.known, Class | Function)]
-    if targets:
-        return all(isinstance(each, Class) for each in targets)
-    is_capitalised = call.last_name[:1].isupper() and not call.last_name.isupper()
-    return is_capitalised or (call.given.role is Role.ARGUMENTS and bool(_MODEL_TABLE.search(call.last_name)))
-
-
-def _is_run_of_entry(call: Invocation) -> bool:
-    """Whether a call on what the name found runs the tool, and does not just ask it something."""
-    return call.receiver is None or call.has(*_FROM_THE_MODEL, Role.CALL)
-
-
-def _is_tool_call(call: Invocation, frame: Frame) -> bool:
-    """Whether a function of the project is called as a tool, and not as a part of the loop."""
-    if call.has(Role.NAME, Role.CALL, Role.CALL_ID, Role.RESULT, Role.TOOL) or LOGGING.search(call.name):
-        return False
-    tool, function = frame.checks.tool, call.last_name.strip("_")
-    is_named_alike = bool(tool) and (tool in function or function in tool)
-    return is_named_alike or call.given.role is Role.ARGUMENTS or call.has(Role.ARGUMENT)
-
-
-def _passing(call: Invocation) -> Literal["spread", "whole", "fields", "nothing"]:
-    if call.given.role is Role.ARGUMENTS:
-        return "spread"
-    return "whole" if call.has(Role.ARGUMENTS) else "fields" if call.has(Role.ARGUMENT) else "nothing"
 
 
 def _can_refuse(function: Function) -> bool:

@@ -118,14 +118,9 @@ class Expressions(ABC):
         return owner.fields.setdefault(name, self.known.symbol(value))
 
     def field(self, owner: Symbol, key: str, node: ast.expr, frame: Frame) -> Symbol:
+        if key == "content" and len({each.text("role") for each in owner.each() if is_message(each)}) > 1:
+            return Symbol()  # One of many messages, and which is not known.
         found = owner.field(key)
-        if (
-            found is not None
-            and key == "content"
-            and len({each.text("role") for each in owner.each() if is_message(each)}) > 1
-        ):
-            found = either([found])
-            found.label = "mixed"
         # A dict that collects a call from the pieces of a stream is still a call.
         if found is not None and (found.role or owner.role not in (Role.CALL, Role.FUNCTION, Role.TOOL)):
             return found

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import ast
-from typing import NamedTuple
-
 from schemalint.flow.loops.expressions import concatenate, elements
 from schemalint.flow.loops.frames import Frame
+from schemalint.flow.loops.invocations import Invocation
 from schemalint.flow.loops.symbols import Role, Symbol, either, join, sequence
 
 _SAME = frozenset(
@@ -21,30 +19,6 @@ _SAME_METHODS = frozenset(
 _MEASURES = frozenset({"len", "int", "float", "type", "print", "callable", "hasattr", "isinstance", "id", "hash"})
 _CONVERSIONS = frozenset({"int", "float", "isinstance"})
 _SCRAPERS = frozenset({"search", "match", "fullmatch", "findall", "finditer", "sub", "repair_json"})
-
-
-class Invocation(NamedTuple):
-    node: ast.Call
-    name: str
-    """The callee as written."""
-    callee: Symbol
-    receiver: Symbol | None
-    given: Symbol
-    """The positional arguments as its items, and the keywords as its fields."""
-
-    @property
-    def last_name(self) -> str:
-        return self.name.rpartition(".")[2]
-
-    @property
-    def values(self) -> list[Symbol]:
-        return [*self.given.items, *self.given.fields.values(), *self.given.options]
-
-    def argument(self, index: int) -> Symbol:
-        return self.given.items[index] if index < len(self.given.items) else Symbol()
-
-    def has(self, *roles: Role) -> bool:
-        return any(value.role in roles for value in self.values)
 
 
 def function_result(call: Invocation, frame: Frame) -> Symbol | None:

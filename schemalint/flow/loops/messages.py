@@ -91,9 +91,6 @@ def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Prom
 
 
 def _results_in(text: Symbol) -> list[Symbol]:
-    """Text that is taken out of a list of messages is not followed: which message it came from is not known."""
-
-    def is_boundary(symbol: Symbol) -> bool:
-        return symbol.role in (Role.RESULT, Role.REPLY) or is_message(symbol) or symbol.label == "mixed"
-
-    return [symbol for symbol in reach([text], is_boundary) if symbol.role is Role.RESULT and symbol.label != "mixed"]
+    """Neither a model's reply nor another message counts as the results that went into it."""
+    reached = reach([text], lambda each: each.role in (Role.RESULT, Role.REPLY) or is_message(each))
+    return [symbol for symbol in reached if symbol.role is Role.RESULT]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from schemalint.flow.loops.symbols import Symbol
-from schemalint.model.loop import Api, Dispatch
+from schemalint.model.loop import Api, Dispatch, Passing
 from schemalint.model.span import Span
 from schemalint.python.values import Site
 
@@ -52,7 +52,7 @@ class Catch:
 class ToolRun(NamedTuple):
     site: Site
     callee: Symbol
-    passing: Literal["spread", "whole", "fields", "nothing"]
+    passing: Passing
     checks: Checks
     catches: tuple[Catch, ...]
     result: Symbol

@@ -13,9 +13,9 @@ from schemalint.flow.loops.calls import Calls
 from schemalint.flow.loops.definitions import option
 from schemalint.flow.loops.expressions import concatenate, elements
 from schemalint.flow.loops.frames import Frame
-from schemalint.flow.loops.library import Invocation
+from schemalint.flow.loops.invocations import Invocation
 from schemalint.flow.loops.protocol import call_variables
-from schemalint.flow.loops.symbols import VARIES, Symbol, constant, contents, either, join, sequence
+from schemalint.flow.loops.symbols import VARIES, Role, Symbol, constant, contents, either, join, sequence
 from schemalint.flow.loops.trace import Catch, Checks, Trace
 from schemalint.python.values import UNKNOWN, Function, Partial
 
@@ -114,10 +114,7 @@ class Walker(Calls):
             case ast.AnnAssign(target, _, ast.expr() as value):
                 self._store(target, self.evaluate(value, frame), frame)
             case ast.AugAssign(target, _, value):
-                pieces = [self.evaluate(target, frame), self.evaluate(value, frame)]
-                if pieces[1].items:
-                    pieces[0].add(elements(pieces[1]))
-                self.assign(target, concatenate(pieces, node, frame), frame)
+                self._extend(target, self.evaluate(value, frame), node, frame)
             case ast.Expr(value):
                 self.evaluate(value, frame)
                 return not handlers.exits(node)
@@ -153,6 +150,15 @@ class Walker(Calls):
                     imported = self.interpreter.imported(node, alias, frame.scope)
                     frame.names[alias.asname or alias.name.partition(".")[0]] = self.known.symbol(imported)
         return True
+
+    def _extend(self, target: ast.expr, addition: Symbol, node: ast.AugAssign, frame: Frame) -> None:
+        """A list grows in place, so a request that was given it earlier sends the addition too."""
+        before = self.evaluate(target, frame)
+        after = concatenate([before, addition], node, frame)
+        if addition.items or (addition.role is Role.REPLY and after.role is None):
+            before.add(elements(addition))
+        else:
+            self.assign(target, after, frame)
 
     def _store(self, target: ast.expr, value: Symbol, frame: Frame) -> None:
         """A global also takes what the interpreter found for it: functions and decorators may have filled it."""
