@@ -55,10 +55,8 @@ def run_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> Non
     bases = [options(interpreter.evaluate(base, body))[0] for base in node.bases]
     cls = body.owner = Class(node, body, bases)
     cls.keywords = {item.arg: interpreter.evaluate(item.value, scope) for item in node.keywords if item.arg}
-    cls.mro += _ancestors(bases)
     interpreter.execute(node.body, body)
-    if cls.inherits(*ENUMS):
-        _make_members(cls)
+    complete_class(cls)
     for base in bases:
         if isinstance(base, Class):
             base.subclasses.append(cls)
@@ -66,6 +64,13 @@ def run_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> Non
     if hook := cls.find("__init_subclass__", after=cls):
         interpreter.call(Partial(hook, [cls], {}), Call([], cls.keywords, Site(scope.module, node)))
     interpreter.bind(node.name, _decorated(interpreter, cls, node.decorator_list, scope), scope)
+
+
+def complete_class(cls: Class) -> Class:
+    cls.mro += _ancestors(cls.bases)
+    if cls.inherits(*ENUMS):
+        _make_members(cls)
+    return cls
 
 
 def _ancestors(bases: list[Value]) -> list[Class | External]:

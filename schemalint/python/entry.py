@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from schemalint.python.values import Value
 
-Passing = Literal["keywords", "model", "mapping", "json", "dispatch", "request"]
+Passing = Literal["keywords", "model", "mapping", "json", "dispatch", "request", "positional"]
 
 
 class Entry(NamedTuple):
@@ -18,6 +18,7 @@ class Entry(NamedTuple):
     | `model`    | one model, dataclass or `TypedDict` parameter holds the arguments as its fields |
     | `mapping`  | `f(arguments)`                                                                 |
     | `json`     | `f(context, arguments_as_json_text)`                                           |
+    | `positional` | `f(the_only_argument)` |
     | `dispatch` | `f(tool_name, arguments)`, shared by all tools of the server                   |
     | `request`  | the last parameter has `.name` and `.arguments`, also under `.params`; shared  |
     """

@@ -30,6 +30,7 @@ def import_module(interpreter: Interpreter, dotted: str, level: int, importer: M
         del parts[0]
     else:
         first = parts.pop(0)
+        interpreter.on_library(first)
         chain = [External(_SAME_AS.get(first, first))]
     for part in parts:
         package = chain[-1]

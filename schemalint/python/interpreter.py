@@ -51,6 +51,8 @@ class Interpreter:
         self.modules: dict[str, Module] = {}
         self.functions: dict[ast.AST, Function] = {}
         """The latest function that each definition made."""
+        self.frames: dict[ast.AST, Scope] = {}
+        """The names of each function's latest call."""
         self.classes: list[Class] = []
         self.scripts: list[tuple[list[ast.stmt], Scope]] = []
         """The blocks under `if __name__ == "__main__"`, which importing does not run."""
@@ -58,6 +60,9 @@ class Interpreter:
         """What a call from outside the project does, by `External.api_name`. Readers fill it."""
         self.fallbacks: dict[str, Callable[[Value, Site], Value | None]] = {}
         """What an attribute of this name stands for when its object is not known."""
+        self.intercept: Callable[[Value, Call], Value | None] | None = None
+        """Sees every call first, and may stand in for it."""
+        self.on_library: Callable[[str], None] = lambda package: None
         self.on_dict: Callable[[Dict], None] = lambda made: None
         self.on_external_call: Callable[[External, Call], None] = lambda callee, call: None
         self.touched: set[str] = set()
@@ -178,7 +183,7 @@ class Interpreter:
         return attributes.find_attribute(self, value, name) or UNKNOWN
 
     def call(self, callee: Value, call: Call) -> Value:
-        return calls.call_value(self, callee, call)
+        return (self.intercept and self.intercept(callee, call)) or calls.call_value(self, callee, call)
 
     def iterate(self, value: Value) -> tuple[list[Value], bool]:
         if isinstance(value, Instance):
@@ -208,7 +213,7 @@ class Interpreter:
         return resolve(self, self.evaluate(node, scope), scope)
 
     def instance_of(self, annotation: Value) -> Value:
-        """An object that stands for any of this type: one that the project made, or else one made from unknowns."""
+        """An object that stands for any of this type, made from unknown arguments."""
         return one_of(self._typical_instance(kind) for option in options(annotation) for kind in classes(self, option))
 
     def _typical_instance(self, kind: Value) -> Value:

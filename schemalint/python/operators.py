@@ -233,5 +233,6 @@ def subscript(container: Value, index: Value) -> Value:
             return next((member for member in container.members if key_of(member.attributes["name"]) == key), UNKNOWN)
         return container.specialised(arguments)
     if isinstance(container, External):
-        return container.derive("[]", arguments)
+        is_partial = isinstance(index, Seq) and not index.complete
+        return container.derive("[]", [*arguments, UNKNOWN] if is_partial else arguments)
     return computed(operator.getitem, container, index)

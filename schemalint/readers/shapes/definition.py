@@ -12,6 +12,7 @@ from schemalint.readers.shapes import bedrock, parameter_lists
 from schemalint.readers.shapes.places import Places
 from schemalint.readers.shapes.shape import Match
 from schemalint.readers.shapes.site import Locate, Site
+from schemalint.readers.unknowns import holds_unknown, without_unknowns
 
 _OUTPUT_KEYS = ("outputSchema", "output_schema", "response", "responseJsonSchema", "response_json_schema")
 _UNNAMED_OUTPUT = "output"
@@ -52,7 +53,7 @@ class _Builder:
             annotations=self._annotations(),
             strict=self._part("strict", "strict") is True,
             needs_approval=body.get("requireConfirmation") == "ENABLED",
-            input_examples=tuple(examples) if isinstance(examples, list) and not _holds_unknown(examples) else (),
+            input_examples=tuple(examples) if isinstance(examples, list) and not holds_unknown(examples) else (),
             unresolved=tuple(self.unresolved),
             profile=self.shape.profile,
             places=Places({**self.parts, ("name",): named}, self.converted, self.locate),
@@ -125,7 +126,7 @@ class _Builder:
         return self._known(stated, "annotations")
 
     def _known(self, value: dict[str, Any], name: str) -> dict[str, Any]:
-        return _without_unknowns(value, name, self.unresolved) if _holds_unknown(value) else value
+        return without_unknowns(value, name, self.unresolved) if holds_unknown(value) else value
 
 
 def _embedded_schema(text: str) -> Any:
@@ -135,31 +136,3 @@ def _embedded_schema(text: str) -> Any:
     except InputError:
         return ...
     return values[0] if len(values) == 1 and isinstance(values[0], dict) else ...
-
-
-def _holds_unknown(value: Any) -> bool:
-    pending = [value]
-    for current in pending:
-        if current is ... or (isinstance(current, dict) and ... in current):
-            return True
-        if isinstance(current, (dict, list)):
-            pending.extend(current.values() if isinstance(current, dict) else current)
-    return False
-
-
-def _without_unknowns(value: dict[Any, Any], name: str, unresolved: list[str]) -> dict[str, Any]:
-    """A copy without the unknown parts, whose names go to `unresolved`. An unknown property stays, as `{}`."""
-    known: dict[str, Any] = {}
-    for key, inner in value.items():
-        part = f"{name}/{key}"
-        if key is ...:
-            unresolved.append(name)
-        elif isinstance(inner, dict):
-            known[key] = _without_unknowns(inner, part, unresolved)
-        elif not _holds_unknown(inner):
-            known[key] = inner
-        else:
-            unresolved.append(part)
-            if name.endswith(("/properties", "/$defs", "/definitions")):
-                known[key] = {}
-    return known

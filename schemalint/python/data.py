@@ -1,0 +1,97 @@
+"""Abstract values as JSON data, with `...` for each unknown part and the place where each part is written."""
+
+from __future__ import annotations
+
+import ast
+import math
+from typing import Any
+
+from schemalint.model.span import Place, Pointer
+from schemalint.python.plain import MAX_ITEMS, MAX_NESTING, from_plain
+from schemalint.python.values import Class, Const, Dict, External, Instance, OneOf, Seq, Site, Value, key_of
+
+Places = dict[Pointer, Place]
+
+
+class GeneratedSchema(Dict):
+    """What `model_json_schema()` returns: a dictionary that remembers the fields behind it."""
+
+    __slots__ = ("model", "places")
+
+    def __init__(self, model: Class, schema: dict[str, Any], places: Places) -> None:
+        super().__init__()
+        self.model = model
+        self.places = places
+        for key, value in schema.items():
+            self.put(from_plain(key), from_plain(value))
+
+
+def place_of(site: Site) -> Place:
+    is_literal = isinstance(site.node, ast.Constant | ast.Dict | ast.List | ast.Tuple)
+    return Place("literal" if is_literal else "derived", site.module.span(site.node))
+
+
+def to_data(value: Value, places: Places | None = None, pointer: Pointer = ()) -> Any:
+    """A dictionary that may have further keys gets the key `...`, and such a list the item `...`."""
+    return _Conversion(places).convert(value, pointer)
+
+
+class _Conversion:
+    def __init__(self, places: Places | None) -> None:
+        self.places = places
+        self.remaining = 10 * MAX_ITEMS
+        self.open: set[Value] = set()
+
+    def convert(self, value: Value, pointer: Pointer) -> Any:
+        self.remaining -= 1
+        if self.remaining < 0 or len(pointer) > MAX_NESTING or value in self.open:
+            return ...
+        if self.places is not None:
+            _record(value, self.places, pointer)
+        if isinstance(value, Const):
+            constant = value.value
+            is_json = isinstance(constant, str | int | None) or (
+                isinstance(constant, float) and math.isfinite(constant)
+            )
+            return constant if is_json else ...
+        if isinstance(value, Instance) and value.is_member:
+            return self.convert(value.attributes["value"], pointer)
+        if isinstance(value, OneOf):
+            return self._common_part(value, pointer)
+        if isinstance(value, External) and value.api_name == "google.Schema()":
+            return {name: self.convert(part, (*pointer, name)) for name, part in value.keywords.items()}
+        if isinstance(value, External) and value.api_name.startswith("google.Type."):
+            return value.name.rpartition(".")[2]
+        self.open.add(value)
+        try:
+            return self._container(value, pointer)
+        finally:
+            self.open.remove(value)
+
+    def _container(self, value: Value, pointer: Pointer) -> Any:
+        if isinstance(value, Seq):
+            items = [self.convert(item, (*pointer, index)) for index, item in enumerate(value.items)]
+            return items if value.complete else [*items, ...]
+        if not isinstance(value, Dict):
+            return ...
+        data: dict[Any, Any] = {} if value.complete else {...: ...}
+        for key, item in value.entries.values():
+            name = key_of(key)
+            if isinstance(name, str | int):
+                data[str(name)] = self.convert(item, (*pointer, str(name)))
+            else:
+                data[...] = ...
+        return data
+
+    def _common_part(self, value: OneOf, pointer: Pointer) -> Any:
+        """Of alternative dictionaries the first is shown, as one that is not fully known."""
+        first = next((option for option in value.options if isinstance(option, Dict)), None)
+        data = self.convert(first, pointer) if first else ...
+        return {**data, ...: ...} if isinstance(data, dict) else ...
+
+
+def _record(value: Value, places: Places, pointer: Pointer) -> None:
+    if isinstance(value, GeneratedSchema):
+        places.update({(*pointer, *inner): place for inner, place in value.places.items()})
+    elif isinstance(value, Const | Seq | Dict) and value.site:
+        places[pointer] = place_of(value.site)

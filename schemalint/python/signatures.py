@@ -1,0 +1,92 @@
+"""What `inspect.signature` would say about a callable."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING, NamedTuple
+
+from schemalint.python.calls import default_of, parameters_of
+from schemalint.python.fields import Field
+from schemalint.python.values import UNKNOWN, External, Function, Instance, Partial, Site, Value, options
+
+if TYPE_CHECKING:
+    from schemalint.python.interpreter import Interpreter
+
+MAX_WRAPPERS = 50
+
+
+class Signature(NamedTuple):
+    function: Function
+    """The innermost function, whose parameters these are."""
+    parameters: list[Field]
+    variadic: list[Field]
+    """`*args` and `**kwargs`."""
+    returns: Value | None
+    is_rewritten: bool
+    """The code changes `__signature__` or `__annotations__` in a way that was not followed."""
+
+
+def callable_in(value: Value | None) -> Value | None:
+    """The project's callable that a value is, or that a library's wrapper was put around."""
+    for option in options(value or UNKNOWN):
+        if isinstance(option, Function | Partial) or (isinstance(option, Instance) and option.cls.find("__call__")):
+            return option
+        is_wrapper = isinstance(option, External) and option.name.endswith("()") and option.arguments
+        if is_wrapper and isinstance(option, External) and (inner := callable_in(option.arguments[0])):
+            return inner
+    return None
+
+
+def signature_of(interpreter: Interpreter, value: Value) -> Signature | None:
+    skipped, is_rewritten = 0, False
+    preset: dict[str, Value] = {}
+    for _ in range(MAX_WRAPPERS):
+        attributes = value.attributes if isinstance(value, Function | Partial | Instance) else {}
+        source, is_exact = _signature_source(attributes.get("__signature__"))
+        is_rewritten |= not is_exact
+        if inner := callable_in(source or attributes.get("__wrapped__")):
+            value = inner
+        elif isinstance(value, Partial):
+            skipped += len(value.arguments)
+            preset = value.keywords | preset
+            value = callable_in(value.function) or UNKNOWN
+        elif isinstance(value, Instance):
+            value = interpreter.attribute(value, "__call__")
+        else:
+            break
+    if not isinstance(value, Function):
+        return None
+    is_rewritten |= "__annotations__" in value.attributes
+    return _read(interpreter, value, skipped, preset, is_rewritten)
+
+
+def _signature_source(assigned: Value | None) -> tuple[Value | None, bool]:
+    """The function whose signature an assigned `__signature__` started from, and whether it is unchanged."""
+    current = assigned
+    while isinstance(current, External) and current.name != "inspect.signature()":
+        current = current.parent
+    if isinstance(current, External) and current.arguments:
+        return current.arguments[0], current is assigned
+    return None, assigned is None
+
+
+def _read(
+    interpreter: Interpreter, function: Function, skipped: int, preset: dict[str, Value], is_rewritten: bool
+) -> Signature:
+    scope, arguments = function.scope, function.node.args
+    interpreter.touched.add(scope.module.path)
+
+    def field(parameter: ast.arg, default: ast.expr | None = None) -> Field:
+        annotation = interpreter.annotation(parameter.annotation, scope) if parameter.annotation else None
+        value = preset.get(parameter.arg) or (default_of(interpreter, function, default) if default else None)
+        return Field(parameter.arg, annotation, value, Site(scope.module, parameter))
+
+    skipped = min(skipped, len(arguments.posonlyargs) + len(arguments.args))
+    returns = getattr(function.node, "returns", None)
+    return Signature(
+        function,
+        [field(*parameter) for parameter in list(parameters_of(function))[skipped:]],
+        [field(parameter) for parameter in (arguments.vararg, arguments.kwarg) if parameter],
+        returns and interpreter.annotation(returns, scope),
+        is_rewritten,
+    )

@@ -1,0 +1,28 @@
+"""One file a framework. Each has `install(registry)`, which says what calls to the framework mean."""
+
+MODULES: dict[str, tuple[str, ...]] = {
+    "mcp": ("mcp", "mcp_lowlevel"),
+    "mcp_types": ("mcp_lowlevel",),
+    "fastmcp": ("fastmcp",),
+    "langchain": ("langchain",),
+    "langchain_core": ("langchain",),
+    "langgraph": ("langchain",),
+    "agents": ("openai_agents",),
+    "openai": ("provider_sdks",),
+    "pydantic_ai": ("pydantic_ai",),
+    "anthropic": ("anthropic", "provider_sdks"),
+    "claude_agent_sdk": ("claude_agent_sdk",),
+    "claude_code_sdk": ("claude_agent_sdk",),
+    "smolagents": ("smolagents",),
+    "llama_index": ("llama_index",),
+    "strands": ("strands",),
+    "google": ("google_adk", "provider_sdks"),
+    "autogen_core": ("autogen",),
+    "autogen_agentchat": ("autogen",),
+    "semantic_kernel": ("semantic_kernel",),
+    "crewai": ("crewai",),
+    "crewai_tools": ("crewai",),
+    "haystack": ("haystack",),
+    "agno": ("agno",),
+}
+"""The files to load when a project imports a package."""

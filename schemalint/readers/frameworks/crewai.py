@@ -1,0 +1,59 @@
+"""CrewAI."""
+
+from __future__ import annotations
+
+import re
+
+from schemalint.model.profile import Profile
+from schemalint.python.schema.strict import make_strict
+from schemalint.python.values import (
+    Call,
+    Value,
+)
+from schemalint.readers.python.classes import Subclassed, ToolBase
+from schemalint.readers.python.definition import Definition
+from schemalint.readers.python.functions import (
+    FunctionTool,
+    Style,
+    decorator,
+)
+from schemalint.readers.python.group import Group
+from schemalint.readers.python.registry import Registry
+
+_STYLE = Style("crewai", Profile(validates="schema", exceptions="text", parameter_text="field"))
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def install(registry: Registry) -> None:
+    registry.teach("crewai.tool crewai_tools.tool", _tool)
+    registry.teach_class(
+        "crewai.BaseTool crewai_tools.BaseTool", lambda registry, call: ToolBase(registry, call, _subclass)
+    )
+    registry.teach("crewai.Agent", _agent)
+
+
+def _tool(registry: Registry, call: Call) -> Value:
+    def apply(function: Value, call: Call) -> Value:
+        return _as_sent(FunctionTool(registry, _STYLE, call.site, function).override(call.argument(0)))
+
+    return decorator(call, apply)
+
+
+def _subclass(subclassed: Subclassed) -> Definition | None:
+    tool = subclassed.tool(_STYLE, "_run", "_arun")
+    if tool:
+        tool.use_model(subclassed.setting("args_schema"))
+    return tool and _as_sent(tool)
+
+
+def _as_sent(tool: Definition) -> Definition:
+    if tool.name:
+        tool.name = re.sub(r"[^a-z0-9…]+", "_", _WORD_BOUNDARY.sub("_", tool.name).lower()).strip("_")[:64]
+    make_strict(tool.schema, keeps_null_defaults=True)
+    return tool
+
+
+def _agent(registry: Registry, call: Call) -> Value:
+    agent = Group(registry, call, call.keywords.get("role"))
+    agent.add_each(call.keywords.get("tools"), call.site)
+    return agent

@@ -1,0 +1,94 @@
+"""The official MCP SDK's high-level servers: `FastMCP` in 1.x and `MCPServer` in 2.x."""
+
+from __future__ import annotations
+
+from schemalint.model.profile import Profile
+from schemalint.python.schema.dialect import Dialect
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Value,
+    options,
+)
+from schemalint.readers.python.definition import given, is_off
+from schemalint.readers.python.functions import (
+    FunctionTool,
+    Style,
+    decorator,
+    function_of,
+)
+from schemalint.readers.python.group import Group
+from schemalint.readers.python.registry import Registry
+from schemalint.readers.python.results import result_schema
+
+APPROVAL = "annotations=ToolAnnotations(destructiveHint=True)"
+_VERSION_1 = Style(
+    "mcp",
+    Profile(
+        target="mcp",
+        validates="schema",
+        error_classes=("mcp.server.fastmcp.exceptions.ToolError",),
+        has_error_flag=True,
+        has_output_schema=True,
+        parameter_text="field",
+        approval=APPROVAL,
+    ),
+    Dialect(untyped="string"),
+    no_docstring="",
+    injected=frozenset(("mcp.Context", "mcp.Resolve", "fastmcp.Context")),
+    shows_variadic=True,
+)
+_VERSION_2 = _VERSION_1._replace(
+    profile=_VERSION_1.profile._replace(
+        exceptions="withheld", error_classes=("mcp.server.mcpserver.exceptions.ToolError",)
+    ),
+    dialect=Dialect(titles=False, untyped="string"),
+)
+
+
+def install(registry: Registry) -> None:
+    registry.teach("mcp.FastMCP", lambda registry, call: Server(registry, call, _first_version(registry)))
+    registry.teach("mcp.MCPServer", lambda registry, call: Server(registry, call, _VERSION_2))
+    registry.teach("mcp.Tool.from_function", _from_function)
+
+
+def _first_version(registry: Registry) -> Style:
+    """Output schemas came with 1.10."""
+    return _VERSION_1._replace(
+        profile=_VERSION_1.profile._replace(has_output_schema=registry.pin("mcp").reaches(1, 10))
+    )
+
+
+def _from_function(registry: Registry, call: Call) -> Value:
+    style = _first_version(registry) if registry.pin("mcp").admits_older(2) else _VERSION_2
+    return _define(registry, style, call.argument(0, "fn") or UNKNOWN, call._replace(arguments=call.arguments[1:]))
+
+
+def _define(registry: Registry, style: Style, function: Value, call: Call) -> FunctionTool:
+    tool = FunctionTool(registry, style, call.site, function)
+    tool.override(call.argument(0, "name"), call.argument(2, "description"))
+    tool.set_annotations(call.argument(3, "annotations"))
+    if style.profile.has_output_schema and not is_off(given(call.keywords.get("structured_output"))):
+        tool.output_schema = result_schema(tool, bare_containers=False)
+    return tool
+
+
+class Server(Group):
+    def __init__(self, registry: Registry, call: Call, style: Style) -> None:
+        super().__init__(registry, call, call.argument(0))
+        self.style = style
+        self.add_each(call.keywords.get("tools"), call.site)
+
+    def do_tool(self, call: Call) -> Value:
+        return decorator(call, self._register)
+
+    def do_add_tool(self, call: Call) -> None:
+        for function in options(call.argument(0, "fn") or UNKNOWN):
+            self._register(function_of(function), call._replace(arguments=call.arguments[1:]))
+
+    def do_remove_tool(self, call: Call) -> None:
+        self.remove(call.argument(0, "name"))
+
+    def _register(self, function: Value, call: Call) -> Value:
+        self.add(_define(self.registry, self.style, function, call))
+        return function

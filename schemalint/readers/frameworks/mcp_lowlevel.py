@@ -1,0 +1,118 @@
+"""The official MCP SDK's low-level server, where one handler lists the tools and another runs them all."""
+
+from __future__ import annotations
+
+from schemalint.model.profile import Profile
+from schemalint.python.entry import Entry
+from schemalint.python.operators import entries_of
+from schemalint.python.signatures import callable_in
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Dict,
+    External,
+    Native,
+    Site,
+    Value,
+    options,
+    text_of,
+)
+from schemalint.readers.python.definition import given, is_off
+from schemalint.readers.python.functions import (
+    Style,
+    written_tool,
+)
+from schemalint.readers.python.group import Group
+from schemalint.readers.python.registry import Registry
+
+_STYLE = Style(
+    "mcp",
+    Profile(
+        target="mcp",
+        has_error_flag=True,
+        has_output_schema=True,
+        approval="annotations=ToolAnnotations(destructiveHint=True)",
+    ),
+)
+
+
+def install(registry: Registry) -> None:
+    registry.teach("mcp.Server", Server)
+    registry.teach("mcp.Tool mcp_types.Tool", _tool)
+    registry.teach("mcp.Tool.model_validate mcp_types.Tool.model_validate", _tool_from_mapping)
+
+
+def _tool(registry: Registry, call: Call) -> Value:
+    tool = written_tool(registry, _STYLE, call, call.keywords.get("name"), call.keywords.get("description"))
+    tool.set_schema(call.argument(None, "inputSchema", "input_schema"))
+    tool.set_output_schema(call.argument(None, "outputSchema", "output_schema"))
+    tool.set_annotations(call.keywords.get("annotations"))
+    return tool
+
+
+def _tool_from_mapping(registry: Registry, call: Call) -> Value:
+    entries, complete = entries_of(call.argument(0) or UNKNOWN)
+    return _tool(registry, Call([], {text_of(key) or "": value for key, value in entries}, call.site, complete))
+
+
+class Server(Group):
+    def __init__(self, registry: Registry, call: Call) -> None:
+        super().__init__(registry, call, call.argument(0))
+        self.profile = _STYLE.profile._replace(exceptions="withheld")
+        self.dispatcher: Entry | None = None
+        if handler := callable_in(call.keywords.get("on_call_tool")):
+            self.dispatcher = Entry(handler, "request")
+        if lister := given(call.keywords.get("on_list_tools")):
+            self._list_later(lister, call.site)
+
+    def do_list_tools(self, call: Call) -> Value:
+        return Native(lambda applied: self._list_later(applied.argument(0) or UNKNOWN, call.site))
+
+    def do_call_tool(self, call: Call) -> Value:
+        return Native(lambda applied: self._dispatch_with(applied.argument(0) or UNKNOWN, call))
+
+    def _dispatch_with(self, function: Value, call: Call) -> Value:
+        """Version 1.10 began to validate arguments, and to send output schemas."""
+        pin = self.registry.pin("mcp")
+        validates = not pin.admits_older(1, 10) and not is_off(call.keywords.get("validate_input"))
+        self.profile = _STYLE.profile._replace(
+            validates="schema" if validates else "nothing", has_output_schema=pin.reaches(1, 10)
+        )
+        if handler := callable_in(function):
+            self.dispatcher = Entry(handler, "dispatch")
+        return function
+
+    def _list_later(self, lister: Value, site: Site) -> Value:
+        self.registry.pending.append(lambda: self._list(lister, site))
+        return lister
+
+    def _list(self, lister: Value, site: Site) -> None:
+        for result in options(self.registry.call_handler(lister, site)):
+            start = len(self.members)
+            is_wrapped = isinstance(result, External) and "tools" in result.keywords
+            tools = result.keywords["tools"] if is_wrapped and isinstance(result, External) else result
+            self.add_each(UNKNOWN if isinstance(tools, External) else tools, site)
+            # Each list that the handler may return is an alternative to the others.
+            for member in self.members[start:]:
+                member.arm = member.arm or result
+        self.registry.finishing.append(self._connect)
+
+    def add_any(self, tool: Value, site: Site) -> None:
+        as_object = (
+            _tool_from_mapping(self.registry, Call([tool], {}, tool.site or site)) if isinstance(tool, Dict) else tool
+        )
+        super().add_any(as_object, site)
+
+    def _connect(self) -> None:
+        """Where the list could not be followed in full, the project's other `Tool` objects are likely the rest."""
+        if self.unresolved:
+            for tool in self.registry.definitions:
+                if not tool.is_grouped and tool.framework == "mcp" and tool.name and not tool.entry:
+                    self.add(tool).arm = object()
+        for tool in self.members:
+            kept = tool.profile
+            tool.profile = self.profile._replace(
+                generates_schema=kept.generates_schema, parameter_text=kept.parameter_text
+            )
+            if self.dispatcher and tool.name:
+                tool.entry = self.dispatcher._replace(called_as=tool.name, lifespan=given(self.options.get("lifespan")))

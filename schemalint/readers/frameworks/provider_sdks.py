@@ -1,0 +1,79 @@
+"""The providers' own SDKs: typed spellings of a dictionary, and helpers that write one."""
+
+from __future__ import annotations
+
+from schemalint.model.profile import Profile
+from schemalint.python.plain import dict_of
+from schemalint.python.schema.dialect import Dialect
+from schemalint.python.schema.strict import make_strict
+from schemalint.python.signatures import callable_in
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Const,
+    External,
+    Site,
+    Value,
+)
+from schemalint.readers.python.definition import Definition, given
+from schemalint.readers.python.functions import (
+    FunctionTool,
+    Style,
+    dedented,
+    written_tool,
+)
+from schemalint.readers.python.group import Group
+from schemalint.readers.python.outputs import notice_output
+from schemalint.readers.python.registry import Registry
+
+_OPENAI = Style("openai", Profile(target="openai"))
+_GEMINI = Style(
+    "gemini",
+    Profile(target="gemini", exceptions="text", parameter_text="field"),
+    Dialect(titles=False, inline=True),
+    dedented,
+)
+_TYPED_DICTS = (
+    "openai.ChatCompletionToolParam openai.ChatCompletionFunctionToolParam openai.FunctionToolParam "
+    "openai.FunctionDefinition anthropic.ToolParam anthropic.BetaToolParam"
+)
+
+
+def install(registry: Registry) -> None:
+    registry.teach(_TYPED_DICTS, lambda registry, call: registry.interpreter.call(External("builtins.dict"), call))
+    registry.teach("openai.pydantic_function_tool", _from_model)
+    registry.teach("google.FunctionDeclaration", _declaration)
+    registry.teach("google.GenerateContentConfig", _gemini_config)
+
+
+def _from_model(registry: Registry, call: Call) -> Value:
+    model = call.argument(0, "model") or UNKNOWN
+    name, description = (
+        given(call.keywords.get(keyword)) or registry.interpreter.attribute(model, attribute)
+        for keyword, attribute in (("name", "__name__"), ("description", "__doc__"))
+    )
+    tool = written_tool(registry, _OPENAI, call, name, description)
+    tool.set_schema(model)
+    tool.strict = True
+    make_strict(tool.schema)
+    return tool
+
+
+def _declaration(registry: Registry, call: Call) -> Value:
+    tool = written_tool(registry, _GEMINI, call, call.keywords.get("name"), call.keywords.get("description"))
+    if "parameters_json_schema" in call.keywords:
+        tool.profile = tool.profile._replace(target="gemini-json-schema")
+    tool.set_schema(call.argument(None, "parameters", "parameters_json_schema") or dict_of({"type": Const("object")}))
+    return tool
+
+
+class _Request(Group):
+    def convert(self, function: Value, site: Site) -> Definition | None:
+        """The SDK calls plain functions itself."""
+        return FunctionTool(self.registry, _GEMINI, site, function) if callable_in(function) else None
+
+
+def _gemini_config(registry: Registry, call: Call) -> Value:
+    _Request(registry, call).add_each(call.keywords.get("tools"), call.site)
+    notice_output(registry, "google", call)
+    return External("google.genai.types.GenerateContentConfig()", None, call.arguments, call.keywords, call.site)

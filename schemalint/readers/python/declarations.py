@@ -1,0 +1,107 @@
+"""Turns what was collected into servers, with each tool once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from schemalint.model.span import Label, Span
+from schemalint.model.tool import Server, Tool
+from schemalint.python.entry import Entry
+from schemalint.readers.python.definition import Definition
+from schemalint.readers.python.group import Group
+from schemalint.readers.python.registry import Registry
+
+
+class Declaration(NamedTuple):
+    server: Server
+    entries: tuple[Entry | None, ...]
+    """How each of the server's tools is called."""
+
+
+class _Member(NamedTuple):
+    tool: Tool
+    entry: Entry | None
+    arm: object = None
+
+
+def declarations(registry: Registry) -> list[Declaration]:
+    found = [_of_group(group) for group in registry.groups if not group.is_mounted]
+    found += _of_loose(definition for definition in registry.definitions if not definition.is_grouped)
+    declared = {member.tool.name for _, members in found for member in members}
+    for server, entries in registry.literals.servers(declared):
+        found.append((server, [_Member(*member) for member in zip(server.tools, entries, strict=True)]))
+    found += [(_named_after_file(label.span)._replace(unresolved=(label,)), []) for label in registry.stray]
+    for output in registry.outputs:
+        if isinstance(tool := output.tool(), Tool):
+            found.append((_named_after_file(tool.span)._replace(outputs=(tool,)), []))
+    return sorted(_each_once(found), key=lambda declaration: declaration.server.span)
+
+
+def _of_group(group: Group) -> tuple[Server, list[_Member]]:
+    members, unresolved = [], []
+    for inner, prefix in group.shown():
+        unresolved += inner.unresolved
+        for definition in inner.members:
+            tool = definition.tool()
+            if isinstance(tool, Label):
+                unresolved.append(tool)
+                continue
+            uncertain = ("name",) if "…" in prefix else ()
+            files = tool.dependencies | {group.site.module.path, inner.site.module.path}
+            renamed = tool._replace(name=prefix + tool.name, unresolved=tool.unresolved + uncertain, dependencies=files)
+            members.append(_Member(renamed, definition.entry, definition.arm))
+    span = group.site.module.span(group.site.node)
+    return Server(group.name, span, (), unresolved=tuple(unresolved), instructions=group.instructions), members
+
+
+def _of_loose(definitions: Iterable[Definition]) -> list[tuple[Server, list[_Member]]]:
+    """Tool objects that no visible server or agent holds count as one server a file."""
+    by_file: dict[str, list[_Member]] = {}
+    for definition in definitions:
+        if isinstance(tool := definition.tool(), Tool) and (definition.entry or "name" not in tool.unresolved):
+            # Nothing says that two of them are ever shown together.
+            by_file.setdefault(tool.span.path, []).append(_Member(tool, definition.entry, object()))
+    return [(_named_after_file(members[0].tool.span), members) for members in by_file.values()]
+
+
+def _named_after_file(span: Span) -> Server:
+    return Server(os.path.splitext(os.path.basename(span.path))[0], span, ())
+
+
+def _each_once(found: list[tuple[Server, list[_Member]]]) -> Iterator[Declaration]:
+    """A tool that several servers show is checked with the largest of them."""
+    seen: set[object] = set()
+
+    def is_new(key: object) -> bool:
+        is_first = key not in seen
+        seen.add(key)
+        return is_first
+
+    for server, members in sorted(found, key=lambda entry: -len(entry[1])):
+        # What is certain goes first, so that it stands for its less certain twins.
+        ranked = sorted(members, key=lambda member: len(member.tool.unresolved))
+        kept = {id(member) for member in ranked if is_new((member.tool.name, member.tool.span))}
+        unresolved = tuple(label for label in server.unresolved if is_new(label))
+        outputs = tuple(output for output in server.outputs if is_new((output.span, output.strict)))
+        for shown in _apart([member for member in members if id(member) in kept]):
+            if shown or unresolved or outputs:
+                tools = tuple(member.tool for member in shown)
+                finished = server._replace(tools=tools, unresolved=unresolved, outputs=outputs)
+                yield Declaration(finished, tuple(member.entry for member in shown))
+            unresolved = outputs = ()
+
+
+def _apart(members: list[_Member]) -> list[list[_Member]]:
+    """Namesakes from different arms of a condition are never shown together, so each further one stands apart."""
+    layers: list[list[_Member]] = [[]]
+    arms: dict[str, list[object]] = {}
+    for member in members:
+        earlier = arms.setdefault(member.tool.name, [])
+        is_alternative = member.arm is not None and all(arm is not member.arm and arm is not None for arm in earlier)
+        layer = len(earlier) if is_alternative else 0
+        layers += [[] for _ in range(layer + 1 - len(layers))]
+        layers[layer].append(member)
+        earlier.append(member.arm)
+    return layers

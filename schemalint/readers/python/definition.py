@@ -1,0 +1,210 @@
+"""One tool while it is being read, which is also the object that the framework hands back to the code."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from schemalint.model.profile import Profile
+from schemalint.model.span import Label, Place, Span
+from schemalint.model.tool import NOTHING, Tool
+from schemalint.python.data import GeneratedSchema, Places, place_of, to_data
+from schemalint.python.entry import Entry
+from schemalint.python.fields import record_kind
+from schemalint.python.operators import truth
+from schemalint.python.plain import from_plain
+from schemalint.python.schema.builder import SchemaBuilder
+from schemalint.python.schema.dialect import Dialect
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Class,
+    Const,
+    Dict,
+    External,
+    Modelled,
+    Native,
+    Site,
+    Text,
+    Value,
+    key_of,
+    options,
+    text_of,
+)
+from schemalint.readers.unknowns import without_unknowns
+
+if TYPE_CHECKING:
+    from schemalint.readers.python.registry import Registry
+
+_HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint", "idempotent": "idempotentHint"}
+_HINTS |= {"open_world": "openWorldHint"}
+
+
+def given(value: Value | None) -> Value | None:
+    """An argument, unless it is absent or None."""
+    return None if value is None or key_of(value) is None else value
+
+
+def is_on(value: Value | None) -> bool:
+    """Whether a switch is given and may be true."""
+    return value is not None and truth(value) is not False
+
+
+def is_off(value: Value | None) -> bool:
+    return value is not None and truth(value) is False
+
+
+def best_text(value: Value) -> tuple[str | None, bool]:
+    """The text to show for a value, and whether it is certain. An unknown stretch shows as an ellipsis."""
+    for option in options(value):
+        if (text := text_of(option)) is not None:
+            return text, option is value
+        if isinstance(option, Text) and any(option.parts):
+            return "".join("…" if part is None else part for part in option.parts), False
+    return None, key_of(value) is None
+
+
+class Definition(Modelled):
+    def __init__(self, registry: Registry, framework: str, profile: Profile, site: Site) -> None:
+        self.registry = registry
+        self.framework = framework
+        self.profile = profile
+        self.site = site
+        self.span = site.module.span(site.node)
+        self.headers: list[Span] = [self.span] if isinstance(site.node, ast.expr) else []
+        self.name: str | None = None
+        self.description: str | None = None
+        self.schema: dict[Any, Any] = {"type": "object", ...: ...}
+        self.output_schema: dict[Any, Any] | None = None
+        self.annotations: dict[Any, Any] = {}
+        self.uncertain: set[str] = set()
+        self.places: Places = {}
+        self.documented: Mapping[str, str] = NOTHING
+        self.unannotated: tuple[str, ...] = ()
+        self.strict = False
+        self.needs_approval = False
+        self.entry: Entry | None = None
+        self.failure = "its name is only known at run time"
+        """Why it cannot be checked, for as long as it has no name."""
+        self.is_grouped = False
+        self.arm: object = registry.interpreter.trail.originals
+        """The arm of an undecided condition that it was declared in."""
+        self.dependencies = {site.module.path, *registry.interpreter.touched}
+        self._assigned: dict[str, Value] = {}
+        registry.definitions.append(self)
+        registry.interpreter.budget.earn()
+
+    def set_name(self, value: Value | None) -> None:
+        if not (value := given(value)):
+            return
+        text, is_certain = best_text(value)
+        self.name = text or self.name
+        self.uncertain = self.uncertain - {"name"} if is_certain else self.uncertain | {"name"}
+        if isinstance(value, Const) and value.site:
+            self.places["name",] = place_of(value.site)
+
+    def set_description(self, value: Value | None) -> None:
+        if not (value := given(value)):
+            return
+        self.description, is_certain = best_text(value)
+        self.uncertain = self.uncertain - {"description"} if is_certain else self.uncertain | {"description"}
+        if isinstance(value, Const) and value.site:
+            self.places["description",] = place_of(value.site)
+        else:
+            self.places["description",] = Place("derived", self.span)
+
+    def set_schema(self, value: Value | None, dialect: Dialect | None = None) -> None:
+        """From a model class, or from a schema written as a dictionary."""
+        if not (value := given(value)):
+            return
+        self.places = {pointer: place for pointer, place in self.places.items() if pointer[0] != "inputSchema"}
+        self.unannotated = ()
+        with self.registry.interpreter.tracking() as files:
+            if isinstance(value, Class) and record_kind(value):
+                builder = SchemaBuilder(self.registry.interpreter, dialect or Dialect())
+                self.take_schema(builder.of_class(value), builder.places)
+            else:
+                data = to_data(value, self.places, ("inputSchema",))
+                self.schema = data if isinstance(data, dict) else {"type": "object", ...: ...}
+        self.dependencies |= files
+        is_generated = isinstance(value, Class | GeneratedSchema)
+        style = {"parameter_text": "field"} if is_generated else {"parameter_text": "schema"}
+        self.profile = self.profile._replace(generates_schema=is_generated, **style)  # type: ignore[arg-type]
+
+    def take_schema(self, schema: dict[Any, Any], places: Places) -> None:
+        self.schema = schema
+        self.places.update({("inputSchema", *pointer): place for pointer, place in places.items()})
+
+    def set_output_schema(self, value: Value | None) -> None:
+        if value := given(value):
+            data = to_data(value, self.places, ("outputSchema",))
+            self.output_schema = data if isinstance(data, dict) else {...: ...}
+
+    def set_annotations(self, value: Value | None) -> None:
+        if not (value := given(value)):
+            return
+        if isinstance(value, External) and value.name.endswith("Annotations()"):
+            hints: Any = {name: to_data(hint) for name, hint in value.keywords.items()}
+        else:
+            hints = to_data(value)
+        if isinstance(value, External | Dict) and value.site:
+            self.places["annotations",] = place_of(value.site)
+        stated = hints.items() if isinstance(hints, dict) else [(..., ...)]
+        self.annotations = {
+            _HINTS.get(str(name).removesuffix("_hint"), name): hint for name, hint in stated if hint is not None
+        }
+
+    def tool(self) -> Tool | Label:
+        """The finished tool, or why there is none."""
+        if self.name is None:
+            return Label(self.site.module.span(self.site.node), self.failure)
+        unresolved = sorted(self.uncertain)
+        schema = without_unknowns(self.schema, "inputSchema", unresolved)
+        output = self.output_schema and without_unknowns(self.output_schema, "outputSchema", unresolved)
+        return Tool(
+            self.name,
+            self.description,
+            schema,
+            self.framework,
+            self.span,
+            output_schema=output,
+            annotations=without_unknowns(self.annotations, "annotations", unresolved),
+            unresolved=tuple(dict.fromkeys(unresolved)),
+            strict=self.strict,
+            needs_approval=self.needs_approval,
+            profile=self.profile,
+            places=self.places,
+            headers=tuple(self.headers),
+            documented=self.documented,
+            unannotated=self.unannotated,
+            dependencies=frozenset({*self.dependencies, self.span.path, *self.registry.pin_files}),
+        )
+
+    # What the project's code may do with the object
+
+    def attribute(self, name: str) -> Value:
+        if name in self._assigned:
+            return self._assigned[name]
+        if name in ("name", "__name__", "description"):
+            part = name.strip("_")
+            return UNKNOWN if part in self.uncertain or self.name is None else Const(getattr(self, part))
+        if name in ("fn", "func", "function", "coroutine", "handler", "entrypoint") and self.entry:
+            return self.entry.function
+        if name in ("inputSchema", "input_schema", "parameters", "params_json_schema"):
+            return from_plain(self.schema)
+        return Native(lambda call: self) if name in ("model_copy", "copy", "with_config") else UNKNOWN
+
+    def assign(self, name: str, value: Value) -> None:
+        if name == "name":
+            self.set_name(value)
+        elif name == "description":
+            self.set_description(value)
+        elif name in ("args_schema", "inputSchema", "input_schema", "parameters", "params_json_schema"):
+            self.set_schema(value)
+        elif name == "annotations":
+            self.set_annotations(value)
+        self._assigned[name] = value
+
+    def call(self, call: Call) -> Value:
+        return self.registry.interpreter.call(self.entry.function, call) if self.entry else UNKNOWN

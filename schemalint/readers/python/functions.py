@@ -1,0 +1,247 @@
+"""How a function becomes a tool, and the decorators that do it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from schemalint.model.profile import Profile
+from schemalint.model.span import Place, Span
+from schemalint.python.data import place_of
+from schemalint.python.docstrings import Docstring, dedent, parse_docstring
+from schemalint.python.entry import Entry, Passing
+from schemalint.python.fields import Field
+from schemalint.python.hints import classes, unwrap
+from schemalint.python.schema.builder import SchemaBuilder
+from schemalint.python.schema.dialect import Dialect
+from schemalint.python.signatures import Signature, callable_in, signature_of
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Class,
+    Const,
+    Dict,
+    External,
+    Function,
+    Instance,
+    Native,
+    Partial,
+    Site,
+    Text,
+    Value,
+    one_of,
+    options,
+    text_of,
+)
+from schemalint.readers.python.definition import Definition, best_text, given
+
+if TYPE_CHECKING:
+    from schemalint.readers.python.registry import Registry
+
+
+def raw(text: str) -> Docstring:
+    """The whole docstring is the description."""
+    return Docstring(text, {}, {})
+
+
+def dedented(text: str) -> Docstring:
+    return Docstring(dedent(text), {}, {})
+
+
+def as_griffe(text: str) -> Docstring:
+    return parse_docstring(text, exacting=True)
+
+
+def as_docstring_parser(text: str) -> Docstring:
+    return parse_docstring(text, exacting=False)
+
+
+class Style(NamedTuple):
+    """What one framework makes of a function."""
+
+    framework: str
+    profile: Profile
+    dialect: Dialect = Dialect()
+    read_docstring: Callable[[str], Docstring] = raw
+    no_docstring: str | None = None
+    injected: frozenset[str] = frozenset()
+    """Parameters that the model never sees: by name, or by the API name of their type, metadata or default."""
+    shows_variadic: bool = False
+    """`*args` and `**kwargs` become parameters of those names."""
+
+
+class FunctionTool(Definition):
+    def __init__(self, registry: Registry, style: Style, site: Site, function: Value | None) -> None:
+        super().__init__(registry, style.framework, style.profile._replace(generates_schema=True), site)
+        self.style = style
+        self.signature: Signature | None = None
+        self.visible: list[Field] = []
+        self.sent: dict[str, str] = {}
+        """What the framework takes from the docstring about each parameter."""
+        self.function = callable_in(function)
+        interpreter = registry.interpreter
+        with interpreter.tracking() as files:
+            self.signature = signature_of(interpreter, self.function) if self.function else None
+            if self.function and self.signature:
+                self._read(self.function, self.signature)
+            else:
+                self.failure = "its function is only known at run time"
+                self.uncertain.add("description")
+        self.dependencies |= files
+
+    def _read(self, function: Value, signature: Signature) -> None:
+        interpreter, module, node = self.registry.interpreter, signature.function.scope.module, signature.function.node
+        self.entry = Entry(function, "keywords")
+        if not isinstance(node, ast.Lambda):
+            self.span = module.name_span(node)
+            self.headers.append(header_of(module.span(node), node))
+        named = (
+            function.function if isinstance(function, Partial) and "__name__" not in function.attributes else function
+        )
+        self.set_name(interpreter.attribute(named.cls if isinstance(named, Instance) else named, "__name__"))
+        self.sent = self._read_docstring(interpreter.attribute(named, "__doc__"))
+        parameters = signature.parameters + (signature.variadic if self.style.shows_variadic else [])
+        if signature.function.owner and parameters and parameters[0].name in ("self", "cls"):
+            # A decorated method is read before it has a receiver.
+            self.registry.pending.append(lambda: self._bind_to_any(signature.function.owner))
+            del parameters[0]
+        self.visible = [field for field in parameters if not self._is_injected(field)]
+        self.build_schema()
+
+    def _read_docstring(self, written: Value) -> dict[str, str]:
+        """Set the description, and return the parameter texts that the framework sends."""
+        text, is_certain = best_text(written)
+        self.description = self.style.no_docstring
+        if not is_certain:
+            self.uncertain.add("description")
+        if text is None:
+            return {}
+        docstring = self.style.read_docstring(text)
+        self.description = docstring.summary or self.style.no_docstring
+        self.documented = as_docstring_parser(text).parameters
+        site = written.site if isinstance(written, Const) else None
+        self.places["description",] = place_of(site) if site else Place("derived", self.span)
+        return docstring.parameters
+
+    def build_schema(self) -> None:
+        builder = SchemaBuilder(self.registry.interpreter, self.style.dialect)
+        self.take_schema(builder.of_parameters(self.visible, self.sent), builder.places)
+        self.unannotated = tuple(field.name for field in self.visible if field.annotation is None)
+        if self.signature and self.signature.is_rewritten:
+            self.schema[...] = ...
+
+    def hide(self, names: set[object]) -> None:
+        if names and self.signature:
+            self.visible = [field for field in self.visible if field.name not in names]
+            self.build_schema()
+
+    def _is_injected(self, field: Field) -> bool:
+        injected, interpreter = self.style.injected, self.registry.interpreter
+        if field.name in injected:
+            return True
+        if field.annotation is UNKNOWN and field.name == "ctx":
+            return bool(injected)
+        marks = [field.default] if field.default else []
+        if field.annotation:
+            marks += [*classes(interpreter, field.annotation), *unwrap(interpreter, field.annotation)[1]]
+        return any(name in injected for mark in marks for name in _api_names(mark))
+
+    def override(self, name: Value | None = None, description: Value | None = None) -> FunctionTool:
+        if self.signature or text_of(name):
+            self.set_name(name)
+        if text_of(description) != "":
+            self.set_description(description)
+        return self
+
+    def use_model(self, schema: Value | None) -> None:
+        """Take the schema from a separate class or dictionary, which also validates the arguments."""
+        if schema := given(schema):
+            self.set_schema(schema, self.style.dialect._replace(undescribed=None))
+            self.schema.pop("description", None)
+            if isinstance(schema, Class) and self.entry:
+                self.entry = self.entry._replace(arguments_model=schema)
+            elif not isinstance(schema, Class):
+                self.profile = self.profile._replace(validates="nothing")
+
+    def bound_to(self, instance: Instance) -> Value:
+        """A decorated method gets its receiver when it is read from an object."""
+        if self.entry and isinstance(self.entry.function, Function):
+            self.entry = self.entry._replace(function=Partial(self.entry.function, [instance], {}, is_method=True))
+        return self
+
+    def _bind_to_any(self, cls: Class | None) -> None:
+        receiver = cls and self.registry.interpreter.instance_of(cls)
+        if isinstance(receiver, Instance):
+            self.bound_to(receiver)
+
+
+def _api_names(mark: Value) -> list[str]:
+    if isinstance(mark, Dict):
+        return [f"{key}={value.value}" for key, (_, value) in mark.entries.items() if isinstance(value, Const)]
+    kinds = mark.mro if isinstance(mark, Class) else [mark]
+    return [kind.api_name.removesuffix("()") for kind in kinds if isinstance(kind, External)]
+
+
+def header_of(whole: Span, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Span:
+    """From the first decorator to the line before the body."""
+    first = min((decorator.lineno for decorator in node.decorator_list), default=node.lineno)
+    return whole._replace(line=first, end_line=max(node.lineno, node.body[0].lineno - 1), end_column=whole.column + 1)
+
+
+def written_tool(
+    registry: Registry, style: Style, call: Call, name: Value | None, description: Value | None
+) -> Definition:
+    """A tool whose parts are all given, and not taken from a function."""
+    definition = Definition(registry, style.framework, style.profile, call.site)
+    definition.set_name(name)
+    node = call.site.node
+    keyword = next((item.value for item in getattr(node, "keywords", ()) if item.arg == "name"), None)
+    # An enum member is written where the tool is, and its text far away.
+    if isinstance(keyword, ast.Attribute):
+        definition.places["name",] = Place("derived", call.site.module.span(keyword))
+    if place := definition.places.get(("name",)):
+        definition.span = place.span
+    definition.set_description(description)
+    if not call.complete and description is None:
+        definition.uncertain.add("description")
+    return definition
+
+
+def attach(definition: Definition, handler: Value | None, passing: Passing) -> None:
+    """Name the code behind a tool whose definition is written apart from it."""
+    if function := callable_in(handler):
+        definition.entry = Entry(function, passing)
+        signature = signature_of(definition.registry.interpreter, function)
+        if signature and not isinstance(node := signature.function.node, ast.Lambda):
+            definition.headers.append(header_of(signature.function.scope.module.span(node), node))
+
+
+def decorator(call: Call, apply: Callable[[Value, Call], Value], *function_keywords: str) -> Value:
+    """The meaning of a decorator that works bare, called with options, or called with the function and options.
+
+    `apply` gets the function and a call that holds the options alone.
+    """
+    first = given(call.argument(0, *function_keywords))
+    if first and (callable_in(first) or isinstance(first, Definition) or _is_lost_function(first, call.site)):
+        return _apply_to_each(first, call._replace(arguments=call.arguments[1:]), apply)
+    return Native(lambda applied: _apply_to_each(applied.argument(0) or UNKNOWN, call, apply))
+
+
+def _is_lost_function(value: Value, site: Site) -> bool:
+    """An unknown first argument is a name if the call is itself a decorator or is called, and otherwise a function."""
+    if any(isinstance(option, Text) or text_of(option) is not None for option in options(value)):
+        return False
+    span = site.module.span(site.node)
+    before = site.module.lines[span.line - 1][: span.column - 1]
+    after = site.module.lines[span.end_line - 1][span.end_column - 1 :]
+    return not (before.strip() in ("@", "return") or after.startswith("("))
+
+
+def _apply_to_each(functions: Value, settings: Call, apply: Callable[[Value, Call], Value]) -> Value:
+    return one_of([apply(function_of(option), settings) for option in options(functions) if given(option)])
+
+
+def function_of(value: Value) -> Value:
+    """One framework's tool object may be handed to another's decorator."""
+    return value.entry.function if isinstance(value, Definition) and value.entry else value

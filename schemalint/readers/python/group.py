@@ -1,0 +1,137 @@
+"""A server, agent or tool set while it is being read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from schemalint.model.span import Label
+from schemalint.python.values import (
+    NONE,
+    UNKNOWN,
+    Call,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Modelled,
+    Native,
+    Site,
+    Value,
+    options,
+    text_of,
+)
+from schemalint.readers.python.classes import ToolBase
+from schemalint.readers.python.definition import Definition, best_text, given
+
+if TYPE_CHECKING:
+    from schemalint.readers.python.registry import Registry
+
+MAX_MOUNT_DEPTH = 20
+
+
+class Group(Modelled):
+    """A subclass gives the framework's methods a meaning by defining `do_<method>`."""
+
+    def __init__(self, registry: Registry, call: Call, name: Value | None = None) -> None:
+        self.registry = registry
+        self.site = call.site
+        self.options = call.keywords
+        self.name = text_of(name or call.keywords.get("name")) or call.site.module.name
+        self.members: list[Definition] = []
+        self.mounted: list[tuple[Group, str]] = []
+        """Groups whose tools it shows too, each with the prefix of their names."""
+        self.is_mounted = False
+        self.unresolved: list[Label] = []
+        self.instructions = self._instructions(call)
+        self.assigned: dict[str, Value] = {}
+        registry.groups.append(self)
+
+    def _instructions(self, call: Call) -> Label | None:
+        value = call.argument(None, "instructions", "instruction", "system_prompt", "system_message", "prompt")
+        text = best_text(value)[0] if value else None
+        site = (value.site if isinstance(value, Const) else None) or call.site
+        return Label(site.module.span(site.node), text) if text else None
+
+    def attribute(self, name: str) -> Value:
+        method: Callable[[Call], Value | None] | None = getattr(self, f"do_{name}", None)
+        if method:
+            return Native(lambda call: method(call) or NONE)
+        return self.assigned.get(name) or self.options.get(name, UNKNOWN)
+
+    def assign(self, name: str, value: Value) -> None:
+        self.assigned[name] = value
+
+    def add(self, definition: Definition) -> Definition:
+        definition.is_grouped = True
+        definition.dependencies |= self.registry.interpreter.touched
+        if definition.entry and (lifespan := given(self.options.get("lifespan"))):
+            definition.entry = definition.entry._replace(lifespan=lifespan)
+        self.members.append(definition)
+        return definition
+
+    def remove(self, name: Value | None) -> None:
+        """A tool that is only removed under some condition stays."""
+        if self.registry.interpreter.trail.is_certain and (text := text_of(name)):
+            self.members = [member for member in self.members if member.name != text]
+
+    def convert(self, function: Value, site: Site) -> Definition | None:
+        """The tool that the framework makes of a plain function in a list of tools; None if it takes none."""
+        return None
+
+    def add_each(self, tools: Value | None, site: Site) -> None:
+        """Add a list of tool objects, plain functions and tool sets."""
+        if not (tools := given(tools)):
+            return
+        items, complete = self.registry.interpreter.iterate(tools)
+        for item in items:
+            self.add_any(item, site)
+        is_ready_made = isinstance(tools, External)
+        if not complete and not is_ready_made and not any(item is UNKNOWN for item in items):
+            self.miss(site, "some of its tools are only known at run time")
+
+    def add_any(self, tool: Value, site: Site) -> None:
+        for option in options(tool):
+            item = option.base if isinstance(option, Instance) and isinstance(option.base, Modelled) else option
+            if isinstance(item, Definition):
+                self.add(item)
+            elif isinstance(item, ToolBase):
+                self._add_subclassed(item)
+            elif isinstance(item, Group):
+                self.mount(item, "")
+            elif isinstance(item, Dict):
+                self.registry.literals.notice_collection(item, "tools")
+            elif item is UNKNOWN:
+                self.miss(site, "one of its tools is only known at run time")
+            # A library's ready-made tool is not the project's to mend.
+            elif not isinstance(item, External | Const) and (definition := self.convert(item, site)):
+                self.add(definition)
+
+    def _add_subclassed(self, base: ToolBase) -> None:
+        base.finish()
+        if base.made:
+            self.add(base.made)
+
+    def miss(self, site: Site, reason: str) -> None:
+        self.unresolved.append(Label(site.module.span(site.node), reason))
+
+    def mount(self, other: Value | None, prefix: str) -> None:
+        for option in options(other or UNKNOWN):
+            inner = option.base if isinstance(option, Instance) else option
+            if isinstance(inner, Group) and inner is not self:
+                inner.is_mounted = True
+                self.mounted.append((inner, prefix))
+
+    def shown(self, prefix: str = "", outer: tuple[Group, ...] = ()) -> Iterator[tuple[Group, str]]:
+        """Itself and every group below it, each with the whole prefix of its tools' names."""
+        if self not in outer and len(outer) < MAX_MOUNT_DEPTH:
+            yield self, prefix
+            for inner, own in dict.fromkeys(self.mounted):
+                yield from inner.shown(prefix + own, (*outer, self))
+
+
+def prefix_from(value: Value | None, separator: str = "_") -> str:
+    if not (value := given(value)):
+        return ""
+    text = best_text(value)[0]
+    return "…" + separator if text is None else text and text + separator

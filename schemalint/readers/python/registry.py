@@ -1,0 +1,110 @@
+"""Collects what the frameworks' calls declare while the interpreter runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from schemalint.model.settings import Settings
+from schemalint.model.span import Label
+from schemalint.python.budget import OutOfSteps
+from schemalint.python.interpreter import Interpreter
+from schemalint.python.values import UNKNOWN, Call, Class, External, Site, Value
+from schemalint.readers.frameworks import MODULES
+from schemalint.readers.python.literals import Literals
+from schemalint.readers.python.outputs import notice_output
+from schemalint.readers.python.pins import Pin, read_pin
+from schemalint.readers.python.receivers import install_receivers
+
+if TYPE_CHECKING:
+    from schemalint.readers.python.definition import Definition
+    from schemalint.readers.python.group import Group
+
+
+class Registry:
+    def __init__(self, interpreter: Interpreter, settings: Settings) -> None:
+        self.interpreter = interpreter
+        self.settings = settings
+        self.groups: list[Group] = []
+        self.definitions: list[Definition] = []
+        self.outputs: list[Definition] = []
+        self.stray: list[Label] = []
+        """Places where tools may have been missed, apart from any server."""
+        self.literals = Literals(self)
+        self.libraries: set[str] = set()
+        self.tool_classes: set[str] = set()
+        """Base classes whose subclasses are tools even if the project never makes an object of them."""
+        self.pending: list[Callable[[], None]] = []
+        """What a framework does after start-up, such as asking a server for its tools."""
+        self.finishing: list[Callable[[], None]] = []
+        """What must wait until everything is known."""
+        self.pin_files: set[str] = set()
+        self._pins: dict[str, Pin] = {}
+        interpreter.finder.libraries |= {*MODULES, "pydantic", "openai"}
+        interpreter.on_library = self.load_framework
+        interpreter.on_dict = self.literals.notice_dict
+        interpreter.on_external_call = self._notice_call
+        install_receivers(self)
+        if settings.tool_decorators:
+            import_module("schemalint.readers.frameworks.in_house").install(self)
+
+    def load_framework(self, package: str) -> None:
+        """A framework's reader is imported when the project first imports the framework."""
+        if package not in self.libraries:
+            self.libraries.add(package)
+            for name in MODULES.get(package, ()):
+                import_module(f"schemalint.readers.frameworks.{name}").install(self)
+
+    def teach(self, names: str, meaning: Callable[[Registry, Call], Value]) -> None:
+        """Say what calls mean. `names` are `External.api_name`s, separated by spaces."""
+        for name in names.split():
+            self.interpreter.meanings[name] = lambda call: meaning(self, call)
+
+    def teach_class(self, names: str, meaning: Callable[[Registry, Call], Value]) -> None:
+        self.teach(names, meaning)
+        self.tool_classes.update(names.split())
+
+    def pin(self, package: str) -> Pin:
+        if package not in self._pins:
+            self._pins[package], files = read_pin(package, self.interpreter.root, self.interpreter.sources)
+            self.pin_files |= files
+        return self._pins[package]
+
+    def notice(self, result: Value) -> None:
+        """Take what a function returns to a caller that is out of sight."""
+        self.literals.notice_collection(result, "")
+
+    def _notice_call(self, callee: External, call: Call) -> None:
+        for name, value in call.keywords.items():
+            if name in ("tools", "functions", "toolConfig", "function_declarations"):
+                self.literals.notice_collection(value, name)
+        notice_output(self, callee.name, call)
+
+    def call_handler(self, handler: Value, site: Site) -> Value:
+        self.interpreter.touched = set()
+        with suppress(OutOfSteps):
+            return self.interpreter.call(handler, Call([], {}, site, complete=False))
+        return UNKNOWN
+
+    def run_handlers(self) -> None:
+        for cls in list(self.interpreter.classes):
+            if self._is_unused_tool_class(cls):
+                self.interpreter.touched = set()
+                with suppress(OutOfSteps):
+                    self.interpreter.instance_of(cls)
+        while self.pending:
+            self.pending.pop(0)()
+
+    def _is_unused_tool_class(self, cls: Class) -> bool:
+        base = cls.external_base
+        return bool(base and base.api_name in self.tool_classes and not cls.instances and not cls.subclasses)
+
+    @contextmanager
+    def alternative(self) -> Iterator[None]:
+        """What is declared inside does not clash with a namesake outside."""
+        start = len(self.definitions)
+        yield
+        for definition in self.definitions[start:]:
+            definition.arm = object()
