@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from schemalint.checks.context import Context
 from schemalint.engine.cache import digest_of
 from schemalint.engine.checking import Checker
 from schemalint.engine.comments import Suppression, find_suppressions
-from schemalint.engine.faults import Faults
-from schemalint.engine.reading import read_unit
-from schemalint.engine.request import Progress
+from schemalint.engine.reading import Reading
+from schemalint.engine.request import Request
 from schemalint.engine.risk import rate_tool
 from schemalint.engine.suppressions import Suppressions
 from schemalint.engine.units import Analysis, Outcome, Unit
@@ -22,17 +21,17 @@ from schemalint.model.tool import NOTHING, Tool
 from schemalint.sources import Sources
 
 
-def analyse(unit: Unit, overlay: Mapping[str, bytes], progress: Progress) -> Analysis:
-    sources, faults = Sources(overlay), Faults()
-    servers, loops = read_unit(unit, sources, faults, progress)
+def analyse(unit: Unit, request: Request) -> Analysis:
+    reading = Reading(unit, request)
+    sources, faults = reading.sources, reading.faults
     checker = Checker(unit.settings, faults)
     suppressions = Suppressions(_find_suppressions(unit, sources))
     outcomes: list[Outcome] = []
-    for server in servers:
+    for server in reading.servers:
         faults.extend(_exhausted(server.tools))
         with faults.guard(server.span.path, "checking its tools", server.span.line):
             outcomes.extend(_check_server(Context(server, unit.settings), checker, suppressions))
-    for loop in loops:
+    for loop in reading.loops:
         outcomes.append(_outcome(checker.check_loop(loop), (), suppressions, loop.dependencies | {loop.span.path}))
     # Where the analysis is incomplete, a suppression may only seem unused.
     if not faults.found:
@@ -87,5 +86,5 @@ def _find_suppressions(unit: Unit, sources: Sources) -> Iterator[Suppression]:
 def _exhausted(tools: Sequence[Tool]) -> Iterator[Problem]:
     for tool in tools:
         if tool.handler and tool.handler.exhausted:
-            message = f"the code of `{tool.name}` was only partly analysed: {tool.handler.exhausted}"
+            message = f"the code of `{tool.name}` was only partly analysed: it passes {tool.handler.exhausted}"
             yield Problem(tool.span.path, tool.span.line, message)

@@ -60,10 +60,7 @@ def checks_for(hook: str) -> list[tuple[str, Check]]:
 def _modules(for_loops: bool) -> Iterator[tuple[str, object]]:
     for rule, family in rule_families().items():
         if rule != UNUSED_SUPPRESSION and (family == "loop") == for_loops:
-            try:
-                yield rule, import_module(f"schemalint.checks.{family}.{rule.replace('-', '_')}")
-            except Exception as error:  # TEMPORARY
-                print("TEMPORARY: cannot load", rule, repr(error), file=__import__("sys").stderr)
+            yield rule, import_module(f"schemalint.checks.{family}.{rule.replace('-', '_')}")
 
 
 def _identify(server: Server) -> str:

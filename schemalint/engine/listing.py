@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import gc
 from functools import partial
 
 from schemalint.engine.discovery import discover
-from schemalint.engine.faults import Faults
 from schemalint.engine.headroom import collector_paused, with_deep_stack
-from schemalint.engine.reading import read_unit
+from schemalint.engine.reading import Reading
 from schemalint.engine.request import Request
 from schemalint.engine.units import units_of
 from schemalint.model.span import Problem
 from schemalint.model.tool import Server
-from schemalint.sources import Sources
 
 
 def list_servers(request: Request, *, with_handlers: bool) -> tuple[list[Server], list[Problem]]:
@@ -20,15 +19,15 @@ def list_servers(request: Request, *, with_handlers: bool) -> tuple[list[Server]
     projects, problems = discover(request)
     servers = []
     for project in projects:
-        faults, relevant = Faults(), {project.root, *project.selected}
         for unit in units_of(project, request.overlay):
-            read = partial(read_unit, unit, Sources(request.overlay), faults, with_handlers=with_handlers)
             with collector_paused():
-                reading = with_deep_stack(read)
+                gc.collect(0)
+                reading = with_deep_stack(partial(Reading, unit, request, follow_code=with_handlers))
+            relevant = {project.root, *project.selected}
             for server in reading.servers:
                 tools = [tool for tool in server.tools if project.selected & {tool.span.path, *tool.dependencies}]
                 unresolved = tuple(label for label in server.unresolved if label.span.path in project.selected)
                 relevant.update(*(tool.dependencies for tool in tools))
                 servers.append(server._replace(tools=tuple(tools), unresolved=unresolved))
-        problems.extend(fault.problem for fault in faults.found if fault.problem.path in relevant)
+            problems.extend(fault.problem for fault in reading.faults.found if fault.problem.path in relevant)
     return servers, sorted(set(problems))

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemalint.model.tool import NOTHING
+
+if TYPE_CHECKING:
+    from schemalint.engine.memory import Memory
 
 Progress = Callable[[float], None]
 """Takes the share of the work that is done, from 0 to 1."""
@@ -28,3 +31,5 @@ class Request(NamedTuple):
     cache: bool = False
     jobs: int = 1
     progress: Progress = lambda share: None
+    memory: Memory | None = None
+    """Kept by a caller that runs again and again with one job."""

@@ -45,7 +45,8 @@ def analyse_unit(unit: Unit, request: Request, progress: Progress) -> Analysis:
     # Releases the trees of the unit before. With the collector paused they are all in the youngest generation.
     gc.collect(0)
     shares = [0.0]
-    return with_deep_stack(partial(analyse, unit, request.overlay, shares.append), lambda: progress(shares[-1]))
+    work = partial(analyse, unit, request._replace(progress=shares.append))
+    return with_deep_stack(work, lambda: progress(shares[-1]))
 
 
 def _analyse_here(units: Sequence[Unit], shares: dict[int, float], request: Request) -> Iterator[tuple[int, Analysis]]:

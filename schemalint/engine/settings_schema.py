@@ -61,6 +61,13 @@ def settings_schema() -> Schema:
 
 def validate_settings(table: Any, origin: str) -> None:
     _validate(table, settings_schema(), origin)
+    if table.get("models"):
+        from schemalint.catalog.models import validate_models
+
+        try:
+            validate_models(table["models"])
+        except ValueError as error:
+            raise UsageError(f"{origin}: {error}") from None
 
 
 def describe_unknown(kind: str, name: object, known: Iterable[str]) -> str:

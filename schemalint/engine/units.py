@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from schemalint.catalog.rules import rule_families
+from schemalint.engine.configuration import names_rule
 from schemalint.engine.discovery import Project
 from schemalint.engine.faults import Fault
 from schemalint.model.finding import Finding
@@ -55,7 +57,7 @@ def units_of(project: Project, overlay: Mapping[str, bytes]) -> Iterator[Unit]:
     settings = project.configuration.settings
     analysed = Settings(
         targets=settings.targets,
-        accept_by_design=settings.accept_by_design,
+        accept_by_design=tuple(rule for rule in rule_families() if names_rule(settings.accept_by_design, rule)),
         tool_decorators=settings.tool_decorators,
         models=settings.models,
         max_tool_tokens=settings.max_tool_tokens,
