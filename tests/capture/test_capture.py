@@ -85,6 +85,10 @@ def test_keeps_a_tool_that_the_sdk_would_refuse_and_escapes_what_is_invisible():
     assert r"a\u202eb" in done.stdout
 
 
+def test_a_server_that_knows_only_the_newest_protocol():
+    assert names(capture("--", *SCRIPTED, "newest-only")) == ["first"]
+
+
 def test_the_server_gets_the_environment(monkeypatch):
     monkeypatch.setenv("TOOL_NAME", "from_the_shell")
 

@@ -17,7 +17,20 @@ def note(file, line):
         print(line, file=log)
 
 
+def answer_without_handshake(request):
+    hints = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+    results = {
+        "server/discover": {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}},
+        "tools/list": {"tools": [{"name": "first", "inputSchema": {"type": "object"}}]},
+    }
+    if request["method"] in results:
+        return {"result": results[request["method"]] | hints}
+    return {"error": {"code": -32601, "message": "Method not found"}}
+
+
 def answer(request):
+    if MODE == "newest-only":
+        return answer_without_handshake(request)
     if request["method"] == "initialize":
         info = {"name": "scripted", "version": "1"}
         version = request["params"]["protocolVersion"]

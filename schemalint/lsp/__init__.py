@@ -1,0 +1,1 @@
+"""The language server. The modules of this package need the `lsp` extra."""

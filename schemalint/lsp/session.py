@@ -1,0 +1,103 @@
+"""Checks the open buffers after each pause in typing, one run at a time, away from the thread that reads messages."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from schemalint.engine.faults import describe_crash
+from schemalint.engine.memory import Memory
+from schemalint.engine.request import Request, UsageError
+from schemalint.engine.run import run
+from schemalint.lsp.diagnostics import diagnostics_by_path
+from schemalint.lsp.snapshot import Snapshot, as_saved, path_of
+from schemalint.model.report import Report
+from schemalint.reports.display import visible
+from schemalint.sources import Sources
+
+T = TypeVar("T")
+
+PAUSE_SECONDS = 0.1
+
+
+class Session:
+    def __init__(self, server: LanguageServer) -> None:
+        self.overrides: Mapping[str, Any] = {}
+        self._server = server
+        self._worker = ThreadPoolExecutor(1)
+        self._memory = Memory()
+        self._task: asyncio.Task[Snapshot] | None = None
+        self._is_stale = False
+        self._in_full = False
+        self._published: dict[str, list[types.Diagnostic]] = {}
+        self._failure = ""
+
+    def refresh(self, *, in_full: bool = False) -> None:
+        """`in_full` also follows the code of the tools that no change seems to touch."""
+        self._is_stale = True
+        self._in_full |= in_full
+        if self._task is None or self._task.done():
+            self._task = asyncio.ensure_future(self._catch_up())
+
+    async def answer(self, question: Callable[[Snapshot], T]) -> T | None:
+        """Ask once the text that the client now has is checked."""
+        if self._task is None:
+            return None
+        # A cancelled request must not cancel the run.
+        return await self._in_worker(question, await asyncio.shield(self._task))
+
+    async def _catch_up(self) -> Snapshot:
+        while True:
+            self._is_stale = False
+            await asyncio.sleep(PAUSE_SECONDS)
+            if self._is_stale:
+                continue
+            documents = self._server.workspace.text_documents.values()
+            buffers = {path: (each.uri, each.source) for each in documents if (path := path_of(each.uri))}
+            in_full, self._in_full = self._in_full, False
+            snapshot, failure = await self._in_worker(self._check, buffers, in_full)
+            # Positions in text that has changed since would be wrong.
+            if not self._is_stale:
+                self._publish(snapshot)
+                self._tell(failure)
+                return snapshot
+
+    async def _in_worker(self, work: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work, *arguments)
+
+    def _check(self, buffers: Mapping[str, tuple[str, str]], in_full: bool) -> tuple[Snapshot, str]:
+        if in_full:
+            self._memory.forget_handlers()
+        overlay = {path: as_saved(path, text) for path, (_, text) in buffers.items()}
+        paths = tuple(path for path in overlay if not os.path.isdir(path))
+        report, failure = Report((), (), 0), ""
+        try:
+            report = run(Request(paths, self.overrides, overlay, force_exclude=True, memory=self._memory))
+        except UsageError as error:
+            failure = str(error)
+        except Exception as error:
+            failure = describe_crash(error, "checking the open files")
+        uris = {path: uri for path, (uri, _) in buffers.items()}
+        return Snapshot(report, Sources(overlay), uris, self._server.workspace.position_codec), failure
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        found = {snapshot.uri(path): each for path, each in diagnostics_by_path(snapshot).items()}
+        versions = {each.uri: each.version for each in self._server.workspace.text_documents.values()}
+        for uri in sorted({*self._published, *found, *snapshot.uris.values()}):
+            if uri in versions or found.get(uri) != self._published.get(uri):
+                parameters = types.PublishDiagnosticsParams(uri, found.get(uri, []), versions.get(uri))
+                self._server.text_document_publish_diagnostics(parameters)
+        self._published = found
+
+    def _tell(self, failure: str) -> None:
+        """Once, and not at every keystroke."""
+        if failure and failure != self._failure:
+            message = f"schemalint checks nothing until this is mended: {visible(failure)}"
+            self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+        self._failure = failure
