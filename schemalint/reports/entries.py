@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schemalint.model.finding import Finding
 from schemalint.reports.display import counted
 
-_MOST_NAMES = 3
+_MOST_NAMES = 2
 
 
 class Entry(NamedTuple):
@@ -39,5 +39,4 @@ def subject(finding: Finding) -> str:
 
 
 def _listed(names: tuple[str, ...]) -> str:
-    shown = ", ".join(names[:_MOST_NAMES])
-    return f"{shown} and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else shown
+    return f"{names[0]} and {len(names) - 1} more" if len(names) > _MOST_NAMES else ", ".join(names)

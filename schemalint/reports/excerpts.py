@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from schemalint.model.finding import Finding
@@ -54,11 +53,12 @@ class Excerpt(NamedTuple):
 
 
 def excerpts(finding: Finding, sources: Sources, *, highlight: bool) -> list[Excerpt]:
-    """Read from top to bottom, they follow the finding's trace."""
+    """In the order of the finding's trace."""
     runs: list[list[Mark]] = []
     for mark in _marks(finding):
         previous = runs[-1][-1].span if runs else None
-        if previous and previous.path == mark.span.path and previous.line <= mark.span.line:
+        # Comparing with the end keeps a call of several lines together with the argument inside it.
+        if previous and previous.path == mark.span.path and previous.line <= mark.span.end_line:
             runs[-1].append(mark)
         else:
             runs.append([mark])
@@ -109,9 +109,10 @@ def _language(path: str, sources: Sources) -> str:
 
 
 def _lines(run: list[Mark], file: _File) -> Iterator[Line]:
-    marked = {number: list(marks) for number, marks in groupby(run, lambda mark: mark.span.line)}
-    numbers = set(marked)
+    marked: dict[int, list[Mark]] = {}
+    numbers = {mark.span.line for mark in run}
     for mark in run:
+        marked.setdefault(mark.span.line, []).append(mark)
         if mark.primary:
             numbers.update(range(mark.span.line, min(mark.span.end_line, mark.span.line + _CONTINUATION_LINES) + 1))
     # A gap of one line takes as much room as the line.

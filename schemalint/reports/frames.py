@@ -23,7 +23,8 @@ class Frame:
         yield self._pointer("-->", position(self._finding.span))
         yield self._gutter()
         for excerpt in self._excerpts:
-            if len(self._excerpts) > 1:
+            is_announced = excerpt is self._excerpts[0] and excerpt.span == self._finding.span
+            if len(self._excerpts) > 1 and not is_announced:
                 yield self._pointer(":::", position(excerpt.span))
                 yield self._gutter()
             for index, line in enumerate(excerpt.lines):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from schemalint.model.parameter import Parameter, parameters
@@ -65,20 +66,25 @@ def _output_fields(tool: Tool) -> list[str]:
     if tool.output_schema is None:
         return []
     fields = parameters(tool._replace(input_schema=tool.output_schema))
-    return [field.name for field in fields] or _types(tool.output_schema) or ["any"]
+    return [f"{field.name} ({_type(field.variants) or 'any'})" for field in fields] or [
+        _type([tool.output_schema]) or "any"
+    ]
 
 
 def _row(tool: Tool, parameter: Parameter) -> Row:
     stated = {key: variant[key] for key in _CONSTRAINTS for variant in reversed(parameter.variants) if key in variant}
     details = [visible(f"{key} {_json(value)}") for key, value in stated.items()]
     unknown = "any" if tool.is_resolved(*parameter.pointer) else "unresolved"
-    types = dict.fromkeys(name for variant in parameter.variants for name in _types(variant))
     return Row(
         visible(parameter.name),
-        visible(" | ".join(types)) or unknown,
+        visible(_type(parameter.variants)) or unknown,
         ["required", *details] if parameter.required else details,
         description_lines(parameter.description),
     )
+
+
+def _type(variants: Iterable[dict[str, Any]]) -> str:
+    return " | ".join(dict.fromkeys(name for variant in variants for name in _types(variant)))
 
 
 def _types(schema: dict[str, Any]) -> list[str]:

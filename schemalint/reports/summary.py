@@ -26,13 +26,14 @@ def headline(report: Report) -> str:
 def caveats(report: Report) -> list[str]:
     """A sentence for each reason why the findings are not the whole story."""
     hidden = {
-        "below the minimum severity": report.below_severity,
+        "below --min-severity": report.below_severity,
         "suppressed": report.suppressed,
         "in the baseline": report.baselined,
     }
     not_shown = ", ".join(f"{number:,} {reason}" for reason, number in hidden.items() if number)
+    registrations = counted(report.unresolved_tools, "place")
     sentences = [
-        (report.unresolved_tools, f"Not checked: {counted(report.unresolved_tools, 'tool')} only known at run time."),
+        (report.unresolved_tools, f"Not checked: tools that are only known at run time, in {registrations}."),
         (report.fixed, f"Fixed {counted(report.fixed, 'finding')}."),
         (not_shown, f"Not shown: {not_shown}."),
     ]

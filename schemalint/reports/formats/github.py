@@ -28,8 +28,8 @@ def _entry(entry: Entry) -> str:
     lines = [
         entry.headline,
         *(f"{position(step.span)}: {step.message}" for step in finding.trace),
-        *(f"also {position(other.span)} {subject(other)}" for other in entry.folded),
         *(visible_lines(f"help: {finding.help}") if finding.help else ()),
+        *(f"also {position(other.span)} {subject(other)}" for other in entry.folded),
     ]
     return _command(_COMMANDS[finding.severity], {**properties, "title": f"schemalint ({finding.rule})"}, lines)
 

@@ -19,14 +19,15 @@ from schemalint.model.finding import SEVERITY_RANK
 from schemalint.model.report import Report
 from schemalint.model.tool import Tool
 from schemalint.reports import display, outline, summary
-from schemalint.reports.entries import Entry, fold
+from schemalint.reports.entries import fold
 from schemalint.reports.excerpts import Line, cut, excerpts
 from schemalint.reports.syntax import Token
 from schemalint.reports.tools import definition
 from schemalint.sources import Sources
 
 _FOLDER = Path(__file__).parent
-_RISK_LEVELS = ((70, "high"), (40, "medium"), (0, "low"))
+# A sink error alone makes a tool high, and a sink warning medium.
+_RISK_LEVELS = ((60, "high"), (30, "medium"), (0, "low"))
 
 
 def render(report: Report, sources: Sources, colour: bool) -> str:
@@ -62,7 +63,6 @@ def _environment(sources: Sources) -> Environment:
         excerpts=partial(excerpts, sources=sources, highlight=True),
         stretches=_stretches,
         risk_level=_risk_level,
-        tool_names=_tool_names,
         definition_json=_definition_json,
         split_at_backticks=re.compile(r"`([^`]+)`").split,
     )
@@ -82,11 +82,6 @@ def _stretches(line: Line) -> list[tuple[list[Token], str]]:
 
 def _risk_level(risk: int) -> str:
     return next(level for floor, level in _RISK_LEVELS if risk >= floor)
-
-
-def _tool_names(entry: Entry) -> list[str]:
-    names = (name for finding in (entry.first, *entry.folded) for name in finding.tools)
-    return [display.visible(name) for name in dict.fromkeys(names)]
 
 
 def _definition_json(tool: Tool) -> str:

@@ -9,23 +9,45 @@ function offerThemeSwitch(button) {
   button.hidden = false;
 }
 
+function readCard(element) {
+  const { severity, rule } = element.dataset;
+  const findings = [...element.querySelectorAll("[data-tools]")].map((part) => ({
+    part,
+    severity,
+    rule,
+    tools: JSON.parse(part.dataset.tools),
+    text: `${rule} ${part.textContent}`.toLowerCase(),
+  }));
+  return { element, findings };
+}
+
+// Returns how many findings match. The first of a folded card stays, because it explains the others.
+function narrowCard({ element, findings }, matches) {
+  const [first, ...folded] = findings;
+  const matching = findings.filter(matches).length;
+  element.hidden = matching === 0;
+  for (const finding of folded) finding.part.hidden = !matches(finding);
+  const list = element.querySelector("details");
+  if (list) {
+    list.open = matching < findings.length;
+    list.hidden = matching === 1 && matches(first);
+  }
+  return matching;
+}
+
 function offerFilters(form) {
   const { words, severity, rule, tool, clear, shown } = form.elements;
-  const cards = [...document.querySelectorAll(".finding")].map((element) => ({
-    element,
-    text: element.textContent.toLowerCase(),
-    tools: JSON.parse(element.dataset.tools),
-  }));
-  const count = (some) => some.reduce((sum, card) => sum + Number(card.element.dataset.count), 0);
-  const matches = (card) =>
-    ["", card.element.dataset.severity].includes(severity.value) &&
-    ["", card.element.dataset.rule].includes(rule.value) &&
-    ["", ...card.tools].includes(tool.value) &&
-    words.value.toLowerCase().split(/\s+/).every((word) => card.text.includes(word));
+  const cards = [...document.querySelectorAll(".finding")].map(readCard);
+  const total = document.querySelectorAll("[data-tools]").length;
+  const matches = (finding) =>
+    ["", finding.severity].includes(severity.value) &&
+    ["", finding.rule].includes(rule.value) &&
+    ["", ...finding.tools].includes(tool.value) &&
+    words.value.toLowerCase().split(/\s+/).every((word) => finding.text.includes(word));
 
   function apply() {
-    for (const card of cards) card.element.hidden = !matches(card);
-    shown.textContent = `${count(cards.filter((card) => !card.element.hidden))} of ${count(cards)} shown`;
+    const matched = cards.reduce((sum, card) => sum + narrowCard(card, matches), 0);
+    shown.textContent = `${matched} of ${total} match`;
   }
 
   function showOnly(toolName) {
