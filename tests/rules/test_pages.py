@@ -4,15 +4,15 @@ import ast
 import json
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
 
 import schemalint
 from schemalint.catalog.rules import all_rules, rule_families
-from schemalint.cli import main
 from schemalint.model.finding import SEVERITY_RANK
 
 ROOT = Path(__file__).parents[2]
@@ -109,12 +109,12 @@ def test_fixes_parse_clear_their_findings_and_converge(lint, rule):
     fixed_any = False
     for files in examples(rule, "Bad"):
         [name] = files.keys() & PARSERS.keys()
-        fixable = {finding.fingerprint for finding in lint(files, rule.name) if finding.fix}
+        without_fix = {finding.fingerprint for finding in lint(files, rule.name) if not finding.fix}
 
         fixed = fix(rule, name)
 
         PARSERS[name](fixed)
-        assert not fixable & {finding.fingerprint for finding in lint({}, rule.name)}
+        assert {finding.fingerprint for finding in lint({}, rule.name)} <= without_fix
         assert fix(rule, name) == fixed
         fixed_any |= fixed != files[name]
         Path(name).unlink()
@@ -123,8 +123,8 @@ def test_fixes_parse_clear_their_findings_and_converge(lint, rule):
 
 def fix(rule, name):
     arguments = ["check", "--select", rule.name, "--min-severity", "note", "--fix", "--unsafe-fixes", name]
-    outcome = CliRunner().invoke(main, arguments, catch_exceptions=False)
-    assert outcome.exit_code in (0, 1), outcome.output
+    done = subprocess.run([sys.executable, "-m", "schemalint", *arguments], capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
     return Path(name).read_text(encoding="utf-8")
 
 
