@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from schemalint.engine.units import Unit
     from schemalint.python.modules import Trees
 
+Analyse = Callable[[], Handler | None]
+
 
 class _Remembered(NamedTuple):
     tool: Tool
@@ -34,17 +36,19 @@ class Memory:
         """An edit can make a tool depend on a file that it did not touch before, as by adding a subclass there."""
         self._handlers.clear()
 
-    def handlers_of(self, unit: Unit, sources: Sources) -> Callable[[Tool, Callable[[], Handler]], Handler]:
+    def handlers_of(self, unit: Unit, sources: Sources) -> Callable[[Tool, Analyse], Handler | None]:
         """For one run: a function that gives a tool's remembered handler, or else analyses and remembers it."""
         earlier_unit, earlier = self._handlers.get(unit.path, (None, {}))
-        usable, kept = earlier if earlier_unit == unit else {}, dict[tuple[Span, str], _Remembered]()
+        usable = earlier if earlier_unit == unit else {}
+        kept: dict[tuple[Span, str], _Remembered] = {}
         self._handlers[unit.path] = (unit, kept)
         digest = cache(partial(digest_of, sources=sources))
 
-        def handler_of(tool: Tool, analyse: Callable[[], Handler]) -> Handler:
+        def handler_of(tool: Tool, analyse: Analyse) -> Handler | None:
             found = usable.get((tool.span, tool.name))
             if not found or found.tool != tool or any(digest(path) != old for path, old in found.digests.items()):
-                handler = analyse()
+                if (handler := analyse()) is None:
+                    return None
                 paths = {tool.span.path, *tool.dependencies, *handler.dependencies}
                 found = _Remembered(tool, {path: digest(path) for path in paths}, handler)
             kept[tool.span, tool.name] = found

@@ -44,4 +44,4 @@ def _paragraphs(rated: RatedTool) -> Iterator[str]:
     for title, parts in remarks(tool).items():
         yield f"{title.capitalize()}: {markup.escape(', '.join(parts))}"
     yield f"**Risk {rated.risk}/100**"
-    yield "\n".join(f"- {markup.prose(factor.reason)} ({factor.points:+})" for factor in rated.factors)
+    yield "\n".join(f"- {markup.prose(factor.reason)}: {factor.points}" for factor in rated.factors)
