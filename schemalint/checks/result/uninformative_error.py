@@ -1,5 +1,6 @@
 """A failure from which the model learns nothing: empty words, a swallowed exception, a message that never arrives."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from schemalint.catalog.words import is_listed, lemmas, split_words
@@ -9,10 +10,10 @@ from schemalint.checks.text import excerpt
 from schemalint.checks.verbs import VERB_LISTS
 from schemalint.model.finding import Finding
 from schemalint.model.handler import HOLE, Failure
-from schemalint.model.span import Label
+from schemalint.model.span import Label, Span
 from schemalint.model.tool import Tool
 
-_FILLERS = ("errors.empty", "errors.placeholders", "grammar.function_words", *VERB_LISTS)
+_FILLERS = ("errors.empty", "errors.placeholders", "grammar.function_words")
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -20,15 +21,19 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     lost = [failure for failure in failures if failure.delivery == "raised" and not is_passed_on(failure, tool.profile)]
     if worded := [failure for failure in lost if failure.text]:
         yield _undelivered(tool, worded)
+    by_place: dict[Span, list[Failure]] = defaultdict(list)
     for failure in failures:
-        if failure.delivery == "swallowed":
-            yield _swallowed(tool, failure)
-        elif failure not in lost and _says_nothing(failure, tool):
-            yield _empty(tool, failure)
+        by_place[failure.span].append(failure)
+    for first, *others in by_place.values():
+        if first.delivery == "swallowed":
+            yield _swallowed(tool, first)
+        # In `reason or "Unknown error"`, the empty words are only the last resort.
+        elif first not in lost and all(_says_nothing(failure, tool) for failure in (first, *others)):
+            yield _empty(tool, first)
 
 
 def _says_nothing(failure: Failure, tool: Tool) -> bool:
-    if failure.text is None or HOLE in failure.text:
+    if failure.text is None or (HOLE in failure.text and not failure.drops_cause):
         return False
     said = [word for word in split_words(failure.text) if not word.isdecimal() and not is_listed(word, *_FILLERS)]
     subjects = [word for word in said if not is_listed(word, "errors.kinds")]
@@ -36,7 +41,7 @@ def _says_nothing(failure: Failure, tool: Tool) -> bool:
         return not subjects
     # "Could not load the invoice" only repeats what the model asked `load_invoice` to do.
     asked = {lemma for word in split_words(tool.name) for lemma in lemmas(word)}
-    return all(lemmas(word) & asked for word in subjects)
+    return all(lemmas(word) & asked or is_listed(word, *VERB_LISTS) for word in subjects)
 
 
 def _empty(tool: Tool, failure: Failure) -> Finding:

@@ -33,7 +33,7 @@ def describe(root: Run, tool: Tool, entry: Entry) -> Handler:
         field_writes=find_field_writes(survey),
         argument_reads=argument_reads(survey) if takes_mapping else (),
         reads_are_complete=takes_mapping and reads_are_complete(survey),
-        failures=tuple(dict.fromkeys([*returns.failures, *raised_failures(raises)])),
+        failures=tuple(dict.fromkeys([*returns.failures, *raised_failures(survey, raises)])),
         exposures=find_exposures(survey, returns, raises, effects),
         conditions=find_conditions(survey, effects),
         asks_user=asks_user(survey),

@@ -5,26 +5,28 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TypeGuard
 
 from schemalint.catalog.words import words
 from schemalint.flow.data import Data
-from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Read, Run
+from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Raised, Read, Run, Stored
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, span_of
-from schemalint.flow.facts.syntax import contains, last_name, outline
+from schemalint.flow.facts.syntax import last_name
 from schemalint.model.handler import ArgumentRead
 
 
 def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
-    reads = [(run, read, key) for run, read in _reads(survey) if (key := read.key.text)]
-    probed = {key for _, read, key in reads if not read.required}
+    added = {store.key.text for _, store in survey.events(Stored) if _is(store.target, ARGUMENTS)}
+    reads = [(run, read, key) for run, read in _reads(survey) if (key := read.key.text) and key not in added]
     tests = [test for _, test in survey.events(Compared) if _is(test.right, ARGUMENTS) and test.left.constants]
+    probed = {key for _, read, key in reads if not read.required}
     probed.update(str(key) for test in tests for key in test.left.constants or ())
-    found = [
-        ArgumentRead(key, span_of(read), key not in probed and _always_runs(survey, run, read), _is_fallback(run, read))
-        for run, read, key in reads
-    ]
+    found = []
+    for run, read, key in reads:
+        is_required = key not in probed and _always_runs(survey, run, read)
+        found.append(ArgumentRead(key, span_of(read), is_required, read.site.node in _alternatives(run.site.node)))
     found += [ArgumentRead(key, span_of(test), False, True) for test in tests if (key := test.left.text)]
     return tuple(found)
 
@@ -52,13 +54,19 @@ def _is_dispatch(node: ast.AST, subject: Data) -> bool:
     return _is(subject, TOOL_NAME) or (not isinstance(node, ast.ExceptHandler) and len(subject.constants or ()) == 1)
 
 
-def _is_fallback(run: Run, read: Read) -> bool:
-    for values in outline(run.site.node).assigned.values():
-        for value in values:
-            if contains(value, read.site.node):
-                others = sum(last_name(getattr(node, "func", node)) == "get" for node in ast.walk(value)) > 2
-                return others or len(values) > 1
-    return False
+@lru_cache(maxsize=512)
+def _alternatives(function: ast.AST) -> set[ast.AST]:
+    """The reads that stand in for each other, as in `get("a") or get("b")` and `get("a", get("b"))`."""
+    found: set[ast.AST] = set()
+    for node in ast.walk(function):
+        group = node.values if isinstance(node, ast.BoolOp) else [node, *node.args[1:]] if _is_get(node) else []
+        reads = [part for part in group if _is_get(part)]
+        found.update(reads if len(reads) > 1 else ())
+    return found
+
+
+def _is_get(node: ast.AST) -> TypeGuard[ast.Call]:
+    return isinstance(node, ast.Call) and last_name(node.func) == "get"
 
 
 def reads_are_complete(survey: Survey) -> bool:
@@ -101,13 +109,20 @@ def is_handled(survey: Survey, returns: Returns) -> bool:
         if _is(read.key, TOOL_NAME):
             table = read.container
             is_missing = bool(table.fields) and not (table.rest or table.keys or read.key.text in (table.fields or ()))
-            if is_missing and read.required and not any(found):
-                return False
+            if is_missing and not any(found) and (read.required or len(getattr(read.site.node, "args", ())) == 1):
+                return _has_other_way(survey, returns, read)
             found.append(not is_missing)
-    if not found or any(found) or any(run.exhausted for run in survey.callers):
-        return True
-    return any(exit.event.value.constants != (None,) and not _is_blank(exit.event.value) for exit in returns.successes)
+    return not found or any(found) or survey.root.exhausted is not None or _answers(returns)
 
 
-def _is_blank(value: Data) -> bool:
-    return value.items == () and not value.rest
+def _has_other_way(survey: Survey, returns: Returns, miss: Read) -> bool:
+    """Whether a name that a table lacks is looked for elsewhere, or goes to a general handler."""
+    places = [read for _, read in survey.events(Read) if _is(read.key, TOOL_NAME) and read is not miss]
+    tests = [test for _, test in survey.events(Compared) if _is(test.left, TOOL_NAME) and test.outcome is not False]
+    refusals = survey.events(Raised) or returns.failures
+    return bool(places or tests) or not (miss.required or refusals)
+
+
+def _answers(returns: Returns) -> bool:
+    values = (exit.event.value for exit in returns.successes)
+    return any(value.constants != (None,) and (value.items != () or value.rest) for value in values)

@@ -84,7 +84,7 @@ def _looked_up(run: Run, event: Read) -> _Match | None:
 
 def _members(container: Data) -> tuple[str, ...]:
     """The strings of a collection that holds nothing else, and is no store of records that other code fills."""
-    if container.rest or container.keys or container.level or container.soft:
+    if container.rest or container.keys or container.level:
         return ()
     if container.fields is not None:
         is_store = any(value.fields for value in container.fields.values()) and any(

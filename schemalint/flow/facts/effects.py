@@ -49,6 +49,10 @@ def find_effects(survey: Survey) -> tuple[Effect, ...]:
         target = _stored_into(store.site.node)
         if target is not None:
             found += _of_state(run, store, target, "delete" if store.value is None else "write", store.value)
+    if any(group_of(call) in ("write_file", "open") and _writes(call) for _, call in survey.events(Called)):
+        # Beside a write, a removal replaces a file or tidies up.
+        removals = {span_of(call) for _, call in survey.events(Called) if group_of(call) == "delete_file"}
+        found = [effect._replace(certain=False) if effect.span in removals else effect for effect in found]
     return tuple(dict.fromkeys(found))
 
 
@@ -113,10 +117,8 @@ def _short_name(call: Called) -> str:
 
 
 def _of_file(survey: Survey, run: Run, call: Called, group: str) -> Effect:
-    if group == "open":
-        mode = call.arguments.get(0 if call.names[0].startswith("pathlib") else 1, "mode")
-        if mode is None or not any(re.search("[wax+]", text) for text in mode.texts):
-            return _effect("read", call)
+    if group == "open" and not _writes(call):
+        return _effect("read", call)
     effect = _effect("delete" if group == "delete_file" else "write", call)
     function = outline(run.site.node)
     around = [name_words(getattr(caller.site.node, "name", "")) for caller, _ in survey.stack(run, call)]
@@ -126,6 +128,11 @@ def _of_file(survey: Survey, run: Run, call: Called, group: str) -> Effect:
         or any(isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, call))
     )
     return effect._replace(certain=not is_own_file and bool(effect.parameters or len(around) == 1))
+
+
+def _writes(call: Called) -> bool:
+    mode = call.arguments.get(0 if call.names[0].startswith("pathlib") else 1, "mode")
+    return call.method != "open" or (mode is not None and any(re.search("[wax+]", text) for text in mode.texts))
 
 
 def _of_request(call: Called) -> Iterator[Effect]:
@@ -170,6 +177,7 @@ def _is_housekeeping(name: Iterable[str]) -> bool:
 @lru_cache(maxsize=4096)
 def _suggested_by(method: str) -> EffectKind | None:
     name = name_words(method)
-    if len(name) == 0 or method in words("code.everyday_methods") or method[0].isupper() or _is_housekeeping(name):
+    if method in words("code.everyday_methods") or method[:1].isupper() or _is_housekeeping(name):
         return None
-    return next((kind for verbs, kind in _VERB_EFFECTS.items() if name[0] in words(f"verbs.{verbs}")), None)
+    verb = name[:1]
+    return next((kind for verbs, kind in _VERB_EFFECTS.items() if not words(f"verbs.{verbs}").isdisjoint(verb)), None)

@@ -20,7 +20,8 @@ from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
 
 _ENVELOPE_FIELDS = frozenset(("type", "text", "content", "isError", "is_error"))
-_WHOLE_BODY = ((labels.RESPONSE, VALUE, "text"), (labels.RESPONSE, VALUE, "content"), (labels.BODY,))
+_BODIES = frozenset(("text", "content", "text()", "json()", "read()", "decode()", "strip()"))
+_ROW_VIEWS = frozenset(("all()", "mappings()", "scalars()", "to_dict()", "to_json()", "to_string()", "to_markdown()"))
 
 
 def find_exposures(
@@ -36,9 +37,11 @@ def find_exposures(
             if taint.origin[0] == labels.TRACEBACK
         ]
     for exit in returns.successes:
-        for taint, site in _labelled(exit.event.value.all_taints()):
-            if SLICE not in taint.origin and (exposure := _bulk(survey, taint, site, effects)):
-                found.append(exposure)
+        labelled = list(_labelled(exit.event.value.all_taints()))
+        # What is cut on one path is whole on the other only because it is short.
+        cut = {taint.origin[0] for taint, _ in labelled if SLICE in taint.origin}
+        bulk = (_bulk(survey, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
+        found += filter(None, bulk)
     return tuple(dict.fromkeys(found))
 
 
@@ -47,13 +50,16 @@ def _labelled(taints: Iterator[Taint]) -> Iterator[tuple[Taint, Site]]:
 
 
 def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...]) -> Exposure | None:
-    if taint.origin[0] == labels.ROWS:
-        return _rows(survey, site)
-    if taint.origin in ((labels.FILE,), (labels.FILE, ELEMENT)):
-        is_chosen = any(effect.kind == "read" and effect.certain and effect.parameters for effect in effects)
-        if is_chosen or any(effect.kind == "read" and effect.certain for effect in effects):
-            return Exposure("file", site.module.span(site.node), "a whole file", is_chosen)
-    elif taint.origin in _WHOLE_BODY:
+    label, *way = (step for step in taint.origin if step != VALUE)
+    if label == labels.ROWS:
+        rest = [step for step in way if step not in _ROW_VIEWS]
+        is_one_row = rest[:1] != [ELEMENT] or "".join(rest[1:2]).lstrip("-").isdecimal()
+        return None if rest and is_one_row else _rows(survey, site)
+    if label == labels.FILE and _BODIES.issuperset(way):
+        reads = [effect for effect in effects if effect.kind == "read" and effect.certain]
+        is_chosen = any(effect.parameters for effect in reads)
+        return Exposure("file", site.module.span(site.node), "a whole file", is_chosen) if reads else None
+    if label == labels.RESPONSE and way and _BODIES.issuperset(way):
         _, request = _call_at(survey, site)
         address = request.arguments.get(0, "url") if request else None
         is_any_page = address is not None and whole_parameter(address) is not None

@@ -16,13 +16,16 @@ _CODES = ("status_code", "status", "returncode", "code", "errno")
 def failure_at(
     run: Run, event: Returned | Raised, delivery: Literal["raised", "returned", "flagged"], text: str | None
 ) -> Failure:
-    parameters = event.value.parameters
-    test = next((block.node for block in enclosing(event) if isinstance(block.node, ast.If)), None)
-    if not parameters and test:
-        parameters = parameters_behind(run, test.test)
+    parameters = event.value.parameters or tested_parameters(run, event)
     if text and text.count(HOLE) == 1 and (code := _sole_code(event.site.node)):
         text = text.replace(HOLE, f"{{{code}}}")
     return Failure(delivery, span_of(event), text, parameters=parameters, drops_cause=drops_cause(run, event))
+
+
+def tested_parameters(run: Run, event: Event) -> tuple[str, ...]:
+    """The arguments behind the innermost test that leads to an event."""
+    test = next((block.node.test for block in enclosing(event) if isinstance(block.node, ast.If)), None)
+    return parameters_behind(run, test) if test else ()
 
 
 def clause_around(event: Event) -> ast.ExceptHandler | None:

@@ -11,7 +11,6 @@ TRACEBACK = "<traceback>"
 ROWS = "<rows>"
 FILE = "<file>"
 RESPONSE = "<response>"
-BODY = "<body>"
 STRUCTURE = "<structure>"
 
 _TRACEBACKS = ("traceback.format_exc", "traceback.format_exception", "traceback.format_tb", "traceback.format_stack")
@@ -26,9 +25,7 @@ def label(event: Called | Read | Caught) -> str | None:
         return _of_json(event)
     if event.names[0] in _TRACEBACKS:
         return TRACEBACK
-    if method in ("json", "text", "read") and event.receiver and RESPONSE in event.receiver.labels:
-        return None if event.arguments.positional else BODY
-    if method in _FILE_READS:
+    if method in _FILE_READS and not (event.receiver and RESPONSE in event.receiver.labels):
         return FILE if method == "read_text" or not event.arguments.positional else None
     if method == "fetchall" or _loads_table(event) or any(found.selects_rows for found in statements(event)):
         return ROWS

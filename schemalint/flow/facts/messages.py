@@ -8,6 +8,7 @@ from typing import NamedTuple
 from schemalint.catalog.words import phrases, words
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
 from schemalint.model import handler
+from schemalint.python.values import UNKNOWN
 
 FAILURE = "<failure>"
 """Starts the label of a failure that was turned into JSON text. Its message follows."""
@@ -32,7 +33,9 @@ def failure_messages(value: Data) -> list[Message]:
         if taint.origin[0].startswith(FAILURE):
             found.append(Message(taint.origin[0].removeprefix(FAILURE) or None))
     if _has_failed(value):
-        return found + [Message(text) for text in wordings(value)]
+        # A declared result type with `success=False` may report how a build or a test went.
+        is_certain = EXCEPTION in value.labels or not value.refs or value.names != []
+        return found + [Message(text, certain=is_certain) for text in wordings(value)]
     wrapped = [fields[name] for name in _WRAPPER_FIELDS if name in fields] if len(fields) < 4 else []
     if value.items and len(value.items) == 1:
         wrapped += value.items
@@ -41,18 +44,31 @@ def failure_messages(value: Data) -> list[Message]:
 
 def wordings(value: Data) -> list[str | None]:
     """What a failure's message may say, also where it stands in the fields of an object; None if unknown."""
-    return [*_texts(value)] or [None]
+    texts = _texts(value)
+    if not texts and value.fields and words("errors.success_keys", "errors.status_keys").issuperset(value.fields):
+        return [""]
+    return [text if text.replace(handler.HOLE, "").strip() or not text else None for text in texts] or [None]
 
 
 def _texts(value: Data) -> list[str]:
     if value.texts:
-        return [readable(text) for text in value.texts]
+        return [readable(text) for text in value.texts] + ([handler.HOLE] if UNKNOWN in value.refs else [])
     told = words("errors.error_keys", "errors.message_keys")
-    parts = [inner for key, inner in (value.fields or {}).items() if key in told] + list(value.items or ())
+    parts = [inner for key, inner in (value.fields or {}).items() if key in told] or list(value.items or ())
     told_parts = [_texts(inner) or [handler.HOLE] for inner in parts if inner.constants not in ((True,), (None,))]
     if len(told_parts) == 1:
         return told_parts[0]
     return [" ".join(texts[0] for texts in told_parts)] if told_parts else []
+
+
+def caught_message(value: Data) -> Message:
+    """The words around a caught exception, wherever in a result they stand."""
+    pending = [value]
+    for data in pending:
+        if data.texts and any(taint.origin[0] == EXCEPTION for taint in data.taints):
+            return Message(wordings(data)[0])
+        pending += [inner for inner in data.contents() if inner.level]
+    return Message(None)
 
 
 def readable(text: str) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from schemalint.flow.data import Data, Object
-from schemalint.flow.events import Raised, Run
-from schemalint.flow.facts.failures import caught_names, failure_at
+from schemalint.flow.events import Caught, Raised, Run
+from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.survey import Survey
 from schemalint.flow.facts.syntax import last_name
@@ -28,23 +28,53 @@ class Escape(NamedTuple):
     """It is caught, but its message is passed on in another failure."""
 
 
+class _Clauses:
+    """The `except` clauses of a handler, with the names of the classes that each catches."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._caught: dict[ast.AST, set[str]] = {}
+        self._of_managers: list[ast.ExceptHandler] = []
+        for run, event in survey.events(Caught):
+            if isinstance(clause := event.site.node, ast.ExceptHandler):
+                names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
+                self._caught[clause] = {name.rpartition(".")[2] for name in (*names, *caught_names(clause))}
+                decorators = getattr(run.site.node, "decorator_list", ())
+                if any(last_name(decorator).endswith("contextmanager") for decorator in decorators):
+                    self._of_managers.append(clause)
+
+    def passed(self, run: Run, event: Raised, classes: tuple[str, ...]) -> Iterator[ast.ExceptHandler]:
+        """Those that an exception passes through, up to the one that ends it."""
+        names = {"Exception", "BaseException", *(name.rpartition(".")[2] for name in classes)}
+        levels = [getattr(block.node, "handlers", ()) for block in self._survey.blocks(run, event)]
+        # The walk does not show which code a context manager surrounds, so it is taken to surround all.
+        for clauses in (*levels, [] if clause_around(event) in self._of_managers else self._of_managers):
+            if clause := next((clause for clause in clauses if names & self._caught.get(clause, set())), None):
+                yield clause
+                if _fate(clause) != "raised":
+                    return
+
+
 def escaping_raises(survey: Survey) -> list[Escape]:
-    found = []
+    found, clauses = [], _Clauses(survey)
     for run, event in survey.events(Raised):
         raised = getattr(event.site.node, "exc", None)
         if raised is None or not last_name(raised).lstrip("_")[:1].isupper() or last_name(raised) in _NO_FAILURES:
             continue
         classes = (last_name(raised), *_ancestors(event.value))
-        fates = {_fate(clause) for clause in _clauses_that_catch(survey, run, event, classes)}
+        fates = {_fate(clause) for clause in clauses.passed(run, event, classes)}
         if "dropped" not in fates:
             found.append(Escape(run, event, classes, "relayed" in fates))
     return found
 
 
-def raised_failures(escapes: list[Escape]) -> Iterator[Failure]:
+def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
     for run, event, classes, is_relayed in escapes:
         for text in _messages(event):
-            yield failure_at(run, event, "flagged" if is_relayed else "raised", text)._replace(exception=classes)
+            failure = failure_at(run, event, "flagged" if is_relayed else "raised", text)._replace(exception=classes)
+            if event.block is None and not failure.parameters:
+                failure = failure._replace(parameters=tested_parameters(*survey.callers[run]))
+            yield failure
 
 
 def _messages(event: Raised) -> list[str | None]:
@@ -68,19 +98,6 @@ def _ancestors(value: Data) -> list[str]:
         if isinstance(built_in, type):
             names += [f"builtins.{base.__name__}" for base in built_in.__mro__[1:-1]]
     return list(dict.fromkeys(names))
-
-
-def _clauses_that_catch(
-    survey: Survey, run: Run, event: Raised, classes: tuple[str, ...]
-) -> Iterator[ast.ExceptHandler]:
-    """The `except` clauses that the exception passes through, up to the one that ends it."""
-    names = {"Exception", "BaseException", *(name.rpartition(".")[2] for name in classes)}
-    for block in survey.blocks(run, event):
-        clauses: list[ast.ExceptHandler] = getattr(block.node, "handlers", [])
-        if clause := next((clause for clause in clauses if names.intersection(caught_names(clause))), None):
-            yield clause
-            if _fate(clause) != "raised":
-                return
 
 
 def _fate(clause: ast.ExceptHandler) -> str:

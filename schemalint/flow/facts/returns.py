@@ -9,8 +9,8 @@ from typing import NamedTuple
 from schemalint.flow.data import Data
 from schemalint.flow.events import Caught, Entered, Returned, Run, Tested
 from schemalint.flow.facts.failures import clause_around, drops_cause, failure_at, is_broad
-from schemalint.flow.facts.messages import EXCEPTION, Message, failure_messages, wordings
-from schemalint.flow.facts.survey import Survey, own_events, span_of
+from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages
+from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of
 from schemalint.flow.facts.syntax import exits, last_name, outline
 from schemalint.model.handler import Failure
 
@@ -32,7 +32,6 @@ class Returns:
         self.exits: list[Exit] = []
         self.successes: list[Exit] = []
         self.failures: list[Failure] = []
-        self._survey = survey
         self._visited: dict[Run, set[str | None]] = {}
         for event in own_events(survey.root, Entered)[-1:]:
             self._visit(event.run, True, False, 0)
@@ -49,10 +48,11 @@ class Returns:
             inner: set[str | None] = set()
             for callee in handed_on:
                 is_plain = is_direct and payloads[callee.site.node]
-                inner |= self._visit(callee.run, is_plain, is_screened or _is_tested(run, callee), depth + 1)
+                inner |= self._visit(callee.run, is_plain, is_screened or _is_tested(run, callee.site.node), depth + 1)
             told |= inner
             if len({callee.site.node for callee in handed_on}) < max(len(payloads), 1):
-                told |= self._add(Exit(run, event, is_direct, is_screened), inner)
+                is_tested = isinstance(_expression(event), ast.Name) and _is_tested(run, *payloads)
+                told |= self._add(Exit(run, event, is_direct, is_screened or is_tested), inner)
         if not is_screened:
             self.failures += _ignored_exceptions(run)
         return told
@@ -63,7 +63,7 @@ class Returns:
         clause = clause_around(event)
         messages = failure_messages(event.value)
         if clause and EXCEPTION in event.value.labels and not any(message.certain for message in messages):
-            messages = [Message(text) for text in wordings(event.value)]
+            messages = [caught_message(event.value)]
         for message in messages:
             if message.text not in known:
                 failure = failure_at(
@@ -116,13 +116,11 @@ def _only_formats(run: Run) -> bool:
     return all(_only_formats(callee.run) for callee in own_events(run, Entered) if callee.run.site != run.site)
 
 
-def _is_tested(run: Run, callee: Entered) -> bool:
+def _is_tested(run: Run, *values: ast.AST) -> bool:
     function = outline(run.site.node)
     tests = (event.site.node for event in own_events(run, Tested))
-    return any(
-        isinstance(test, ast.If) and exits(test.body) and callee.site.node in function.sources(test.test)
-        for test in tests
-    )
+    refusals = (test.test for test in tests if isinstance(test, ast.If) and exits(test.body))
+    return any(not set(values).isdisjoint(function.sources(test)) for test in refusals)
 
 
 def _is_empty(value: Data) -> bool:
@@ -148,7 +146,7 @@ def _ignored_exceptions(run: Run) -> Iterator[Failure]:
         if all(isinstance(statement, ast.Pass | ast.Expr) for statement in clause.body):
             answer = outline(run.site.node).following.get(clause.body[-1])
             is_fixed = isinstance(answer, ast.Return) and isinstance(answer.value, ast.Constant | ast.List | None)
-            if (answer is None or is_fixed) and not _reports_failure(run, answer) and not event.block:
+            if (answer is None or is_fixed) and not _reports_failure(run, answer) and len(list(enclosing(event))) == 1:
                 yield _swallowed(event, answer, True)
 
 

@@ -1,0 +1,203 @@
+import json
+
+import pytest
+from handlers import PRELUDE, listed, server, severities
+
+DELETE = "db.execute('DELETE FROM orders WHERE id = ?', (key,))"
+REFUND = "stripe.Refund.create(charge=key, amount=cents)"
+READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ({"body": DELETE}, ["warning"]),
+        ({"body": "smtplib.SMTP('mail').sendmail('a', key, 'hello')"}, ["warning"]),
+        ({"body": "vendor.drop(key)", "name": "delete_order"}, ["warning"]),
+        ({"body": "vendor.drop(key)", "name": "remove_order"}, ["note"]),
+        ({"body": DELETE, "decorator": "mcp.tool(annotations={'destructiveHint': True})"}, []),
+        ({"body": DELETE, "decorator": "mcp.tool(annotations=vendor.HINTS)"}, []),
+        ({"body": DELETE, "signature": "key: str, confirm: bool = False"}, []),
+        ({"body": f"await ctx.elicit('Sure?', bool)\n{DELETE}", "signature": "key: str, ctx: Context"}, []),
+        ({"body": f"if vendor.ask_for_approval(key):\n    {DELETE}"}, []),
+        ({"body": "db.execute('INSERT INTO orders VALUES (?)', (key,))"}, []),
+    ],
+)
+def test_destructive_code(lint, parts, expected):
+    assert severities(lint(server(**parts), select="unguarded-destructive")) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("crm_delete_contact", ["warning"]),
+        ("sendEmail", ["warning"]),
+        ("transfer_funds", ["warning"]),
+        ("kunde_loeschen", ["warning"]),
+        ("delete_label", ["note"]),
+        ("get_refund", []),
+        ("list_deleted_items", []),
+        ("preview_delete", []),
+        ("send_keys", []),
+        ("transfer_to_billing_agent", []),
+    ],
+)
+def test_destructive_name(lint, name, expected):
+    assert severities(lint(listed(name), select="unguarded-destructive")) == expected
+
+
+def test_format_without_hints_gets_a_note(lint):
+    definition = [{"type": "function", "function": {"name": "delete_order", "parameters": {"type": "object"}}}]
+
+    assert severities(lint({"tools.json": json.dumps(definition)}, select="unguarded-destructive")) == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("body", "decorator", "expected"),
+    [
+        (DELETE, READ_ONLY, ["error"]),
+        ("Path(key).write_text('x')", READ_ONLY, ["error"]),
+        (DELETE, "mcp.tool(annotations={'destructiveHint': False})", ["warning"]),
+        ("requests.post('https://shop.example/search', json=key)", READ_ONLY, []),
+        ("cache_file = Path('/var') / key\ncache_file.write_text('x')", READ_ONLY, []),
+        ("db.execute(key)", READ_ONLY, []),
+    ],
+)
+def test_hint_against_code(lint, body, decorator, expected):
+    assert severities(lint(server(body, decorator=decorator), select="misleading-annotation")) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "expected"),
+    [
+        ("delete_order", "Delete an order.", ["warning"]),
+        ("auftrag_aendern", "Ändert einen Auftrag.", ["warning"]),
+        ("create_chart", "Create a chart of the numbers.", ["note"]),
+        ("merge_status", "Show whether a branch can be merged.", []),
+        ("get_order", "Get an order.", []),
+    ],
+)
+def test_hint_against_name(lint, name, description, expected):
+    files = listed(name, description, annotations={"readOnlyHint": True})
+
+    assert severities(lint(files, select="misleading-annotation")) == expected
+
+
+ELIGIBLE = "Refund an order. Only if the order is eligible."
+CAPPED = "Refund an order. Never refund more than $500."
+
+
+@pytest.mark.parametrize(
+    ("doc", "check", "count"),
+    [
+        (ELIGIBLE, "", 1),
+        ("Erstattet einen Auftrag, nur wenn der Kunde berechtigt ist.", "", 1),
+        ("Refund an order. Only call this after the user has confirmed.", "", 1),
+        (ELIGIBLE, "order = vendor.get_order(key)\nif not order:\n    raise ToolError('No such order.')", 1),
+        (ELIGIBLE, "if cents <= 0:\n    raise ToolError('Send a positive amount.')", 1),
+        (CAPPED, "", 1),
+        (ELIGIBLE, "order = vendor.get_order(key)\nif order.days > 30:\n    raise ToolError('Too late.')", 0),
+        (ELIGIBLE, "if not vendor.is_eligible(key):\n    return 'Too late.'", 0),
+        (ELIGIBLE, "vendor.ensure_refundable(key)", 0),
+        (CAPPED, "if cents > 50_000:\n    raise ToolError('Too much.')", 0),
+        ("Refund an order. Only the amount in cents is needed.", "", 0),
+    ],
+)
+def test_rule_in_the_description(lint, doc, check, count):
+    source = server(f"{check}\n{REFUND}", "key: str, cents: int", "refund_order", doc=doc)
+
+    assert len(lint(source, select="prompt-only-permission")) == count
+
+
+def test_rule_in_the_system_prompt_blames_the_tool_that_it_is_about(lint):
+    source = """
+        from agents import Agent, function_tool
+        import vendor
+
+        @function_tool
+        def issue_refund(order_id: str): vendor.refund(order_id)
+
+        @function_tool
+        def update_address(order_id: str): vendor.move(order_id)
+
+        Agent(name="desk", instructions="Be brief. Refund only if eligible.", tools=[issue_refund, update_address])
+    """
+
+    [finding] = lint(source, select="prompt-only-permission")
+
+    assert finding.tools == ("issue_refund",)
+    assert "the system prompt" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("tool", "parameter", "description", "expected"),
+    [
+        ("delete_order", "is_admin", "", ["warning"]),
+        ("pay_invoice", "skipApproval", "", ["warning"]),
+        ("get_orders", "current_user_id", "", ["warning"]),
+        ("get_orders", "user_id", "Id of the authenticated user.", ["warning"]),
+        ("auftrag_holen", "rolle", "Rolle des angemeldeten Benutzers.", ["warning"]),
+        ("get_orders", "shop_api_key", "", ["warning"]),
+        ("get_orders", "token", "GitHub access token.", ["warning"]),
+        ("login", "password", "", ["note"]),
+        ("create_user", "is_admin", "", []),
+        ("encrypt_file", "password", "", []),
+        ("get_orders", "user_id", "Whose orders. Defaults to the current user.", []),
+        ("get_orders", "page_token", "", []),
+        ("get_price", "token", "Symbol of the coin.", []),
+        ("add_message", "role", "Who speaks.", []),
+    ],
+)
+def test_claims_by_definition(lint, tool, parameter, description, expected):
+    files = listed(tool, properties={parameter: {"type": "string", "description": description}})
+
+    assert severities(lint(files, select="model-supplied-authority")) == expected
+
+
+@pytest.mark.parametrize(
+    ("signature", "test"),
+    [
+        ("key: str, user_id: str", "vendor.load(key).owner_id != user_id"),
+        ("key: str, role: str", "role != 'admin'"),
+    ],
+)
+def test_check_that_trusts_an_argument(lint, signature, test):
+    source = server(f"if {test}:\n    raise ToolError('Permission denied.')", signature)
+
+    [finding] = lint(source, select="model-supplied-authority")
+
+    assert finding.parameters == (signature.split()[2].rstrip(":"),)
+
+
+def siblings(first, second):
+    helper = "def require_mine(record, user):\n    if record['owner'] != user:\n        raise ToolError('Not yours.')\n"
+    tools = (
+        f"@mcp.tool()\ndef {name}(ctx: Context, order_id: int):\n    {body}\n"
+        for name, body in (("get_order", first), ("ship_order", second))
+    )
+    return PRELUDE + helper + "".join(tools)
+
+
+CHECKS = [
+    "order = vendor.load(order_id)\n    if order.user_id != ctx.client_id:\n        raise ToolError('Not yours.')",
+    "require_mine(vendor.load(order_id), ctx.client_id)",
+    "db.execute('SELECT * FROM orders WHERE id = ? AND owner_id = ?', (order_id, ctx.client_id))",
+    "vendor.Order.objects.get(id=order_id, user=vendor.current_user())",
+    "vendor.assert_owner(ctx, order_id)",
+]
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_sibling_without_the_ownership_check(lint, check):
+    [finding] = lint(siblings(check, "vendor.ship(order_id)"), select="unchecked-ownership")
+
+    assert (finding.tools, finding.parameters) == (("ship_order",), ("order_id",))
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_any_ownership_check_will_do(lint, check):
+    assert lint(siblings(CHECKS[0], check), select="unchecked-ownership") == []
+
+
+def test_server_without_owners(lint):
+    assert lint(siblings("return vendor.load(order_id)", "vendor.ship(order_id)"), select="unchecked-ownership") == []

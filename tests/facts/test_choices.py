@@ -1,0 +1,85 @@
+import pytest
+from handlers import server
+
+HELPERS = """
+from enum import Enum
+RATES = {"a": 1, "b": 2}
+class Kind(str, Enum):
+    A = "a"
+    B = "b"
+def check(value):
+    if value not in ("a", "b"):
+        raise ValueError(value)
+"""
+
+
+@pytest.fixture
+def handler(tools):
+    return lambda body, signature="key: str": tools(server(body, signature, helpers=HELPERS))["handle_order"].handler
+
+
+@pytest.mark.parametrize(
+    ("body", "closed"),
+    [
+        ("if key not in ('a', 'b'):\n    raise ValueError(key)", True),
+        ("if not key in RATES:\n    return 'Error: use a or b'", True),
+        ("if key and key not in ['a', 'b']:\n    raise ValueError(key)", True),
+        ("if key != 'a' and key != 'b':\n    raise ValueError(key)", True),
+        ("assert key in {'a', 'b'}", True),
+        ("check(key)", True),
+        ("return RATES[key]", True),
+        ("return Kind(key)", True),
+        ("rate = RATES.get(key)\nif rate is None:\n    raise ValueError(key)", True),
+        ("if key == 'a':\n    x = 1\nelif key == 'b':\n    x = 2\nelse:\n    raise ValueError(key)", True),
+        ("if key == 'a':\n    return 1\nif key == 'b':\n    return 2\nreturn f'Invalid key {key}'", True),
+        ("match key:\n    case 'a' | 'b':\n        return 1\n    case _:\n        raise ValueError(key)", True),
+        ("match key:\n    case 'a':\n        return 1\n    case 'b':\n        return 2\nreturn 3", False),
+        ("if key == 'a':\n    x = 1\nelif key == 'b':\n    x = 2\nelse:\n    x = 3", False),
+        ("return RATES.get(key, 0)", False),
+    ],
+)
+def test_choice(handler, body, closed):
+    [choice] = handler(body).choices
+
+    assert (choice.parameter, sorted(choice.values), choice.closed) == ("key", ["a", "b"], closed)
+
+
+def test_folded_case(handler):
+    [choice] = handler("check(key.lower())").choices
+
+    assert choice.folds_case
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param("if key in ('root', 'admin'):\n    raise ValueError(key)", id="denylist"),
+        pytest.param("if 'a' in key or 'b' in key:\n    return 1", id="substring"),
+        pytest.param("if key.split('.')[-1] not in ('png', 'jpg'):\n    raise ValueError(key)", id="part"),
+        pytest.param("if key not in vendor.KINDS:\n    raise ValueError(key)", id="unknown list"),
+        pytest.param("if key not in ['a', vendor.OTHER]:\n    raise ValueError(key)", id="unknown member"),
+        pytest.param("if key == '':\n    return 1", id="empty"),
+    ],
+)
+def test_no_choice(handler, body):
+    assert handler(body).choices == ()
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("setattr(vendor.load(key), field, value)", True),
+        ("vendor.load(key)[field] = value", True),
+        ("db.execute(f'UPDATE orders SET {field} = ? WHERE id = 1', (value,))", True),
+        ("requests.patch('https://shop.example', json={field: value})", True),
+        ("vendor.orders.update_one({'id': key}, {'$set': {field: value}})", True),
+        ("headers = {}\nheaders[field] = value", False),
+        ("db.execute(f'SELECT * FROM orders WHERE {field} = ?', (value,))", False),
+        ("vendor.orders.find({field: value})", False),
+        ("setattr(vendor.load(key), 'state', value)", False),
+    ],
+)
+def test_field_write(handler, body, expected):
+    writes = handler(body, "key: str, field: str, value: str").field_writes
+
+    assert [write[:2] for write in writes] == ([("field", "value")] if expected else [])

@@ -1,0 +1,187 @@
+import pytest
+from handlers import server, severities
+
+FRAMEWORKS = {
+    "mcp 2": "from mcp.server.mcpserver import MCPServer\n"
+    "from mcp.server.mcpserver.exceptions import ToolError as Told\n"
+    "tool = MCPServer('s').tool()",
+    "pydantic-ai": "from pydantic_ai import Agent, ModelRetry as Told\ntool = Agent('m').tool_plain",
+    "agents": "from agents import function_tool as tool",
+    "fastmcp": "from fastmcp import FastMCP\ntool = FastMCP('s').tool",
+}
+
+
+def refusing(framework, statement):
+    return (
+        f"{FRAMEWORKS[framework]}\n@tool\ndef get_rate(code: str):\n    'Get it.'\n"
+        f"    if len(code) != 3:\n        {statement}\n    return 1\n"
+    )
+
+
+def guarded(answer, clause="Exception as error"):
+    return f"try:\n    return vendor.load(key)\nexcept {clause}:\n    {answer}"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return 'Error 500'",
+        "return 'Fehler'",
+        "return 'Es ist ein Fehler aufgetreten.'",
+        "return 'Something went wrong. Please try again later.'",
+        "return 'Failed to handle the order'",
+        "return f'Error {vendor.last.status_code}'",
+        "return {'error': 'failed'}",
+        "return {'success': False}",
+        "return json.dumps({'status': 'error', 'message': 'Invalid input'})",
+        "return [TextContent(type='text', text='Error')]",
+        "return CallToolResult(isError=True, content=[TextContent(type='text', text='Internal error')])",
+        "raise ValueError('Ungültige Eingabe')",
+        "raise ToolError('Not found')",
+        "raise ValueError",
+        "return fail('Error')",
+        "refuse()",
+    ],
+)
+def test_empty_words(lint, statement):
+    helpers = "def fail(text):\n    return {'error': text}\ndef refuse():\n    raise ValueError('bad request')"
+    source = server(f"if len(key) > 9:\n    {statement}\nreturn 'Done.'", helpers=helpers)
+
+    assert severities(lint(source, select="uninformative-error")) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if not key:\n    return 'Error: key is empty. Send the number on the receipt.'",
+        "if not key:\n    raise ValueError('Order not found')",
+        "if not key:\n    raise ValueError('Der Schlüssel fehlt. Bitte die Belegnummer senden.')",
+        "if not key:\n    raise ValueError('订单不存在')",
+        "if not key:\n    raise ValueError(vendor.explain(key))",
+        "if not key:\n    return []",
+        "return 'Error rate: 0%'",
+        guarded("return f'Error: {error}'"),
+        guarded("raise"),
+        guarded("return 'The warehouse is closed until 6:00. Ask again then.'"),
+        "try:\n    raise ValueError('Error')\nexcept ValueError:\n    return 'Done.'",
+    ],
+)
+def test_informative(lint, body):
+    assert lint(server(body), select="uninformative-error") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        (guarded("return []"), "warning"),
+        (guarded("logging.exception('no')\n    return None"), "warning"),
+        (guarded("pass"), "warning"),
+        (guarded("return f'Error handling order {key}'"), "warning"),
+        (guarded("return None", "KeyError"), "note"),
+        ("try:\n    vendor.save(key)\nexcept Exception:\n    pass\nreturn 'Saved.'", "warning"),
+    ],
+)
+def test_lost_cause(lint, body, severity):
+    assert severities(lint(server(body), select="uninformative-error")) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("return load(key)", 1),
+        ("found = load(key)\nif found is None:\n    raise ToolError(f'No order {key}.')\nreturn found", 0),
+        ("load(key)\nreturn 'Done.'", 0),
+    ],
+)
+def test_swallowing_helper_counts_only_where_its_answer_is_the_result(lint, body, count):
+    helper = "def load(key):\n    try:\n        return vendor.load(key)\n    except Exception:\n        return None"
+
+    assert len(lint(server(body, helpers=helper), select="uninformative-error")) == count
+
+
+@pytest.mark.parametrize(
+    ("framework", "exception", "fate"),
+    [
+        ("mcp 2", "ValueError", "withholds"),
+        ("mcp 2", "Told", None),
+        ("pydantic-ai", "ValueError", "end the run"),
+        ("pydantic-ai", "Told", None),
+        ("agents", "ValueError", "withholds"),
+        ("fastmcp", "ValueError", None),
+    ],
+)
+def test_message_that_the_framework_keeps_back(lint, framework, exception, fate):
+    source = refusing(framework, f"raise {exception}('A currency code has three letters.')")
+
+    findings = lint(source, select="uninformative-error")
+
+    assert [fate in finding.message for finding in findings] == ([True] if fate else [])
+
+
+def test_subclass_of_the_frameworks_error_is_passed_on(lint):
+    source = refusing("mcp 2", "raise Own('A currency code has three letters.')") + "class Own(Told): ...\n"
+
+    assert lint(source, select="uninformative-error") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (guarded("return f'Error: {error}'"), ["warning"]),
+        (guarded("return str(error)"), ["warning"]),
+        (guarded("return {'error': str(error)}"), ["warning"]),
+        (guarded("return json.dumps({'success': False, 'reason': str(error)})"), ["warning"]),
+        (guarded("return f'Auftrag {key} konnte nicht geladen werden.'"), ["warning"]),
+        ("if not key:\n    return f'Order {key} not found'", ["note"]),
+        (guarded("raise ToolError(f'Error: {error}')"), []),
+        (guarded("return CallToolResult(isError=True, content=[TextContent(type='text', text=str(error))])"), []),
+        ("return {'error': None, 'rows': vendor.rows()}", []),
+        ("return f'No orders match {key}.'", []),
+        ("return f'Failed jobs: {vendor.count()}'", []),
+        ("return f'Errors: {vendor.count()}'", []),
+    ],
+)
+def test_error_as_success(lint, body, expected):
+    assert severities(lint(server(body), select="error-as-success")) == expected
+
+
+def test_one_finding_lists_every_failure_of_a_tool(lint):
+    body = "if not key:\n    return 'Error: no key'\n" + guarded("return f'Error: {error}'")
+
+    [finding] = lint(server(body), select="error-as-success")
+
+    assert len(finding.related) == 1
+    assert len(finding.fix.intents[0].returns) == 2
+
+
+def test_returning_is_right_where_the_framework_has_no_flag(lint):
+    assert lint(refusing("agents", "return 'Error: a code has three letters.'"), select="error-as-success") == []
+
+
+def test_failure_that_the_caller_raises_is_flagged(lint):
+    helper = "def load(key):\n    if not key:\n        return {'error': 'The key is empty.'}\n    return {'id': key}"
+    body = "found = load(key)\nif 'error' in found:\n    raise ToolError(found['error'])\nreturn found"
+
+    assert lint(server(body, helpers=helper), select="error-as-success") == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("return traceback.format_exc()", ["warning"]),
+        ("details = traceback.format_exc()\n    raise ToolError(f'Failed: {details}')", ["warning"]),
+        ("return json.dumps({'error': str(error), 'trace': traceback.format_exc()})", ["warning"]),
+        ("return f'Refused with key {API_KEY}'", ["error"]),
+        ("raise ToolError('Bad token ' + os.environ['SHOP_TOKEN'])", ["error"]),
+        ("return {'error': str(error), 'env': dict(os.environ)}", ["error"]),
+        ("logging.error(traceback.format_exc())\n    raise ToolError('The shop is closed.')", []),
+        ("return f'Refused with key {API_KEY[:4]}...'", []),
+        ("return f'Refused with key {vendor.mask(API_KEY)}'", []),
+        ("return 'Set API_KEY and start the server again.'", []),
+        ("return {'has_key': bool(API_KEY), 'next': vendor.page.next_page_token}", []),
+    ],
+)
+def test_leaks(lint, answer, expected):
+    source = server(guarded(answer), helpers="API_KEY = os.getenv('SHOP_API_KEY')")
+
+    assert severities(lint(source, select="leaky-error")) == expected

@@ -1,0 +1,97 @@
+import textwrap
+
+import pytest
+
+SERVER = """
+from mcp.server import Server
+from mcp.types import Tool
+import vendor
+
+server = Server("ferry")
+SCHEMA = {"type": "object", "properties": {"port": {"type": "string"}, "day": {"type": "string"}}, "required": ["port"]}
+
+@server.list_tools()
+async def list_tools():
+    return [Tool(name=name, description="Does it.", inputSchema=SCHEMA) for name in ("book", "cancel")]
+
+def book(arguments):
+%s
+
+def cancel(arguments):
+    return vendor.cancel(**arguments)
+
+@server.call_tool()
+async def call_tool(name, arguments):
+%s
+"""
+CHAIN = "if name == 'book':\n    return book(arguments)\nif name == 'cancel':\n    return cancel(arguments)"
+FINE = "return vendor.go(arguments['port'], arguments.get('day'))"
+
+
+@pytest.fixture
+def check(lint):
+    def run(body=FINE, dispatch=CHAIN):
+        source = SERVER % (textwrap.indent(body, "    "), textwrap.indent(dispatch, "    "))
+        return [(*found.tools, *found.parameters, found.severity) for found in lint(source, select="handler-mismatch")]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return vendor.go(arguments['port_name'], arguments.get('day'))", ("port_name", "error")),
+        ("return vendor.go(arguments['port'], arguments.get('day'), arguments.get('deck'))", ("deck", "warning")),
+        ("return vendor.go(arguments['port'], arguments['day'])", ("day", "warning")),
+        ("return vendor.go(arguments['port'])", ("day", "warning")),
+        (
+            "day = arguments.get('day') or arguments.get('date')\nreturn vendor.go(arguments['port'], day)",
+            ("date", "note"),
+        ),
+    ],
+)
+def test_disagreement(check, body, expected):
+    assert check(body) == [("book", *expected)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        FINE,
+        "return vendor.go(arguments['port'], arguments['day'] if 'day' in arguments else None)",
+        "if arguments['port'] == 'north':\n    return vendor.go(arguments['day'])",
+        "return vendor.go(arguments['port'], arguments)",
+        "return vendor.go(arguments['port'], [value for value in arguments.values()])",
+        "return vendor.go([arguments.get(key) for key in ('port', 'day')])",
+        "arguments['deck'] = 1\nreturn vendor.go(arguments['port'], arguments.get('day'), arguments['deck'])",
+    ],
+)
+def test_agreement(check, body):
+    assert check(body) == []
+
+
+@pytest.mark.parametrize(
+    "dispatch",
+    [
+        "if name == 'book':\n    return book(arguments)",
+        "if name == 'book':\n    return book(arguments)\nraise ValueError(f'Unknown tool {name}')",
+        "match name:\n    case 'book':\n        return book(arguments)\n    case _:\n        return 'Unknown tool'",
+        "return {'book': book}[name](arguments)",
+        "handler = {'book': book}.get(name)\nif not handler:\n    raise ValueError(name)\nreturn handler(arguments)",
+    ],
+)
+def test_listed_tool_without_a_branch(check, dispatch):
+    assert check(dispatch=dispatch) == [("cancel", "error")]
+
+
+@pytest.mark.parametrize(
+    "dispatch",
+    [
+        "if name == 'book':\n    return book(arguments)\nreturn cancel(arguments)",
+        "return {'book': book, 'cancel': cancel}[name](arguments)",
+        "return vendor.call(name, arguments)",
+        "if name.startswith('can'):\n    return cancel(arguments)\nif name == 'book':\n    return book(arguments)",
+    ],
+)
+def test_handled_otherwise(check, dispatch):
+    assert check(dispatch=dispatch) == []
