@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from schemalint.python.imports import submodule
 from schemalint.python.modules import Module
-from schemalint.python.scope import Scope
 from schemalint.python.values import (
     UNKNOWN,
     Call,
@@ -44,8 +43,8 @@ class Super(Value):
         self.receiver = receiver
 
 
-def super_of(scope: Scope) -> Value:
-    return Super(scope.owner, scope.receiver) if scope.owner and scope.receiver else UNKNOWN
+def super_of(owner: Value | None, receiver: Value | None) -> Value:
+    return Super(owner, receiver) if isinstance(owner, Class) and receiver else UNKNOWN
 
 
 def find_attribute(interpreter: Interpreter, value: Value, name: str) -> Value | None:

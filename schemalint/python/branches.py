@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from schemalint.python.values import one_of
+from schemalint.python.values import NONE, UNKNOWN, one_of
 
 Exit = Literal["continue", "break", "return", "raise"] | None
 """How a block ended; None if it ran to its end."""
@@ -45,7 +45,7 @@ class Trail:
             values = [(ended, written[slot][2] if slot in written else table.get(key)) for ended, written in runs]
             staying = [value for ended, value in values if value is not None and ended not in leaving]
             if found := staying or [value for _, value in values if value is not None]:
-                self.write(table, key, _join(found))
+                self.write(table, key, _join(found, may_be_absent=any(value is None for _, value in values)))
         return min((ended for ended, _ in runs), key=_EXITS.index, default=None)
 
     def _run_and_undo(self, arm: Callable[[], Exit]) -> tuple[Exit, _Written]:
@@ -68,7 +68,9 @@ def _set(table: Table, key: object, value: Any) -> None:
         table[key] = value
 
 
-def _join(values: list[Any]) -> Any:
-    if isinstance(values[0], tuple):
-        return values[0][0], one_of(value for _, value in values)
-    return one_of(values)
+def _join(values: list[Any], may_be_absent: bool) -> Any:
+    if not isinstance(values[0], tuple):
+        return one_of(values)
+    joined = one_of(value for _, value in values)
+    # Passed on with `**`, an entry that may be absent leaves a default in force.
+    return values[0][0], one_of([joined, NONE]) if may_be_absent and joined is UNKNOWN else joined

@@ -46,6 +46,8 @@ def _decorated(interpreter: Interpreter, value: Value, decorators: list[ast.expr
             value.decorators.append(decorator)
         result = interpreter.call(decorator, Call([value], {}, Site(scope.module, node)))
         followed = [option for option in options(result) if not (option is UNKNOWN or isinstance(option, External))]
+        if not followed:
+            interpreter.unfollowed[node] = scope.module
         value = one_of(followed) if followed else value
     return value
 

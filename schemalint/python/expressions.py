@@ -86,6 +86,8 @@ def _call(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Value:
     if isinstance(callee, External) and callee.name in _SCOPE_READERS:
         return _SCOPE_READERS[callee.name](interpreter, scope)
     arguments, complete = _items(interpreter, node.args, scope)
+    if isinstance(callee, External) and callee.name == "builtins.super":
+        return super_of(*(arguments if len(arguments) == 2 else (scope.owner, scope.receiver)))
     keywords: dict[str, Value] = {}
     for keyword in node.keywords:
         value = interpreter.evaluate(keyword.value, scope)
@@ -99,7 +101,6 @@ def _call(interpreter: Interpreter, node: ast.Call, scope: Scope) -> Value:
 
 
 _SCOPE_READERS: dict[str, Callable[[Interpreter, Scope], Value]] = {
-    "builtins.super": lambda _, scope: super_of(scope),
     "builtins.locals": lambda _, scope: dict_of(scope.names),
     "builtins.globals": lambda interpreter, scope: interpreter.namespace(scope.module),
 }

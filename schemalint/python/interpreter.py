@@ -53,6 +53,8 @@ class Interpreter:
         """The latest function that each definition made."""
         self.frames: dict[ast.AST, Scope] = {}
         """The names of each function's latest call."""
+        self.unfollowed: dict[ast.expr, Module] = {}
+        """Decorators whose result is not known."""
         self.classes: list[Class] = []
         self.scripts: list[tuple[list[ast.stmt], Scope]] = []
         """The blocks under `if __name__ == "__main__"`, which importing does not run."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from schemalint.python.formatting import format_template, formatted
 from schemalint.python.operators import computed, iterate
 from schemalint.python.plain import MAX_ITEMS, MAX_TEXT_LENGTH, combine, join_text
-from schemalint.python.values import UNKNOWN, Call, Const, Text, Value, key_of, one_of, text_of
+from schemalint.python.values import UNKNOWN, Call, Const, Seq, Text, Value, key_of, one_of, text_of
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -23,9 +23,12 @@ def string_method(receiver: Value, name: str, call: Call) -> Value:
     if name == "format":
         return format_template(text, call)
     if name == "join":
-        items, complete = iterate(call.argument(0) or UNKNOWN)
+        joined = call.argument(0) or UNKNOWN
+        items, complete = iterate(joined)
         parts = [part for item in (items if complete else [*items, UNKNOWN]) for part in (receiver, item)]
-        return join_text(parts[1:])
+        # The order of a set differs from one start of the program to the next.
+        is_unordered = isinstance(joined, Seq) and joined.kind is set and len(items) > 1
+        return one_of([join_text(parts[1:]), *[UNKNOWN] * is_unordered])
     if name in ("format_map", "expandtabs", "translate") or _would_explode(text, name, call):
         return UNKNOWN
     result = combine(call.arguments, lambda *given: computed(getattr(text, name), *given, **call.keywords))

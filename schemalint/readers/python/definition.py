@@ -107,7 +107,9 @@ class Definition(Modelled):
     def set_description(self, value: Value | None) -> None:
         if not (value := given(value)):
             return
-        self.description, is_certain = best_text(value)
+        text, is_certain = best_text(value)
+        may_be_absent = text is None and any(key_of(option) is None for option in options(value))
+        self.description = self.description if may_be_absent else text
         self.uncertain = self.uncertain - {"description"} if is_certain else self.uncertain | {"description"}
         if isinstance(value, Const) and value.site:
             self.places["description",] = place_of(value.site)

@@ -55,6 +55,7 @@ class Explorer:
         for path in self.signs:
             self._define_unreached_tools(self.interpreter.module(path))
         self.registry.run_handlers()
+        self._note_unfollowed_decorators()
 
     def _import_order(self, path: str) -> tuple[bool, int, str]:
         """Entry points go first, because they import the rest in the order that works."""
@@ -163,6 +164,19 @@ class Explorer:
             ):
                 with self.registry.alternative():
                     self.interpreter.run_block([node], scope)
+
+    def _note_unfollowed_decorators(self) -> None:
+        """A decorator that is called `tool` and leads nowhere must not pass for a project without tools."""
+        headers = {(span.path, span.line) for tool in self.registry.definitions for span in tool.headers}
+        for node, module in self.interpreter.unfollowed.items():
+            written = node.func if isinstance(node, ast.Call) else node
+            name = getattr(written, "attr", None) or getattr(written, "id", "")
+            if (
+                name in ("tool", "mcp_tool", "function_tool", "register_tool")
+                and (module.path, node.lineno) not in headers
+            ):
+                reason = f"`@{ast.unparse(written)}` belongs to no known framework; name it in `tool-decorators`"
+                self.registry.stray.append(Label(module.span(node), reason))
 
 
 def _is_switched_off(node: ast.AST) -> bool:

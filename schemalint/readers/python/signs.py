@@ -6,18 +6,20 @@ import re
 from collections.abc import Iterable, Iterator
 
 _WORDS = (
-    *(b"tool", b"Tool", b"MCP", b"Server", b"Agent", b"_function", b"_plugin", b"Function", b".mount("),
-    *(b"parameters", b"_schema", b"Schema", b"_format", b"output_type", b"response_model", b"_structured_"),
+    *(b"tool", b"Tool", b"FastMCP", b"MCPServer", b"_mcp_server", b"_function", b"_plugin", b"Function", b".mount("),
+    *(b"parameters", b"_schema", b"Schema", b"_format", b"output_type", b"_structured_"),
 )
 _SIGN = re.compile(
     rb"""
-      @[\w.]*(?:\b|_)tools?(?:\b|_) | \.tool(?:_plain)?\( | (?:\b|_)tool\( | (?:Tool|Toolset|Toolkit)[.(,)[]
-    | \b(?:list_tools|add_function|kernel_function|add_plugin|bind_tools|FastMCP|MCPServer|FunctionDeclaration)\b
-    | \bon_list_tools | \.mount\( | \b(?:tools|toolsets)\s*= | \bas\s+\w*tool | \bimport\b.*\b(?:function_|beta_)?tool\b
+      ^\s*@[\w.]*(?:\b|_)tools?\b | \.tool(?:_plain)?\( | \b(?:tool|(?:add|register|function|beta|async)_tool)\(
+    | (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration)(?:\(|\.from_|\.model_validate)
+    | ^\s*class\s.*\(.*(?:Tool|Toolkit|ToolSpec)\b | \b(?:on_)?list_tools\s*[(=] | \b(?:tools|toolsets)\s*=
+    | \b(?:add_function|kernel_function|add_plugin|bind_tools|create_tool_from_function|create_sdk_mcp_server)\b
+    | (?i:mcp\w*\.mount\(|\.mount\(.*(?:mcp|server|namespace)) | \bimport\b.*\b(?:function_|beta_)?tool\b
     | ["'](?:parameters|input_schema|inputSchema|json_schema|toolSpec)["']\s*: | \b(?:input_schema|inputSchema)\s*=
-    | \b(?:response_format|text_format|response_schema|response_model|output_type)\s*=\s*[A-Z{] | with_structured_output
+    | \b(?:response_format|text_format|response_schema|output_type)\s*=\s*[A-Z{] | with_structured_output
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 
 
