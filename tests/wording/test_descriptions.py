@@ -90,6 +90,7 @@ def test_undescribed_parameters_are_one_finding(lint):
         {"color": string(default="FFFFFF")},
         {"page_size": {"type": "integer"}},
         {"filter": string()},
+        {"order": string(default="asc")},
     ],
 )
 def test_parameters_that_speak_for_themselves_or_are_reported_as_vague_are_notes(lint, properties):

@@ -167,6 +167,17 @@ def test_the_help_says_what_a_catch_all_and_case_folding_accept_today(lint):
     assert "catch-all" in finding.help
 
 
+def test_a_documented_value_is_kept_beside_those_of_the_code(lint):
+    function = """
+        def move_ticket(stage: str):
+            "stage is 'new', 'solved' or 'spam'."
+            return {"new": 1, "solved": 2}[stage]
+    """
+    [finding] = lint(server(function), "free-string-enum")
+
+    assert values_of(finding) == "new solved spam"
+
+
 def test_special_cases_of_an_open_parameter_are_no_enum(lint):
     function = """
         def list_files(path: str):

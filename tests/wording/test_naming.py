@@ -156,6 +156,10 @@ def test_neighbours_that_differ_are_accepted(lint, one, other):
     assert lint(tool_list(tool(*one), tool(*other)), "ambiguous-tools") == []
 
 
+def test_an_alias_with_a_prefix_is_a_note(lint):
+    assert severities(lint(tool_list(tool("get_order"), tool("shop_get_order")), "ambiguous-tools")) == ["note"]
+
+
 def test_a_heading_shared_by_clear_names_is_one_note(lint):
     tools = [tool(name, "Part of the billing module.") for name in ("get_order", "pay_invoice", "list_refunds")]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import is_self_evident, is_vaguely_named, unexplained
+from schemalint.checks.prose.value_sets import is_free_string, value_set
 from schemalint.checks.text import listing
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.intents import DescribeParameters
@@ -24,12 +25,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     missing = [parameter for parameter in unexplained(tool, context) if not parameter.has("const")]
     if not missing:
         return
-    # The vaguely named are already a warning of vague-parameter-name.
-    unclear = [found for found in missing if not is_self_evident(tool, found) and not is_vaguely_named(found)]
+    unclear = [found for found in missing if not (is_self_evident(tool, found) or _has_own_rule(tool, found, context))]
     lost = [parameter for parameter in missing if tool.documented.get(parameter.name)]
     first = (lost or unclear or missing)[0]
     how = _HOW_TO_DESCRIBE[tool.profile.parameter_text].format(name=first.name)
-    names = listing(parameter.name for parameter in sorted(missing, key=lambda parameter: parameter not in unclear))
+    names = listing(dict.fromkeys(parameter.name for parameter in (*unclear, *missing)))
     yield Finding(
         f"`{tool.name}` does not describe {names}, so the model will guess what to pass",
         tool.span_of(*first.pointer),
@@ -42,6 +42,12 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         fix=_move_from_docstring(tool, lost),
         group="tools do not describe their parameters, so the model will guess what to pass",
     )
+
+
+def _has_own_rule(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Whether vague-parameter-name or free-string-enum warns of it, with a better remedy than prose."""
+    values = value_set(tool, parameter, context) if is_free_string(parameter) else None
+    return is_vaguely_named(parameter) or (values is not None and values.is_certain)
 
 
 def _move_from_docstring(tool: Tool, lost: list[Parameter]) -> Fix | None:

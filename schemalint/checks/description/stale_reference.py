@@ -120,10 +120,14 @@ def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
     documented, named = documented_parameters(text), named_parameters(text)
     if not (documented or named) or not _has_known_parameters(tool):
         return []
-    own = {leaf_name(parameter) for parameter in context.parameters(tool, nested=True)}
+    own = {leaf_name(parameter).strip("_") for parameter in context.parameters(tool, nested=True)}
     # Prose may speak of another tool's parameter; an `Args:` section may not.
     unknown = [*documented, *(name for name in named if not context.derive(_Names).knows(name))]
-    return [name for name in dict.fromkeys(unknown) if name not in own and name not in words("references.injected")]
+    return [
+        name
+        for name in dict.fromkeys(unknown)
+        if name.strip("_") not in own and name not in words("references.injected")
+    ]
 
 
 def _has_known_parameters(tool: Tool) -> bool:

@@ -13,6 +13,7 @@ from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import is_placeholder
 from schemalint.checks.prose.names import name_words
 from schemalint.checks.text import listing
+from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding, Severity
 from schemalint.model.span import Label
 from schemalint.model.tool import Server, Tool
@@ -68,6 +69,10 @@ def _synonyms() -> dict[str, str]:
 
 def _severity_of_twins(twins: list[Tool]) -> Severity:
     """A text that is true of all, such as a shared heading, leaves names that differ to do the job."""
+    shortest = min((tool.name for tool in twins), key=len)
+    is_alias = name_verb(shortest) and all(tool.name.endswith(shortest) for tool in twins)
+    if is_alias and len({name_verb(tool.name) for tool in twins}) == 1:
+        return "note"  # An alias with a prefix: whichever the model picks does the same.
     if len({_name_key(tool) for tool in twins}) < len(twins):
         return "warning"
     said = _content(twins[0])
@@ -107,4 +112,5 @@ def _finding(tools: list[Tool], reason: str, severity: Severity) -> Finding:
         severity,
         related=tuple(Label(tool.span, f"`{tool.name}`") for tool in (first, *others[:_MOST_RELATED])),
         tools=tuple(tool.name for tool in tools),
+        group=f"tools {reason}, so the model will mix them up",
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
@@ -43,18 +43,21 @@ def enum_values(parameter: Parameter) -> list[str]:
 
 
 def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | None:
-    """The values that the parameter is meant to take, where they can be told; the code has the last word."""
+    """The values that the parameter is meant to take, where they can be told."""
     choices = [choice for choice in tool.handler.choices if choice.parameter == parameter.name] if tool.handler else []
-    for choice in choices:
-        if choice.closed and len(choice.values) > 1:
-            return ValueSet(choice.values, "code", is_certain=True, choice=choice)
     said = (own_description(parameter), entry(tool, parameter, context), tool.documented.get(parameter.name))
     texts = [text for text in dict.fromkeys(said) if text]
-    if listed := max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None):
-        return _with_compared(listed, choices)
-    if not (choices or default_of(parameter)) or _is_open_by_name(parameter):
+    listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
+    for choice in choices:
+        if choice.closed and len(choice.values) > 1:
+            # An enum that lacks a documented value would break calls; one with a value too many breaks none.
+            return ValueSet(_united(choice.values, listed.values if listed else ()), "code", True, choice)
+    if not (listed or choices or default_of(parameter)) or any(map(phrases("choices.other_values").search, texts)):
         return None
-    if any(map(phrases("choices.examples").search, texts)):
+    if listed:
+        compared = [value for choice in choices for value in choice.values]
+        return listed._replace(values=_united(listed.values, compared), choice=next(iter(choices), None))
+    if _is_open_by_name(parameter) or any(map(phrases("choices.examples").search, texts)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
 
@@ -69,11 +72,9 @@ def known_values(tool: Tool, parameter: Parameter, context: Context) -> list[str
     return quoted_values(text) or next((list(listed.values) for listed in value_lists(text)), [])
 
 
-def _with_compared(listed: ValueSet, choices: list[Choice]) -> ValueSet:
-    """The code may know values that the prose leaves out."""
-    known = {"", *map(fold, listed.values)}
-    unlisted = dict.fromkeys(value for choice in choices for value in choice.values if fold(value) not in known)
-    return listed._replace(values=(*listed.values, *unlisted), choice=choices[0] if choices else None)
+def _united(values: tuple[str, ...], others: Iterable[str]) -> tuple[str, ...]:
+    known = {"", *map(fold, values)}
+    return (*values, *dict.fromkeys(other for other in others if fold(other) not in known))
 
 
 def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Context) -> Iterator[ValueSet]:
