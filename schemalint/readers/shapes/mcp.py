@@ -6,7 +6,7 @@ from schemalint.model.profile import Profile
 from schemalint.readers.shapes.shape import Match, Shape, has_schema
 from schemalint.readers.shapes.site import Site
 
-PROFILE = Profile(target="mcp", approval='"annotations": {"destructiveHint": true}')
+PROFILE = Profile(target="mcp", has_output_schema=True, approval='"annotations": {"destructiveHint": true}')
 _TOOL = Shape("mcp", PROFILE, ("inputSchema",), "invalid")
 _DUMPED_TOOL = _TOOL._replace(schema=("input_schema",))
 _MANIFEST_ENTRY = Shape("mcpb", Profile(target="mcp", carries_schema=False), without_schema="unknown")
