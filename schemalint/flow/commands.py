@@ -8,6 +8,7 @@ from schemalint.catalog.models import Program
 from schemalint.flow import marks
 from schemalint.flow.containers import as_sequence
 from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.merging import with_marks
 from schemalint.flow.safety import is_by_design, is_harmless
 from schemalint.flow.taint import Guards, Taint
 from schemalint.model.sinks import SinkKind
@@ -50,7 +51,8 @@ def command_exposures(words: Sequence[Data], programs: Mapping[str, Program], gu
             return
         is_value = _takes_value(option, program, programs["*"])
         if program.runs_after and operands >= program.runs_after:
-            yield from exposures("shell", word, guards)
+            is_whole = operands == program.runs_after
+            yield from exposures("shell", word if is_whole else with_marks(word, marks.EMBEDDED), guards)
         elif word.level == TAINTED and has_options:
             yield from _as_option(word, is_value, guards)
         option = word.texts[0] if len(word.texts) == 1 and not word.refs and not is_value else ""

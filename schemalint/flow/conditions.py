@@ -113,8 +113,7 @@ def _member(item: Data, container: Data) -> Data:
     if outcome is not None:
         return decided(outcome, item, container if container.texts else NONE_DATA)
     if is_trusted(container):
-        is_alphabet = container.text is not None
-        when_true = guard(item, marks.of_alphabet(container.text or "") if is_alphabet else marks.HARMLESS)
+        when_true = guard(item, _of_members(container))
         is_network = any(name.startswith("ipaddress.") for name in container.names)
         return verdict(when_true, guard(item, _URL) if is_network else NO_GUARDS, item)
     ancestors = [taint for taint in container.taints if taint.origin[-1] == FOLDER]
@@ -122,6 +121,15 @@ def _member(item: Data, container: Data) -> Data:
     absent = marks.without("/") if "/" in item.texts else 0
     absent |= marks.NO_PARENT if ".." in item.texts else 0
     return verdict(when_true, guard(container, absent), item, container)
+
+
+def _of_members(container: Data) -> int:
+    """What holds of whatever is found in it. A long list of single characters is an alphabet."""
+    if container.text is not None:
+        return marks.of_alphabet(container.text)
+    members = [inner.text or "" for inner in container.items or ()]
+    is_alphabet = len(members) > 8 and all(len(member) == 1 for member in members)
+    return marks.of_alphabet(members) if is_alphabet else marks.HARMLESS
 
 
 def _known_membership(item: Data, container: Data) -> bool | None:
@@ -141,7 +149,7 @@ def _known_membership(item: Data, container: Data) -> bool | None:
 
 
 def subset(data: Data, allowed: Data) -> Data:
-    return verdict(guard(element(data), marks.HARMLESS) if is_trusted(allowed) else NO_GUARDS, NO_GUARDS, data)
+    return verdict(guard(element(data), _of_members(allowed)) if is_trusted(allowed) else NO_GUARDS, NO_GUARDS, data)
 
 
 def character_test(data: Data, method: str) -> Data:

@@ -163,6 +163,8 @@ def as_sequence(data: Data) -> Data:
     """`list(data)`."""
     if data.items is not None and not data.refs and not data.taints:
         return data.but()
+    if data.text is not None:
+        return sequence(map(constant, data.text))
     if data.fields is not None and is_exact(data):
         return sequence(map(key_data, data.fields))
     if data.items is not None:

@@ -185,6 +185,8 @@ def _slice(frame: Frame, container: Data, node: ast.Slice) -> Data:
     if len(known) == 3 and all(it is None or isinstance(it, int) for it in known) and known[2] != 0:
         if container.text is not None:
             return constant(container.text[slice(*known)]).but(taints=container.taints, soft=container.soft)
+        if known[:2] in ([None, 1], [0, 1]) and container.items is None:
+            return containers.entry(container, constant(0))
         if container.items is not None and containers.is_exact(container) and not container.labels:
             return sequence(container.items[slice(*known)])
     return containers.sliced(container)

@@ -12,8 +12,9 @@ from schemalint.flow.events import Entered, Run
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import flattened, join, join_all, map_taints, shallow
 from schemalint.flow.state import State, outcome_of
+from schemalint.flow.strings import JOINED_STEP
 from schemalint.flow.syntax import is_stub, last_name, parameters_in
-from schemalint.flow.taint import NO_GUARDS, both
+from schemalint.flow.taint import NO_GUARDS, Taint, both
 from schemalint.python.values import NONE, UNKNOWN, Function, Site
 
 MAX_CALL_DEPTH = 40
@@ -43,9 +44,12 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
         run = _walk(frame, function, entered, is_tainted)
         if run.exhausted is None or is_tainted:
             runs[key] = run
+        result = run.result
+    else:
+        result = _retraced(run.result, variables) if is_tainted else run.result
     frame.run.events.append(Entered(frame.site(node), frame.block, run, arguments))
     _apply(frame, function, run, given)
-    return run.result
+    return result
 
 
 def _apply(frame: Frame, function: Function | Closure, run: Run, given: Mapping[str, Data]) -> None:
@@ -84,6 +88,22 @@ def _traced(
         return map_taints(data, lambda taint: taint.stepped(site, f"passed to `{callee}` as `{name}`"))
 
     return {name: stepped(name, data) if name in given else data for name, data in variables.items()}
+
+
+def _retraced(result: Data, variables: Mapping[str, Data]) -> Data:
+    """A remembered result tells the way of the call that first made it, which is not this one's."""
+    if result.level != TAINTED:
+        return result
+    traces = {taint.parameter: taint.trace for data in variables.values() for taint in data.all_taints()}
+
+    def retraced(taint: Taint) -> Taint:
+        if not taint.parameter or taint.parameter not in traces:
+            return taint
+        last, trace = taint.trace, traces[taint.parameter]
+        is_joined_inside = last and last.message == JOINED_STEP and trace and trace.message != JOINED_STEP
+        return taint._replace(trace=last._replace(previous=trace) if last and is_joined_inside else trace)
+
+    return map_taints(result, retraced)
 
 
 def _walk(caller: Frame, function: Function | Closure, variables: dict[str, Data], is_tainted: bool) -> Run:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from schemalint.flow import conditions, containers, marks, matching, strings
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, chained, element, entry, sequence
-from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data
+from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, constant
 from schemalint.flow.events import Called, Read
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, with_marks
@@ -95,7 +95,7 @@ def _tidied(text: Data, name: str, argument: Data) -> Data:
 def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
     first, second = event.arguments.get(0), event.arguments.get(1, "default")
     if first is None:
-        return _view(data, name, event.arguments, frame)
+        return _view(frame, event, data, name)
     match name:
         case "get" | "pop":
             return look_up(frame, event.site, data, first, second or (NONE_DATA if name == "get" else None))
@@ -121,7 +121,8 @@ def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | 
     return NONE_DATA
 
 
-def _view(data: Data, name: str, arguments: Arguments, frame: Frame) -> Data | None:
+def _view(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
+    arguments = event.arguments
     match name:
         case "items":
             return containers.pairs(data)
@@ -130,6 +131,8 @@ def _view(data: Data, name: str, arguments: Arguments, frame: Frame) -> Data | N
         case "values":
             is_known = data.fields is not None and containers.is_exact(data)
             return sequence((data.fields or {}).values()) if is_known else sequence((), (containers.values(data),))
+        case "getvalue":
+            return data if data.items is None else strings.join_items(constant(""), data, event.site)
         case "copy":
             return data.but()
         case "pop" | "popleft":

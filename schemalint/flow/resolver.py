@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import string
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,11 @@ from schemalint.python.values import UNKNOWN, Class, Const, External, Function, 
 if TYPE_CHECKING:
     from schemalint.flow.walker import Walker
 
-_SEPARATORS = ("os.sep", "os.path.sep")
+_STRINGS = {
+    **dict.fromkeys(("os.sep", "os.path.sep"), "/"),
+    "os.pardir": "..",
+    **{f"string.{name}": getattr(string, name) for name in ("ascii_letters", "ascii_lowercase", "digits", "hexdigits")},
+}
 _SHAPELESS = ("builtins.", "typing.", "collections.", "types.")
 _SEQUENCES = ("list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "AsyncIterator")
 _MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping")
@@ -156,7 +161,7 @@ def _instance(kind: Value) -> Data:
 
 
 def foreign(name: str, constants: tuple[object, ...] = ()) -> Data:
-    return constant("/") if name in _SEPARATORS else Data((Foreign(name, constants),))
+    return constant(_STRINGS[name]) if name in _STRINGS else Data((Foreign(name, constants),))
 
 
 def is_definite(value: Value) -> bool:

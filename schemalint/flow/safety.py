@@ -47,6 +47,9 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
             if not _PICKS_HOST.fullmatch(taint.before) or (not taint.before and lacks(":.")):
                 return True
             return lacks("/#?@") and any(_IS_SUBDOMAIN.search(text) for text in whole.texts)
+        case "deserialize":
+            # The files of the server's own folder are trusted.
+            return bool(proved & marks.SAFE_FOR["path"])
         case "template":
             return lacks("{") and taint.before.count("{{") <= taint.before.count("}}")
     return False

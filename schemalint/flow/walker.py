@@ -66,7 +66,8 @@ class Walker:
     def inside(self, run: Run) -> Iterator[None]:
         outer, self.resolver.files = self.resolver.files, run.files
         self._runs.append(run)
-        self.stack.append(run.site.node)
+        # A tool's root run has the site of its function, and is no call of it.
+        self.stack.append(run.site.node if len(self._runs) > 1 else run.site.module.tree)
         try:
             yield
         except RecursionError:

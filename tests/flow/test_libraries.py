@@ -52,7 +52,6 @@ SINKS = [
     ("template by design", "from flask import render_template_string\nrender_template_string(x)"),
     ("deserialize", "import io\npickle.load(io.BytesIO(bytes.fromhex(x)))"),
     ("deserialize", "import joblib\njoblib.load(x)"),
-    ("deserialize", "with open(os.path.basename(x), 'rb') as f:\n    pickle.load(f)"),
     ("deserialize, path by design", "import numpy\nnumpy.load(x, allow_pickle=True)"),
 ]
 LOOK_ALIKES = [
@@ -76,6 +75,7 @@ LOOK_ALIKES = [
     "subprocess.run(['ls'], cwd='.', env={'A': x}, input=y)",
     "subprocess.run(['echo', x])",
     "import git\ngit.Repo('.').git.log(author=x)",
+    "import joblib\njoblib.load(ROOT / os.path.basename(x))",
     "import torch\ntorch.load('model.pt', map_location=x)",
     "jinja2.Environment().get_template('a').render(x=x)",
 ]

@@ -1,0 +1,80 @@
+"""Large and hostile code is analysed to the end, or the run says that it was not."""
+
+import pytest
+
+import schemalint
+from schemalint.flow import walker
+
+TOOL = "import os\nfrom mcp.server.fastmcp import FastMCP\nmcp = FastMCP('test')\n@mcp.tool()\ndef tool(x: str):\n"
+
+
+def test_two_thousand_elifs(verdict):
+    arms = "".join(f"elif x == 'v{i}':\n    q = 'c{i}'\n" for i in range(2000))
+
+    assert verdict(f"if x == '':\n    q = ''\n{arms}else:\n    q = x\ndb.execute('A ' + q)") == "sql"
+
+
+@pytest.mark.parametrize("term", ["'a'", "x", "y.strip()"])
+def test_two_thousand_concatenations(verdict, term):
+    assert verdict("os.system('ls ' + " + f"{term} + " * 2000 + "x)") == "shell"
+
+
+def test_two_thousand_optional_additions(verdict):
+    additions = "".join(f"if n > {i}:\n    q += f' a{i} {{x}}'\n    words += ['-m', y]\n" for i in range(2000))
+
+    assert verdict(f"q, words = 'A', ['git']\n{additions}db.execute(q)") == "sql"
+
+
+def test_functions_that_all_call_each_other(verdict):
+    calls = " + ".join(f"f{i}(v + '{i}')" for i in range(25))
+    helpers = "".join(f"def f{i}(v):\n    if len(v) > 9:\n        return v\n    return {calls}\n" for i in range(25))
+
+    assert verdict("os.system('ls ' + f0(x))", helpers) == "shell"
+
+
+def test_calls_that_double_at_every_level(verdict):
+    helpers = "".join(f"def f{i}(v):\n    return f{i + 1}(v + 'a') + f{i + 1}('b' + v)\n" for i in range(30))
+
+    assert verdict("os.system('ls ' + f0(x))", helpers + "def f30(v):\n    return v") == "shell"
+
+
+def test_values_that_double_at_every_step(verdict):
+    doubling = "s = s + s\nd = [d, d, {'a': d}]\nt = t.replace('a', 'aaaa')\n" * 200
+
+    assert verdict(f"s = d = x\nt = 'a' * 10**10 + 'a'\n{doubling}os.system('ls ' + s + str(d) + t)") == "shell"
+
+
+def test_deeply_nested_loops(verdict):
+    loops = "".join(f"{' ' * i}v{i} = ''\n{' ' * i}for i{i} in items:\n{' ' * (i + 1)}v{i} = x\n" for i in range(18))
+
+    assert verdict(f"{loops}{' ' * 18}os.system('ls ' + v0)") == "shell"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("(a+)+", ""),
+        ("(.*a){99999}", "shell"),
+        ("(a|bc)" * 300, ""),
+        ("(" * 3000, "shell"),
+        ("a{99999999999999}", "shell"),
+    ],
+)
+def test_catastrophic_and_broken_patterns(verdict, pattern, expected):
+    assert verdict(f"assert re.fullmatch({pattern!r}, x)\nos.system('ls ' + x)") == expected
+
+
+def test_too_many_nested_calls_is_a_problem(project):
+    chain = "".join(f"def f{i}(v):\n    f{i + 1}(v)\n" for i in range(60))
+    [problem] = schemalint.check(project(f"{TOOL}    f0(x)\n{chain}")).problems
+
+    assert "`tool`" in problem.message
+    assert "40 nested calls" in problem.message
+
+
+def test_too_many_steps_is_a_problem_and_keeps_what_was_found(project, monkeypatch):
+    monkeypatch.setattr(walker, "MAX_STEPS", 50)
+    report = schemalint.check(project(TOOL + "    os.system('ls ' + x)\n" + "    y = x\n" * 60), select=["sink"])
+
+    assert [finding.rule for finding in report.findings] == ["shell-injection"]
+    assert "50 data-flow steps" in report.problems[0].message
