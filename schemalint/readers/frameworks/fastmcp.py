@@ -63,7 +63,7 @@ def install(registry: Registry) -> None:
 def _style(registry: Registry) -> Style:
     pin = registry.pin("fastmcp")
     style = _STYLE
-    if not pin.reaches(4):
+    if not pin.reaches(4, 1):
         style = style._replace(read_docstring=_parsed_if_it_has_arguments)
     if not pin.reaches(3, 2, 4):
         style = style._replace(read_docstring=dedented, profile=style.profile._replace(parameter_text="field"))

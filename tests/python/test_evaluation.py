@@ -1,0 +1,90 @@
+"""Computed descriptions are compared with what Python itself computes."""
+
+import pytest
+
+import schemalint
+
+TEMPLATE = """
+import enum, functools, inspect, json, os, textwrap, typing
+class Size(enum.Enum):
+    SMALL = "s"
+    LARGE = "l"
+LIMITS = {{"rooms": (3, 30), "desks": (1, 5)}}
+{setup}
+TEXT = {expression}
+"""
+TOOL = "\nfrom fastmcp import FastMCP\n@FastMCP().tool(description=TEXT)\ndef book(): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("setup", "expression"),
+    [
+        ("", "', '.join(size.value for size in Size)"),
+        ("", "f'{Size.SMALL} {Size.LARGE.name!r:>9} {Size(\"s\").name} {2**10:,}'"),
+        ("", "'%s of %d' % ('one', 2) + '{0}{x}{0}'.format(1, x=2)"),
+        ("", "str(sorted(LIMITS, reverse=True)) + str([*zip(LIMITS, range(9))][-1:])"),
+        ("", "textwrap.dedent('  a\\n   b').strip().title().replace('A', 'c')"),
+        ("", "json.dumps({**{'a': 1}, 'b': [None]} | {'c': len(LIMITS)})"),
+        ("", "' or '.join(typing.get_args(typing.Literal['a', 'b']))"),
+        ("def limit(count, seconds): return f'{count} in {seconds}s'", "limit(*LIMITS['rooms'])"),
+        ("first, *rest = 'a b c'.split()", "first + ''.join(reversed(rest))"),
+        ("class A:\n    @property\n    def text(self): return 'a'\nclass B(A): pass", "B().text"),
+        ("def tag(text, *, mark='!'): return text + mark", "functools.partial(tag, mark='?')('a')"),
+        ("def fact(n): return 1 if n < 2 else n * fact(n - 1)", "str(fact(3))"),
+        ("parts = []\nfor n in range(9):\n    if n == 2: break\n    parts += [str(n)]", "'-'.join(parts)"),
+        ("def f():\n    '''One.\n\n    Two.'''", "inspect.getdoc(f)"),
+    ],
+)
+def test_computes_what_python_does(tools, setup, expression):
+    code = TEMPLATE.format(setup=setup, expression=expression)
+    real = {}
+    exec(code, real)
+
+    tool = tools(code + TOOL)["book"]
+
+    assert (tool.description, tool.unresolved) == (real["TEXT"], ())
+
+
+@pytest.mark.parametrize(
+    ("setup", "expression", "shown"),
+    [
+        ("", "os.environ['TEXT']", None),
+        ("", "f'Rooms in {os.environ[\"CITY\"]}.'", "Rooms in …."),
+        ("", "os.getenv('TEXT', 'Rooms.')", "Rooms."),
+        ("", "'a' if os.getenv('X') else 'b'", "a"),
+        ("", "' '.join({'a', 'b'})", "a b"),
+        ("n = 0\nwhile os.getenv('X'):\n    n += 1", "str(n)", "1"),
+        ("", "'x' * 10**10", None),
+        ("", "f'{1:>9999999999}'", None),
+        ("text = 'x'\nfor _ in range(99):\n    text += text", "text", None),
+        ("def grow(): return grow() + grow()", "grow()", None),
+    ],
+)
+def test_marks_what_it_cannot_know(tools, setup, expression, shown):
+    tool = tools(TEMPLATE.format(setup=setup, expression=expression) + TOOL)["book"]
+
+    assert (tool.description, tool.unresolved) == (shown, ("description",))
+
+
+def test_follows_long_chains(tools):
+    branches = "".join(f"elif os.getenv('X') == '{n}':\n    pass\n" for n in range(2000))
+    code = f"import os\nif False:\n    pass\n{branches}TEXT = " + " + ".join(["'a'"] * 2000)
+
+    assert tools(code + TOOL)["book"].description == "a" * 2000
+
+
+def test_says_when_it_runs_out_of_steps(project):
+    loops = "for a in range(50000):\n    for b in range(50000):\n        c = a + b\n"
+
+    report = schemalint.check(project(f"TEXT = 'a'\n{loops}{TOOL}"))
+
+    assert [(problem.line, "evaluation steps" in problem.message) for problem in report.problems] == [(2, True)]
+    assert [rated.tool.name for rated in report.tools] == ["book"]
+
+
+def test_never_runs_the_code(tools, tmp_path):
+    marker = tmp_path / "ran"
+
+    tools(f"open({str(marker)!r}, 'w').close()\nTEXT = 'a'{TOOL}")
+
+    assert not marker.exists()

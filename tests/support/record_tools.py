@@ -1,0 +1,154 @@
+"""Prints the tools that a real framework makes of a conformance case. Runs in that framework's own environment.
+
+python record_tools.py FRAMEWORK CASE_FOLDER
+"""
+
+import asyncio
+import importlib
+import json
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+
+def definition(name, description, schema):
+    return {"name": name, "description": description, "inputSchema": schema}
+
+
+def from_openai(function):
+    return definition(function["name"], function.get("description"), function["parameters"])
+
+
+def from_mcp(tools):
+    dumped = (tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools)
+    kept = ("name", "description", "inputSchema", "outputSchema", "annotations")
+    return [{"description": None, **{key: tool[key] for key in kept if key in tool}} for tool in dumped]
+
+
+def only(entry, *classes):
+    """The last object of these classes that the entry module holds, directly, in an attribute or from a factory."""
+    values = [*vars(entry).values()]
+    values += [factory() for name, factory in vars(entry).items() if name == "build_server"]
+    values += [vars(value).get("mcp") for value in values if type(value).__module__ == entry.__name__]
+    return [value for value in values if isinstance(value, classes)][-1]
+
+
+async def list_over_mcp(server):
+    if version("mcp").startswith("1."):
+        from mcp.shared.memory import create_connected_server_and_client_session as connect
+    else:
+        from mcp import Client as connect
+    async with connect(server) as client:
+        return from_mcp((await client.list_tools()).tools)
+
+
+async def mcp(entry):
+    import mcp.server as sdk
+
+    return await list_over_mcp(only(entry, sdk.Server, getattr(sdk, "MCPServer", None) or sdk.FastMCP))
+
+
+async def fastmcp(entry):
+    from fastmcp import Client, FastMCP
+
+    async with Client(only(entry, FastMCP)) as client:
+        return from_mcp(await client.list_tools())
+
+
+async def claude_agent_sdk(entry):
+    return await list_over_mcp(entry.server["instance"])
+
+
+async def langchain_core(entry):
+    from langchain_core.utils.function_calling import convert_to_openai_tool
+
+    return [from_openai(convert_to_openai_tool(tool)["function"]) for tool in entry.TOOLS]
+
+
+async def openai_agents(entry):
+    from agents.models.openai_responses import Converter
+
+    return [from_openai(tool) for tool in Converter.convert_tools(entry.agent.tools, []).tools]
+
+
+async def pydantic_ai_slim(entry):
+    from pydantic_ai.models.test import TestModel
+
+    model = TestModel(call_tools=[])
+    await entry.agent.run("", model=model)
+    tools = model.last_model_request_parameters.function_tools
+    return [definition(tool.name, tool.description, tool.parameters_json_schema) for tool in tools]
+
+
+async def anthropic(entry):
+    sent = (tool.to_dict() for tool in entry.TOOLS)
+    return [definition(tool["name"], tool["description"], tool["input_schema"]) for tool in sent]
+
+
+async def smolagents(entry):
+    from smolagents.models import get_tool_json_schema
+
+    return [from_openai(get_tool_json_schema(tool)["function"]) for tool in entry.TOOLS]
+
+
+async def llama_index_core(entry):
+    return [from_openai(tool.metadata.to_openai_tool()["function"]) for tool in entry.TOOLS]
+
+
+async def strands_agents(entry):
+    specs = (tool.tool_spec for tool in entry.TOOLS)
+    return [definition(spec["name"], spec["description"], spec["inputSchema"]["json"]) for spec in specs]
+
+
+async def google_adk(entry):
+    declared = [tool._get_declaration() for tool in await entry.root_agent.canonical_tools()]
+    return [definition(tool.name, tool.description, tool.parameters_json_schema) for tool in declared]
+
+
+async def autogen_core(entry):
+    return [from_openai(tool.schema) for tool in entry.TOOLS]
+
+
+async def semantic_kernel(entry):
+    from semantic_kernel.connectors.ai.function_calling_utils import kernel_function_metadata_to_function_call_format
+
+    functions = entry.kernel.get_full_list_of_function_metadata()
+    return [from_openai(kernel_function_metadata_to_function_call_format(each)["function"]) for each in functions]
+
+
+async def crewai(entry):
+    from crewai.utilities.agent_utils import convert_tools_to_openai_schema
+
+    return [from_openai(tool["function"]) for tool in convert_tools_to_openai_schema(entry.TOOLS)[0]]
+
+
+async def haystack_ai(entry):
+    return [from_openai(tool.tool_spec) for tool in entry.TOOLS]
+
+
+async def agno(entry):
+    from agno.tools import Function, Toolkit
+
+    functions = []
+    for tool in entry.agent.tools:
+        if isinstance(tool, Toolkit | Function):
+            for function in tool.functions.values() if isinstance(tool, Toolkit) else [tool]:
+                function.process_entrypoint()
+                functions.append(function)
+        else:
+            functions.append(Function.from_callable(tool))
+    return [from_openai(function.to_dict()) for function in functions]
+
+
+def main(framework, folder):
+    os.environ.update(OPENAI_API_KEY="unused", OTEL_SDK_DISABLED="true", CREWAI_DISABLE_TELEMETRY="true")
+    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "false"
+    sys.path[:0] = [folder, str(Path(folder).parents[1])]
+    entry = next(name for name in ("main", "server", "agent", "tools") if Path(folder, f"{name}.py").exists())
+    tools = asyncio.run(globals()[framework.replace("-", "_")](importlib.import_module(entry)))
+    print(json.dumps({"framework": framework, "version": version(framework), "tools": tools}, indent=1))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
