@@ -80,6 +80,9 @@ def _parsed_if_it_has_arguments(text: str) -> Docstring:
 def _define(registry: Registry, function: Value, call: Call) -> FunctionTool:
     tool = FunctionTool(registry, _style(registry), call.site, function)
     tool.hide({text_of(name) for name in iterate(call.keywords.get("exclude_args", UNKNOWN))[0]})
+    for schema in tool.schema.get("properties", {}).values():
+        if schema.get("default", ...) is None and schema.get("type") not in (None, "null"):
+            del schema["default"]
     tool.override(call.argument(0, "name", "name_or_fn"), call.keywords.get("description"))
     tool.set_annotations(call.keywords.get("annotations"))
     if "output_schema" in call.keywords:
