@@ -32,7 +32,7 @@ def verdict(when_true: Guards | None, when_false: Guards | None, *operands: Data
     soft = False
     for operand in operands:
         soft |= operand.soft
-        if operand.level == TAINTED:
+        if operand.level:
             taints += as_number(operand).taints
     refs = (FALSE,) if when_true is None else (TRUE,) if when_false is None else (TRUE, FALSE)
     return Data(refs, (), taints, when_true, when_false, soft and len(refs) == 1)
@@ -52,7 +52,7 @@ def guard(data: Data, proved: int) -> Guards:
 
 def is_trusted(data: Data) -> bool:
     """Whether the model has no say in it, beyond picking a number or one of the author's constants."""
-    return data.level != TAINTED or not any(it.parameter and ~it.marks & marks.HARMLESS for it in data.all_taints())
+    return data.level != TAINTED
 
 
 def compare(operator: ast.cmpop, left: Data, right: Data) -> Data:
@@ -86,7 +86,7 @@ def _equal(left: Data, right: Data) -> Data:
 
 def _is_none(data: Data) -> Data:
     may_be_none = any(ref is NONE or ref is UNKNOWN or type(ref) in (Foreign, Object, Instance) for ref in data.refs)
-    if not may_be_none and data.level != TAINTED:
+    if not may_be_none and not data.level:
         return decided(False, data)
     return verdict(data.when_false or NO_GUARDS, data.when_true or NO_GUARDS, data)
 
@@ -95,7 +95,7 @@ def _like(data: Data, other: Data) -> Guards:
     """A value that equals another is as harmless as that one."""
     proved = marks.HARMLESS
     for taint in other.all_taints():
-        if taint.parameter:
+        if taint.is_free:
             proved &= taint.marks
     return guard(data, proved)
 
@@ -134,7 +134,7 @@ def _of_members(container: Data) -> int:
 
 def _known_membership(item: Data, container: Data) -> bool | None:
     wanted = item.constants
-    if wanted is None or len(wanted) != 1 or container.level == TAINTED:
+    if wanted is None or len(wanted) != 1 or container.parameters:
         return None
     if container.text is not None:
         return wanted[0] in container.text if isinstance(wanted[0], str) else None

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from schemalint.flow.marks import SAFE_FOR_ALL
 from schemalint.flow.taint import NO_GUARDS, Guards, Taint
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Class, Const, Function, Instance, Value, key_of
 
@@ -70,6 +71,7 @@ class Data:
         "level",
         "refs",
         "rest",
+        "size",
         "soft",
         "taints",
         "texts",
@@ -109,34 +111,37 @@ class Data:
         self.keys = keys
         """A mapping's unknown keys."""
         self._key: tuple[Any, ...] | None = None
-        level = depth = 0
+        level = depth = size = 0
         for taint in taints:
-            level = TAINTED if taint.parameter else level or LABELLED
+            is_free = taint.parameter and taint.marks & SAFE_FOR_ALL != SAFE_FOR_ALL
+            level = TAINTED if is_free else level or LABELLED
         if items or rest or fields or keys or (refs and type(refs[0]) in (Bound, Closure)) or len(refs) > 1:
-            for inner in self._held():
+            for inner in self.held():
+                size += inner.size
                 if inner.level > level:
                     level = inner.level
                 if inner.depth >= depth:
                     depth = inner.depth + 1
         self.level: int = level
-        """`TAINTED` if an argument is anywhere in it, else `LABELLED` if a label is."""
+        """`TAINTED` if a free argument is anywhere in it, else `LABELLED` if a label or a harmless argument is."""
         self.depth: int = depth
+        self.size: int = size + len(taints)
+        """How many taints it holds, counting repeats."""
 
     def but(self, **changes: Any) -> Data:
-        parts = {
-            "refs": self.refs,
-            "texts": self.texts,
-            "taints": self.taints,
-            "when_true": self.when_true,
-            "when_false": self.when_false,
-            "soft": self.soft,
-            "items": self.items,
-            "rest": self.rest,
-            "fields": self.fields,
-            "keys": self.keys,
-            **changes,
-        }
-        return Data(**parts)
+        get = changes.get
+        return Data(
+            get("refs", self.refs),
+            get("texts", self.texts),
+            get("taints", self.taints),
+            get("when_true", self.when_true),
+            get("when_false", self.when_false),
+            get("soft", self.soft),
+            get("items", self.items),
+            get("rest", self.rest),
+            get("fields", self.fields),
+            get("keys", self.keys),
+        )
 
     def contents(self) -> list[Data]:
         """Its items, keys, values and attributes."""
@@ -147,7 +152,8 @@ class Data:
             found.append(self.keys)
         return found
 
-    def _held(self) -> list[Data]:
+    def held(self) -> list[Data]:
+        """Its contents, and what the functions that it may be have captured or been given."""
         found = self.contents()
         for ref in self.refs:
             if type(ref) is Bound:

@@ -45,7 +45,7 @@ class Declarations:
         found = import_module(self._resolver.interpreter, node.module or "", node.level, importer)[-1]
         return found if isinstance(found, Module) else None
 
-    def global_variable(self, module: Module, name: str, known: Data) -> Data:
+    def global_variable(self, module: Module, name: str, known: Data, is_definite: bool) -> Data:
         """`known` is its value once the module has been imported."""
         if module not in self._globals:
             self._index(module)
@@ -54,10 +54,12 @@ class Declarations:
             node, original = self._imports[module][name]
             source = self.source_of(node, module)
             return self._resolver.module_member(source, original) if source else known
+        if is_definite and not any(it.function for it in assignments):
+            return known
         first = [self._value(it, module.scope) for it in assignments if it.function is None]
         later = [self._value(it, module.scope) for it in assignments if it.function]
         # The interpreter follows several assignments in order, which this does not.
-        initial = first[0] if len(first) == 1 and not first[0].is_opaque else known
+        initial = first[0] if len(first) == 1 and not first[0].is_opaque and not is_definite else known
         initial = _with_types(initial, self._types(assignments, module.scope) + first)
         return _changeable(initial, later)
 

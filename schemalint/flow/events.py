@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from schemalint.flow.data import NONE_DATA, Arguments, Data
 from schemalint.flow.taint import Guards
@@ -45,6 +45,9 @@ class Called(NamedTuple):
     @property
     def method(self) -> str:
         return self.names[0].rpartition(".")[2]
+
+    def inputs(self) -> list[Data]:
+        return [*self.arguments.values(), self.receiver] if self.receiver else self.arguments.values()
 
 
 class Entered(NamedTuple):
@@ -129,7 +132,19 @@ Labeller = Callable[[Called | Read | Caught], str | None]
 class Run:
     """One walk through one function."""
 
-    __slots__ = ("events", "exhausted", "files", "guards", "parameters", "result", "returns", "site", "updates")
+    __slots__ = (
+        "events",
+        "exhausted",
+        "files",
+        "globals",
+        "guards",
+        "parameters",
+        "reaches_sink",
+        "result",
+        "returns",
+        "site",
+        "updates",
+    )
 
     def __init__(self, site: Site, parameters: Mapping[str, Data]) -> None:
         self.site = site
@@ -140,8 +155,12 @@ class Run:
         self.returns = True
         """False if every path raises."""
         self.guards: Guards = {}
-        self.updates: Mapping[Any, Data] = {}
-        """The new values of the arguments, captured variables and globals that it changed."""
+        self.updates: Mapping[str, Data] = {}
+        """The new values of the arguments and captured variables that it changed."""
+        self.globals: Mapping[tuple[str, str], Data] | None = None
+        """The globals that hold an argument, if it changed any."""
+        self.reaches_sink = False
+        """It, or a function that it calls, gives an argument to a call that may be a sink."""
         self.files: set[str] = set()
         self.exhausted: str | None = None
 

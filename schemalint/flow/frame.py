@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode
 from schemalint.flow.events import Block, Called, Caught, Read, Run
-from schemalint.flow.merging import settled, shallow
+from schemalint.flow.merging import guarded, shallow
 from schemalint.flow.state import State
 from schemalint.flow.syntax import names_in
 from schemalint.flow.taint import Guards, Step, Taint, both
@@ -116,11 +116,13 @@ class Frame:
     def _share(self, name: str, data: Data) -> None:
         key, state = (self.module.path, name), self.state
         if data.level == TAINTED or key in state.globals:
-            state.globals = {**state.globals, key: settled(data, state.guards)}
+            state.globals = {**state.globals, key: guarded(data, state.guards)}
 
     def observed(self, event: Called | Read | Caught, result: Data) -> Data:
         """Record an event, and give its result the label that the observer chooses."""
         self.run.events.append(event)
+        if type(event) is Called and any(map(self.walker.models.sinks_for, event.names)):
+            self.run.reaches_sink |= any(data.level == TAINTED for data in event.inputs())
         label = self.walker.labeller(event)
         if label is None:
             return result

@@ -3,24 +3,33 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, values
-from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, constant
+from schemalint.flow.data import (
+    HOLE,
+    NONE_DATA,
+    TAINTED,
+    UNKNOWN_DATA,
+    Arguments,
+    Closure,
+    Data,
+    FunctionNode,
+    constant,
+)
 from schemalint.flow.events import Entered, Run
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import flattened, join, join_all, map_taints, shallow
+from schemalint.flow.merging import flattened, guarded, join, join_all, map_taints, shallow
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.strings import JOINED_STEP
 from schemalint.flow.syntax import is_stub, last_name, parameters_in
-from schemalint.flow.taint import NO_GUARDS, Taint, both
+from schemalint.flow.taint import NO_GUARDS, Guards, Taint, both, distinct, is_altered, vague
 from schemalint.python.values import NONE, UNKNOWN, Function, Site
 
 MAX_CALL_DEPTH = 40
 _MAX_RECURSION = 3
-_MAX_VARIANTS = 24
-_GLOBALS = object()
+_MAX_VARIANTS = 8
+_MAX_CONSTANT_VARIANTS = 64
 _DEPENDENCY_MARKERS = ("Depends", "Resolve", "Security")
 
 
@@ -28,53 +37,53 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
     walker, state = frame.walker, frame.state
     given = _bound_arguments(frame, function, arguments, node)
     variables = {**dict(function.captured), **given} if isinstance(function, Closure) else given
-    is_recursive = function.node in walker.stack
-    if is_recursive or walker.variants[function.node] > _MAX_VARIANTS:
-        variables = {name: _generalised(data) for name, data in variables.items()}
+    if state.guards:
+        variables = {name: guarded(data, state.guards) for name, data in variables.items()}
+    variants = walker.variants[function.node]
+    if variants > _MAX_VARIANTS or function.node in walker.stack:
+        keeps_constants = variants <= _MAX_CONSTANT_VARIANTS
+        variables = {name: _generalised(data, keeps_constants) for name, data in variables.items()}
     is_tainted = bool(state.globals) or any(data.level == TAINTED for data in variables.values())
-    key: Hashable = (function.node, function.scope, walker.lifespan, *variables.values())
-    if is_tainted:
-        key = (key, *state.guards.items(), *state.globals.items())
-    runs = walker.tainted_runs if is_tainted else walker.clean_runs
-    run = runs.get(key)
+    key = (function.node, function.scope, walker.lifespan, *variables.values(), *state.globals.items())
+    run = walker.shared_runs.get(key) or walker.own_runs.get(key)
+    is_remembered = run is not None
     if run is None:
         if walker.stack.count(function.node) >= _MAX_RECURSION or not walker.may_descend(frame, is_tainted):
             return join_all(map(flattened, given.values()))
-        entered = _traced(variables, given, function, frame.site(node)) if is_tainted else variables
-        run = _walk(frame, function, entered, is_tainted)
-        if run.exhausted is None or is_tainted:
-            runs[key] = run
-        result = run.result
-    else:
-        result = _retraced(run.result, variables) if is_tainted else run.result
+        run = _walk(frame, function, _traced(variables, given, function, frame.site(node)))
+        # The traces that end in it are this tool's, and another tool has a budget of its own.
+        (walker.own_runs if run.reaches_sink or run.exhausted or state.globals else walker.shared_runs)[key] = run
     frame.run.events.append(Entered(frame.site(node), frame.block, run, arguments))
     _apply(frame, function, run, given)
-    return result
+    return _retraced(run.result, variables) if is_remembered else run.result
 
 
 def _apply(frame: Frame, function: Function | Closure, run: Run, given: Mapping[str, Data]) -> None:
     state = frame.state
     frame.walker.resolver.files |= run.files
     frame.run.exhausted = frame.run.exhausted or run.exhausted
+    frame.run.reaches_sink |= run.reaches_sink
     state.alive &= run.returns
     state.guards = both(state.guards, run.guards)
+    state.globals = state.globals if run.globals is None else run.globals
     for name, data in run.updates.items():
-        if name is _GLOBALS:
-            state.globals = {**state.globals, **(data.fields or {})}
-        elif name in given:
-            frame.changed.append((given[name], data))
-        elif isinstance(function, Closure) and isinstance(name, str) and name in state.variables:
+        if name in given:
+            frame.changed.append((given[name], _retraced(data, given)))
+        elif isinstance(function, Closure) and name in state.variables:
             frame.mutate(name, data)
 
 
-def _generalised(data: Data) -> Data:
+def _generalised(data: Data, keeps_constants: bool) -> Data:
     """Without the details that would make every further call look new."""
-    if not data.level:
-        return UNKNOWN_DATA if data.texts and not data.refs else data if data.depth < 3 else UNKNOWN_DATA
-    simpler = map_taints(data, lambda taint: taint._replace(origin=taint.origin[:5], before=taint.before[:24]))
-    if simpler.depth > 2 and not simpler.refs:
-        return flattened(simpler)
-    return simpler.but(texts=tuple(text[:24] for text in simpler.texts[:1]), when_true=NO_GUARDS, when_false=NO_GUARDS)
+    if data.level != TAINTED:
+        is_kept = data.depth < 3 if data.refs else keeps_constants and data.text is not None and len(data.text) < 64
+        return data if is_kept else UNKNOWN_DATA
+    if data.depth > 1 and not data.refs:
+        data = flattened(data) if data.items is None else sequence((), (flattened(data),))
+    data = map_taints(data, lambda taint: vague(taint)._replace(before=HOLE * bool(taint.before)))
+    refs = (*data.refs, UNKNOWN) if data.texts and UNKNOWN not in data.refs else data.refs
+    taints = tuple(sorted(distinct(data.taints), key=lambda taint: taint[:4]))
+    return data.but(refs=refs, texts=(), taints=taints, when_true=NO_GUARDS, when_false=NO_GUARDS)
 
 
 def _traced(
@@ -106,12 +115,11 @@ def _retraced(result: Data, variables: Mapping[str, Data]) -> Data:
     return map_taints(result, retraced)
 
 
-def _walk(caller: Frame, function: Function | Closure, variables: dict[str, Data], is_tainted: bool) -> Run:
+def _walk(caller: Frame, function: Function | Closure, variables: dict[str, Data]) -> Run:
     walker, node = caller.walker, function.node
     run = Run(Site(function.scope.module, node), variables)
     run.files.add(function.scope.module.path)
-    start = State(dict(variables), caller.state.guards if is_tainted else NO_GUARDS, caller.state.globals)
-    frame = Frame(walker, function, function.scope, run, start)
+    frame = Frame(walker, function, function.scope, run, State(dict(variables), NO_GUARDS, caller.state.globals))
     walker.variants[node] += 1
     with walker.inside(run):
         if isinstance(node, ast.Lambda):
@@ -120,29 +128,39 @@ def _walk(caller: Frame, function: Function | Closure, variables: dict[str, Data
             frame.execute(node.body)
             if frame.state.alive:
                 frame.endings.append((NONE_DATA, frame.state))
-        _summarise(frame, run, caller.state)
+        if frame.endings or frame.yielded:
+            _summarise(frame, node, caller.state)
+        else:
+            run.returns, run.result = run.exhausted is not None or is_stub(node), UNKNOWN_DATA
     return run
 
 
-def _summarise(frame: Frame, run: Run, caller: State) -> None:
-    node = run.site.node
-    if not frame.endings and not frame.yielded:
-        run.returns = run.exhausted is not None or (not isinstance(node, ast.Lambda) and is_stub(node))  # type: ignore[arg-type]
-        run.result = UNKNOWN_DATA
-        return
+def _summarise(frame: Frame, node: FunctionNode, caller: State) -> None:
+    run = frame.run
     changed = (frame.mutated - frame.rebound) & run.parameters.keys()
     # Only these variables outlive the call, so the others need not be merged.
-    endings = [(data, _reduced(state, changed)) for data, state in frame.yielded or frame.endings]
-    result, state = outcome_of(endings)
-    is_manager = any("contextmanager" in last_name(it) for it in getattr(node, "decorator_list", ()))
-    run.result = shallow(sequence((), (result,)) if frame.yielded and not is_manager else result)
-    if (run.result.is_opaque or UNKNOWN in run.result.refs) and getattr(node, "returns", None):
-        run.result = typed(run.result, frame.walker.resolver.annotated(node.returns, frame.scope))  # type: ignore[attr-defined]
-    run.guards = state.guards if is_manager or not frame.yielded else NO_GUARDS
-    updates: dict[Any, Data] = dict(state.variables)
-    if state.globals is not caller.globals:
-        updates[_GLOBALS] = Data(fields=state.globals)
-    run.updates = updates
+    result, state = outcome_of([(data, _reduced(state, changed)) for data, state in frame.yielded or frame.endings])
+    is_generator = bool(frame.yielded) and not any(
+        "contextmanager" in last_name(decorator) for decorator in getattr(node, "decorator_list", ())
+    )
+    result = shallow(guarded(result, state.guards))
+    run.result = sequence((), (result,)) if is_generator else result
+    if UNKNOWN in run.result.refs or run.result.is_opaque:
+        annotation = getattr(node, "returns", None)
+        run.result = (
+            typed(run.result, frame.walker.resolver.annotated(annotation, frame.scope)) if annotation else run.result
+        )
+    # A caller has no name for the parts that were cut out in here.
+    run.guards = NO_GUARDS if is_generator else _about(state.guards, run.parameters)
+    run.updates = state.variables
+    run.globals = None if state.globals is caller.globals else state.globals
+
+
+def _about(guards: Guards, parameters: Mapping[str, Data]) -> Guards:
+    if not guards:
+        return guards
+    given = {taint.origin for data in parameters.values() for taint in data.all_taints()}
+    return {origin: found for origin, found in guards.items() if origin in given or not is_altered(origin)}
 
 
 def _reduced(state: State, names: set[str]) -> State:

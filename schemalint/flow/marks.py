@@ -9,6 +9,8 @@ from schemalint.model.sinks import SinkKind
 
 SAFE_FOR: dict[str, int] = {kind: 1 << index for index, kind in enumerate(get_args(SinkKind))}
 
+SAFE_FOR_ALL = sum(SAFE_FOR.values())
+
 NO_DASH = 1 << 8
 """Does not start with a dash."""
 NO_PARENT = 1 << 9

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
+from operator import is_
 from typing import Any
 
 from schemalint.flow import marks
-from schemalint.flow.data import HOLE, TAINTED, UNKNOWN_DATA, Data
+from schemalint.flow.data import HOLE, LABELLED, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Ref
 from schemalint.flow.taint import Guards, Taint, both, distinct, either
 from schemalint.python.values import UNKNOWN
 
-MAX_DEPTH = 8
+MAX_DEPTH = 6
+_MAX_TAINTED_PARTS = 80
+_MAX_RECORD = 6
 _MAX_REFS = 64
 _MAX_TEXTS = 32
 _MAX_REST = 64
 
 
 def join(first: Data, second: Data) -> Data:
-    if first is second:
+    if first is second or (first.depth and first == second):
         return first
     refs = first.refs if first.refs == second.refs else tuple(dict.fromkeys(first.refs + second.refs))
     texts = first.texts if first.texts == second.texts else tuple(dict.fromkeys(first.texts + second.texts))
@@ -63,6 +66,9 @@ def _join_sequences(first: Data, second: Data) -> tuple[tuple[Data, ...] | None,
 
 
 def limited(rest: tuple[Data, ...]) -> tuple[Data, ...]:
+    """Order matters only among plain items, such as the words of a command."""
+    if len(rest) > 2 and rest[-1].depth:
+        return (*(item for item in rest if not item.depth), shallow(join_all(item for item in rest if item.depth)))
     return rest if len(rest) <= _MAX_REST else (*rest[: _MAX_REST - 1], join_all(rest[_MAX_REST - 1 :]))
 
 
@@ -72,18 +78,28 @@ def _join_fields(first: Mapping[Any, Data] | None, second: Mapping[Any, Data] | 
     return {**first, **{key: join(first[key], data) if key in first else data for key, data in second.items()}}
 
 
-def map_taints(data: Data, change: Callable[[Taint], Taint]) -> Data:
-    """Change the taints of a value that holds an argument, at every depth."""
-    changed: dict[int, Data] = {}
+def map_taints(data: Data, change: Callable[[Taint], Taint], level: int = TAINTED) -> Data:
+    """Change the taints of a value at every depth. Parts below the level, or that stay the same, are kept."""
+    if data.level < level:
+        return data
+    taints = tuple(map(change, data.taints))
+    if not data.depth:
+        return data if all(map(is_, taints, data.taints)) else data.but(taints=taints)
 
     def visit(inner: Data) -> Data:
-        if inner.level != TAINTED:
-            return inner
-        if id(inner) not in changed:
-            changed[id(inner)] = _map_contents(inner, visit, tuple(map(change, inner.taints)))
-        return changed[id(inner)]
+        return map_taints(inner, change, level)
 
-    return visit(data)
+    changed = _map_contents(data, visit, taints).but(refs=tuple(_map_held(ref, visit) for ref in data.refs))
+    return data if all(map(is_, [*taints, *changed.held()], [*data.taints, *data.held()])) else changed
+
+
+def _map_held(ref: Ref, change: Callable[[Data], Data]) -> Ref:
+    if type(ref) is Closure:
+        return ref._replace(captured=tuple((name, change(data)) for name, data in ref.captured))
+    if type(ref) is Bound:
+        keywords = tuple((name, change(data)) for name, data in ref.keywords)
+        return Bound(change(ref.function), tuple(map(change, ref.arguments)), keywords)
+    return ref
 
 
 def _map_contents(data: Data, change: Callable[[Data], Data], taints: tuple[Taint, ...]) -> Data:
@@ -102,11 +118,16 @@ def _map_contents(data: Data, change: Callable[[Data], Data], taints: tuple[Tain
 
 
 def with_marks(data: Data, added: int) -> Data:
-    return map_taints(data, lambda taint: taint.marked(added))
+    return map_taints(data, lambda taint: taint.marked(added), LABELLED)
+
+
+def guarded(data: Data, guards: Guards) -> Data:
+    """Write what is proved of the arguments in a value into their taints, so that it goes where they go."""
+    return map_taints(data, lambda taint: taint.marked(taint.proved(guards))) if guards else data
 
 
 def settled(data: Data, guards: Guards) -> Data:
-    """Write the guards of one path into a value, which is about to meet values from paths that lack them."""
+    """A value from a path with these guards, fit to meet values from paths that lack them."""
     if not guards:
         return data
 
@@ -116,9 +137,10 @@ def settled(data: Data, guards: Guards) -> Data:
             when_false=None if inner.when_false is None else both(inner.when_false, guards),
         )
 
-    data = map_taints(data, lambda taint: taint.marked(taint.proved(guards)))
+    data = guarded(data, guards)
     # A verdict is often one part of a pair or a record: `return False, "outside the folder"`.
-    return with_verdict(_map_contents(data, with_verdict, data.taints) if data.depth else data)
+    is_record = data.depth and not data.rest and len(data.items or data.fields or ()) <= _MAX_RECORD
+    return with_verdict(_map_contents(data, with_verdict, data.taints) if is_record else data)
 
 
 def join_by_default(usual: Data, unusual: Data) -> Data:
@@ -145,4 +167,4 @@ def flattened(data: Data) -> Data:
 
 def shallow(data: Data) -> Data:
     """Fit to be put in a container, which must not nest without end."""
-    return data if data.depth < MAX_DEPTH else flattened(data)
+    return data if data.depth < MAX_DEPTH and (data.size < _MAX_TAINTED_PARTS or data.depth < 2) else flattened(data)

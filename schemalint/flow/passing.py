@@ -65,7 +65,7 @@ def _derived(result: Result, data: Data, name: str, event: Called) -> Data:
 
 def _decoded(taint: Taint) -> Taint:
     """Decoding brings out characters that no earlier check saw."""
-    if not taint.parameter or not ~taint.marks & marks.HARMLESS:
+    if not taint.is_free:
         return taint
     return Taint(taint.parameter, (f"{taint.origin[0]} decoded", *taint.origin[1:]), trace=taint.trace)
 

@@ -71,7 +71,7 @@ class Resolver:
             return self.lift(value)
         if is_definite(value) and name not in holder.module.reassigned:
             return self.lift(value)
-        return self.declarations.global_variable(holder.module, name, self.lift(value))
+        return self.declarations.global_variable(holder.module, name, self.lift(value), is_definite(value))
 
     def module_member(self, module: Module, name: str) -> Data:
         if name in module.scope.names:

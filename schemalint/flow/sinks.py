@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow.commands import Exposure, command_exposures, exposures, words_of
-from schemalint.flow.data import TAINTED, Data, constant
+from schemalint.flow.data import TAINTED, constant
 from schemalint.flow.events import Called, Run
 from schemalint.flow.library import selected
 from schemalint.flow.repairs import repair_for
@@ -43,8 +43,8 @@ class _Arrival:
 
 def find_sinks(root: Run, tool: Tool, models: Models) -> tuple[SinkFlow, ...]:
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
-    for _, event in root.walk():
-        if type(event) is not Called:
+    for run, event in root.walk() if root.reaches_sink else ():
+        if type(event) is not Called or not run.reaches_sink:
             continue
         for sink in _sinks(event, models):
             for kind, taint, by_design in _exposures(event, sink, models):
@@ -56,7 +56,7 @@ def find_sinks(root: Run, tool: Tool, models: Models) -> tuple[SinkFlow, ...]:
 def _sinks(event: Called, models: Models) -> Iterator[Sink]:
     """The first model of each kind that fits. A command is run either by a shell or without one."""
     candidates = [sink for name in event.names for sink in models.sinks_for(name)]
-    if not candidates or all(data.level != TAINTED for data in _inputs(event)):
+    if not candidates or all(data.level != TAINTED for data in event.inputs()):
         return
     seen: set[str] = set()
     for sink in candidates:
@@ -64,10 +64,6 @@ def _sinks(event: Called, models: Models) -> Iterator[Sink]:
         if kind not in seen and _fits(event, sink):
             seen.add(kind)
             yield sink
-
-
-def _inputs(event: Called) -> list[Data]:
-    return [*event.arguments.values(), *([event.receiver] if event.receiver else [])]
 
 
 def _fits(event: Called, sink: Sink) -> bool:
@@ -88,7 +84,7 @@ def _holds(condition: str, event: Called) -> bool:
     if is_flag:
         given = event.arguments.keywords.get(keyword)
         return given is not None and given.when_true is not None
-    inputs = _inputs(event)
+    inputs = event.inputs()
     names = [name for data in inputs for name in data.names]
     names += ["builtins.list()" for data in inputs[:1] if data.items is not None]
     return any(matches(condition, name) for name in names)

@@ -59,6 +59,8 @@ class ToolCall:
         name = name.but(taints=(Taint("", (TOOL_NAME,), trace=self._step),))
         if passing == "keywords":
             return self._keywords(given)
+        if passing == "positional":
+            return Arguments(tuple((given.fields or {}).values()))
         if passing == "model":
             return self._model(given)
         if passing == "request":

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from schemalint.flow.data import Data
-from schemalint.flow.merging import join, join_by_default, settled
-from schemalint.flow.taint import Guards, both, either
+from schemalint.flow.merging import guarded, join, join_by_default, settled
+from schemalint.flow.taint import Guards, beyond, both, either
 
 Globals = Mapping[tuple[str, str], Data]
 """The globals in which this call of the tool has stored an argument, by file and name. Never changed in place."""
@@ -66,11 +66,10 @@ def common_guards(first: State, second: State) -> Guards:
 
 def merge(one: Data, other: Data, first: State, second: State) -> Data:
     """A value that is `one` on the first path and `other` on the second, which is at least as doubtful."""
+    own = beyond(first.guards, second.guards)
     if first.doubt < second.doubt:
-        return join_by_default(settled(one, first.guards), settled(other, both(first.guards, second.guards)))
-    if first.guards is second.guards:
-        return join(one, other)
-    return join(settled(one, first.guards), settled(other, second.guards))
+        return join_by_default(settled(one, own), settled(other, both(own, beyond(second.guards, first.guards))))
+    return join(settled(one, own), settled(other, beyond(second.guards, first.guards)))
 
 
 def _merge_tables(one: Mapping[Key, Data], other: Mapping[Key, Data], first: State, second: State) -> dict[Key, Data]:
@@ -80,7 +79,7 @@ def _merge_tables(one: Mapping[Key, Data], other: Mapping[Key, Data], first: Sta
             merged[name] = merge(merged[name], data, first, second)
     if first.guards is not second.guards:
         for own, lacking, state in ((one, other, first), (other, one, second)):
-            merged.update({name: settled(own[name], state.guards) for name in own.keys() - lacking.keys()})
+            merged.update({name: guarded(own[name], state.guards) for name in own.keys() - lacking.keys()})
     return merged
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from schemalint.flow import marks
 from schemalint.flow.containers import element, entry, is_exact, piece, sequence
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.merging import with_marks
-from schemalint.flow.taint import ELEMENT, NO_GUARDS, SPLIT, Taint, distinct
+from schemalint.flow.taint import ELEMENT, NO_GUARDS, SOMEWHERE, SPLIT, Taint, distinct
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
 
 JOINED_STEP = "joined into a string"
@@ -43,10 +44,7 @@ def texts_of(data: Data) -> tuple[str, ...]:
 
 
 def _hole(data: Data) -> str:
-    if data.level != TAINTED:
-        return HOLE
-    is_free = any(taint.parameter and ~taint.marks & marks.HARMLESS for taint in data.all_taints())
-    return ARGUMENT_HOLE if is_free else HOLE
+    return ARGUMENT_HOLE if data.level == TAINTED else HOLE
 
 
 def text_data(texts: Sequence[str], taints: tuple[Taint, ...] = (), soft: bool = False) -> Data:
@@ -85,8 +83,8 @@ def _clipped(text: str) -> str:
 
 
 def _placed(taint: Taint, before: str, is_embedded: bool, site: Site) -> Taint:
-    if not taint.parameter:
-        return taint
+    if not taint.is_free:
+        return taint.marked(marks.EMBEDDED) if taint.parameter and is_embedded else taint
     if is_embedded and taint.trace and taint.trace.message != JOINED_STEP:
         taint = taint.stepped(site, JOINED_STEP)
     added = marks.EMBEDDED if is_embedded else 0
@@ -104,8 +102,12 @@ def as_number(data: Data) -> Data:
     """A number worked out from a value: harmless, and no test of it says anything about that value."""
     if not data.level:
         return UNKNOWN_DATA
-    found = (taint.part("<number>").marked(marks.HARMLESS) for taint in data.all_taints() if taint.parameter)
-    return Data((UNKNOWN,), taints=distinct(found))
+    return _number_from(data.parameters)
+
+
+@lru_cache(maxsize=1024)
+def _number_from(parameters: tuple[str, ...]) -> Data:
+    return Data((UNKNOWN,), taints=tuple(Taint(name, (name, SOMEWHERE), marks.HARMLESS) for name in parameters))
 
 
 def formatted(data: Data, specification: str) -> Data:

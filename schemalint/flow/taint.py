@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from schemalint.flow import marks
@@ -28,8 +30,12 @@ Guards = Mapping[Origin, int]
 """The marks that have been proved of each origin on the way to a point. Never changed in place."""
 NO_GUARDS: Guards = {}
 
-MAX_ORIGIN_LENGTH = 12
-_MAX_TAINTS = 24
+SOMEWHERE = "<somewhere>"
+"""Ends the origin of a part that is no longer told from other parts, and of which nothing can be proved."""
+
+_MAX_ORIGIN_LENGTH = 10
+_MAX_ALTERATIONS = 4
+_MAX_TAINTS = 12
 
 
 class Step(NamedTuple):
@@ -51,30 +57,60 @@ class Taint(NamedTuple):
     """The text in front of it, with holes."""
     trace: Step | None = None
 
+    @property
+    def is_free(self) -> bool:
+        """Whether it is an argument that may still do harm somewhere."""
+        return self.marks & marks.SAFE_FOR_ALL != marks.SAFE_FOR_ALL and bool(self.parameter)
+
     def part(self, *selectors: str) -> Taint:
-        origin = (self.origin + selectors)[:MAX_ORIGIN_LENGTH]
+        origin = _longer(self.origin, selectors)
         return Taint(self.parameter, origin, self.marks & marks.HEREDITARY, "", self.trace)
 
     def altered(self, selector: str) -> Taint:
         """Changed where it stands, so that a test of the result says nothing about the original."""
-        origin = (*self.origin, selector)[:MAX_ORIGIN_LENGTH]
+        origin = _longer(self.origin, (selector,))
         kept = marks.HEREDITARY | marks.EMBEDDED | marks.JOINED | marks.TEXT
         return Taint(self.parameter, origin, self.marks & kept, self.before, self.trace)
 
     def marked(self, added: int) -> Taint:
+        if not added & ~self.marks:
+            return self
         return Taint(self.parameter, self.origin, self.marks | added, self.before, self.trace)
 
     def stepped(self, site: Site, message: str) -> Taint:
-        if not self.parameter:
+        if not self.is_free:
             return self
         return Taint(self.parameter, self.origin, self.marks, self.before, Step(self.trace, site, message))
 
     def proved(self, guards: Guards) -> int:
         """Its own marks, and those that the guards give it or a whole that it is part of."""
-        found = self.marks | guards.get(self.origin, 0)
-        for length in range(1, len(self.origin)):
-            found |= guards.get(self.origin[:length], 0) & marks.HEREDITARY
-        return found
+        return self.marks | _held(guards, self.origin)
+
+
+def _longer(origin: Origin, selectors: Origin) -> Origin:
+    if origin[-1] == SOMEWHERE:
+        return origin
+    longer = origin + selectors
+    if len(longer) <= _MAX_ALTERATIONS + 1:
+        return longer
+    alterations = [
+        index for index, selector in enumerate(longer) if (index and selector[:1] == "<") or selector == SLICE
+    ]
+    if len(longer) <= _MAX_ORIGIN_LENGTH and len(alterations) <= _MAX_ALTERATIONS:
+        return longer
+    # A label's reader wants to know whether it was cut short.
+    return (*longer[: min([*alterations, 5])], *([SLICE] if SLICE in longer else ()), SOMEWHERE)
+
+
+def is_altered(origin: Origin) -> bool:
+    """Whether it was cut or made from a string, and is not simply an item or a field."""
+    return any(selector[:1] == "<" or selector == SLICE for selector in origin)
+
+
+def vague(taint: Taint) -> Taint:
+    """No longer told from the other parts that were cut out of the same string."""
+    kept = tuple(takewhile(lambda selector: not is_altered((selector,)), taint.origin[:5]))
+    return taint if kept == taint.origin or not kept else taint._replace(origin=(*kept, SOMEWHERE))
 
 
 def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
@@ -84,10 +120,16 @@ def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
         found.setdefault(taint[:4], taint)
     if len(found) <= _MAX_TAINTS:
         return tuple(found.values())
+    crowds = Counter(taint.parameter or taint.origin[0] for taint in found.values())
     coarse: dict[object, Taint] = {}
-    for taint in found.values():
-        source = taint.origin[:4] if taint.parameter else taint.origin[0]
-        coarse.setdefault((source, taint.marks, not taint.before), taint)
+    for key, taint in found.items():
+        if crowds[taint.parameter or taint.origin[0]] <= _MAX_TAINTS // 2:
+            coarse[key] = taint
+        elif taint.parameter:
+            taint = vague(taint)
+            coarse.setdefault((taint.origin, taint.marks, not taint.before), taint)
+        else:
+            coarse.setdefault((taint.origin[0], SLICE in taint.origin), taint)
     return tuple(coarse.values())
 
 
@@ -95,7 +137,7 @@ def proving(taints: Iterable[Taint], proved: int) -> Guards:
     """The guards that follow once `proved` is known of the value that holds these taints."""
     found: dict[Origin, int] = {}
     for taint in taints:
-        if not taint.parameter:
+        if not taint.is_free or taint.origin[-1] == SOMEWHERE:
             continue
         # How a string starts says nothing about how a later part of it does.
         own = proved & ~(marks.NO_DASH | marks.RELATIVE) if taint.before else proved
@@ -130,9 +172,24 @@ def either(first: Guards, second: Guards) -> Guards:
         return first
     if not first or not second:
         return NO_GUARDS
-    common = ((origin, _held(first, origin) & _held(second, origin)) for origin in {**first, **second})
-    return {origin: found for origin, found in common if found}
+    common = {}
+    for origin in {**first, **second}:
+        one, other = first.get(origin, 0), second.get(origin, 0)
+        if found := one if one == other else _held(first, origin) & _held(second, origin):
+            common[origin] = found
+    return common
+
+
+def beyond(guards: Guards, known: Guards) -> Guards:
+    """Those that say more than `known` does."""
+    if guards is known or not known:
+        return NO_GUARDS if guards is known else guards
+    return {origin: found for origin, found in guards.items() if known.get(origin) != found}
 
 
 def _held(guards: Guards, origin: Origin) -> int:
-    return Taint("", origin).proved(guards)
+    found = guards.get(origin, 0)
+    for length in range(1, len(origin)):
+        if whole := guards.get(origin[:length]):
+            found |= whole & marks.HEREDITARY
+    return found

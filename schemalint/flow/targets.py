@@ -8,7 +8,7 @@ from schemalint.flow.containers import element, entry, sequence, with_entry
 from schemalint.flow.data import UNKNOWN_DATA, Data, constant
 from schemalint.flow.events import Stored
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import map_taints, settled, shallow
+from schemalint.flow.merging import guarded, map_taints, shallow
 from schemalint.flow.syntax import last_name
 from schemalint.python.modules import Module
 
@@ -72,7 +72,7 @@ def _store(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Data, key
     module = owner.refs[0] if owner.refs else None
     if isinstance(module, Module) and key.text:
         state = frame.state
-        state.globals = {**state.globals, (module.path, key.text): settled(data, state.guards)}
+        state.globals = {**state.globals, (module.path, key.text): guarded(data, state.guards)}
     elif isinstance(target, ast.Attribute):
         update(frame, target.value, with_attribute(owner, target.attr, data))
     else:

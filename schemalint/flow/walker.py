@@ -42,9 +42,9 @@ class Walker:
         self.has_own_models = bool(own_models)
         self.labeller = labeller
         self.lifespan: Data | None = None
-        self.clean_runs: dict[Hashable, Run] = {}
-        """Calls that are given no argument of a tool, which all tools can share."""
-        self.tainted_runs: dict[Hashable, Run] = {}
+        self.shared_runs: dict[Hashable, Run] = {}
+        """Kept from tool to tool, unlike `own_runs`."""
+        self.own_runs: dict[Hashable, Run] = {}
         self.variants: Counter[ast.AST] = Counter()
         self.stack: list[ast.AST] = []
         self._runs: list[Run] = []
@@ -54,7 +54,7 @@ class Walker:
     @contextmanager
     def start(self, site: Site) -> Iterator[Frame]:
         """A frame from which to call one tool, with a fresh budget."""
-        self.tainted_runs, self.variants, self._steps = {}, Counter(), 0
+        self.own_runs, self.variants, self._steps = {}, Counter(), 0
         frame = self._frame(site, site.module.scope, {})
         with self.inside(frame.run):
             yield frame
