@@ -104,6 +104,7 @@ def test_every_shape_gives_the_same_tool_at_any_depth(data, framework, target, d
 LOOK_ALIKES = {
     "abi": [{"type": "function", "name": "transfer", "inputs": [{"name": "to", "type": "address"}], "outputs": []}],
     "chat call": {"tool_calls": [{"type": "function", "function": {"name": "a", "arguments": "{}"}}]},
+    "wrapped call": {"tool_calls": [{"type": "function", "function": {"name": "a", "parameters": {"city": "Bonn"}}}]},
     "tool_use": [{"type": "tool_use", "name": "a", "input": {"name": "b", "parameters": {"c": 1}}}],
     "call with parameters": {"tools": [{"name": "create_page", "parameters": {"properties": {"title": "x"}}}]},
     "tool_choice": {"tool_choice": {"type": "function", "function": {"name": "a"}}},
@@ -165,6 +166,10 @@ def test_a_function_without_parameters_counts_among_its_siblings():
 @pytest.mark.parametrize("entry", [{"inputSchema": SCHEMA}, {"type": "function", "function": {"parameters": SCHEMA}}])
 def test_a_definition_without_a_name_is_not_passed_over(entry):
     assert [tool.name for tool in read_tools({"tools": [entry]})] == [""]
+
+
+def test_a_named_object_beside_a_single_tool_is_none():
+    assert [tool.name for tool in read_tools({"server": {"name": "weather"}, "tool": MCP})] == ["get_weather"]
 
 
 def test_the_rest_of_a_definition_is_carried():
@@ -231,6 +236,8 @@ def test_an_incomplete_list_says_so(key, value, gaps):
         ({"text": {"format": {"type": "json_schema", "name": "a", "schema": SCHEMA}}}, "openai"),
         ({"name": "a", "strict": True, "schema": SCHEMA}, "openai"),
         ({"output_config": {"format": {"type": "json_schema", "schema": SCHEMA}}}, "anthropic-strict"),
+        ({"messages": [], "output_format": {"type": "json_schema", "schema": SCHEMA}}, "anthropic-strict"),
+        ({"output_format": {"type": "json_schema", "schema": SCHEMA}}, None),
         ({"generationConfig": {"responseSchema": SCHEMA}}, "gemini"),
         ({"config": {"response_mime_type": "application/json", "response_json_schema": SCHEMA}}, "gemini-json-schema"),
         (

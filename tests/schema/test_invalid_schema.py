@@ -73,7 +73,7 @@ def test_points_at_the_fault(check, zone, severity, words, shown):
         {"type": "object", "allOf": [obj({"a": TEXT})], "required": ["a"]},
         obj({"a": {"type": "array", "items": [TEXT, TEXT]}}, **{"$schema": DRAFT_7}),
         obj({"a": {"type": "number", "minimum": 0, "exclusiveMinimum": True}}, **{"$schema": DRAFT_4}),
-        obj({"a": {**TEXT, "x-order": 1, "example": "a", "enumNames": ["A"], "optional": True, "unit": "m"}}),
+        obj({"a": {**TEXT, "x-order": 1, "example": "a", "enumNames": ["A"], "optional": True, "comment": "m"}}),
     ],
 )
 def test_stays_quiet(check, schema):

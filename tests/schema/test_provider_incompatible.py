@@ -196,7 +196,7 @@ def test_a_manifest_is_checked_for_its_names_alone(check):
 
 def test_structured_outputs_get_the_limits_that_concern_them(check):
     assert check({"generationConfig": {"responseSchema": {"type": "ARRAY", "items": {"type": "STRING"}}}}) == []
-    [finding] = check({"output_format": {"type": "json_schema", "schema": obj({"a b": TEXT})}})
+    [finding] = check({"output_config": {"format": {"type": "json_schema", "schema": obj({"a b": TEXT})}}})
     assert finding.message.startswith("output schema `output` leaves an object open")
 
 

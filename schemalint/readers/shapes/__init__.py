@@ -102,7 +102,8 @@ def _is_bare_tool(site: Site) -> bool:
     """Too little to tell by itself, but enough in the company of tools."""
     if not isinstance(site.value, dict) or site.name is None or "tools" in site.value:
         return False
-    if isinstance(site.get("arguments"), (str, dict)):
+    is_listed = isinstance(site.key, int) or site.is_under_tools
+    if not is_listed or isinstance(site.get("arguments"), (str, dict)):
         return False
     if site.get("type") in ("function", "custom"):
         return site.is_described

@@ -33,26 +33,27 @@ def _function(site: Site) -> Match | None:
     # Calls have arguments, and the functions of a contract ABI have inputs.
     if not isinstance(body.value, dict) or body.name is None or body.value.keys() & {"arguments", "inputs"}:
         return None
-    parameters = body.get("parameters")
     is_wrapped = body is not site and "type" in site.value
-    is_plain = body.value.keys() <= _FUNCTION_KEYS
-    is_defined = (
-        is_object_schema(parameters)
-        or parameters is ...
-        or (is_wrapped and (body.is_described or parameters is not None))
-        or (body.is_described and isinstance(parameters, dict) and is_plain)
-        # A bare name also selects a tool, under tool_choice and allowed_tools.
-        or (site.is_under_tools and is_plain and site.owner.get("mode") is None and _is_request_list(site, body))
-    )
-    if not is_defined:
+    if not _defines_function(site, body, is_wrapped=is_wrapped):
         return None
     is_for_gemini = not is_wrapped and str(site.owner.get("model")).startswith("gemini")
     return Match(_INTERACTIONS_FUNCTION if is_for_gemini else _FUNCTION, body)
 
 
-def _is_request_list(site: Site, body: Site) -> bool:
-    """Documentation generators also list `functions` by name, type and description."""
-    return site.collection.key == "tools" and (body is not site or not isinstance(body.get("parameters"), list))
+def _defines_function(site: Site, body: Site, *, is_wrapped: bool) -> bool:
+    parameters = body.get("parameters")
+    if site.is_under("calls"):
+        return False
+    if is_object_schema(parameters) or parameters is ...:
+        return True
+    if is_wrapped and (body.is_described or parameters is not None):
+        return True
+    # Documentation generators also list functions by name, type and description, with a list of parameters.
+    if not body.value.keys() <= _FUNCTION_KEYS or isinstance(parameters, list):
+        return False
+    # A bare name beside a `mode` selects a tool that is defined elsewhere.
+    is_offered = site.collection.key == "tools" and site.owner.get("mode") is None
+    return is_offered or (body.is_described and isinstance(parameters, dict))
 
 
 def _legacy_function(site: Site) -> Match | None:

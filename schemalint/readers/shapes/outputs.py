@@ -9,6 +9,7 @@ from schemalint.readers.shapes.site import Site
 
 _OPENAI = Shape("openai", openai.PROFILE, ("schema",))
 _ANTHROPIC = Shape("anthropic", Profile(target="anthropic-strict"), ("schema",))
+_BORROWED = Shape("function", Profile(), ("schema",))
 _BEDROCK = Shape("bedrock", bedrock.PROFILE, ("schema",))
 _GEMINI_PROFILES = {
     "responseSchema": gemini.PROFILE,
@@ -40,4 +41,7 @@ def _typed_format(site: Site) -> Match | None:
         return None
     if "name" in site.value:
         return Match(_OPENAI, site)
-    return Match(_ANTHROPIC, site) if site.key in ("format", "output_format") or site.is_top_level else None
+    # Agent SDKs take the same object under `output_format`, and hold it to none of the API's limits.
+    is_in_request = site.parent is not None and site.parent.get("messages") is not None
+    is_for_api = site.collection.key == "output_config" or is_in_request
+    return Match(_ANTHROPIC if is_for_api else _BORROWED, site)

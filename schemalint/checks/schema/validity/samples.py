@@ -38,7 +38,9 @@ def sample_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:
 
 def _null_default(node: Subschema, tool: Tool) -> Fault:
     change = Change(node.pointer, remove=("default",), makes_optional=True)
-    if tool.profile.generates_schema:
+    place = tool.places.get(node.pointer)
+    is_annotated = tool.profile.generates_schema or (place is not None and place.kind == "field")
+    if is_annotated:
         title, help = "Allow None in the annotation", "allow None in the annotation, as in `str | None = None`"
     else:
         title, help = "Remove the null default", "remove the default, or add `null` to the type"

@@ -59,15 +59,8 @@ def _enum_faults(node: Subschema) -> Iterator[Fault]:
     if not choices:
         yield Fault(node, ("enum",), "has an empty `enum`", "list the allowed values, or remove it", _NOTHING_FITS)
     elif len(misfits) == len(choices) and node.types == ["array"]:
-        help = "move the `enum` into `items`"
-        yield Fault(
-            node,
-            ("enum",),
-            "has the `enum` of its items on the array itself",
-            help,
-            _NOTHING_FITS,
-            repair=_into_items(node),
-        )
+        problem, help = "has the `enum` of its items on the array itself", "move the `enum` into `items`"
+        yield Fault(node, ("enum",), problem, help, _NOTHING_FITS, repair=_into_items(node))
     elif misfits:
         problem, help = "lists {terms} in an `enum` of another type", "make the `type` and the values agree"
         severity: Severity = "error" if len(misfits) == len(choices) else "warning"
@@ -127,9 +120,8 @@ def _idle_keywords(node: Subschema) -> Iterator[Fault]:
     if idle := tuple(key for key in stated if node.schema[key] and types.isdisjoint(_TYPES_BY_KEYWORD[key])):
         problem = f"has {{terms}} on the type `{node.types[0]}`"
         effect = "that type ignores it, so the model is told of a rule that nothing checks"
-        yield Fault(
-            node, idle[:1], problem, "correct the type, or use the keyword for this type", effect, "warning", idle
-        )
+        help = "correct the type, or use the keyword for this type"
+        yield Fault(node, idle[:1], problem, help, effect, "warning", idle)
 
 
 def _unknown_keywords(node: Subschema, keys: list[str], dialect: Dialect) -> Iterator[Fault]:
@@ -153,7 +145,8 @@ def _lacks_members(node: Subschema, key: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _meant_keyword(key: str) -> str | None:
-    return "description" if key == "desc" else _closest(key, KEYWORDS)
+    # People also write `comment` or `schema` as notes of their own.
+    return "description" if key == "desc" else _closest(key, (word for word in KEYWORDS if word[0] != "$"))
 
 
 def _closest(name: str, candidates: Iterable[str]) -> str | None:
