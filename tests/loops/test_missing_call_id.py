@@ -107,3 +107,15 @@ def test_geminis_live_api_insists(lint):
     """
 
     assert [finding.severity for finding in lint(source, RULE)] == ["error"]
+
+
+def test_a_converter_that_adds_the_id_for_one_role(lint):
+    converter = """
+    def convert(message):
+        if message["role"] == "tool":
+            return {"role": "tool", "tool_call_id": message["id"], "content": message["text"]}
+        return {"role": message["role"], "content": message["text"]}
+    """
+    answer = 'messages.append(convert({"role": "tool", "id": call.id, "text": result}))'
+
+    assert lint(loop(answer=answer, helpers=converter), RULE) == []

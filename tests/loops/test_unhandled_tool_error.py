@@ -116,3 +116,9 @@ def get_weather"""
 
 def test_a_note_where_nothing_shows_that_a_tool_raises(lint):
     assert [finding.severity for finding in lint(loop(run=CALL).replace(FETCH, "return city"), RULE)] == ["note"]
+
+
+def test_a_note_where_the_exception_is_wrapped_for_some_caller(lint):
+    source = loop(run=attempt("raise ToolFailed(name) from error"), helpers="class ToolFailed(Exception): ...")
+
+    assert [finding.severity for finding in lint(source, RULE)] == ["note"]

@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from schemalint.model.loop import Loop
     from schemalint.python.interpreter import Interpreter
 
-_WORDS = (b"tool_calls", b"tool_use", b"ToolUse", b"function_call", b".arguments", b"ompletion", b"generate_content")
-_METHODS = (b"messages.", b"responses.", b"chats.create", b"start_chat")
+_WORDS = (
+    *(b"tool_calls", b"tool_use", b"ToolUseBlock", b"function_call", b"function.arguments"),
+    *(b"s.create(", b"s.stream(", b"s.parse(", b"ompletion(", b"ChatCompletion.", b"generate_content", b"start_chat"),
+)
 _SIGNS = rb"""(?x)
     [.'"](?:tool_calls|function_calls?)\b | ['"]tool_use['"] | ToolUseBlock | function\.arguments
   | (?:completions|Completion|messages|responses|chats)\.(?:a?create|stream|parse)\b
@@ -27,7 +29,7 @@ _SIGNS = rb"""(?x)
 
 def may_hold_loop(content: bytes) -> bool:
     # Plain searches are many times faster than the pattern, and rule out nearly every file.
-    return any(word in content for word in (*_WORDS, *_METHODS)) and re.search(_SIGNS, content) is not None
+    return any(word in content for word in _WORDS) and re.search(_SIGNS, content) is not None
 
 
 def find_loops(interpreter: Interpreter) -> list[Loop]:

@@ -70,8 +70,7 @@ class Calls(Expressions):
         api = request_api(call.name, call.given)
         if call.last_name == "post" and (body := call.given.field("json") or call.given.field("data")):
             api, call = posted_api(body, frame.scope.module.text), call._replace(given=body)
-        is_chat = client.api == "gemini" or "genai" in frame.scope.module.text
-        if api is None and call.last_name in _CHAT_METHODS and is_chat:
+        if call.last_name in _CHAT_METHODS and (client.api == "gemini" or "genai" in frame.scope.module.text):
             api = "gemini"
         if api is None:
             return None

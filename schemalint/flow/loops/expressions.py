@@ -120,6 +120,8 @@ class Expressions(ABC):
     def field(self, owner: Symbol, key: str, node: ast.expr, frame: Frame) -> Symbol:
         if key == "content" and len({each.text("role") for each in owner.each() if is_message(each)}) > 1:
             return Symbol()  # One of many messages, and which is not known.
+        if key == "role":
+            return Symbol()  # Code that converts messages treats each role apart, which the walk does not.
         found = owner.field(key)
         # A dict that collects a call from the pieces of a stream is still a call.
         if found is not None and (found.role or owner.role not in (Role.CALL, Role.FUNCTION, Role.TOOL)):

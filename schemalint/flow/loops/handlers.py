@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from typing import NamedTuple
 
@@ -33,6 +34,13 @@ def stops_tool_errors(handler: ast.ExceptHandler) -> bool:
         return True
     classes = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     return not all(_NOT_FROM_TOOLS.fullmatch(dotted(each).rpartition(".")[2]) for each in classes)
+
+
+def wraps(handler: ast.ExceptHandler) -> bool:
+    match handler.body[-1]:
+        case ast.Raise(ast.Call(exception)):
+            return not hasattr(builtins, dotted(exception))
+    return False
 
 
 def recovers(handler: ast.ExceptHandler, attempt: Attempt) -> bool:

@@ -69,7 +69,9 @@ def method_result(call: Invocation, receiver: Symbol, frame: Frame) -> Symbol | 
             pairs.label = "arguments" if receiver.role is Role.ARGUMENTS else ""
             return pairs
         case "join":
-            return concatenate([elements(call.argument(0))], call.node, frame)
+            joined = concatenate([elements(call.argument(0))], call.node, frame)
+            joined.parts.append(call.argument(0))  # The list may be filled later.
+            return joined
         case "format":
             return Symbol(site=frame.site(call.node), parts=[receiver, *call.values])
         case "startswith" | "endswith" if receiver.role is Role.NAME:

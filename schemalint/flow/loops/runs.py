@@ -33,9 +33,10 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
     place = next(filter(None, map(failures.place_in, targets)), None)
     evidence = [Label(span_of(place), "this can raise")] if place else []
     recovery: Literal["sent", "dropped", "none"] = "sent" if any(each.recovers for each in run.catches) else "none"
-    if recovery == "none" and run.catches:
+    catches = [each for each in run.catches if not each.wraps]
+    if recovery == "none" and catches:
         recovery = "dropped"
-        evidence.append(Label(span_of(_header(run.catches[-1].handler)), "caught here, but not sent to the model"))
+        evidence.append(Label(span_of(_header(catches[-1].handler)), "caught here, but not sent to the model"))
     return Run(
         span=span_of(run.site),
         callee=code_of(callee),
@@ -45,7 +46,7 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
         unlisted_parameters=tuple(_unlisted_parameters(run, targets, lax)),
         answered=answered,
         recovery=recovery,
-        failure="likely" if place else _failure(run, targets),
+        failure=_failure(run, targets, can_raise=place is not None),
         evidence=tuple(evidence),
     )
 
@@ -58,10 +59,13 @@ def _targets(run: ToolRun, definitions: list[Definition], failures: Failures) ->
     return list(dict.fromkeys(filter(None, map(function_of, values))))
 
 
-def _failure(run: ToolRun, targets: list[Function]) -> Literal["likely", "possible", "contained"]:
-    """For a run in whose tools no place that raises was found."""
-    if targets:
+def _failure(run: ToolRun, targets: list[Function], can_raise: bool) -> Literal["likely", "possible", "contained"]:
+    if targets and not can_raise:
         return "contained" if any(map(catches_all, targets)) else "possible"
+    if any(each.wraps for each in run.catches):
+        return "possible"
+    if can_raise:
+        return "likely"
     # A method of a tool object may catch for it; a bare function from a table has nothing around it.
     assert isinstance(run.site.node, ast.Call)
     is_method = run.callee.role is not None and isinstance(run.site.node.func, ast.Attribute)

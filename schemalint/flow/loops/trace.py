@@ -41,10 +41,12 @@ class Request(NamedTuple):
 class Catch:
     """A `try` statement that is meant for a tool's exceptions."""
 
-    __slots__ = ("handler", "recovers")
+    __slots__ = ("handler", "recovers", "wraps")
 
-    def __init__(self, handler: Site) -> None:
+    def __init__(self, handler: Site, wraps: bool = False) -> None:
         self.handler = handler
+        self.wraps = wraps
+        """It raises an exception of the project's own instead, for which some caller may well be waiting."""
         self.recovers = False
         """The loop goes on, and the model is told."""
 

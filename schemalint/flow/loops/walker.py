@@ -60,7 +60,8 @@ class Walker(Calls):
         self.trace.entered[node] += 1
         self.trace.paths.add(function.scope.module.path)
         inner = self._frame(function, frame.depth + 1)
-        inner.checks, inner.follows_all, inner.earlier_requests = frame.checks, matters, len(self.trace.requests)
+        inner.checks, inner.earlier_requests = frame.checks, len(self.trace.requests)
+        inner.follows_all = node in self._relevant
         if isinstance(bound := call.callee.known, Partial):
             receiver = [call.receiver] if bound.is_method and call.receiver else None
             call.given.items[:0] = receiver or map(self.known.symbol, bound.arguments)
@@ -228,7 +229,8 @@ class Walker(Calls):
         trace, outer, start = self.trace, self.catches, (frame.names, frame.checks)
         catches = {each: Catch(frame.site(each)) for each in node.handlers if handlers.stops_tool_errors(each)}
         requests, answers = len(trace.requests), len(trace.answers)
-        self.catches = (*outer, *catches.values())
+        wrapping = [Catch(frame.site(each), wraps=True) for each in node.handlers if handlers.wraps(each)]
+        self.catches = (*outer, *wrapping, *catches.values())
         ends = list(self._branch(node.body, start, frame))
         self.catches = outer
         # A tool may ask a model of its own; only a request that offers tools is the loop's.
