@@ -19,6 +19,10 @@ def with_edits(report: Report, sources: Sources) -> Report:
     return report._replace(findings=tuple(with_deep_stack(partial(fixes.render, report.findings, sources))))
 
 
+def with_possible_fixes(report: Report, sources: Sources) -> Report:
+    return report._replace(findings=tuple(with_deep_stack(partial(fixes.confirm, report.findings, sources))))
+
+
 def plan_patch(request: Request, *, unsafe: bool) -> tuple[bytes, int, list[Problem]]:
     """The fixes as a patch, the number of findings that it mends, and the problems."""
     changes, problems = _plan_changes(request, unsafe=unsafe)

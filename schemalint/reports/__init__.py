@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "markdown", "html")
 FORMATS_WITH_EDITS = frozenset({"json", "sarif"})
 """These print a fix's edits, so the caller renders them first."""
+FORMATS_WITH_FIXES = FORMATS_WITH_EDITS | {"text", "markdown", "html"}
+"""These offer fixes, so the caller first drops those that cannot be made."""
 
 
 def render(format: str, report: Report, sources: Sources, *, colour: bool = False) -> str:

@@ -37,6 +37,22 @@ def test_raises_the_same_words(returned, raised):
     assert raising(f"def go(n):\n    return {returned}\n") == f"{IMPORT}def go(n):\n    raise {raised}\n"
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("import os\n\nfrom shop import db\n", "import os\n\n{}\nfrom shop import db\n"),
+        ("import httpx\nimport os\nfrom anyio import run\n", "import httpx\nimport os\nfrom anyio import run\n{}"),
+    ],
+)
+def test_the_import_joins_the_other_libraries(project, before, after):
+    project({"shop/__init__.py": ""})
+    text = Text(before + "def go():\n    return 'No'\n", "shop/server.py")
+
+    assert text.fixed(RaiseError(text.spans(ast.Return), "fastmcp.exceptions.ToolError")).startswith(
+        after.format(IMPORT.strip() + "\n") + "def go"
+    )
+
+
 def test_the_functions_own_handler_lets_the_error_through():
     fixed = raising(
         """

@@ -95,10 +95,10 @@ def _rebaseline(request: Request) -> Report:
 
 
 def _print_report(report: Report, sources: Sources, format: str, output: str | None) -> None:
-    if format in reports.FORMATS_WITH_EDITS and any(finding.fix for finding in report.findings):
-        from schemalint.engine.fixing import with_edits
+    if format in reports.FORMATS_WITH_FIXES and any(finding.fix for finding in report.findings):
+        from schemalint.engine.fixing import with_edits, with_possible_fixes
 
-        report = with_edits(report, sources)
+        report = (with_edits if format in reports.FORMATS_WITH_EDITS else with_possible_fixes)(report, sources)
     emit(reports.render(format, report, sources, colour=wants_colour(output)), output)
     if output:
         tell(summary(report))

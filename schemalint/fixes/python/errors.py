@@ -15,6 +15,7 @@ from schemalint.model.span import Span
 
 _CATCH_ALL = {"Exception", "BaseException"}
 _GIVES_TEXT = {"str", "repr", "format", "join", "dumps"}
+_LINE_LENGTH = 88
 _STATUS_WORDS = {"error", "failed", "failure"}
 
 
@@ -80,7 +81,13 @@ def _raising(file: PythonFile, statement: ast.Return, message: ast.expr, name: s
     if "#" in before + after:
         raise Refusal
     words = file.source(message)
-    if file.starts_line(first) and message.end_lineno != message.lineno and not re.search("'''|\"\"\"", words):
+    is_long = len(f"{file.indent_at(start)}raise {name}({words}){cause}") > _LINE_LENGTH
+    # What was wrapped before stays wrapped.
+    if (
+        message.lineno > statement.lineno
+        and (is_long or message.end_lineno != message.lineno)
+        and not re.search("'''|\"\"\"", words)
+    ):
         margin = file.newline + file.indent_at(start)
         inner = margin + ("\t" if "\t" in margin else "    ")
         words = inner + words.replace(file.newline + file.indent_at(first), inner) + margin

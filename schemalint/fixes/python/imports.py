@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import ast
 import itertools
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from schemalint.fixes.python.source import Function, PythonFile
 from schemalint.fixes.text import Import, Refusal, Splice, insert
 
 Statement = ast.Import | ast.ImportFrom
-_FUTURE, _STANDARD, _OTHER, _RELATIVE = range(4)
+Order = tuple[int, bool, str]
+"""An import's section, whether it has `from`, and its module."""
+_FUTURE, _STANDARD, _THIRD_PARTY, _OWN, _RELATIVE = range(5)
+_BLANK_LINE = re.compile(r"\n[ \t]*\r?\n")
 
 
 def reference(file: PythonFile, dotted: str) -> tuple[str, list[Import]]:
@@ -58,7 +63,7 @@ def release(file: PythonFile, use: ast.expr) -> Iterator[Splice]:
 
 def add_imports(file: PythonFile, needed: Iterable[Import]) -> Iterator[Splice]:
     statements = _leading_imports(file)
-    lines: list[tuple[tuple[int, bool, str], str]] = []
+    lines: list[tuple[Order, str]] = []
     for (module, is_from), group in itertools.groupby(sorted(needed), lambda need: (need.module, bool(need.name))):
         names = sorted({need.name for need in group}, key=_name_order)
         existing = next((statement for statement in statements if _imports_from(statement, module)), None)
@@ -66,9 +71,9 @@ def add_imports(file: PythonFile, needed: Iterable[Import]) -> Iterator[Splice]:
             yield from (_extend(file, existing, name) for name in names)
         else:
             line = f"from {module} import {', '.join(names)}" if is_from else f"import {module}"
-            lines.append(((_section(module), is_from, module.lower()), line))
+            lines.append(((_section(file, module), is_from, module.lower()), line))
     for section, members in itertools.groupby(sorted(lines), lambda entry: entry[0][0]):
-        if peers := [statement for statement in statements if _order(statement)[0] == section]:
+        if peers := [statement for statement in statements if _order(file, statement)[0] == section]:
             yield from (_among(file, peers, order, line) for order, line in members)
         else:
             yield _new_section(file, statements, section, "".join(line + file.newline for _, line in members))
@@ -116,20 +121,17 @@ def _extend(file: PythonFile, statement: Statement, name: str) -> Splice:
     return insert(end, f",{gap}{name}")
 
 
-def _among(file: PythonFile, peers: list[Statement], order: tuple[int, bool, str], line: str) -> Splice:
-    # Only the first block counts: later ones are the project's own modules, or follow code that must run first.
-    block = peers[:1]
-    for peer in peers[1:]:
-        if peer.lineno > (block[-1].end_lineno or 0) + 1:
-            break
-        block.append(peer)
-    if earlier := [peer for peer in block if _order(peer) <= order]:
+def _among(file: PythonFile, peers: list[Statement], order: Order, line: str) -> Splice:
+    # Only the first block counts: a later one may follow code that must run first.
+    gap = _BLANK_LINE.search(file.text, file.extent(peers[0])[1])
+    block = [peer for peer in peers if not gap or file.extent(peer)[0] < gap.start()]
+    if earlier := [peer for peer in block if _order(file, peer) <= order]:
         return insert(file.next_line(file.extent(earlier[-1])[1]), line + file.newline)
     return insert(file.line_start(file.extent(block[0])[0]), line + file.newline)
 
 
 def _new_section(file: PythonFile, statements: list[Statement], section: int, lines: str) -> Splice:
-    if later := next((statement for statement in statements if _order(statement)[0] > section), None):
+    if later := next((statement for statement in statements if _order(file, statement)[0] > section), None):
         return insert(file.line_start(file.extent(later)[0]), lines + file.newline)
     first = file.tree.body[0]
     if statements or ast.get_docstring(file.tree) is not None:
@@ -139,17 +141,22 @@ def _new_section(file: PythonFile, statements: list[Statement], section: int, li
     return insert(file.line_starts[top - 1], lines + file.newline * (1 + is_definition))
 
 
-def _section(module: str) -> int:
+def _section(file: PythonFile, module: str) -> int:
     if module == "__future__":
         return _FUTURE
-    return _STANDARD if module.partition(".")[0] in sys.stdlib_module_names else _OTHER
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names:
+        return _STANDARD
+    folders = PurePath(file.path).parents
+    is_own = any(folder.name == package and os.path.exists(folder / "__init__.py") for folder in folders)
+    return _OWN if is_own else _THIRD_PARTY
 
 
-def _order(statement: Statement) -> tuple[int, bool, str]:
+def _order(file: PythonFile, statement: Statement) -> Order:
     if isinstance(statement, ast.Import):
-        return _section(statement.names[0].name), False, statement.names[0].name.lower()
+        return _section(file, statement.names[0].name), False, statement.names[0].name.lower()
     module = statement.module or ""
-    return _RELATIVE if statement.level else _section(module), True, module.lower()
+    return _RELATIVE if statement.level else _section(file, module), True, module.lower()
 
 
 def _name_order(name: str) -> tuple[bool, bool, str]:
