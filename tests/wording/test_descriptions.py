@@ -176,6 +176,7 @@ def test_a_tool_that_does_not_exist_is_reported_with_the_nearest(lint, text):
         "Use this instead of the run_terminal_command tool.",
         "Give a function name, e.g. call get_user.",
         "See https://example.com/get_started and utils.get_user.",
+        "There is deliberately no delete_area tool.",
         "Use the list_vaults prompt.",
         "Pass it as the `page_token` parameter of search_customers.",
     ],

@@ -59,6 +59,7 @@ def test_values_listed_in_prose(lint, name, text, values):
         ("annotation", "Supports 'list[str]', 'dict[str, int]'"),
         ("start", "Accepts: ISO dates (e.g., '2024-01-15'), relative dates (e.g., 'yesterday')"),
         ("ordering", "Order by name, score or date (prefix with - for descending)"),
+        ("id", "Id of the item, or one of: inbox, today, logbook"),
         ("summary", "Rules:\n- keep it short\n- no markup"),
         ("art", "Art der Filiale, z. B. 'Kiosk' oder 'Markt'."),
         ("type", "类型，例如 'a'、'b'"),

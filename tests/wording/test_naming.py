@@ -100,6 +100,12 @@ def test_the_value_beside_a_key_is_a_note(lint):
     assert severities(lint(tool_list(definition), "vague-parameter-name")) == ["note"]
 
 
+def test_a_vague_parameter_that_needs_an_enum_gives_one_warning(lint):
+    findings = lint(tool_list(tool("find_orders", mode=string(default="asc"))), min_severity="warning")
+
+    assert [finding.rule for finding in findings] == ["free-string-enum"]
+
+
 def test_namesakes_are_reported_once_at_the_second(lint):
     tools = [tool("find_order", "By number."), tool("find_order", "By customer."), tool("find_order", "By day.")]
     [finding] = lint(tool_list(*tools), "naming")

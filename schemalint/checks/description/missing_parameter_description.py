@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import is_self_evident, is_vaguely_named, unexplained
-from schemalint.checks.prose.value_sets import is_free_string, value_set
+from schemalint.checks.prose.value_sets import needs_enum
 from schemalint.checks.text import listing
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.intents import DescribeParameters
@@ -46,8 +46,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 def _has_own_rule(tool: Tool, parameter: Parameter, context: Context) -> bool:
     """Whether vague-parameter-name or free-string-enum warns of it, with a better remedy than prose."""
-    values = value_set(tool, parameter, context) if is_free_string(parameter) else None
-    return is_vaguely_named(parameter) or (values is not None and values.is_certain)
+    return is_vaguely_named(parameter) or needs_enum(tool, parameter, context)
 
 
 def _move_from_docstring(tool: Tool, lost: list[Parameter]) -> Fix | None:

@@ -8,6 +8,7 @@ from schemalint.catalog.words import is_noun, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import head_word, is_vaguely_named, unexplained
 from schemalint.checks.prose.names import in_style_of, subject_words
+from schemalint.checks.prose.value_sets import needs_enum
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
@@ -19,7 +20,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     vague = [parameter for parameter in unexplained(tool, context) if is_vaguely_named(parameter)]
     if not vague:
         return
-    unclear = [parameter for parameter in vague if not _is_clear_from_context(tool, parameter, context)]
+    unclear = [
+        parameter
+        for parameter in vague
+        if not (_is_clear_from_context(tool, parameter, context) or needs_enum(tool, parameter, context))
+    ]
     first = (unclear or vague)[0]
     subject = subject_words(tool.name)[-1:]
     renamed = in_style_of(tool.name.replace("-", "_"), [*subject, *split_words(first.name)])

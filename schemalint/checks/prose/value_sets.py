@@ -62,6 +62,12 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
 
 
+def needs_enum(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Whether an enum is the remedy, so that rules which ask for prose need not warn as well."""
+    found = value_set(tool, parameter, context) if is_free_string(parameter) else None
+    return found is not None and found.is_certain
+
+
 def known_values(tool: Tool, parameter: Parameter, context: Context) -> list[str]:
     """Values that the parameter certainly takes, whether or not there are more."""
     if stated := enum_values(parameter):
