@@ -88,6 +88,12 @@ def test_json_leaves_out_what_a_tool_lacks(at):
     }
 
 
+def test_an_infinite_bound_is_still_json(at):
+    listed = render_tools("json", [tool("a", at, input_schema={"maximum": float("inf")})], [])
+
+    assert json.loads(listed, parse_constant=pytest.fail)["tools"][0]["inputSchema"]["maximum"] > 1e308
+
+
 def test_rules_are_listed_under_their_families():
     listed = render_rules("text", all_rules())
 
