@@ -10,7 +10,7 @@ from schemalint.checks.context import Context
 from schemalint.engine.cache import digest_of
 from schemalint.engine.checking import Checker
 from schemalint.engine.comments import Suppression, find_suppressions
-from schemalint.engine.reading import Reading
+from schemalint.engine.reading import read_unit
 from schemalint.engine.request import Request
 from schemalint.engine.risk import rate_tool
 from schemalint.engine.suppressions import Suppressions
@@ -22,16 +22,15 @@ from schemalint.sources import Sources
 
 
 def analyse(unit: Unit, request: Request) -> Analysis:
-    reading = Reading(unit, request)
-    sources, faults = reading.sources, reading.faults
+    sources, faults, servers, loops = read_unit(unit, request)
     checker = Checker(unit.settings, faults)
     suppressions = Suppressions(_find_suppressions(unit, sources))
     outcomes: list[Outcome] = []
-    for server in reading.servers:
+    for server in servers:
         faults.extend(_exhausted(server.tools))
         with faults.guard(server.span.path, "checking its tools", server.span.line):
             outcomes.extend(_check_server(Context(server, unit.settings), checker, suppressions))
-    for loop in reading.loops:
+    for loop in loops:
         outcomes.append(_outcome(checker.check_loop(loop), (), suppressions, loop.dependencies | {loop.span.path}))
     # Where the analysis is incomplete, a suppression may only seem unused.
     if not faults.found:

@@ -1,33 +1,19 @@
-"""The model's data as JSON and back, for the cache and for worker processes. Decoding runs no foreign code."""
+"""The model's data as JSON and back, for the cache and for worker processes.
+
+Decoding makes only plain containers and this package's own named tuples, and runs none of their code.
+"""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any, get_args
-
-from schemalint.engine.faults import Fault
-from schemalint.engine.units import Analysis, Outcome, Unit
-from schemalint.model.finding import Edit, Finding, Fix
-from schemalint.model.intents import Intent
-from schemalint.model.profile import Profile
-from schemalint.model.report import Factor, RatedTool
-from schemalint.model.settings import Settings
-from schemalint.model.span import Label, Place, Problem, Span
-from schemalint.model.tool import Tool
+from functools import cache, partial
+from importlib import import_module
+from typing import Any
 
 _TAG = "$"
-_RECORDS: tuple[Any, ...] = (
-    *(Unit, Analysis, Outcome, Fault, Settings, Problem, Span, Label, Place),
-    *(Tool, Profile, RatedTool, Factor, Finding, Fix, Edit, *get_args(Intent)),
-)
-_BUILDERS: dict[str, Callable[[Any], Any]] = {
-    "tuple": tuple,
-    "frozenset": frozenset,
-    "dict": dict,
-    **{record.__name__: partial(tuple.__new__, record) for record in _RECORDS},
-}
+_PACKAGE = "schemalint."
+_CONTAINERS: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "frozenset": frozenset, "dict": dict}
 
 
 def encode(value: object) -> str:
@@ -39,22 +25,32 @@ def decode(text: str) -> Any:
 
 
 def _flatten(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, (str, int, float)):
         return value
+    if isinstance(value, (tuple, frozenset)):
+        return {_TAG: [_name_of(value.__class__), *map(_flatten, value)]}
     if isinstance(value, list):
-        return [_flatten(item) for item in value]
-    if isinstance(value, Mapping):
-        if _TAG not in value and all(isinstance(key, str) for key in value):
-            return {key: _flatten(item) for key, item in value.items()}
-        return {_TAG: ["dict", [[_flatten(key), _flatten(item)] for key, item in value.items()]]}
-    kind = type(value).__name__
-    if kind not in _BUILDERS:
-        raise TypeError(f"{kind} is not plain data")
-    return {_TAG: [kind, [_flatten(item) for item in value]]}
+        return list(map(_flatten, value))
+    if not isinstance(value, Mapping):
+        raise TypeError(f"{type(value).__name__} is not plain data")
+    if _TAG in value or not all(isinstance(key, str) for key in value):
+        return {_TAG: ["dict", *([_flatten(key), _flatten(item)] for key, item in value.items())]}
+    return {key: _flatten(item) for key, item in value.items()}
 
 
 def _rebuild(entry: dict[str, Any]) -> Any:
-    if _TAG not in entry:
-        return entry
-    kind, items = entry[_TAG]
-    return _BUILDERS[kind](items)
+    tagged = entry.get(_TAG)
+    return _builder(tagged[0])(tagged[1:]) if tagged else entry
+
+
+@cache
+def _name_of(kind: Any) -> str:
+    return f"{kind.__module__}.{kind.__name__}".removeprefix("builtins.").removeprefix(_PACKAGE)
+
+
+@cache
+def _builder(name: str) -> Callable[[Any], Any]:
+    if name in _CONTAINERS:
+        return _CONTAINERS[name]
+    module, _, record = name.rpartition(".")
+    return partial(tuple.__new__, getattr(import_module(_PACKAGE + module), record))

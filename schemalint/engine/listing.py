@@ -7,7 +7,7 @@ from functools import partial
 
 from schemalint.engine.discovery import discover
 from schemalint.engine.headroom import collector_paused, with_deep_stack
-from schemalint.engine.reading import Reading
+from schemalint.engine.reading import read_unit
 from schemalint.engine.request import Request
 from schemalint.engine.units import units_of
 from schemalint.model.span import Problem
@@ -22,7 +22,7 @@ def list_servers(request: Request, *, with_handlers: bool) -> tuple[list[Server]
         for unit in units_of(project, request.overlay):
             with collector_paused():
                 gc.collect(0)
-                reading = with_deep_stack(partial(Reading, unit, request, follow_code=with_handlers))
+                reading = with_deep_stack(partial(read_unit, unit, request, follow_code=with_handlers))
             relevant = {project.root, *project.selected}
             for server in reading.servers:
                 tools = [tool for tool in server.tools if project.selected & {tool.span.path, *tool.dependencies}]

@@ -39,7 +39,7 @@ _FINDING_WEIGHTS = {
     "authority": {"error": 36, "warning": 18, "note": 1},
     "other": {"error": 21, "warning": 9, "note": 1},
 }
-_REPEAT_DIVISOR = 3
+_REPEAT_DIVISOR = 10
 _APPROVAL_DIVISOR = 2
 
 

@@ -36,6 +36,8 @@ def analyse_units(units: Sequence[Unit], request: Request) -> list[Analysis]:
             done[index] = analysis
             if cache:
                 cache.store(units[index], analysis)
+        if cache and sizes:
+            cache.prune()
     return [done[index] for index in range(len(units))]
 
 

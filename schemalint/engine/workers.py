@@ -31,7 +31,7 @@ def analyse_in_workers(
     with ProcessPoolExecutor(jobs, context, initializer=_prepare_worker) as pool:
         try:
             order = sorted(shares, key=shares.__getitem__, reverse=True)
-            pending = {pool.submit(_work, encode(units[index]), overlay): index for index in order}
+            pending = {pool.submit(_work, encode(units[index]), overlay, request.cache): index for index in order}
             while pending:
                 for future in wait(pending, timeout=0.1, return_when=FIRST_COMPLETED).done:
                     index = pending.pop(future)
@@ -50,8 +50,8 @@ def _prepare_worker() -> None:
     gc.freeze()
 
 
-def _work(unit: str, overlay: dict[str, bytes]) -> str:
-    analysis = analyse_unit(decode(unit), Request(overlay=overlay), lambda share: None)
+def _work(unit: str, overlay: dict[str, bytes], cache: bool) -> str:
+    analysis = analyse_unit(decode(unit), Request(overlay=overlay, cache=cache), lambda share: None)
     return with_deep_stack(lambda: encode(analysis))
 
 

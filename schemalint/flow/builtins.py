@@ -166,6 +166,8 @@ def _buffer(frame: Frame, event: Called) -> Data | None:
 
 MEANINGS: dict[str, Meaning] = {
     "builtins.str": _text,
+    "builtins.len": lambda frame, event: strings.as_number(_first(event)),
+    "builtins.hasattr": lambda frame, event: UNKNOWN_DATA,
     "builtins.bool": _boolean,
     **dict.fromkeys(("builtins.list", "builtins.tuple", "builtins.set", "builtins.frozenset"), _listed),
     "collections.deque": _listed,

@@ -32,19 +32,16 @@ class Block(NamedTuple):
 
 
 class Called(NamedTuple):
-    """A call of something outside the project, or unknown. Methods of strings, lists and dicts are included."""
+    """A call of something outside the project, or unknown. Logging and plain reading of values are left out."""
 
     site: Site
     block: Block | None
     names: tuple[str, ...]
     """What the callee may be: `sqlite3.connect().execute`. `?.execute` where the receiver is not foreign."""
+    method: str
     receiver: Data | None
     arguments: Arguments
     guards: Guards
-
-    @property
-    def method(self) -> str:
-        return self.names[0].rpartition(".")[2]
 
     def inputs(self) -> list[Data]:
         return [*self.arguments.values(), self.receiver] if self.receiver else self.arguments.values()

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 
 from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, values
 from schemalint.flow.data import (
-    HOLE,
     NONE_DATA,
     TAINTED,
     UNKNOWN_DATA,
@@ -23,13 +22,11 @@ from schemalint.flow.merging import flattened, guarded, join, join_all, map_tain
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.strings import JOINED_STEP
 from schemalint.flow.syntax import is_stub, last_name, parameters_in
-from schemalint.flow.taint import NO_GUARDS, Guards, Taint, both, distinct, is_altered, vague
+from schemalint.flow.taint import NO_GUARDS, Guards, Taint, both, is_altered
 from schemalint.python.values import NONE, UNKNOWN, Function, Site
 
 MAX_CALL_DEPTH = 40
 _MAX_RECURSION = 3
-_MAX_VARIANTS = 8
-_MAX_CONSTANT_VARIANTS = 64
 _DEPENDENCY_MARKERS = ("Depends", "Resolve", "Security")
 
 
@@ -39,20 +36,17 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
     variables = {**dict(function.captured), **given} if isinstance(function, Closure) else given
     if state.guards:
         variables = {name: guarded(data, state.guards) for name, data in variables.items()}
-    variants = walker.variants[function.node]
-    if variants > _MAX_VARIANTS or function.node in walker.stack:
-        keeps_constants = variants <= _MAX_CONSTANT_VARIANTS
-        variables = {name: _generalised(data, keeps_constants) for name, data in variables.items()}
+    variables = walker.memory.simplified(function.node, variables, function.node in walker.stack)
     is_tainted = bool(state.globals) or any(data.level == TAINTED for data in variables.values())
     key = (function.node, function.scope, walker.lifespan, *variables.values(), *state.globals.items())
-    run = walker.shared_runs.get(key) or walker.own_runs.get(key)
+    run = walker.memory.find(key)
     is_remembered = run is not None
     if run is None:
         if walker.stack.count(function.node) >= _MAX_RECURSION or not walker.may_descend(frame, is_tainted):
             return join_all(map(flattened, given.values()))
+        start = walker.steps
         run = _walk(frame, function, _traced(variables, given, function, frame.site(node)))
-        # The traces that end in it are this tool's, and another tool has a budget of its own.
-        (walker.own_runs if run.reaches_sink or run.exhausted or state.globals else walker.shared_runs)[key] = run
+        walker.memory.keep(key, run, walker.steps - start)
     frame.run.events.append(Entered(frame.site(node), frame.block, run, arguments))
     _apply(frame, function, run, given)
     return _retraced(run.result, variables) if is_remembered else run.result
@@ -71,19 +65,6 @@ def _apply(frame: Frame, function: Function | Closure, run: Run, given: Mapping[
             frame.changed.append((given[name], _retraced(data, given)))
         elif isinstance(function, Closure) and name in state.variables:
             frame.mutate(name, data)
-
-
-def _generalised(data: Data, keeps_constants: bool) -> Data:
-    """Without the details that would make every further call look new."""
-    if data.level != TAINTED:
-        is_kept = data.depth < 3 if data.refs else keeps_constants and data.text is not None and len(data.text) < 64
-        return data if is_kept else UNKNOWN_DATA
-    if data.depth > 1 and not data.refs:
-        data = flattened(data) if data.items is None else sequence((), (flattened(data),))
-    data = map_taints(data, lambda taint: vague(taint)._replace(before=HOLE * bool(taint.before)))
-    refs = (*data.refs, UNKNOWN) if data.texts and UNKNOWN not in data.refs else data.refs
-    taints = tuple(sorted(distinct(data.taints), key=lambda taint: taint[:4]))
-    return data.but(refs=refs, texts=(), taints=taints, when_true=NO_GUARDS, when_false=NO_GUARDS)
 
 
 def _traced(
@@ -120,7 +101,6 @@ def _walk(caller: Frame, function: Function | Closure, variables: dict[str, Data
     run = Run(Site(function.scope.module, node), variables)
     run.files.add(function.scope.module.path)
     frame = Frame(walker, function, function.scope, run, State(dict(variables), NO_GUARDS, caller.state.globals))
-    walker.variants[node] += 1
     with walker.inside(run):
         if isinstance(node, ast.Lambda):
             frame.endings.append((frame.evaluate(node.body), frame.state))

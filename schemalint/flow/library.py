@@ -18,26 +18,42 @@ from schemalint.flow.strings import altered
 from schemalint.flow.taint import NO_GUARDS, VALUE, distinct
 from schemalint.python.values import UNKNOWN, Function
 
+_READING_METHODS = frozenset({*dir(str), "decode", "items", "keys", "values", "copy"})
 _PREDICATES = ("is", "has", "exists", "count", "find", "rfind", "index", "rindex", "stat")
 
 
 def call_function(frame: Frame, callee: Foreign, receiver: Data | None, arguments: Arguments, node: ast.AST) -> Data:
-    event = Called(frame.site(node), frame.block, (callee.name,), receiver, arguments, frame.state.guards)
-    meaning = builtins.MEANINGS.get(callee.name)
+    name = callee.name
+    event = Called(
+        frame.site(node), frame.block, (name,), name.rpartition(".")[2], receiver, arguments, frame.state.guards
+    )
+    meaning = builtins.MEANINGS.get(name)
     result = meaning(frame, event) if meaning else None
+    if result and name.startswith(("builtins.", "re.")):
+        return result
     return frame.observed(event, result or _modelled(frame, event) or _unmodelled(frame, event, (callee,)))
 
 
 def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, node: ast.AST) -> Data:
-    callees = tuple(Foreign(f"{ref.name}.{name}", ref.constants) for ref in receiver.refs if type(ref) is Foreign)
+    callees = tuple([Foreign(f"{ref.name}.{name}", ref.constants) for ref in receiver.refs if type(ref) is Foreign])
     if len(callees) == 1 and callees[0].name in builtins.MEANINGS:
         return call_function(frame, callees[0], receiver, arguments, node)
-    names = tuple(callee.name for callee in callees) or (f"?.{name}",)
-    event = Called(frame.site(node), frame.block, names, receiver, arguments, frame.state.guards)
+    names = tuple([callee.name for callee in callees]) or (f"?.{name}",)
+    event = Called(frame.site(node), frame.block, names, name, receiver, arguments, frame.state.guards)
+    if not callees and _only_reads(event, receiver) and (result := methods.call(frame, event, receiver, name)):
+        return result
     result = _modelled(frame, event)
     if result is None and not (callees and _is_sink(frame, event)):
         result = methods.call(frame, event, receiver, name)
     return frame.observed(event, result or _unmodelled(frame, event, callees))
+
+
+def _only_reads(event: Called, receiver: Data) -> bool:
+    """Most calls are of this kind, and no model or observer has a use for them."""
+    if event.method != "get":
+        return event.method in _READING_METHODS
+    key = event.arguments.get(0)
+    return not receiver.refs or bool(receiver.taints) or bool(key and key.text is not None and "/" not in key.text)
 
 
 def call_modelled(frame: Frame, function: Function | Closure, arguments: Arguments, node: ast.AST) -> Data | None:

@@ -74,6 +74,8 @@ class Resolver:
         return self.declarations.global_variable(holder.module, name, self.lift(value), is_definite(value))
 
     def module_member(self, module: Module, name: str) -> Data:
+        # Also if it lacks the name: it may be broken now, or gain the name later.
+        self.files.add(module.path)
         if name in module.scope.names:
             return self.name(name, module.scope)
         return self.cached((module, name), lambda: self.lift(self.interpreter.attribute(module, name)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import zlib
 from collections.abc import Iterator
 
 from schemalint.catalog.models import Models, Sink, matches
@@ -114,7 +115,15 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         trace = (*_trace(first, tool), Label(span, f"{_ARRIVALS[kind]} `{callee}`"))
         is_own = kind == sink.kind
         repair = repair_for(event, sink, list(taints.values()), by_design, tool) if is_own else None
-        yield SinkFlow(kind, span, event.method, tuple(taints), by_design, trace, sink.help if is_own else "", repair)
+        yield SinkFlow(
+            kind, span, _signature(event), tuple(taints), by_design, trace, sink.help if is_own else "", repair
+        )
+
+
+def _signature(event: Called) -> str:
+    literals = (node.value for node in ast.walk(event.site.node) if isinstance(node, ast.Constant))
+    words = " ".join(word for text in literals if isinstance(text, str) for word in text.split())
+    return f"{event.method} {zlib.crc32(words.encode(errors='replace')):08x}"
 
 
 def _callee(event: Called) -> str:

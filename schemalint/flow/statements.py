@@ -21,11 +21,25 @@ from schemalint.python.values import UNKNOWN, Class, Function
 
 # Without an address there is nothing to connect to, so a check that fails open here lets nothing through.
 _UNUSUAL_ERRORS = frozenset({"socket.gaierror"})
+_LOG_LEVELS = frozenset({"debug", "info", "warning", "error", "exception", "critical"})
 
 
 def _expression(frame: Frame, node: ast.Expr) -> None:
-    if type(node.value) is not ast.Constant:
+    if type(node.value) is ast.Call and _is_logging(frame, node.value):
+        # Messages are a large share of all code, and only the calls inside them can do anything.
+        for argument in (*node.value.args, *(keyword.value for keyword in node.value.keywords)):
+            for part in argument.values if type(argument) is ast.JoinedStr else (argument,):
+                if type(getattr(part, "value", part)) not in (str, ast.Name, ast.Attribute):
+                    frame.evaluate(part)
+    elif type(node.value) is not ast.Constant:
         frame.evaluate(node.value)
+
+
+def _is_logging(frame: Frame, call: ast.Call) -> bool:
+    function = call.func
+    if type(function) is not ast.Attribute or function.attr not in _LOG_LEVELS or type(function.value) is not ast.Name:
+        return False
+    return any(name.startswith(("logging", "loguru", "structlog")) for name in frame.load(function.value.id).names)
 
 
 def _assign(frame: Frame, node: ast.Assign) -> None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +14,7 @@ from schemalint.flow.events import Labeller, Run
 from schemalint.flow.expressions import EVALUATORS
 from schemalint.flow.frame import Frame
 from schemalint.flow.functions import MAX_CALL_DEPTH
+from schemalint.flow.memory import Memory
 from schemalint.flow.resolver import Resolver
 from schemalint.flow.state import State
 from schemalint.flow.statements import EXECUTORS
@@ -42,19 +42,17 @@ class Walker:
         self.has_own_models = bool(own_models)
         self.labeller = labeller
         self.lifespan: Data | None = None
-        self.shared_runs: dict[Hashable, Run] = {}
-        """Kept from tool to tool, unlike `own_runs`."""
-        self.own_runs: dict[Hashable, Run] = {}
-        self.variants: Counter[ast.AST] = Counter()
+        self.memory = Memory()
         self.stack: list[ast.AST] = []
         self._runs: list[Run] = []
-        self._steps = 0
+        self.steps = 0
         self._fields: dict[Class, list[Field]] = {}
 
     @contextmanager
     def start(self, site: Site) -> Iterator[Frame]:
         """A frame from which to call one tool, with a fresh budget."""
-        self.own_runs, self.variants, self._steps = {}, Counter(), 0
+        self.memory.forget_tool()
+        self.steps = 0
         frame = self._frame(site, site.module.scope, {})
         with self.inside(frame.run):
             yield frame
@@ -79,10 +77,10 @@ class Walker:
 
     def spend(self) -> bool:
         """Count one statement; False once the tool has had its share."""
-        self._steps += 1
-        if self._steps > MAX_STEPS:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
             self._runs[-1].exhausted = f"the limit of {MAX_STEPS:,} data-flow steps for one tool"
-        return self._steps <= MAX_STEPS
+        return self.steps <= MAX_STEPS
 
     def may_descend(self, frame: Frame, is_tainted: bool) -> bool:
         """Stopping short of a call hides nothing from the sink rules unless an argument goes into it."""

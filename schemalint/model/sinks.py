@@ -15,8 +15,8 @@ class SinkFlow(NamedTuple):
 
     kind: SinkKind
     call: Span
-    method: str
-    """The last part of the name of what is called."""
+    signature: str
+    """Tells it from other calls, and stays the same when code is moved, reformatted or renamed."""
     parameters: tuple[str, ...]
     by_design: bool
     """The argument is run whole, because that is the tool's job, and not spliced into a statement."""

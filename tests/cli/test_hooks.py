@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from engine_samples import SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB
+from engine_samples import SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB, definition, tool_list
 from pre_commit.clientlib import load_manifest
 
 MANIFEST = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
@@ -72,9 +72,9 @@ def test_json_lines_are_passed_to_the_hook(commit):
 
 
 def test_the_fix_hook_fails_once_and_then_passes(commit):
-    untyped = SHOP["server.py"].replace("customer: str", "customer: str = None")
+    tools = tool_list(definition(properties={"year": {"type": "int"}}))
 
-    first = commit({"server.py": untyped, "schemalint.toml": "select = ['invalid-schema']"}, "schemalint-fix")
+    first = commit({"tools.json": tools, "schemalint.toml": "select = ['invalid-schema']"}, "schemalint-fix")
 
     assert (first.returncode, "files were modified" in first.stdout) == (1, True)
     assert commit({}, "schemalint-fix").returncode == 0

@@ -3,7 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from engine_samples import COMMAND, SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB
+from engine_samples import COMMAND, SAFE_DB, SECOND_TOOL, SHOP, UNDESCRIBED, UNSAFE_DB
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,6 +11,7 @@ from schemalint.engine import analysis, cache, scheduling
 from schemalint.engine.codec import decode, encode
 from schemalint.engine.request import Request
 from schemalint.engine.run import run
+from schemalint.flow.analysis import Analyser
 
 NOTES = {"min-severity": "note"}
 
@@ -69,6 +70,45 @@ def test_a_change_shows_at_once(project, change):
     change(project)
 
     assert before != cached() == fresh()
+
+
+@pytest.fixture
+def followed(project, monkeypatch):
+    """The tools whose code is followed, after a first run over two tools with a helper each."""
+    second = "import stock\nfrom server import mcp\n" + SECOND_TOOL.replace("db.count", "stock.count")
+    project({**SHOP, "second.py": second, "stock.py": SAFE_DB})
+    cached()
+    names, handler = [], Analyser.handler
+    monkeypatch.setattr(
+        Analyser, "handler", lambda self, tool, entry: names.append(tool.name) or handler(self, tool, entry)
+    )
+    return names
+
+
+def test_after_an_edit_only_the_tools_that_it_touches_are_followed(project, followed):
+    project({"stock.py": "# Now unsafe.\n" + UNSAFE_DB})
+
+    report = cached()
+
+    assert followed == ["count_buyer_purchases"]
+    assert report == fresh()
+
+
+def test_start_up_code_elsewhere_can_change_a_tool(project, followed):
+    project({"stock.py": SAFE_DB + "import db\ndb.count = count\n"})
+
+    report = cached()
+
+    assert "sql-injection" not in {finding.rule for finding in report.findings}
+    assert report == fresh()
+
+
+def test_a_broken_late_import_stays_a_problem(project, followed):
+    project({"db.py": "def count(name):\n    import late\n    return late.count(name)\n", "late.py": "def (:"})
+    cached()
+    project({"stock.py": UNSAFE_DB})
+
+    assert [Path(problem.path).name for problem in cached().problems] == ["late.py"]
 
 
 def test_goes_by_content_and_not_by_time(project):

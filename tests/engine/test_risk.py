@@ -96,6 +96,13 @@ def test_the_manuals_example():
     assert rate(tool).risk == 8
 
 
+def test_many_warnings_do_not_outrank_an_injection():
+    tool = Tool("edit_file", "", {}, "mcp", SPAN)
+    by_design = Finding("", SPAN, "", "warning", rule="path-traversal")
+
+    assert rate(tool, [by_design] * 8).risk < rate(tool, [by_design._replace(severity="error")]).risk
+
+
 def test_a_large_clean_server_stays_low():
     many = [
         definition(f"count_invoices_of_{year}", f"Count the invoices sent in {year}.") for year in range(1900, 2100)

@@ -12,6 +12,7 @@ from schemalint import sources
 from schemalint.engine import analysis, checking, scheduling
 from schemalint.engine.request import Request
 from schemalint.engine.run import run
+from schemalint.python.interpreter import Interpreter
 
 
 def rules(report):
@@ -49,6 +50,18 @@ def test_a_crash_in_one_file_is_a_problem_and_the_others_run(project, monkeypatc
     assert [Path(problem.path).name for problem in report.problems] == ["tools.json"]
     assert "sql-injection" in rules(report)
     assert not report.passed
+
+
+def test_a_crash_in_one_module_leaves_the_rest_of_the_project(project, monkeypatch):
+    execute = Interpreter.execute
+    monkeypatch.setattr(
+        Interpreter, "execute", lambda *call: (crash if call[2].module.name == "odd" else execute)(*call)
+    )
+
+    report = schemalint.check(project({**SHOP, "odd.py": SERVER}))
+
+    assert {Path(problem.path).name for problem in report.problems} == {"odd.py"}
+    assert "sql-injection" in rules(report)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the stand-in reaches only forked workers")
@@ -132,13 +145,13 @@ def test_the_process_is_left_as_it_was(project):
         pytest.param(lambda text: text.encode("utf-8-sig"), id="byte-order mark"),
         pytest.param(lambda text: text.replace("\n", "\r\n").encode(), id="CRLF"),
         pytest.param(lambda text: text.replace("\n", "\r").encode(), id="CR"),
-        pytest.param(lambda text: text.replace("# ä", "# coding: latin-1 ä").encode("latin-1"), id="coding line"),
+        pytest.param(lambda text: text.replace("# saved", "# coding: latin-1").encode("latin-1"), id="coding line"),
     ],
 )
 def test_a_file_as_users_save_it_gives_the_same_findings(project, save):
     files = {
-        "my shop/größe.py": "# ä\n" + SERVER,
-        "my shop/db.py": "# ä\n" + UNSAFE_DB + "# schemalint: ignore[naming]\n",
+        "my shop/größe.py": "# saved\n# ä\n" + SERVER,
+        "my shop/db.py": "# saved\n# ä\n" + UNSAFE_DB + "# schemalint: ignore[naming]\n",
     }
     expected = schemalint.check(project(files))
 

@@ -96,6 +96,10 @@ CAPPED = "Refund an order. Never refund more than $500."
         (ELIGIBLE, "order = vendor.get_order(key)\nif not order:\n    raise ToolError('No such order.')", 1),
         (ELIGIBLE, "if cents <= 0:\n    raise ToolError('Send a positive amount.')", 1),
         (CAPPED, "", 1),
+        ("Refund an order. Only for orders that have not shipped.", "", 1),
+        ("Refund an order. Use it only if the account is in good standing.", "", 1),
+        ("Refund an order. `cents` is only used if the order is split.", "", 0),
+        ("Refund an order. Use it only when the user asks for money back.", "", 0),
         (ELIGIBLE, "order = vendor.get_order(key)\nif order.days > 30:\n    raise ToolError('Too late.')", 0),
         (ELIGIBLE, "if not vendor.is_eligible(key):\n    return 'Too late.'", 0),
         (ELIGIBLE, "vendor.ensure_refundable(key)", 0),
@@ -201,3 +205,10 @@ def test_any_ownership_check_will_do(lint, check):
 
 def test_server_without_owners(lint):
     assert lint(siblings("return vendor.load(order_id)", "vendor.ship(order_id)"), select="unchecked-ownership") == []
+
+
+@pytest.mark.parametrize(("doc", "count"), [("Get the pay report. Admins only.", 1), ("Get only paid invoices.", 0)])
+def test_rule_for_a_tool_that_reads(lint, doc, count):
+    source = server("return db.execute('SELECT 1').fetchone()", name="get_report", doc=doc)
+
+    assert len(lint(source, select="prompt-only-permission")) == count

@@ -1,7 +1,12 @@
 import pytest
 from handlers import server
 
-STATE = "ORDERS = {}\nLOG = []\n_cache = {}\nQUEUE = []"
+STATE = """
+ORDERS, _cache, _sessions = {}, {}, {}
+LOG, QUEUE = [], []
+def refresh_cache(key):
+    db.execute("DELETE FROM prices WHERE id = ?", (key,))
+"""
 
 
 @pytest.fixture
@@ -30,6 +35,10 @@ def handler(tools):
         ("del ORDERS[key]", {"delete"}),
         ("ORDERS.pop(key)", {"delete"}),
         ("QUEUE.append(key)", {"write"}),
+        ("db.execute('DELETE FROM tasks WHERE id = ?', (key,))", {"delete"}),
+        pytest.param("del _sessions[key]", set(), id="private plumbing"),
+        pytest.param("refresh_cache(key)", set(), id="bookkeeping helper"),
+        pytest.param("open(key, 'w').write('x')\nos.remove(key + '.old')", {"write"}, id="replaced file"),
         ("order = ORDERS[key]\norder['state'] = 'paid'", {"write"}),
         pytest.param("requests.post('https://shop.example', json=key)", {"network"}, id="post may search"),
         pytest.param("vendor.Client().delete_order(key)", set(), id="only a name"),

@@ -32,6 +32,8 @@ def guarded(answer, clause="Exception as error"):
         "return 'Failed to handle the order'",
         "return f'Error {vendor.last.status_code}'",
         "return {'error': 'failed'}",
+        "return 'HTTP ' + str(vendor.last.status_code)",
+        "return 'ERR_42'",
         "return {'success': False}",
         "return json.dumps({'status': 'error', 'message': 'Invalid input'})",
         "return [TextContent(type='text', text='Error')]",
@@ -185,3 +187,77 @@ def test_leaks(lint, answer, expected):
     source = server(guarded(answer), helpers="API_KEY = os.getenv('SHOP_API_KEY')")
 
     assert severities(lint(source, select="leaky-error")) == expected
+
+
+def test_context_manager_that_converts_the_exception(lint):
+    source = (
+        FRAMEWORKS["mcp 2"]
+        + """
+from contextlib import contextmanager
+EXPECTED = (ValueError, KeyError)
+
+@contextmanager
+def reported():
+    try:
+        yield
+    except EXPECTED as error:
+        raise Told(str(error))
+
+@tool
+def get_rate(code: str):
+    with reported():
+        if len(code) != 3:
+            raise ValueError("A currency code has three letters.")
+"""
+    )
+
+    assert lint(source, select="uninformative-error") == []
+
+
+def test_empty_words_as_a_last_resort(lint):
+    source = server("if not key:\n    raise ToolError(vendor.explain(key) or 'Unknown error')")
+
+    assert lint(source, select="uninformative-error") == []
+
+
+def test_failure_is_the_answer_of_a_health_check(lint):
+    source = server(guarded("return f'Error: {error}'"), name="check_health")
+
+    assert severities(lint(source, select="error-as-success")) == ["note"]
+
+
+def test_error_of_a_library_may_be_caught_as_its_base(lint):
+    source = (
+        FRAMEWORKS["mcp 2"]
+        + """
+import vendor
+
+@tool
+def get_rate(code: str):
+    try:
+        if len(code) != 3:
+            raise vendor.BadName("A currency code has three letters.")
+    except vendor.Error as error:
+        raise Told(str(error))
+"""
+    )
+
+    assert lint(source, select="uninformative-error") == []
+
+
+@pytest.mark.parametrize(("place", "expected"), [("params", ["warning"]), ("headers", [])])
+def test_key_in_the_url_of_a_failed_request(lint, place, expected):
+    body = f"""
+        try:
+            requests.get("https://shop.example", {place}={{"key": os.environ["SHOP_API_KEY"]}}).raise_for_status()
+        except requests.HTTPError as error:
+            raise ToolError(f"The shop refused: {{error}}")
+    """
+
+    assert severities(lint(server(body), select="leaky-error")) == expected
+
+
+def test_returned_failure_is_advice_where_exceptions_end_the_run(lint):
+    [finding] = lint(refusing("pydantic-ai", "return 'Error: a code has three letters.'"), select="error-as-success")
+
+    assert (finding.severity, finding.fix) == ("note", None)

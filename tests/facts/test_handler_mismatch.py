@@ -95,3 +95,9 @@ def test_listed_tool_without_a_branch(check, dispatch):
 )
 def test_handled_otherwise(check, dispatch):
     assert check(dispatch=dispatch) == []
+
+
+def test_unresolved_dispatch_blames_no_tool_for_the_reads_of_another(check):
+    dispatch = "handler = book if vendor.route(name) else cancel\nreturn handler(arguments)"
+
+    assert check("return arguments['deck']", dispatch) == []

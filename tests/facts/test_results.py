@@ -75,3 +75,11 @@ def test_declared_output_schema(lint):
     files = listed("get_order", "Returns JSON with the total.", outputSchema={"type": "object"})
 
     assert lint(files, select="missing-output-schema") == []
+
+
+@pytest.mark.parametrize(("query", "count"), [("select(vendor.Order)", 1), ("select(vendor.Order).limit(20)", 0)])
+def test_whole_table_through_an_object_mapper(lint, query, count):
+    imports = "from sqlalchemy import select\nfrom sqlalchemy.orm import Session"
+    source = server(f"return [order.id for order in Session().scalars({query}).all()]", helpers=imports)
+
+    assert len(lint(source, select="unbounded-result")) == count

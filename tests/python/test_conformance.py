@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from definitions import meaning
+from comparison import meaning
 
 TESTS = Path(__file__).parents[1]
 CASES = [

@@ -1,39 +1,31 @@
-"""Compares tool definitions by meaning: titles, order, `$ref` layout and white space do not count."""
+"""Short ways to write MCP tool lists for the tests of rules that read definitions."""
 
-IGNORED = {"title", "$defs", "discriminator", "x-fastmcp-wrap-result"}
+import json
+import textwrap
 
-
-def meaning(tool):
-    schema = tool.get("inputSchema") or {}
-    return {
-        "description": " ".join((tool.get("description") or "").split()),
-        "inputSchema": {"properties": {}, **normalised(schema, schema), "description": None, "type": "object"},
-        "annotations": tool.get("annotations") or {},
-        "has an output schema": "outputSchema" in tool,
-    }
+SOUND_DESCRIPTION = "Works on the shop's live books, and takes a second or two."
 
 
-def normalised(schema, root, followed=()):
-    if not isinstance(schema, dict):
-        return schema
-    if reference := schema.get("$ref"):
-        if reference in followed:
-            return {"recursive": True}
-        target = root["$defs"][reference.rpartition("/")[2]] if reference != "#" else root
-        siblings = {key: value for key, value in schema.items() if key != "$ref"}
-        return normalised({**target, **siblings}, root, (*followed, reference))
-    result = {}
-    for key, value in schema.items():
-        if key == "properties":
-            result[key] = {name: normalised(inner, root, followed) for name, inner in value.items()}
-        elif key in ("anyOf", "oneOf", "allOf", "prefixItems"):
-            result[key] = [normalised(inner, root, followed) for inner in value]
-        elif key in ("items", "additionalProperties"):
-            result[key] = normalised(value, root, followed)
-        elif key == "description" and value:
-            result[key] = " ".join(value.split())
-        elif key == "required":
-            result |= {key: sorted(value)} if value else {}
-        elif key not in IGNORED and key != "description":
-            result[key] = value
-    return result
+def string(description=None, **keywords):
+    return {"type": "string", **({"description": description} if description else {}), **keywords}
+
+
+def tool(name, description=SOUND_DESCRIPTION, /, **properties):
+    """A tool that requires every property that has no default."""
+    required = [key for key, schema in properties.items() if "default" not in schema]
+    schema = {"type": "object", "properties": properties, "required": required}
+    return {"name": name, "description": description, "inputSchema": schema}
+
+
+def tool_list(*tools):
+    return {"tools.json": json.dumps({"tools": tools}, indent=2)}
+
+
+def server(*functions):
+    """A FastMCP server with each of these function definitions as a tool."""
+    head = 'from mcp.server.fastmcp import FastMCP\n\nmcp = FastMCP("shop")\n'
+    return head + "".join(f"\n\n@mcp.tool()\n{textwrap.dedent(function).strip()}\n" for function in functions)
+
+
+def severities(findings):
+    return [finding.severity for finding in findings]

@@ -27,9 +27,11 @@ def irreversible_act(tool: Tool) -> Act | None:
     name = split_words(tool.name)
     is_slight = any(is_listed(word, "authority.slight_objects") for word in name)
     effects = effects_of(tool, *IRREVERSIBLE)
-    if effects and effects[0].certain:
-        return Act(effects[0].kind, not is_slight, effects[0])
     verb = name_verb(tool.name)
+    if effects and effects[0].certain:
+        # A tool that saves something may first delete what it replaces.
+        is_replacing = effects[0].kind == "delete" and verb is not None and verb.kind in ("create", "update")
+        return Act(effects[0].kind, not (is_slight or is_replacing), effects[0])
     if verb is None or verb.kind not in IRREVERSIBLE or not words("authority.rehearsals").isdisjoint(name):
         return None
     effect = next((effect for effect in effects if effect.kind == verb.kind), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +17,8 @@ from schemalint.model.handler import Handler
 from schemalint.model.span import Span
 from schemalint.model.tool import Server, Tool
 
-_SUBJECTS = ("amount_limits", "consents", "policies")
+_SUBJECTS = ("amount_limits", "consents", "audiences", "policies")
+_PARAMETER_SECTION = re.compile(r"^\s*(?:Args|Arguments|Parameters|Returns|:param)\b", re.MULTILINE)
 
 
 class _Rule(NamedTuple):
@@ -32,15 +34,20 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if handler is None or handler.exhausted or not handler.handled:
         return
     effects, verb = effects_of(tool, *IRREVERSIBLE, "write"), tool_verb(tool)
-    if not ((verb and verb.kind in WRITING_KINDS) or (effects and effects[0].certain)):
-        return
-    rules = [*_rules(tool.description or "", tool.span_of("description"), "its description"), *_ordered(tool, context)]
+    changes = (verb and verb.kind in WRITING_KINDS) or (effects and effects[0].certain)
+    description = _PARAMETER_SECTION.split(tool.description or "", maxsplit=1)[0]
+    stated = [*_rules(description, tool.span_of("description"), "its description"), *_ordered(tool, context)]
+    rules = (rule for rule in stated if changes or rule.subject == "audiences")
     rule = next((rule for rule in rules if not _is_enforced(rule, tool, handler, context)), None)
     if rule is None:
         return
     # "Requires admin rights" on a wrapper of a remote service tells of a check that the service makes.
     is_remote = any(effect.kind == "network" or not effect.certain for effect in handler.effects)
-    is_remark = is_remote and rule.subject == "policies" and not phrases("authority.orders").search(rule.sentence)
+    is_remark = (
+        is_remote
+        and rule.subject in ("audiences", "policies")
+        and not phrases("authority.orders").search(rule.sentence)
+    )
     yield Finding(
         f'`{tool.name}` does not check what {rule.source} demands: "{excerpt(rule.sentence, 90)}"; '
         "a persuaded model can ignore that",
@@ -58,7 +65,7 @@ def _is_enforced(rule: _Rule, tool: Tool, handler: Handler, context: Context) ->
         return True
     if rule.subject == "consents":
         return waits_for_consent(tool, context) or tool.annotations.get("destructiveHint") is True
-    if rule.subject == "policies":
+    if rule.subject in ("audiences", "policies"):
         return any(condition.reads_state for condition in handler.conditions)
     parameters = context.parameters(tool, nested=True)
     amounts = {parameter.name.partition("/")[0] for parameter in parameters if parameter.types & {"number", "integer"}}
@@ -69,7 +76,7 @@ def _is_enforced(rule: _Rule, tool: Tool, handler: Handler, context: Context) ->
 
 def _rules(text: str, span: Span, source: str) -> Iterator[_Rule]:
     for sentence in (sentence for line in text.split("\n-") for sentence in sentences(line)):
-        if phrases("authority.restrictions").search(sentence):
+        if phrases("authority.restrictions").search(sentence) and not phrases("authority.remarks").search(sentence):
             subject = next((name for name in _SUBJECTS if phrases(f"authority.{name}").search(sentence)), None)
             if subject:
                 yield _Rule(sentence, subject, span, source)

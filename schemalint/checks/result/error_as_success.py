@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from schemalint.catalog.words import split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.result.signals import error_advice, error_class
 from schemalint.checks.text import excerpt
@@ -20,21 +21,30 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     first, *others = sorted(returned, key=lambda failure: (not failure.certain, not failure.is_direct))
     what = f'"{excerpt(first.text)}"' if first.text else "a failure"
+    # Where a stray exception ends the run, returning the text is a sound habit.
+    is_idiom = tool.profile.exceptions == "fatal"
     yield Finding(
         f"`{tool.name}` returns {what} as an ordinary result, so the client and the model are told that it worked",
         first.span,
         help=error_advice(tool.profile),
-        severity="warning" if first.certain else "note",
+        severity="warning" if first.certain and not (is_idiom or _is_diagnostic(tool)) else "note",
         related=tuple(Label(failure.span, "also returned as a success") for failure in others),
-        fix=_fix(tool, returned),
+        fix=None if is_idiom else _fix(tool, returned),
         group="Failures are returned as ordinary results, without the error flag",
     )
 
 
+def _is_diagnostic(tool: Tool) -> bool:
+    """Whether it is there to find out if something works, so that a failure is its answer."""
+    return not words("errors.diagnostics").isdisjoint(split_words(tool.name))
+
+
 def _fix(tool: Tool, failures: list[Failure]) -> Fix | None:
-    returns = tuple(dict.fromkeys(failure.span for failure in failures if failure.is_direct and failure.certain))
-    if not returns:
+    certain = [failure for failure in failures if failure.certain]
+    # Mending only some would leave the finding, at another place.
+    if not certain or not all(failure.is_direct for failure in certain):
         return None
+    returns = tuple(dict.fromkeys(failure.span for failure in certain))
     if name := error_class(tool.profile):
         return Fix(f"Raise `{name.rpartition('.')[2]}` with the same words", "unsafe", (RaiseError(returns, name),))
     return Fix("Mark the result as an error", "unsafe", (FlagError(returns, "is_error"),))

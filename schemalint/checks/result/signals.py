@@ -25,5 +25,6 @@ def error_class(profile: Profile) -> str | None:
 
 def error_advice(profile: Profile) -> str:
     if name := error_class(profile):
-        return f"raise `{name}` with the message"
+        needs = ", and set `handle_tool_error=True`" if name.endswith(".ToolException") else ""
+        return f"raise `{name}` with the message{needs}"
     return "return the message in a result with `is_error=True`" if profile.has_error_flag else "return the message"

@@ -20,6 +20,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if not tool.is_resolved("inputSchema") or _offers_limit(tool, context):
         return
     exposures = [found for found in tool.handler.exposures if found.kind in _REMEDIES] if tool.handler else []
+    if _changes_things(tool):
+        exposures = [exposure for exposure in exposures if exposure.certain]
     if exposures:
         yield _returned_whole(tool, max(exposures, key=lambda exposure: exposure.certain))
     elif not (tool.handler and tool.handler.limits_result) and _promises_many(tool):
@@ -48,9 +50,14 @@ def _offers_limit(tool: Tool, context: Context) -> bool:
     return any(not words("results.limits").isdisjoint(split_words(name)) for name in names)
 
 
+def _changes_things(tool: Tool) -> bool:
+    changes = words("verbs.create", "verbs.update", "verbs.delete") - words("verbs.also_nouns")
+    return not changes.isdisjoint(split_words(tool.name))
+
+
 def _promises_many(tool: Tool) -> bool:
     verb, description = name_verb(tool.name), tool.description or ""
-    if verb and verb.kind != "read":
+    if _changes_things(tool) or (verb and verb.kind != "read"):
         return False
     name = split_words(tool.name)
     lists = not words("results.listing_verbs").isdisjoint(name) or (

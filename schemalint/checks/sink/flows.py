@@ -45,7 +45,7 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
         parameters=flow.parameters,
         trace=flow.trace,
         fix=_fix(flow.repair),
-        variant=f"spliced {flow.method}",
+        variant=f"spliced {flow.signature}",
     )
 
 
@@ -60,7 +60,7 @@ def _by_design(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
         parameters=flow.parameters,
         trace=flow.trace,
         fix=_fix(flow.repair),
-        variant=f"by design {flow.method}",
+        variant=f"by design {flow.signature}",
         group=f"a tool {rule.job} that the model gives",
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from schemalint.flow.events import Run
-from schemalint.flow.facts.arguments import argument_reads, is_handled, reads_are_complete
+from schemalint.flow.facts.arguments import argument_reads, enters_other_tools, is_handled, reads_are_complete
 from schemalint.flow.facts.choices import find_choices
 from schemalint.flow.facts.conditions import find_conditions
 from schemalint.flow.facts.effects import asks_user, find_effects
@@ -23,11 +23,16 @@ __all__ = ["describe", "label"]
 def describe(root: Run, tool: Tool, entry: Entry) -> Handler:
     survey = Survey(root)
     returns, raises = Returns(survey), escaping_raises(survey)
+    span = survey.entry_span or tool.span
     effects = find_effects(survey)
-    takes_mapping = entry.passing not in ("keywords", "model")
+    is_dispatched = entry.passing in ("dispatch", "request")
+    if is_dispatched and enters_other_tools(survey):
+        guessed = tuple(effect._replace(certain=False) for effect in effects)
+        return Handler(span, effects=guessed, returns_outside_text=returns_outside_text(returns, effects))
+    takes_mapping = is_dispatched or entry.passing in ("mapping", "json")
     return Handler(
-        survey.entry_span or tool.span,
-        handled=entry.passing not in ("dispatch", "request") or is_handled(survey, returns),
+        span,
+        handled=not is_dispatched or is_handled(survey, returns),
         effects=effects,
         choices=find_choices(survey),
         field_writes=find_field_writes(survey),

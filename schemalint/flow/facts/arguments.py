@@ -9,7 +9,7 @@ from typing import TypeGuard
 
 from schemalint.catalog.words import words
 from schemalint.flow.data import Data
-from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Raised, Read, Run, Stored
+from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Entered, Raised, Read, Run, Stored
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, span_of
@@ -96,6 +96,18 @@ def _unpacks(function: ast.AST) -> bool:
         or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
         for node in ast.walk(function)
     )
+
+
+def enters_other_tools(survey: Survey) -> bool:
+    """Whether one call hands the arguments to several functions, because the walk could not tell which is meant."""
+    callees: dict[ast.AST, ast.AST] = {}
+    for _, call in survey.events(Entered):
+        function = call.run.site.node
+        if callees.setdefault(call.site.node, function) is not function and any(
+            _is(data, ARGUMENTS) for data in call.arguments.values()
+        ):
+            return True
+    return False
 
 
 def is_handled(survey: Survey, returns: Returns) -> bool:

@@ -40,11 +40,16 @@ _VERB_EFFECTS: dict[str, EffectKind] = {
     "update": "write",
     "read": "read",
 }
+_MAX_DEPTH = 6
 MUTATIONS = frozenset(("write", "delete", "send", "pay"))
 
 
 def find_effects(survey: Survey) -> tuple[Effect, ...]:
-    found = [effect for run, call in survey.events(Called) for effect in _of_call(survey, run, call)]
+    found = []
+    for run, call in survey.events(Called):
+        for effect in _of_call(survey, run, call):
+            is_incidental = effect.kind in MUTATIONS and _is_incidental(survey, run, call)
+            found.append(effect._replace(certain=False) if is_incidental else effect)
     for run, store in survey.events(Stored):
         target = _stored_into(store.site.node)
         if target is not None:
@@ -54,6 +59,13 @@ def find_effects(survey: Survey) -> tuple[Effect, ...]:
         removals = {span_of(call) for _, call in survey.events(Called) if group_of(call) == "delete_file"}
         found = [effect._replace(certain=False) if effect.span in removals else effect for effect in found]
     return tuple(dict.fromkeys(found))
+
+
+def _is_incidental(survey: Survey, run: Run, call: Called) -> bool:
+    """Whether a change is made deep in the server's machinery, or by a helper that keeps its books."""
+    helpers = [caller.site.node for caller, _ in survey.stack(run, call)][:-1]
+    names = (word for helper in helpers for word in name_words(getattr(helper, "name", "")))
+    return len(helpers) > _MAX_DEPTH or _is_housekeeping(names)
 
 
 def asks_user(survey: Survey) -> bool:
@@ -121,13 +133,12 @@ def _of_file(survey: Survey, run: Run, call: Called, group: str) -> Effect:
         return _effect("read", call)
     effect = _effect("delete" if group == "delete_file" else "write", call)
     function = outline(run.site.node)
-    around = [name_words(getattr(caller.site.node, "name", "")) for caller, _ in survey.stack(run, call)]
     is_own_file = (
-        _is_housekeeping(words_in(function.sources(call.site.node)).union(*around))
+        _is_housekeeping(words_in(function.sources(call.site.node)))
         or any(contains(statement, call.site.node) for statement in function.cleanups)
         or any(isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, call))
     )
-    return effect._replace(certain=not is_own_file and bool(effect.parameters or len(around) == 1))
+    return effect._replace(certain=not is_own_file and bool(effect.parameters or survey.callers[run][0] is survey.root))
 
 
 def _writes(call: Called) -> bool:
@@ -156,7 +167,8 @@ def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: 
     if name in function.assigned or name in run.parameters or name not in event.site.module.scope.names:
         return
     parameters = parameters_behind(run, event.site.node)
-    if not _is_housekeeping((*name_words(name), *name_words(last_name(target)))):
+    is_plumbing = name.startswith("_") and any(is_listed(word, "code.plumbing") for word in name_words(name))
+    if not is_plumbing and not _is_housekeeping((*name_words(name), *name_words(last_name(target)))):
         # A computed value that is filed under an argument is a cache by another name.
         is_given = value is None or bool(value.constants or value.fields or whole_parameter(value))
         yield Effect(kind, span_of(event), name, parameters, certain=is_given and bool(parameters or kind == "delete"))

@@ -9,9 +9,11 @@ from schemalint.catalog.words import words
 from schemalint.flow.data import HOLE, Data
 from schemalint.flow.events import Called, Run
 from schemalint.flow.facts import labels
+from schemalint.flow.facts.effects import is_request
+from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.raises import Escape
 from schemalint.flow.facts.returns import Exit, Returns
-from schemalint.flow.facts.secrets import find_secrets
+from schemalint.flow.facts.secrets import find_secrets, secrets_in_address
 from schemalint.flow.facts.statements import Statement, statements
 from schemalint.flow.facts.survey import Survey, own_events, whole_parameter
 from schemalint.flow.facts.syntax import name_words, outline
@@ -36,6 +38,9 @@ def find_exposures(
             for taint, site in _labelled(end.event.value.all_taints())
             if taint.origin[0] == labels.TRACEBACK
         ]
+    if any(EXCEPTION in end.event.value.labels for end in ends):
+        requests = ((run, call) for run, call in survey.events(Called) if is_request(call))
+        found += [exposure for run, call in requests for exposure in secrets_in_address(run, call)]
     for exit in returns.successes:
         labelled = list(_labelled(exit.event.value.all_taints()))
         # What is cut on one path is whole on the other only because it is short.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Literal
 
-from schemalint.flow.events import Event, Raised, Returned, Run
+from schemalint.flow.events import TOOL_NAME, Event, Raised, Returned, Run
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
 from schemalint.flow.facts.syntax import last_name, outline
 from schemalint.model.handler import HOLE, Failure
@@ -19,7 +19,10 @@ def failure_at(
     parameters = event.value.parameters or tested_parameters(run, event)
     if text and text.count(HOLE) == 1 and (code := _sole_code(event.site.node)):
         text = text.replace(HOLE, f"{{{code}}}")
-    return Failure(delivery, span_of(event), text, parameters=parameters, drops_cause=drops_cause(run, event))
+    is_blind = drops_cause(run, event)
+    # A message that names the tool is a dispatcher's refusal of other names.
+    told = None if TOOL_NAME in event.value.labels and delivery != "returned" and not is_blind else text
+    return Failure(delivery, span_of(event), told, parameters=parameters, drops_cause=is_blind)
 
 
 def tested_parameters(run: Run, event: Event) -> tuple[str, ...]:
@@ -56,5 +59,5 @@ def drops_cause(run: Run, event: Returned | Raised) -> bool:
 
 def _sole_code(statement: ast.AST) -> str | None:
     """The name of a status code that is all that a message fills in, since that says as little as `500`."""
-    filled = [node.value for node in ast.walk(statement) if isinstance(node, ast.FormattedValue)]
-    return last_name(filled[0]) if len(filled) == 1 and last_name(filled[0]) in _CODES else None
+    names = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
+    return min(names.intersection(_CODES), default=None)

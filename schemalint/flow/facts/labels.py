@@ -41,8 +41,12 @@ def _of_json(call: Called) -> str | None:
 
 
 def _loads_table(call: Called) -> bool:
-    """An object mapper's `all()`, or MongoDB's `find()`, with no filter or limit on the way."""
+    """An object mapper's `all()` or `select()`, or MongoDB's `find()`, with no filter or limit on the way."""
     name = call.names[0]
     if call.method == "all":
         return name.endswith((".query().all", ".query.all", ".objects.all"))
+    if call.method in ("scalars", "execute", "exec") and call.arguments.positional:
+        return any(
+            query.endswith((".select()", ".select().order_by()")) for query in call.arguments.positional[0].names
+        )
     return call.method == "find" and name.startswith(("pymongo.", "motor.")) and not call.arguments.values()

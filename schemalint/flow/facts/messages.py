@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schemalint.catalog.words import phrases, words
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
 from schemalint.model import handler
-from schemalint.python.values import UNKNOWN
+from schemalint.python.values import NONE
 
 FAILURE = "<failure>"
 """Starts the label of a failure that was turned into JSON text. Its message follows."""
@@ -52,7 +52,7 @@ def wordings(value: Data) -> list[str | None]:
 
 def _texts(value: Data) -> list[str]:
     if value.texts:
-        return [readable(text) for text in value.texts] + ([handler.HOLE] if UNKNOWN in value.refs else [])
+        return [readable(text) for text in value.texts] + ([handler.HOLE] if set(value.refs) - {NONE} else [])
     told = words("errors.error_keys", "errors.message_keys")
     parts = [inner for key, inner in (value.fields or {}).items() if key in told] or list(value.items or ())
     told_parts = [_texts(inner) or [handler.HOLE] for inner in parts if inner.constants not in ((True,), (None,))]

@@ -38,14 +38,14 @@ class _Clauses:
         for run, event in survey.events(Caught):
             if isinstance(clause := event.site.node, ast.ExceptHandler):
                 names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
-                self._caught[clause] = {name.rpartition(".")[2] for name in (*names, *caught_names(clause))}
+                self._caught[clause] = _keys([*names, *caught_names(clause)])
                 decorators = getattr(run.site.node, "decorator_list", ())
                 if any(last_name(decorator).endswith("contextmanager") for decorator in decorators):
                     self._of_managers.append(clause)
 
     def passed(self, run: Run, event: Raised, classes: tuple[str, ...]) -> Iterator[ast.ExceptHandler]:
         """Those that an exception passes through, up to the one that ends it."""
-        names = {"Exception", "BaseException", *(name.rpartition(".")[2] for name in classes)}
+        names = _keys(["Exception", "BaseException", *classes])
         levels = [getattr(block.node, "handlers", ()) for block in self._survey.blocks(run, event)]
         # The walk does not show which code a context manager surrounds, so it is taken to surround all.
         for clauses in (*levels, [] if clause_around(event) in self._of_managers else self._of_managers):
@@ -53,6 +53,12 @@ class _Clauses:
                 yield clause
                 if _fate(clause) != "raised":
                     return
+
+
+def _keys(classes: list[str]) -> set[str]:
+    """What classes are matched by. A library's hierarchy is not known, so any two of its errors may be related."""
+    libraries = {name.partition(".")[0] for name in classes if "." in name} - {"builtins"}
+    return libraries | {name.rpartition(".")[2] for name in classes}
 
 
 def escaping_raises(survey: Survey) -> list[Escape]:

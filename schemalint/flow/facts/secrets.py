@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from schemalint.catalog.words import phrases
-from schemalint.flow.events import Entered, Raised, Returned, Run
+from schemalint.flow.events import Called, Entered, Raised, Returned, Run
 from schemalint.flow.facts.survey import own_events
 from schemalint.flow.facts.syntax import last_name, name_words, outline, root_name
 from schemalint.model.handler import Exposure
@@ -25,6 +25,18 @@ def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
         else:
             continue
         yield Exposure("secret", event.site.module.span(node), what, certain)
+
+
+def secrets_in_address(run: Run, request: Called) -> Iterator[Exposure]:
+    """Those that the exception of `raise_for_status` repeats, since its message holds the whole URL."""
+    node = request.site.node
+    if not isinstance(node, ast.Call) or all(call.method != "raise_for_status" for call in own_events(run, Called)):
+        return
+    for part in (*node.args[:1], *(given for given in node.keywords if given.arg in ("url", "params"))):
+        for inner in _shown(run, part):
+            if _is_secret(name := last_name(inner)) and _is_setting(run, inner):
+                what = f"the value of `{name}`, as part of the URL in an HTTP error"
+                yield Exposure("secret", request.site.module.span(inner), what, certain=False)
 
 
 def _shown(run: Run, statement: ast.AST) -> Iterator[ast.AST]:

@@ -1,0 +1,75 @@
+"""Reads a project's Python code: its tools, the code behind them, and its loops."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+from typing import TYPE_CHECKING
+
+from schemalint.engine.cache import Cache
+from schemalint.engine.request import Request
+from schemalint.engine.reuse import Reuse
+from schemalint.engine.units import Unit
+from schemalint.flow.loops import find_loops
+from schemalint.model.tool import Server
+from schemalint.python.interpreter import Interpreter
+from schemalint.python.scope import Scope
+from schemalint.readers.python import Declaration, read_python
+
+if TYPE_CHECKING:
+    from schemalint.engine.reading import Reading
+
+_SHARE_OF_DEFINITIONS = 0.4
+
+
+class _GuardedInterpreter(Interpreter):
+    """A crash costs the rest of one module, and not the project."""
+
+    def __init__(self, unit: Unit, request: Request, reading: Reading) -> None:
+        trees = request.memory.trees if request.memory else None
+        super().__init__(unit.path, unit.python_files, reading.sources, trees)
+        self._faults = reading.faults
+
+    def run_block(self, block: list[ast.stmt], scope: Scope) -> None:
+        with self._faults.guard(scope.module.path, "reading it"):
+            super().run_block(block, scope)
+
+
+def read_project(unit: Unit, request: Request, reading: Reading, follow_code: bool) -> None:
+    interpreter = _GuardedInterpreter(unit, request, reading)
+    declarations = read_python(interpreter, unit.settings)
+    reading.servers.extend(declaration.server for declaration in declarations)
+    if follow_code:
+        if any(entry for declaration in declarations for entry in declaration.entries):
+            reading.servers[:] = _with_handlers(declarations, interpreter, unit, request, reading)
+        with reading.faults.guard(unit.path, "looking for tool loops"):
+            reading.loops.extend(find_loops(interpreter))
+    reading.faults.extend(interpreter.problems)
+
+
+def _with_handlers(
+    declarations: list[Declaration], interpreter: Interpreter, unit: Unit, request: Request, reading: Reading
+) -> list[Server]:
+    from schemalint.flow.analysis import Analyser
+
+    analyser = Analyser(interpreter, unit.settings)
+    store = request.memory or (Cache(request.overlay) if request.cache else None)
+    reuse = Reuse(unit, interpreter, store) if store else None
+    done, total = 0, sum(len(declaration.entries) for declaration in declarations)
+    problems_before = len(interpreter.problems)
+    servers = []
+    for declaration in declarations:
+        tools = []
+        for tool, entry in zip(declaration.server.tools, declaration.entries, strict=True):
+            with reading.faults.guard(tool.span.path, f"following the code of `{tool.name}`", tool.span.line):
+                analyse = partial(analyser.handler, tool, entry) if entry else lambda: None
+                if handler := reuse.handler(tool, analyse) if reuse else analyse():
+                    tool = tool._replace(handler=handler, dependencies=tool.dependencies | handler.dependencies)
+            tools.append(tool)
+            done += 1
+            request.progress(_SHARE_OF_DEFINITIONS + (1 - _SHARE_OF_DEFINITIONS) * done / total)
+        servers.append(declaration.server._replace(tools=tuple(tools)))
+    # A handler that is reused would not meet its problem again.
+    if reuse and not reading.faults.found and len(interpreter.problems) == problems_before:
+        reuse.save()
+    return servers

@@ -1,0 +1,49 @@
+"""Spares the tools that an edit cannot have touched a second walk through their code.
+
+A tool's dependencies alone do not settle that: start-up code in any file can hand it another object or a subclass.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from schemalint.engine.cache import Cache, digest_of
+from schemalint.engine.memory import Memory
+from schemalint.engine.start_up import start_up_digest
+from schemalint.engine.units import Handlers, Unit
+from schemalint.model.handler import Handler
+from schemalint.model.tool import Tool
+from schemalint.python.interpreter import Interpreter
+
+_NONE_YET = Handlers("", {}, frozenset(), [])
+
+
+class Reuse:
+    """Make it once the tools are read, and before any of their code is followed."""
+
+    def __init__(self, unit: Unit, interpreter: Interpreter, store: Cache | Memory) -> None:
+        self._unit, self._interpreter, self._store = unit, interpreter, store
+        self._start_up = start_up_digest(interpreter)
+        self._loaded_at_start = set(interpreter.modules)
+        self._digests = {path: digest_of(path, interpreter.sources) for path in interpreter.sources.requested}
+        self._found: list[tuple[str, Handler | None]] = []
+        earlier = store.recall_handlers(unit) or _NONE_YET
+        self._changed = {path for path, _ in self._digests.items() ^ earlier.digests.items()}
+        # A file that is not Python, such as the pins, may bear on every tool.
+        if earlier.start_up != self._start_up or not self._changed <= set(unit.python_files) - earlier.late_imports:
+            earlier = _NONE_YET
+        self._candidates = iter(earlier.by_tool)
+        self._late_imports = earlier.late_imports
+
+    def handler(self, tool: Tool, analyse: Callable[[], Handler | None]) -> Handler | None:
+        """Ask for each tool in turn: the same start-up code declares the same tools in the same order."""
+        name, handler = next(self._candidates, ("", None))
+        is_touched = handler and self._changed & {tool.span.path, *tool.dependencies, *handler.dependencies}
+        if not handler or is_touched or name != tool.name:
+            handler = analyse()
+        self._found.append((tool.name, handler))
+        return handler
+
+    def save(self) -> None:
+        late_imports = self._late_imports | (self._interpreter.modules.keys() - self._loaded_at_start)
+        self._store.keep_handlers(self._unit, Handlers(self._start_up, self._digests, late_imports, self._found))
