@@ -9,8 +9,8 @@ from schemalint.model.finding import Finding
 from schemalint.model.report import Factor, RatedTool, Report
 from schemalint.model.span import InputError, Label, Problem, Span
 from schemalint.model.tool import Tool
+from schemalint.version import __version__ as __version__
 
-__version__ = "0.1.0"
 __all__ = [
     "Factor",
     "Finding",

@@ -15,9 +15,9 @@ from mcp import ClientSession, types
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from pydantic import ValidationError
 
-from schemalint import __version__
 from schemalint.capture import CaptureError
 from schemalint.capture.connections import LOG_LINE_LENGTH, Command, Endpoint
+from schemalint.version import __version__
 
 # The SDK logs a traceback for each fault that is put into words here.
 logging.getLogger("mcp").addHandler(logging.NullHandler())

@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from schemalint import __version__
 from schemalint.cli.streams import FAILURE, INTERRUPTED, tell
 from schemalint.engine.faults import describe_crash
 from schemalint.engine.request import UsageError
 from schemalint.model.span import InputError
+from schemalint.version import __version__
 
 
 class _Commands(click.Group):

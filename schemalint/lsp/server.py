@@ -5,11 +5,11 @@ from __future__ import annotations
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from schemalint import __version__
 from schemalint.lsp.actions import actions
 from schemalint.lsp.hover import hover
 from schemalint.lsp.session import Session
 from schemalint.lsp.snapshot import path_of
+from schemalint.version import __version__
 
 _WATCHED = "**/*.{py,toml,json}"
 

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from schemalint import __version__
 from schemalint.catalog.rules import load_rule
 from schemalint.model.finding import SEVERITY_RANK
 from schemalint.model.report import Report
@@ -24,6 +23,7 @@ from schemalint.reports.excerpts import Line, cut, excerpts
 from schemalint.reports.syntax import Token
 from schemalint.reports.tools import definition
 from schemalint.sources import Sources
+from schemalint.version import __version__
 
 _FOLDER = Path(__file__).parent
 # A sink error alone makes a tool high, and a sink warning medium.

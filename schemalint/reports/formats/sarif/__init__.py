@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from schemalint import __version__
 from schemalint.catalog.rules import Rule, load_rule, rule_families
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.report import Report
@@ -15,6 +14,7 @@ from schemalint.reports.formats.sarif.line_hashes import LineHashes
 from schemalint.reports.formats.sarif.locations import BASE_ID, Locations, artifact
 from schemalint.reports.serialise import dump
 from schemalint.sources import Sources
+from schemalint.version import __version__
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _SECURITY_FAMILIES = ("sink", "authority")
