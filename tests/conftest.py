@@ -1,13 +1,23 @@
+import gc
+import os
 import textwrap
+import uuid
 
 import pytest
 
 import schemalint
 
 
+def pytest_collection_finish():
+    # Without bytecode, every run of the command would spend a second on compiling the package.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    gc.freeze()  # The collected tests are no garbage, and need not be searched for it again and again.
+
+
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("SCHEMALINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    # `mktemp` would list the folders of all earlier tests.
+    monkeypatch.setenv("SCHEMALINT_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "caches" / uuid.uuid4().hex))
 
 
 @pytest.fixture

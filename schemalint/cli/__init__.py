@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -64,8 +66,18 @@ def schemalint() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    gc.disable()  # The engine collects between projects, and the last one's trees go with the process.
     try:
         schemalint(sys.argv[1:], prog_name="schemalint")
-    finally:
-        gc.freeze()  # Spares the collection at exit, which would walk every syntax tree once more.
+    except SystemExit as leaving:
+        if isinstance(leaving.code, int):
+            atexit.register(_leave_at_once, leaving.code)
+        raise
+
+
+def _leave_at_once(status: int) -> None:
+    """Spares the interpreter's shutdown, which would take every module and syntax tree apart."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)

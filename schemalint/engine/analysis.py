@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from schemalint.checks.context import Context
-from schemalint.engine.cache import digest_of
 from schemalint.engine.checking import Checker
 from schemalint.engine.comments import Suppression, find_suppressions
+from schemalint.engine.digests import digest_of
 from schemalint.engine.reading import read_unit
 from schemalint.engine.request import Request
 from schemalint.engine.risk import rate_tool

@@ -13,6 +13,8 @@ from typing import Any
 
 _TAG = "$"
 _PACKAGE = "schemalint."
+_TEXT = frozenset({str})
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 _CONTAINERS: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "frozenset": frozenset, "dict": dict}
 
 
@@ -25,17 +27,19 @@ def decode(text: str) -> Any:
 
 
 def _flatten(value: Any) -> Any:
+    # Most values are scalars, and a call for each would double the time.
+    if isinstance(value, (tuple, frozenset)):
+        name = _name_of(value.__class__)
+        return {_TAG: [name, *[item if type(item) in _SCALARS else _flatten(item) for item in value]]}
+    if isinstance(value, (dict, Mapping)):
+        if _TAG in value or not _TEXT.issuperset(map(type, value)):
+            return {_TAG: ["dict", *([_flatten(key), _flatten(item)] for key, item in value.items())]}
+        return {key: item if type(item) in _SCALARS else _flatten(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [item if type(item) in _SCALARS else _flatten(item) for item in value]
     if value is None or isinstance(value, (str, int, float)):
         return value
-    if isinstance(value, (tuple, frozenset)):
-        return {_TAG: [_name_of(value.__class__), *map(_flatten, value)]}
-    if isinstance(value, list):
-        return list(map(_flatten, value))
-    if not isinstance(value, Mapping):
-        raise TypeError(f"{type(value).__name__} is not plain data")
-    if _TAG in value or not all(isinstance(key, str) for key in value):
-        return {_TAG: ["dict", *([_flatten(key), _flatten(item)] for key, item in value.items())]}
-    return {key: _flatten(item) for key, item in value.items()}
+    raise TypeError(f"{type(value).__name__} is not plain data")
 
 
 def _rebuild(entry: dict[str, Any]) -> Any:

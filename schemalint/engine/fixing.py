@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from schemalint import fixes
-from schemalint.engine.cache import digest_of
+from schemalint.engine.digests import digest_of
 from schemalint.engine.headroom import with_deep_stack
 from schemalint.engine.request import Request
 from schemalint.engine.run import conclude, run, survey

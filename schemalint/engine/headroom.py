@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 RECURSION_LIMIT = 40_000
 _STACK_BYTES = 240 * 1024 * 1024  # Windows takes less than 256 MiB.
+_FRAME_SLOTS = 2**17
+_CROWD = 300_000  # Objects, which take about 50 MB.
 _TICK_SECONDS = 0.1
 _one_at_a_time = threading.RLock()
 
@@ -29,6 +31,16 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def is_crowded() -> bool:
+    """Whether earlier units have left too much behind. With the collector paused, it is all in the first generation."""
+    return gc.get_count()[0] > _CROWD
+
+
+def make_room() -> None:
+    if is_crowded():
+        gc.collect(0)
+
+
 def with_deep_stack(work: Callable[[], T], tick: Callable[[], None] = lambda: None) -> T:
     """Run `work` on a thread with room for a chain of thousands of `elif`s, and call `tick` while waiting."""
     results: list[T] = []
@@ -36,7 +48,7 @@ def with_deep_stack(work: Callable[[], T], tick: Callable[[], None] = lambda: No
 
     def run() -> None:
         try:
-            results.append(work())
+            results.append(_in_large_frame(work))
         except BaseException as error:
             errors.append(error)
 
@@ -55,3 +67,14 @@ def with_deep_stack(work: Callable[[], T], tick: Callable[[], None] = lambda: No
     if errors:
         raise errors.pop()
     return results.pop()
+
+
+def _in_large_frame(work: Callable[[], T]) -> T:
+    """CPython keeps frames in chunks of 16 KiB, and maps and unmaps one whenever the depth of calls crosses a border.
+
+    An oversized frame gets a chunk of twice its size, whose other half then holds the frames of `work`.
+    """
+    return work()
+
+
+_in_large_frame.__code__ = _in_large_frame.__code__.replace(co_stacksize=_FRAME_SLOTS)

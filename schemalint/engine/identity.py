@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from schemalint.engine.digests import digest
 from schemalint.model.finding import Finding
 
 
@@ -21,4 +21,4 @@ def with_fingerprints(findings: Iterable[Finding], anchor: str, seen: Counter[st
         path = relative_path(finding.span.path, anchor)
         identity = ascii((finding.rule, path, sorted(finding.tools), sorted(finding.parameters), finding.variant))
         seen[identity] += 1
-        yield finding._replace(fingerprint=hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:32])
+        yield finding._replace(fingerprint=digest(f"{identity}{seen[identity]}".encode()))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import gc
 from functools import partial
 
 from schemalint.engine.discovery import discover
-from schemalint.engine.headroom import collector_paused, with_deep_stack
+from schemalint.engine.headroom import collector_paused, make_room, with_deep_stack
 from schemalint.engine.reading import read_unit
 from schemalint.engine.request import Request
 from schemalint.engine.units import units_of
@@ -21,7 +20,7 @@ def list_servers(request: Request, *, with_handlers: bool) -> tuple[list[Server]
     for project in projects:
         for unit in units_of(project, request.overlay):
             with collector_paused():
-                gc.collect(0)
+                make_room()
                 reading = with_deep_stack(partial(read_unit, unit, request, follow_code=with_handlers))
             relevant = {project.root, *project.selected}
             for server in reading.servers:

@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from schemalint.engine.units import Handlers, Unit
+    from schemalint.engine.units import Unit
+    from schemalint.model.handler import Handler
     from schemalint.python.modules import Trees
 
 
+class Handlers(NamedTuple):
+    """The facts about a unit's code, kept for the run after an edit."""
+
+    start_up: str
+    digests: Mapping[str, str]
+    late_imports: frozenset[str]
+    """The modules that only a tool's own code imports, and that `start_up` therefore does not cover."""
+    by_tool: list[tuple[str, Handler | None]]
+
+
 class Memory:
-    """Syntax trees, and the handlers that a single run would keep in the cache."""
+    """Syntax trees, and each unit's handlers."""
 
     def __init__(self) -> None:
         self.trees: Trees = {}

@@ -6,9 +6,7 @@ import ast
 from functools import partial
 from typing import TYPE_CHECKING
 
-from schemalint.engine.cache import Cache
 from schemalint.engine.request import Request
-from schemalint.engine.reuse import Reuse
 from schemalint.engine.units import Unit
 from schemalint.flow.loops import find_loops
 from schemalint.model.tool import Server
@@ -53,8 +51,11 @@ def _with_handlers(
     from schemalint.flow.analysis import Analyser
 
     analyser = Analyser(interpreter, unit.settings)
-    store = request.memory or (Cache(request.overlay) if request.cache else None)
-    reuse = Reuse(unit, interpreter, store) if store else None
+    reuse = None
+    if request.memory:
+        from schemalint.engine.reuse import Reuse
+
+        reuse = Reuse(unit, interpreter, request.memory)
     done, total = 0, sum(len(declaration.entries) for declaration in declarations)
     problems_before = len(interpreter.problems)
     servers = []

@@ -1,16 +1,19 @@
 """Spares the tools that an edit cannot have touched a second walk through their code.
 
 A tool's dependencies alone do not settle that: start-up code in any file can hand it another object or a subclass.
+
+Only the editor does this, between saves. The walk shares summaries between tools, so a tool that is walked without
+those before it may come out differently in detail, which a gate cannot accept.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from schemalint.engine.cache import Cache, digest_of
-from schemalint.engine.memory import Memory
+from schemalint.engine.digests import digest_of
+from schemalint.engine.memory import Handlers, Memory
 from schemalint.engine.start_up import start_up_digest
-from schemalint.engine.units import Handlers, Unit
+from schemalint.engine.units import Unit
 from schemalint.model.handler import Handler
 from schemalint.model.tool import Tool
 from schemalint.python.interpreter import Interpreter
@@ -21,7 +24,7 @@ _NONE_YET = Handlers("", {}, frozenset(), [])
 class Reuse:
     """Make it once the tools are read, and before any of their code is followed."""
 
-    def __init__(self, unit: Unit, interpreter: Interpreter, store: Cache | Memory) -> None:
+    def __init__(self, unit: Unit, interpreter: Interpreter, store: Memory) -> None:
         self._unit, self._interpreter, self._store = unit, interpreter, store
         self._start_up = start_up_digest(interpreter)
         self._loaded_at_start = set(interpreter.modules)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from schemalint.engine.cache import Cache
-from schemalint.engine.headroom import collector_paused, with_deep_stack
+from schemalint.engine.headroom import collector_paused, make_room, with_deep_stack
 from schemalint.engine.request import Progress, Request
 from schemalint.engine.units import Analysis, Unit
 
@@ -18,48 +16,64 @@ _BYTES_WORTH_A_WORKER = 400_000
 
 def analyse_units(units: Sequence[Unit], request: Request) -> list[Analysis]:
     """In the order of `units`, however the work was shared out."""
+    numbered = dict(enumerate(units))
     with collector_paused():
-        cache = Cache(request.overlay) if request.cache else None
-        done = {index: found for index, unit in enumerate(units) if cache and (found := cache.load(unit))}
-        sizes = {index: _size(unit) for index, unit in enumerate(units) if index not in done}
-        total = sum(sizes.values())
-        # The largest unit sets the finishing time, so workers only pay for the rest.
-        jobs = min(request.jobs, len(sizes), 1 + (total - max(sizes.values(), default=0)) // _BYTES_WORTH_A_WORKER)
-        shares = {index: size / total for index, size in sizes.items()}
-        if jobs > 1:
-            from schemalint.engine.workers import analyse_in_workers
+        done = dict(_through_cache(numbered, request) if request.cache else _analyse(numbered, request))
+    return [done[index] for index in numbered]
 
-            fresh = analyse_in_workers(units, shares, request, jobs)
+
+def _through_cache(units: Mapping[int, Unit], request: Request) -> Iterator[tuple[int, Analysis]]:
+    from schemalint.engine.cache import Cache
+
+    cache = Cache(request.overlay)
+    missing = {}
+    for index, unit in units.items():
+        if analysis := cache.load(unit):
+            yield index, analysis
         else:
-            fresh = _analyse_here(units, shares, request)
-        for index, analysis in fresh:
-            done[index] = analysis
-            if cache:
-                cache.store(units[index], analysis)
-        if cache and sizes:
-            cache.prune()
-    return [done[index] for index in range(len(units))]
+            missing[index] = unit
+    if missing:
+        for index, analysis in _analyse(missing, request):
+            cache.store(units[index], analysis)
+            yield index, analysis
+        cache.prune()
 
 
-def analyse_unit(unit: Unit, request: Request, progress: Progress) -> Analysis:
+def _analyse(units: Mapping[int, Unit], request: Request) -> Iterator[tuple[int, Analysis]]:
+    sizes = {index: _size(unit) for index, unit in units.items()}
+    total, finished = sum(sizes.values()), 0
+    # The largest unit sets the finishing time, so workers only pay for the rest.
+    jobs = min(request.jobs, len(units), 1 + (total - max(sizes.values(), default=0)) // _BYTES_WORTH_A_WORKER)
+    # With the largest last, its trees need not be freed before the run ends.
+    order = sorted(units, key=sizes.__getitem__)
+
+    def report(size: int, share: float) -> None:
+        request.progress((finished + size * share) / total)
+
+    # Forked workers inherit the modules and patterns that a small project has loaded here.
+    warm_up = [index for index in order if units[index].python_files and sizes[index] < _BYTES_WORTH_A_WORKER][:1]
+    here = order if jobs <= 1 else warm_up
+    for index in here:
+        yield index, _analyse_here(units[index], request, partial(report, sizes[index]))
+        finished += sizes[index]
+    if jobs > 1:
+        from schemalint.engine.workers import analyse_in_workers
+
+        queue = [(index, units[index]) for index in order if index not in here]
+        for result in analyse_in_workers(queue, request, jobs):
+            if result:
+                yield result
+                finished += sizes[result[0]]
+            report(0, 0)
+
+
+def _analyse_here(unit: Unit, request: Request, progress: Progress) -> Analysis:
     from schemalint.engine.analysis import analyse
 
-    # Releases the trees of the unit before. With the collector paused they are all in the youngest generation.
-    gc.collect(0)
+    make_room()
     shares = [0.0]
     work = partial(analyse, unit, request._replace(progress=shares.append))
     return with_deep_stack(work, lambda: progress(shares[-1]))
-
-
-def _analyse_here(units: Sequence[Unit], shares: dict[int, float], request: Request) -> Iterator[tuple[int, Analysis]]:
-    finished = 0.0
-
-    def report(share: float, part: float) -> None:
-        request.progress(finished + share * part)
-
-    for index, share in shares.items():
-        yield index, analyse_unit(units[index], request, partial(report, share))
-        finished += share
 
 
 def _size(unit: Unit) -> int:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.configuration import names_rule
@@ -17,9 +17,6 @@ from schemalint.model.report import RatedTool
 from schemalint.model.settings import Settings
 from schemalint.model.span import InputError
 from schemalint.sources import Sources
-
-if TYPE_CHECKING:
-    from schemalint.model.handler import Handler
 
 _PIECE_BYTES = 16 * 1024 * 1024
 
@@ -54,16 +51,6 @@ class Analysis(NamedTuple):
     digests: Mapping[str, str]
     """Of every file that was read, as it was then."""
     crashed: bool = False
-
-
-class Handlers(NamedTuple):
-    """The facts about a unit's code, kept for the run after an edit."""
-
-    start_up: str
-    digests: Mapping[str, str]
-    late_imports: frozenset[str]
-    """The modules that only a tool's own code imports, and that `start_up` therefore does not cover."""
-    by_tool: list[tuple[str, Handler | None]]
 
 
 def units_of(project: Project, overlay: Mapping[str, bytes]) -> Iterator[Unit]:

@@ -3,15 +3,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from engine_samples import COMMAND, SAFE_DB, SECOND_TOOL, SHOP, UNDESCRIBED, UNSAFE_DB
+from engine_samples import COMMAND, SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from schemalint.engine import analysis, cache, scheduling
+from schemalint.engine import analysis, cache, headroom, scheduling
 from schemalint.engine.codec import decode, encode
 from schemalint.engine.request import Request
 from schemalint.engine.run import run
-from schemalint.flow.analysis import Analyser
 
 NOTES = {"min-severity": "note"}
 
@@ -72,43 +71,21 @@ def test_a_change_shows_at_once(project, change):
     assert before != cached() == fresh()
 
 
-@pytest.fixture
-def followed(project, monkeypatch):
-    """The tools whose code is followed, after a first run over two tools with a helper each."""
-    second = "import stock\nfrom server import mcp\n" + SECOND_TOOL.replace("db.count", "stock.count")
-    project({**SHOP, "second.py": second, "stock.py": SAFE_DB})
+@pytest.mark.parametrize("file", ["requirements.txt", "shop-1.0.dist-info/METADATA"])
+def test_a_new_file_of_pins_counts(project, analysed, file):
+    project(SHOP)
     cached()
-    names, handler = [], Analyser.handler
-    monkeypatch.setattr(
-        Analyser, "handler", lambda self, tool, entry: names.append(tool.name) or handler(self, tool, entry)
-    )
-    return names
+    project({file: "mcp==1.6.0"})
+
+    assert cached() == fresh()
+    assert len(analysed) == 3
 
 
-def test_after_an_edit_only_the_tools_that_it_touches_are_followed(project, followed):
-    project({"stock.py": "# Now unsafe.\n" + UNSAFE_DB})
+def test_never_lies_in_the_working_directory(monkeypatch):
+    monkeypatch.delenv("SCHEMALINT_CACHE_DIR")
+    monkeypatch.setenv("XDG_CACHE_HOME", ".cache")
 
-    report = cached()
-
-    assert followed == ["count_buyer_purchases"]
-    assert report == fresh()
-
-
-def test_start_up_code_elsewhere_can_change_a_tool(project, followed):
-    project({"stock.py": SAFE_DB + "import db\ndb.count = count\n"})
-
-    report = cached()
-
-    assert "sql-injection" not in {finding.rule for finding in report.findings}
-    assert report == fresh()
-
-
-def test_a_broken_late_import_stays_a_problem(project, followed):
-    project({"db.py": "def count(name):\n    import late\n    return late.count(name)\n", "late.py": "def (:"})
-    cached()
-    project({"stock.py": UNSAFE_DB})
-
-    assert [Path(problem.path).name for problem in cached().problems] == ["late.py"]
+    assert os.path.isabs(cache.cache_folder())
 
 
 def test_goes_by_content_and_not_by_time(project):
@@ -163,6 +140,7 @@ def test_survives_concurrent_runs(project):
 
 def test_drops_its_own_old_entries_only(project):
     project(SHOP)
+    os.makedirs(cache.cache_folder())
     for name in ("old.analysis", "notes.txt"):
         (old := Path(cache.cache_folder(), name)).touch()
         os.utime(old, (0, 0))
@@ -172,7 +150,9 @@ def test_drops_its_own_old_entries_only(project):
     assert {"old.analysis", "notes.txt"} & {entry.name for entry in entries()} == {"notes.txt"}
 
 
-def test_workers_give_the_same_report(project, analysed, monkeypatch):
+@pytest.mark.parametrize("crowd", [10**9, 0], ids=["kept workers", "replaced workers"])
+def test_workers_give_the_same_report(project, analysed, monkeypatch, crowd):
+    monkeypatch.setattr(headroom, "_CROWD", crowd)
     project({f"{folder}/{name}": text for folder in "abc" for name, text in {**SHOP, "t.json": UNDESCRIBED}.items()})
     monkeypatch.setattr(scheduling, "_BYTES_WORTH_A_WORKER", 1)
 

@@ -9,7 +9,8 @@ from engine_samples import CLEAN, SERVER, SHOP, UNDESCRIBED, UNSAFE_DB, definiti
 
 import schemalint
 from schemalint import sources
-from schemalint.engine import analysis, checking, scheduling
+from schemalint.engine import checking, scheduling, workers
+from schemalint.engine.analysis import analyse
 from schemalint.engine.request import Request
 from schemalint.engine.run import run
 from schemalint.python.interpreter import Interpreter
@@ -66,15 +67,19 @@ def test_a_crash_in_one_module_leaves_the_rest_of_the_project(project, monkeypat
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the stand-in reaches only forked workers")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_worker_that_dies_is_a_problem(project, monkeypatch):
-    project({"a.json": CLEAN, "b.json": CLEAN})
+def test_a_worker_that_dies_costs_one_unit(project, monkeypatch):
+    project({"a.json": CLEAN, "b.json": CLEAN, "c.json": CLEAN})
     monkeypatch.setattr(threading, "active_count", lambda: 1)
     monkeypatch.setattr(scheduling, "_BYTES_WORTH_A_WORKER", 1)
-    monkeypatch.setattr(analysis, "analyse", lambda *arguments: os._exit(9))
+    monkeypatch.setattr(
+        workers, "analyse", lambda unit, request: os._exit(9) if "b.json" in unit.path else analyse(unit, request)
+    )
 
-    problems = run(Request(jobs=2)).problems
+    report = run(Request(jobs=2))
 
-    assert ["worker process died" in problem.message for problem in problems] == [True, True]
+    [problem] = report.problems
+    assert (Path(problem.path).name, "worker process died" in problem.message) == ("b.json", True)
+    assert len(report.tools) == 2
 
 
 @pytest.mark.parametrize(

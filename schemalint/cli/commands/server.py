@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 from schemalint.cli.extras import needs_extra
@@ -15,4 +17,5 @@ def command() -> None:
     with needs_extra("lsp", "server"):
         from schemalint.lsp.server import server
 
+    gc.enable()  # Unlike the other commands, this one runs for hours.
     server.start_io()
