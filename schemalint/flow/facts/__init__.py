@@ -12,16 +12,16 @@ from schemalint.flow.facts.field_writes import find_field_writes
 from schemalint.flow.facts.labels import label
 from schemalint.flow.facts.raises import escaping_raises, raised_failures
 from schemalint.flow.facts.returns import Returns
-from schemalint.flow.facts.survey import Survey
+from schemalint.flow.facts.survey import Notes, Survey
 from schemalint.model.handler import Handler
 from schemalint.model.tool import Tool
 from schemalint.python.entry import Entry
 
-__all__ = ["describe", "label"]
+__all__ = ["Notes", "describe", "label"]
 
 
-def describe(root: Run, tool: Tool, entry: Entry) -> Handler:
-    survey = Survey(root)
+def describe(root: Run, tool: Tool, entry: Entry, notes: Notes | None = None) -> Handler:
+    survey = Survey(root, notes or Notes())
     returns, raises = Returns(survey), escaping_raises(survey)
     span = survey.entry_span or tool.span
     effects = find_effects(survey)

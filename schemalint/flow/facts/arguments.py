@@ -78,8 +78,10 @@ def reads_are_complete(survey: Survey) -> bool:
         given = [call.receiver, *call.arguments.values()] if call.receiver else call.arguments.values()
         if call.method not in words("code.onlookers") and any(_holds_mapping(data) for data in given):
             return False
-    holders = {run.site.node for run in survey.callers if any(map(_holds_mapping, run.parameters.values()))}
-    return not any(map(_unpacks, holders)) and not _holds_mapping(survey.root.result)
+    holders = {
+        (run.site.node, name) for run in survey.callers for name, data in run.parameters.items() if _holds_mapping(data)
+    }
+    return not any(_unpacks(*holder) for holder in holders) and not _holds_mapping(survey.root.result)
 
 
 def _holds_mapping(data: Data) -> bool:
@@ -87,13 +89,14 @@ def _holds_mapping(data: Data) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _unpacks(function: ast.AST) -> bool:
+def _unpacks(function: ast.AST, mapping: str) -> bool:
     """Whether it hands on a mapping in a way that leaves no event: `**`, a loop, a model's validation."""
     return any(
         (isinstance(node, ast.keyword) and node.arg is None)
         or (isinstance(node, ast.Dict) and None in node.keys)
         or (isinstance(node, ast.MatchMapping))
         or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
+        or (isinstance(node, ast.Attribute) and node.attr in ("values", "items") and last_name(node.value) == mapping)
         for node in ast.walk(function)
     )
 

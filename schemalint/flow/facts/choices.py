@@ -26,17 +26,20 @@ class _Match(NamedTuple):
 
 
 def find_choices(survey: Survey) -> tuple[Choice, ...]:
-    matches: dict[tuple[str, Run], list[_Match]] = defaultdict(list)
-    candidates = [(run, _compared(run, event)) for run, event in survey.events(Compared)]
-    candidates += [(run, _looked_up(run, event)) for run, event in survey.events(Read) if event.key.taints]
-    for run, match in candidates:
-        if match:
-            matches[match.subject.taints[0].parameter, run].append(match)
     best: dict[str, Choice] = {}
-    for (parameter, _), found in matches.items():
-        choice = _choice(parameter, found)
-        best[parameter] = max(best.get(parameter, choice), choice, key=lambda one: (one.closed, len(one.values)))
+    for choice in survey.gather(_choices_in):
+        rival = best.get(choice.parameter, choice)
+        best[choice.parameter] = max(rival, choice, key=lambda one: (one.closed, len(one.values)))
     return tuple(best.values())
+
+
+def _choices_in(run: Run) -> list[Choice]:
+    candidates = [_compared(run, event) for event in own_events(run, Compared) if event.left.level or event.right.level]
+    candidates += [_looked_up(run, event) for event in own_events(run, Read) if event.key.taints]
+    matches: dict[str, list[_Match]] = defaultdict(list)
+    for match in filter(None, candidates):
+        matches[match.subject.taints[0].parameter].append(match)
+    return [_choice(parameter, found) for parameter, found in matches.items()]
 
 
 def _choice(parameter: str, matches: list[_Match]) -> Choice:

@@ -5,17 +5,30 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Compared, Event, Run, Tested
 from schemalint.flow.facts.effects import MUTATIONS, group_of
 from schemalint.flow.facts.statements import statements
-from schemalint.flow.facts.survey import Survey, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, own_events, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import exits, last_name, name_words, outline, root_name, words_in
 from schemalint.model.handler import Condition, Effect
+from schemalint.model.span import Span
 
 _MAX_DEPTH = 4
 """Tests further down than this belong to clients and parsers, and not to the tool's own rules."""
+
+
+class _Test(NamedTuple):
+    """A condition as its own function shows it."""
+
+    run: Run
+    event: Event
+    condition: Condition
+    stops: bool = True
+    """It can end the function. Any other test counts only if it encloses a change."""
 
 
 def find_conditions(survey: Survey, effects: tuple[Effect, ...]) -> tuple[Condition, ...]:
@@ -23,32 +36,56 @@ def find_conditions(survey: Survey, effects: tuple[Effect, ...]) -> tuple[Condit
     for run, (caller, _) in survey.callers.items():
         if near.get(caller, _MAX_DEPTH) < _MAX_DEPTH:
             near[run] = near[caller] + 1
-    acts = [effect for effect in effects if effect.kind in MUTATIONS]
-    found = [_of_test(survey, run, test, acts) for run, test in survey.events(Tested) if run in near]
-    found += [_of_comparison(survey, run, test) for run, test in survey.events(Compared) if run in near]
-    found += [_of_call(survey, run, call) for run, call in survey.events(Called) if run in near]
-    return tuple(dict.fromkeys(filter(None, found)))
+    acts = [effect.span for effect in effects if effect.kind in MUTATIONS]
+    tests = (test for test in survey.gather(_tests_in, near) if test.stops or _encloses(span_of(test.event), acts))
+    return tuple(dict.fromkeys(_with_parameters(survey, test) for test in tests))
 
 
-def _of_test(survey: Survey, run: Run, event: Tested, acts: list[Effect]) -> Condition | None:
-    node, span = event.site.node, span_of(event)
-    if not isinstance(node, ast.If | ast.Assert) or len(event.subject.constants or ()) == 1:
-        return None
-    lines = [act.span.line for act in acts if act.span.path == span.path]
-    encloses_act = any(span.line <= line <= span.end_line for line in lines)
-    if not (isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse) or encloses_act):
-        return None
-    parts = [part for part in _parts(node.test) if not _asks_for_presence(run, part)]
-    named = words_in(inner for part in parts for inner in ast.walk(part))
-    if not parts or not named.isdisjoint(words("code.call_outcomes")):
+def _encloses(statement: Span, acts: list[Span]) -> bool:
+    return any(act.path == statement.path and statement.line <= act.line <= statement.end_line for act in acts)
+
+
+def _with_parameters(survey: Survey, test: _Test) -> Condition:
+    """A test that depends on no argument is about those behind the record that a caller hands in for it."""
+    if test.condition.parameters:
+        return test.condition
+    callers = list(survey.stack(test.run, test.event))[1:]
+    behind = (parameters_behind(caller, step.site.node) for caller, step in callers)
+    return test.condition._replace(parameters=next(filter(None, behind), ()))
+
+
+def _tests_in(run: Run) -> Iterator[_Test]:
+    for test in own_events(run, Tested):
+        node = test.site.node
+        if isinstance(node, ast.If | ast.Assert) and (condition := _of_test(run, test, node.test)):
+            yield _Test(run, test, condition, isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse))
+    for comparison in own_events(run, Compared):
+        if condition := _of_comparison(run, comparison):
+            yield _Test(run, comparison, condition)
+    for call in own_events(run, Called):
+        if condition := _of_call(run, call):
+            yield _Test(run, call, condition)
+
+
+def _of_test(run: Run, event: Tested, test: ast.expr) -> Condition | None:
+    parts = () if len(event.subject.constants or ()) == 1 else _telling_parts(run.site.node, test)
+    if not parts:
         return None
     calls = [part for part in parts if isinstance(part, ast.Call | ast.Attribute | ast.Await)]
     return Condition(
-        event.site.module.span(node.test),
-        _parameters(survey, run, event, node.test),
+        event.site.module.span(test),
+        parameters_behind(run, test),
         reads_state=any(_reads_state(run, part) for part in parts),
         is_about_caller=any(_checks_owner(last_name(call)) for call in calls),
     )
+
+
+@lru_cache(maxsize=1024)
+def _telling_parts(function: ast.AST, test: ast.expr) -> tuple[ast.expr, ...]:
+    """Those that ask for more than presence; none if the test is about how a call went."""
+    parts = tuple(part for part in _parts(test) if not _asks_for_presence(function, part))
+    named = words_in(inner for part in parts for inner in ast.walk(part))
+    return parts if named.isdisjoint(words("code.call_outcomes")) else ()
 
 
 def _parts(test: ast.expr) -> Iterator[ast.expr]:
@@ -62,16 +99,16 @@ def _parts(test: ast.expr) -> Iterator[ast.expr]:
             yield node
 
 
-def _asks_for_presence(run: Run, test: ast.expr) -> bool:
+def _asks_for_presence(function: ast.AST, test: ast.expr) -> bool:
     """Whether it only asks if an argument was given or a record exists."""
     if isinstance(test, ast.Compare):
         other = test.comparators[0]
         if isinstance(test.ops[0], ast.In | ast.NotIn):
             is_id = not words("authority.ids").isdisjoint(name_words(last_name(test.left))[-1:])
-            return is_id and isinstance(other, ast.Name) and other.id not in outline(run.site.node).assigned
+            return is_id and isinstance(other, ast.Name) and other.id not in outline(function).assigned
         return isinstance(other, ast.Constant) and other.value is None and isinstance(test.left, ast.Name)
     if isinstance(test, ast.Name):
-        values = outline(run.site.node).assigned.get(test.id, [])
+        values = outline(function).assigned.get(test.id, [])
         is_verdict = not words("authority.checking_verbs").isdisjoint(name_words(test.id))
         return not is_verdict and all(_loads(value) for value in values)
     return isinstance(test, ast.Call) and last_name(test.func) in ("isinstance", "exists", "strip", "hasattr")
@@ -93,7 +130,7 @@ def _reads_state(run: Run, test: ast.expr) -> bool:
     return False
 
 
-def _of_comparison(survey: Survey, run: Run, event: Compared) -> Condition | None:
+def _of_comparison(run: Run, event: Compared) -> Condition | None:
     """A record's owner is compared with the current user."""
     node = event.site.node
     if not isinstance(node, ast.Compare) or event.left.constants or event.right.constants:
@@ -105,9 +142,9 @@ def _of_comparison(survey: Survey, run: Run, event: Compared) -> Condition | Non
         claimed = whole_parameter(data)
         is_gate = isinstance(event.operator, ast.NotEq | ast.NotIn) and _is_refusal(run, node)
         if claimed and is_gate and _names_owner(claimed):
-            return Condition(span_of(event), _parameters(survey, run, event, owner), True, True, (claimed,))
+            return Condition(span_of(event), parameters_behind(run, owner), True, True, (claimed,))
         if not claimed and (is_gate or _names_self(run, user)):
-            return Condition(span_of(event), _parameters(survey, run, event, owner), True, True)
+            return Condition(span_of(event), parameters_behind(run, owner), True, True)
     return None
 
 
@@ -116,7 +153,7 @@ def _is_refusal(run: Run, test: ast.expr) -> bool:
     return any(exits(node.body) and test in _parts(node.test) for node in statements)
 
 
-def _of_call(survey: Survey, run: Run, call: Called) -> Condition | None:
+def _of_call(run: Run, call: Called) -> Condition | None:
     """A check that a library or the database makes."""
     node = call.site.node
     filters = " ".join(statement.filter for statement in statements(call))
@@ -124,7 +161,7 @@ def _of_call(survey: Survey, run: Run, call: Called) -> Condition | None:
         columns = re.findall(r"(\w+)\s*(?:[=<>]|in\b)", filters, re.IGNORECASE)
         is_owned = any(map(_names_owner, columns)) and _names_self(run, node)
         if is_owned or len(columns) > 1:
-            return Condition(span_of(call), _parameters(survey, run, call, node), True, is_owned)
+            return Condition(span_of(call), parameters_behind(run, node), True, is_owned)
     elif isinstance(node, ast.Call):
         name = name_words(call.method)
         is_owned = _checks_owner(call.method) or (
@@ -133,18 +170,11 @@ def _of_call(survey: Survey, run: Run, call: Called) -> Condition | None:
         )
         is_check = name[:1] and name[0] in words("authority.checking_verbs") and group_of(call) is None
         if is_owned or (is_check and len(name) > 1):
-            return Condition(span_of(call), _parameters(survey, run, call, node), True, is_owned)
+            return Condition(span_of(call), parameters_behind(run, node), True, is_owned)
     return None
 
 
-def _parameters(survey: Survey, run: Run, event: Event, node: ast.AST) -> tuple[str, ...]:
-    """The arguments behind a test, or else those behind the record that a caller hands in for it."""
-    found = parameters_behind(run, node)
-    for caller, step in list(survey.stack(run, event))[1:]:
-        found = found or parameters_behind(caller, step.site.node)
-    return found
-
-
+@lru_cache(maxsize=4096)
 def _names_owner(name: str) -> bool:
     """`owner`, `user_id`, `created_by`."""
     parts = [word for word in name_words(name) if word not in ("id", "ids", "name", "email")]

@@ -6,13 +6,14 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from schemalint.catalog.effects import call_group
 from schemalint.catalog.words import is_listed, words
 from schemalint.flow.data import Data
 from schemalint.flow.events import Called, Event, Run, Stored
 from schemalint.flow.facts.statements import statements
-from schemalint.flow.facts.survey import Survey, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, function_name, own_events, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import contains, last_name, name_words, outline, root_name, words_in
 from schemalint.model.handler import Effect, EffectKind
 
@@ -40,38 +41,69 @@ _VERB_EFFECTS: dict[str, EffectKind] = {
     "update": "write",
     "read": "read",
 }
+_FILE_GROUPS = ("delete_file", "write_file", "open")
 _MAX_DEPTH = 6
 MUTATIONS = frozenset(("write", "delete", "send", "pay"))
 
 
+class _Sighting(NamedTuple):
+    """An effect as its own function shows it. The calls that lead there may yet put it in doubt."""
+
+    effect: Effect
+    run: Run
+    call: Called | None = None
+    is_on_file: bool = False
+
+
 def find_effects(survey: Survey) -> tuple[Effect, ...]:
-    found = []
-    for run, call in survey.events(Called):
-        for effect in _of_call(survey, run, call):
-            is_incidental = effect.kind in MUTATIONS and _is_incidental(survey, run, call)
-            found.append(effect._replace(certain=False) if is_incidental else effect)
-    for run, store in survey.events(Stored):
-        target = _stored_into(store.site.node)
-        if target is not None:
-            found += _of_state(run, store, target, "delete" if store.value is None else "write", store.value)
-    if any(group_of(call) in ("write_file", "open") and _writes(call) for _, call in survey.events(Called)):
-        # Beside a write, a removal replaces a file or tidies up.
-        removals = {span_of(call) for _, call in survey.events(Called) if group_of(call) == "delete_file"}
-        found = [effect._replace(certain=False) if effect.span in removals else effect for effect in found]
+    sightings = survey.gather(_sightings)
+    writes_file = any(seen.is_on_file and seen.effect.kind == "write" for seen in sightings)
+    found = (
+        seen.effect._replace(certain=False) if _is_doubtful(survey, seen, writes_file) else seen.effect
+        for seen in sightings
+    )
     return tuple(dict.fromkeys(found))
+
+
+def _sightings(run: Run) -> Iterator[_Sighting]:
+    for event in run.events:
+        if type(event) is Called:
+            is_on_file = group_of(event) in _FILE_GROUPS
+            yield from (_Sighting(effect, run, event, is_on_file) for effect in _of_call(run, event))
+        elif type(event) is Stored and isinstance(node := event.site.node, ast.Subscript | ast.Attribute):
+            effects = _of_state(run, event, node.value, "delete" if event.value is None else "write", event.value)
+            yield from (_Sighting(effect, run) for effect in effects)
+
+
+def _is_doubtful(survey: Survey, seen: _Sighting, writes_file: bool) -> bool:
+    effect, run, call, is_on_file = seen
+    if call is None or not effect.certain or effect.kind not in MUTATIONS:
+        return False
+    if is_on_file:
+        # Beside a write, or after a failure, a removal replaces a file or tidies up.
+        is_tidying = (writes_file and effect.kind == "delete") or any(
+            isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, call)
+        )
+        if is_tidying or not (effect.parameters or survey.callers[run][0] is survey.root):
+            return True
+    return _is_incidental(survey, run, call)
 
 
 def _is_incidental(survey: Survey, run: Run, call: Called) -> bool:
     """Whether a change is made deep in the server's machinery, or by a helper that keeps its books."""
-    helpers = [caller.site.node for caller, _ in survey.stack(run, call)][:-1]
-    names = (word for helper in helpers for word in name_words(getattr(helper, "name", "")))
+    helpers = [caller for caller, _ in survey.stack(run, call)][:-1]
+    names = (word for helper in helpers for word in name_words(function_name(helper)))
     return len(helpers) > _MAX_DEPTH or _is_housekeeping(names)
 
 
 def asks_user(survey: Survey) -> bool:
-    return any(group_of(call) == "consent" or _asks(call.method) for _, call in survey.events(Called)) or any(
-        _asks(getattr(run.site.node, "name", "")) for run in survey.callers
-    )
+    return any(survey.gather(_requests_for_consent))
+
+
+def _requests_for_consent(run: Run) -> Iterator[bool]:
+    calls = own_events(run, Called)
+    if any(group_of(call) == "consent" or _asks(call.method) for call in calls) or _asks(function_name(run)):
+        yield True
 
 
 @lru_cache(maxsize=4096)
@@ -84,7 +116,12 @@ def _asks(function: str) -> bool:
 
 
 def group_of(call: Called) -> str | None:
-    return next(filter(None, map(call_group, call.names)), None)
+    return _first_group(call.names)
+
+
+@lru_cache(maxsize=4096)
+def _first_group(names: tuple[str, ...]) -> str | None:
+    return next(filter(None, map(call_group, names)), None)
 
 
 def is_request(call: Called) -> bool:
@@ -95,7 +132,7 @@ def _is_on_response(name: str) -> bool:
     return any(step.removesuffix("()") in _HTTP_METHODS for step in name.split(".")[:-1] if step.endswith("()"))
 
 
-def _of_call(survey: Survey, run: Run, call: Called) -> Iterator[Effect]:
+def _of_call(run: Run, call: Called) -> Iterator[Effect]:
     group = group_of(call)
     if found := statements(call):
         for statement in found:
@@ -104,12 +141,14 @@ def _of_call(survey: Survey, run: Run, call: Called) -> Iterator[Effect]:
             yield _effect(statement.kind or "execute", call, statement.head, is_certain and not is_set_up)
     elif group in _PLAIN_GROUPS:
         yield _effect(_PLAIN_GROUPS[group], call)
-    elif group in ("delete_file", "write_file", "open"):
-        yield _of_file(survey, run, call, group)
+    elif group in _FILE_GROUPS:
+        yield _of_file(run, call, group)
     elif is_request(call):
         yield from _of_request(call)
-    elif call.method in _CONTAINER_CHANGES and isinstance(callee := getattr(call.site.node, "func", 0), ast.Attribute):
-        if call.receiver and (call.receiver.items is not None or call.receiver.fields is not None):
+    elif call.method in _CONTAINER_CHANGES:
+        callee = getattr(call.site.node, "func", None)
+        is_container = call.receiver and (call.receiver.items is not None or call.receiver.fields is not None)
+        if is_container and isinstance(callee, ast.Attribute):
             yield from _of_state(run, call, callee.value, _CONTAINER_CHANGES[call.method], call.arguments.get(0))
     elif group is None and (kind := _suggested_by(call.method)):
         yield _effect(kind, call, certain=False)
@@ -128,17 +167,14 @@ def _short_name(call: Called) -> str:
     return call.method
 
 
-def _of_file(survey: Survey, run: Run, call: Called, group: str) -> Effect:
+def _of_file(run: Run, call: Called, group: str | None) -> Effect:
     if group == "open" and not _writes(call):
         return _effect("read", call)
-    effect = _effect("delete" if group == "delete_file" else "write", call)
     function = outline(run.site.node)
-    is_own_file = (
-        _is_housekeeping(words_in(function.sources(call.site.node)))
-        or any(contains(statement, call.site.node) for statement in function.cleanups)
-        or any(isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, call))
+    is_own_file = _is_housekeeping(words_in(function.sources(call.site.node))) or any(
+        contains(statement, call.site.node) for statement in function.cleanups
     )
-    return effect._replace(certain=not is_own_file and bool(effect.parameters or survey.callers[run][0] is survey.root))
+    return _effect("delete" if group == "delete_file" else "write", call, certain=not is_own_file)
 
 
 def _writes(call: Called) -> bool:
@@ -159,8 +195,10 @@ def _of_request(call: Called) -> Iterator[Effect]:
 
 def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: Data | None) -> Iterator[Effect]:
     """A change to a module's own collection, which small servers use for a database."""
-    function = outline(run.site.node)
     name = root_name(target)
+    if name in run.parameters:
+        return
+    function = outline(run.site.node)
     for _ in range(2):
         if len(aliased := function.assigned.get(name, ())) == 1 and last_name(aliased[0]) != "copy":
             name = root_name(aliased[0]) if _is_lookup(aliased[0]) else ""
@@ -176,10 +214,6 @@ def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: 
 
 def _is_lookup(node: ast.AST) -> bool:
     return isinstance(node, ast.Subscript) or (isinstance(node, ast.Call) and last_name(node.func) == "get")
-
-
-def _stored_into(node: ast.AST) -> ast.AST | None:
-    return node.value if isinstance(node, ast.Subscript | ast.Attribute) else None
 
 
 def _is_housekeeping(name: Iterable[str]) -> bool:

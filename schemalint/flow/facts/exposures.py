@@ -9,13 +9,12 @@ from schemalint.catalog.words import words
 from schemalint.flow.data import HOLE, Data
 from schemalint.flow.events import Called, Run
 from schemalint.flow.facts import labels
-from schemalint.flow.facts.effects import is_request
 from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.raises import Escape
 from schemalint.flow.facts.returns import Exit, Returns
-from schemalint.flow.facts.secrets import find_secrets, secrets_in_address
+from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, statements
-from schemalint.flow.facts.survey import Survey, own_events, whole_parameter
+from schemalint.flow.facts.survey import Survey, function_name, own_events, whole_parameter
 from schemalint.flow.facts.syntax import name_words, outline
 from schemalint.flow.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
@@ -39,8 +38,7 @@ def find_exposures(
             if taint.origin[0] == labels.TRACEBACK
         ]
     if any(EXCEPTION in end.event.value.labels for end in ends):
-        requests = ((run, call) for run, call in survey.events(Called) if is_request(call))
-        found += [exposure for run, call in requests for exposure in secrets_in_address(run, call)]
+        found += survey.gather(secrets_in_addresses)
     for exit in returns.successes:
         labelled = list(_labelled(exit.event.value.all_taints()))
         # What is cut on one path is whole on the other only because it is short.
@@ -98,16 +96,20 @@ def _call_at(survey: Survey, site: Site) -> tuple[Run | None, Called | None]:
 
 
 def limits_result(survey: Survey, returns: Returns) -> bool:
-    limits = words("code.limits")
-    for _, call in survey.events(Called):
-        if call.method in limits or not limits.isdisjoint(call.arguments.keywords):
-            return True
-        if any(statement.has_limit for statement in statements(call)):
-            return True
-    if any(not limits.isdisjoint(name_words(getattr(run.site.node, "name", ""))) for run in survey.callers):
+    if any(survey.gather(_limits_in)):
         return True
     sources = (outline(exit.run.site.node).sources(exit.event.site.node) for exit in returns.successes)
     return any(isinstance(node, ast.Slice) and node.upper for nodes in sources for node in nodes)
+
+
+def _limits_in(run: Run) -> Iterator[bool]:
+    limits = words("code.limits")
+    if not limits.isdisjoint(name_words(function_name(run))):
+        yield True
+    for call in own_events(run, Called):
+        is_limit = call.method in limits or not limits.isdisjoint(call.arguments.keywords)
+        if is_limit or any(statement.has_limit for statement in statements(call)):
+            yield True
 
 
 def returns_outside_text(returns: Returns, effects: tuple[Effect, ...]) -> bool:

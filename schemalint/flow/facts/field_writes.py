@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from schemalint.catalog.words import is_listed, words
 from schemalint.flow.data import Data
-from schemalint.flow.events import Called, Stored
+from schemalint.flow.events import Called, Run, Stored
 from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, span_of, whole_parameter
 from schemalint.flow.facts.syntax import last_name, name_words
@@ -19,9 +19,15 @@ _SENDING_METHODS = ("post", "put", "patch")
 
 
 def find_field_writes(survey: Survey) -> tuple[FieldWrite, ...]:
-    found = [write for _, store in survey.events(Stored) if store.key.taints for write in _of_store(store)]
-    found += [write for _, call in survey.events(Called) for write in _of_call(call)]
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(survey.gather(_writes_in)))
+
+
+def _writes_in(run: Run) -> Iterator[FieldWrite]:
+    for event in run.events:
+        if type(event) is Called:
+            yield from _of_call(event)
+        elif type(event) is Stored and event.key.taints:
+            yield from _of_store(event)
 
 
 def _of_store(store: Stored) -> Iterator[FieldWrite]:
@@ -42,15 +48,17 @@ def _of_store(store: Stored) -> Iterator[FieldWrite]:
 
 
 def _of_call(call: Called) -> Iterator[FieldWrite]:
-    given = [data for data in call.arguments.values() if data.level]
-    if not given:
+    sent = statements(call)
+    is_sending = call.method in _SENDING_METHODS or not words("verbs.update").isdisjoint(name_words(call.method)[:1])
+    if not (sent or is_sending):
         return
-    for statement in statements(call):
+    given = [data for data in call.arguments.values() if data.level]
+    for statement in sent:
         named = [taint.parameter for taint in statement.data.taints if re.search(_BEFORE_TARGET, taint.before)]
         values = [name for data in given for name in data.parameters if name not in named and not _is_id(name)]
         if statement.kind == "write" and any(named):
             yield FieldWrite(named[-1], (values or named)[-1], span_of(call))
-    if call.method in _SENDING_METHODS or not words("verbs.update").isdisjoint(name_words(call.method)[:1]):
+    if is_sending:
         for data in given:
             for mapping in (data, *data.contents()):
                 field = _field_name(mapping.keys) if mapping.keys else None

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from schemalint.flow.data import Data, Object
 from schemalint.flow.events import Caught, Raised, Run
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
-from schemalint.flow.facts.survey import Survey
+from schemalint.flow.facts.survey import Survey, own_events
 from schemalint.flow.facts.syntax import last_name
 from schemalint.model.handler import Failure
 from schemalint.python.values import Class, External
@@ -24,35 +25,50 @@ class Escape(NamedTuple):
     run: Run
     event: Raised
     classes: tuple[str, ...]
-    is_relayed: bool
+    is_relayed: bool = False
     """It is caught, but its message is passed on in another failure."""
 
 
+class _Clause(NamedTuple):
+    node: ast.ExceptHandler
+    caught: set[str]
+    fate: str
+    is_of_manager: bool
+
+
+def _clauses_in(run: Run) -> Iterator[_Clause]:
+    for event in own_events(run, Caught):
+        if isinstance(clause := event.site.node, ast.ExceptHandler):
+            names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
+            decorators = getattr(run.site.node, "decorator_list", ())
+            is_of_manager = any(last_name(decorator).endswith("contextmanager") for decorator in decorators)
+            yield _Clause(clause, _keys([*names, *caught_names(clause)]), _fate(clause), is_of_manager)
+
+
 class _Clauses:
-    """The `except` clauses of a handler, with the names of the classes that each catches."""
+    """The `except` clauses of a handler."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._caught: dict[ast.AST, set[str]] = {}
-        self._of_managers: list[ast.ExceptHandler] = []
-        for run, event in survey.events(Caught):
-            if isinstance(clause := event.site.node, ast.ExceptHandler):
-                names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
-                self._caught[clause] = _keys([*names, *caught_names(clause)])
-                decorators = getattr(run.site.node, "decorator_list", ())
-                if any(last_name(decorator).endswith("contextmanager") for decorator in decorators):
-                    self._of_managers.append(clause)
+        self._by_node = {clause.node: clause for clause in survey.gather(_clauses_in)}
+        self._of_managers = [node for node, clause in self._by_node.items() if clause.is_of_manager]
 
-    def passed(self, run: Run, event: Raised, classes: tuple[str, ...]) -> Iterator[ast.ExceptHandler]:
-        """Those that an exception passes through, up to the one that ends it."""
-        names = _keys(["Exception", "BaseException", *classes])
-        levels = [getattr(block.node, "handlers", ()) for block in self._survey.blocks(run, event)]
+    def fate(self, escape: Escape, names: set[str]) -> str:
+        """That of the clause that ends an exception; `raised` if none does."""
+        for level in self._levels(escape.run, escape.event):
+            clauses = filter(None, map(self._by_node.get, level))
+            clause = next((clause for clause in clauses if not names.isdisjoint(clause.caught)), None)
+            if clause and clause.fate != "raised":
+                return clause.fate
+        return "raised"
+
+    def _levels(self, run: Run, event: Raised) -> Iterator[list[ast.ExceptHandler]]:
+        for block in self._survey.blocks(run, event):
+            if handlers := getattr(block.node, "handlers", None):
+                yield handlers
         # The walk does not show which code a context manager surrounds, so it is taken to surround all.
-        for clauses in (*levels, [] if clause_around(event) in self._of_managers else self._of_managers):
-            if clause := next((clause for clause in clauses if names & self._caught.get(clause, set())), None):
-                yield clause
-                if _fate(clause) != "raised":
-                    return
+        if clause_around(event) not in self._of_managers:
+            yield self._of_managers
 
 
 def _keys(classes: list[str]) -> set[str]:
@@ -62,16 +78,19 @@ def _keys(classes: list[str]) -> set[str]:
 
 
 def escaping_raises(survey: Survey) -> list[Escape]:
-    found, clauses = [], _Clauses(survey)
-    for run, event in survey.events(Raised):
+    clauses = _Clauses(survey)
+    fates = ((escape, clauses.fate(escape, names)) for escape, names in survey.gather(_raises_in))
+    return [escape._replace(is_relayed=fate == "relayed") for escape, fate in fates if fate != "dropped"]
+
+
+def _raises_in(run: Run) -> Iterator[tuple[Escape, set[str]]]:
+    """Each with the names by which a clause may catch it."""
+    for event in own_events(run, Raised):
         raised = getattr(event.site.node, "exc", None)
-        if raised is None or not last_name(raised).lstrip("_")[:1].isupper() or last_name(raised) in _NO_FAILURES:
-            continue
-        classes = (last_name(raised), *_ancestors(event.value))
-        fates = {_fate(clause) for clause in clauses.passed(run, event, classes)}
-        if "dropped" not in fates:
-            found.append(Escape(run, event, classes, "relayed" in fates))
-    return found
+        name = last_name(raised) if raised else ""
+        if name.lstrip("_")[:1].isupper() and name not in _NO_FAILURES:
+            classes = (name, *_ancestors(event.value))
+            yield Escape(run, event, classes), _keys(["Exception", "BaseException", *classes])
 
 
 def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
@@ -106,6 +125,7 @@ def _ancestors(value: Data) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+@lru_cache(maxsize=1024)
 def _fate(clause: ast.ExceptHandler) -> str:
     """Whether a clause raises its exception again, relays the message in other words, or drops it."""
     last = clause.body[-1]

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from schemalint.catalog.words import phrases
 from schemalint.flow.events import Called, Entered, Raised, Returned, Run
+from schemalint.flow.facts.effects import is_request
 from schemalint.flow.facts.survey import own_events
 from schemalint.flow.facts.syntax import last_name, name_words, outline, root_name
 from schemalint.model.handler import Exposure
@@ -27,10 +28,17 @@ def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
         yield Exposure("secret", event.site.module.span(node), what, certain)
 
 
-def secrets_in_address(run: Run, request: Called) -> Iterator[Exposure]:
+def secrets_in_addresses(run: Run) -> Iterator[Exposure]:
     """Those that the exception of `raise_for_status` repeats, since its message holds the whole URL."""
+    calls = own_events(run, Called)
+    if any(call.method == "raise_for_status" for call in calls):
+        for request in filter(is_request, calls):
+            yield from _secrets_in_address(run, request)
+
+
+def _secrets_in_address(run: Run, request: Called) -> Iterator[Exposure]:
     node = request.site.node
-    if not isinstance(node, ast.Call) or all(call.method != "raise_for_status" for call in own_events(run, Called)):
+    if not isinstance(node, ast.Call):
         return
     for part in (*node.args[:1], *(given for given in node.keywords if given.arg in ("url", "params"))):
         for inner in _shown(run, part):

@@ -1,10 +1,10 @@
-"""One pass over a handler's events, sorted for the observers."""
+"""The runs that a handler reaches, and their events, sorted for the observers."""
 
 from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from schemalint.flow import marks
@@ -14,22 +14,54 @@ from schemalint.flow.facts.syntax import outline
 from schemalint.model.span import Span
 
 E = TypeVar("E", bound=Event)
+T = TypeVar("T")
+
+
+class Notes:
+    """What is known of each run by itself. Tools share most of their runs, so one of these serves a whole project."""
+
+    def __init__(self) -> None:
+        self.events: dict[Run, dict[type, list[Any]]] = {}
+        self.observations: dict[Callable[[Run], Any], dict[Run, Any]] = defaultdict(dict)
+
+    def events_of(self, run: Run, kind: type[E]) -> Sequence[tuple[Run, E]]:
+        if run not in self.events:
+            by_kind = self.events[run] = {}
+            for event in run.events:
+                by_kind.setdefault(type(event), []).append((run, event))
+        return self.events[run].get(kind, ())
 
 
 class Survey:
-    def __init__(self, root: Run) -> None:
+    def __init__(self, root: Run, notes: Notes) -> None:
         self.root = root
         self.callers: dict[Run, tuple[Run, Entered]] = {}
         """The first call of each run."""
-        self._events: dict[type, list[Any]] = defaultdict(list)
-        for pair in root.walk():
-            event = pair[1]
-            self._events[type(event)].append(pair)
-            if type(event) is Entered and event.run is not root:
-                self.callers.setdefault(event.run, (pair[0], event))
+        pending = [*reversed(notes.events_of(root, Entered))]
+        while pending:
+            caller, call = pending.pop()
+            if call.run not in self.callers and call.run is not root:
+                self.callers[call.run] = (caller, call)
+                pending += reversed(notes.events_of(call.run, Entered))
+        self.runs = [root, *self.callers]
+        """Each before those that it calls."""
+        self._notes = notes
+        self._events: dict[type, list[Any]] = {}
 
     def events(self, kind: type[E]) -> list[tuple[Run, E]]:
+        if kind not in self._events:
+            self._events[kind] = [pair for run in self.runs for pair in self._notes.events_of(run, kind)]
         return self._events[kind]
+
+    def gather(self, observe: Callable[[Run], Iterable[T]], runs: Iterable[Run] | None = None) -> list[T]:
+        """All that `observe` finds in the runs. It sees each run once in a project, whichever tool asks."""
+        known = self._notes.observations[observe]
+        found: list[T] = []
+        for run in self.runs if runs is None else runs:
+            if run not in known:
+                known[run] = tuple(observe(run))
+            found += known[run]
+        return found
 
     @property
     def entry_span(self) -> Span | None:
@@ -62,6 +94,10 @@ def enclosing(event: Event) -> Iterator[Block]:
 
 def own_events(run: Run, kind: type[E]) -> list[E]:
     return [event for event in run.events if type(event) is kind]
+
+
+def function_name(run: Run) -> str:
+    return getattr(run.site.node, "name", "")
 
 
 def span_of(event: Event) -> Span:
