@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args
+from typing import Any, Generic, Literal, TypeVar, get_args
 
 import tomli
 
 from schemalint.catalog import RULES_FOLDER
+from schemalint.model.records import NamedTuple
 from schemalint.model.sinks import SinkKind
 
 Selectors = Sequence[int | str]

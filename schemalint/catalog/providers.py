@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomli
 
 from schemalint.catalog import RULES_FOLDER
 from schemalint.model.finding import Severity
+from schemalint.model.records import NamedTuple
 
 TARGETS = ("mcp", "openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "bedrock")
 

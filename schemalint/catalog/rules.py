@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from functools import cache
-from typing import NamedTuple
 
 import tomli
 
 from schemalint.catalog import RULES_FOLDER
 from schemalint.model.finding import Severity
+from schemalint.model.records import NamedTuple
 
 FAMILIES = ("naming", "description", "schema", "sink", "result", "authority", "loop", "meta")
 

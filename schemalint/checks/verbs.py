@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from schemalint.catalog.words import lemmas, split_words, words
+from schemalint.model.records import NamedTuple
 from schemalint.model.tool import Tool
 
 VerbKind = Literal["read", "create", "update", "delete", "send", "pay", "execute"]

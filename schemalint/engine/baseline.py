@@ -6,11 +6,11 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from schemalint.engine.identity import relative_path
 from schemalint.engine.request import UsageError
 from schemalint.model.finding import Finding
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Span
 
 VERSION = 1

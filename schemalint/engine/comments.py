@@ -7,8 +7,8 @@ import tokenize
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Span
 from schemalint.sources import Sources
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomli
 
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.request import Request, UsageError
 from schemalint.engine.settings_schema import validate_settings
+from schemalint.model.records import NamedTuple
 from schemalint.model.settings import Settings
 
 

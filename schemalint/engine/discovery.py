@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from functools import cache
-from typing import NamedTuple
 
 from schemalint.engine.configuration import Configuration, Configurations
 from schemalint.engine.request import Request, UsageError
 from schemalint.engine.walk import PROJECT_MARKERS, Walker, ancestors
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError, Problem
 from schemalint.sources import Sources
 

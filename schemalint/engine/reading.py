@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from schemalint.engine.faults import Faults
 from schemalint.engine.request import Request
 from schemalint.engine.units import Unit
+from schemalint.model.records import NamedTuple
 from schemalint.model.tool import Server
 from schemalint.sources import Sources
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from schemalint.model.records import NamedTuple
 from schemalint.model.tool import NOTHING
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
 
 from schemalint.engine.baseline import Baseline
 from schemalint.engine.discovery import discover
@@ -18,6 +17,7 @@ from schemalint.engine.triage import Triage, triage
 from schemalint.engine.units import units_of
 from schemalint.engine.walk import repository_of
 from schemalint.model.finding import SEVERITY_RANK, Finding
+from schemalint.model.records import NamedTuple
 from schemalint.model.report import Report
 from schemalint.model.span import Problem
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.configuration import is_enabled, names_rule
@@ -13,6 +12,7 @@ from schemalint.engine.merging import cause_of
 from schemalint.engine.patterns import Patterns
 from schemalint.engine.units import Analysis, Outcome
 from schemalint.model.finding import SEVERITY_RANK, Finding
+from schemalint.model.records import NamedTuple
 from schemalint.model.report import RatedTool
 from schemalint.model.span import Problem
 

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.configuration import names_rule
 from schemalint.engine.discovery import Project
 from schemalint.engine.faults import Fault
 from schemalint.model.finding import Finding
+from schemalint.model.records import NamedTuple
 from schemalint.model.report import RatedTool
 from schemalint.model.settings import Settings
 from schemalint.model.span import InputError

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from schemalint.flow.marks import SAFE_FOR_ALL
 from schemalint.flow.taint import NO_GUARDS, Guards, Taint
+from schemalint.model.records import NamedTuple
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Class, Const, Function, Instance, Value, key_of
 
 if TYPE_CHECKING:

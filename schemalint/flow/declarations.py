@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Object
 from schemalint.flow.merging import join, join_all, softened
 from schemalint.flow.syntax import Definition, assignments_in, names_in, parameters_in, statements_in
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError
 from schemalint.python.imports import import_module
 from schemalint.python.modules import Module

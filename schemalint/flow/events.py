@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
 
 from schemalint.flow.data import NONE_DATA, Arguments, Data
 from schemalint.flow.taint import Guards
+from schemalint.model.records import NamedTuple
 from schemalint.python.values import Site
 
 TOOL_NAME = "<tool name>"

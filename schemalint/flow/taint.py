@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
-from typing import NamedTuple
 
 from schemalint.flow import marks
+from schemalint.model.records import NamedTuple
 from schemalint.python.values import Site
 
 Origin = tuple[str, ...]

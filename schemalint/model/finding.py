@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from schemalint.model.intents import Intent
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Label, Span
 
 Severity = Literal["error", "warning", "note"]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Place, Span
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Label, Span
 
 Api = Literal["chat", "responses", "anthropic", "gemini", "gemini-live"]

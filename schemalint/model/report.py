@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from schemalint.model.finding import Finding
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Problem
 from schemalint.model.tool import Tool
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from schemalint.model.finding import Severity
+from schemalint.model.records import NamedTuple
 from schemalint.model.tool import NOTHING
 
 SEVERITIES = ("error", "warning", "note")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from schemalint.model.records import NamedTuple
 
 Pointer = tuple[str | int, ...]
 """The keys and indices that lead into a JSON value."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from schemalint.model.profile import Profile
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Label, Place, Pointer, Span
 
 if TYPE_CHECKING:

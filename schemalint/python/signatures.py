@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from schemalint.model.records import NamedTuple
 from schemalint.python.calls import default_of, parameters_of
 from schemalint.python.fields import Field
 from schemalint.python.values import UNKNOWN, External, Function, Instance, Partial, Site, Value, options

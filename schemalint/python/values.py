@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from schemalint.model.records import NamedTuple
 
 if TYPE_CHECKING:
     from schemalint.python.modules import Module

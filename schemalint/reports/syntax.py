@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from schemalint.model.records import NamedTuple
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

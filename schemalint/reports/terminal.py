@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from schemalint.model.records import NamedTuple
 from schemalint.reports.syntax import Token
 
 # The 16 basic colours follow the user's theme, so they read on light and dark backgrounds alike.

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from schemalint.catalog.words import is_listed, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.handler import Effect
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 

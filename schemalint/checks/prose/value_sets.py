@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
 from schemalint.checks.context import Context
@@ -12,6 +12,7 @@ from schemalint.checks.prose.explanations import entry, explanation, head_word, 
 from schemalint.checks.prose.value_lists import ValueList, quoted_values, value_lists
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
+from schemalint.model.records import NamedTuple
 from schemalint.model.tool import Tool
 
 _MOST_VALUES = 40

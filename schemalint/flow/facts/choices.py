@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from schemalint.flow import marks
 from schemalint.flow.data import Data
@@ -14,6 +13,7 @@ from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
 from schemalint.flow.facts.syntax import contains, exits, outline
 from schemalint.model.handler import Choice
+from schemalint.model.records import NamedTuple
 
 
 class _Match(NamedTuple):

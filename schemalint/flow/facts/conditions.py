@@ -6,7 +6,6 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Compared, Event, Run, Tested
@@ -15,6 +14,7 @@ from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, own_events, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import exits, last_name, name_words, outline, root_name, words_in
 from schemalint.model.handler import Condition, Effect
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import Span
 
 _MAX_DEPTH = 4

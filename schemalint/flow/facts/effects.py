@@ -6,7 +6,6 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from schemalint.catalog.effects import call_group
 from schemalint.catalog.words import is_listed, words
@@ -16,6 +15,7 @@ from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, function_name, own_events, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import contains, last_name, name_words, outline, root_name, words_in
 from schemalint.model.handler import Effect, EffectKind
+from schemalint.model.records import NamedTuple
 
 _PLAIN_GROUPS: dict[str | None, EffectKind] = {
     "pay": "pay",

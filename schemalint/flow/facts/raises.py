@@ -6,7 +6,6 @@ import ast
 import builtins
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from schemalint.flow.data import Data, Object
 from schemalint.flow.events import Caught, Raised, Run
@@ -15,6 +14,7 @@ from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.survey import Survey, own_events
 from schemalint.flow.facts.syntax import last_name
 from schemalint.model.handler import Failure
+from schemalint.model.records import NamedTuple
 from schemalint.python.values import Class, External
 
 # These steer the framework or mark code that is never meant to run.

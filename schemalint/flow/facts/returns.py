@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from schemalint.flow.data import Data
 from schemalint.flow.events import Caught, Entered, Returned, Run, Tested
@@ -13,6 +12,7 @@ from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_me
 from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of
 from schemalint.flow.facts.syntax import exits, last_name, outline
 from schemalint.model.handler import Failure
+from schemalint.model.records import NamedTuple
 
 _CONVERSIONS = ("str", "dumps", "TextContent", "CallToolResult", "ToolResult")
 _MAX_DEPTH = 12

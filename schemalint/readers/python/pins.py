@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
+from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError
 from schemalint.sources import Sources
 
