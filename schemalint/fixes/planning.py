@@ -127,7 +127,10 @@ class Planner:
 
 def _trimmed(file: TextFile, rewrite: Rewrite) -> Splice:
     """The rewrite's result, less the start and the end that it leaves as they were."""
-    old, new = file.text[rewrite.start : rewrite.end], rewrite.produce()
+    from schemalint.fixes.python.rewriting import rewritten
+
+    old = file.text[rewrite.start : rewrite.end]
+    new = rewritten(old, rewrite.change, file.newline)
     head = _common_length(old, new)
     tail = _common_length(old[head:][::-1], new[head:][::-1])
     return Splice(rewrite.start + head, rewrite.end - tail, new[head : len(new) - tail])

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import bisect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from schemalint.fixes.changes import SyntaxChange
 from schemalint.model.span import Span
 
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -30,7 +31,7 @@ class Rewrite(NamedTuple):
 
     start: int
     end: int
-    produce: Callable[[], str]
+    change: SyntaxChange
 
 
 class Import(NamedTuple):

@@ -41,6 +41,10 @@ def test_raises_the_same_words(returned, raised):
     ("before", "after"),
     [
         ("import os\n\nfrom shop import db\n", "import os\n\n{}\nfrom shop import db\n"),
+        (
+            "import httpx\nimport uuid\nfrom shop import db\nfrom typing import Any\n",
+            "import httpx\nimport uuid\n{}from shop import db\nfrom typing import Any\n",
+        ),
         ("import httpx\nimport os\nfrom anyio import run\n", "import httpx\nimport os\nfrom anyio import run\n{}"),
     ],
 )
@@ -101,6 +105,45 @@ def test_the_functions_own_handler_lets_the_error_through():
 )
 def test_refuses(source, error_class):
     assert raising(source, error_class=error_class) is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try:\n  reply = fetch()\n except OSError:\n  reply = {'error': 'Down'}\n return json.dumps(reply)",
+        "reply = 'Done'\n if n:\n  reply = 'Error: too many'\n return reply",
+        "reply = fetch('orders')\n return json.dumps(reply)",
+        "return serialise(n)",
+        "return json.dumps({'error': 'Down'} if n else {})",
+        "return json.dumps({'error': n, 'rows': rows})",
+        "return f'{fetch()} (from the cache)'",
+    ],
+)
+def test_a_return_that_successes_pass_through_too_is_left(body):
+    assert raising(f"def go(n) -> str:\n {body}") is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "reply = f'Error: no order {n}'\n log(reply)\n return reply",
+        "return f'{n} was not found'",
+        "return serialise({'status': 'error', 'message': n})",
+        "return format_error(n)",
+        "try:\n  fetch()\n except OSError as e:\n  return explain(e)",
+    ],
+)
+def test_a_return_that_only_fails_is_raised(body):
+    assert "raise ToolError(" in raising(f"def go(n) -> str:\n {body}")
+
+
+def test_a_wrapped_result_is_indented_but_not_the_strings_in_it():
+    fixed = raising('def go():\n    return json.dumps(\n        # why\n        {"error": """No\n order"""},\n    )\n')
+
+    assert fixed.endswith(
+        "    raise ToolError(\n        json.dumps(\n            # why\n"
+        '            {"error": """No\n order"""},\n        )\n    )\n'
+    )
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,8 @@ def changed(parameter, intent, *arguments, head=HEAD):
         ),
         ('x="a"', 'x: Literal["a", "b"] = "a"'),
         ("x=None", 'x: Literal["a", "b"] | None = None'),
+        ("x: str = None", 'x: Literal["a", "b"] | None = None'),
+        ('x: "str"', 'x: Literal["a", "b"]'),
         ('x: str = "c"', None),
         ('x: str = Field(default="c")', None),
         ("x: dict[str, str]", None),

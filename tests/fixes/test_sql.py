@@ -75,6 +75,69 @@ def test_a_statement_built_in_steps_collects_its_parameters(db):
         assert find(db, "O'B", 5) == [("O'Brien",)]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param(
+            """
+            if name:
+                query = f"SELECT name FROM people WHERE name LIKE '{name}%'"
+            else:
+                query = "SELECT name FROM people"
+            query += f" LIMIT {n}"
+            return db.execute(query).fetchall()
+            """,
+            id="a statement in each branch",
+        ),
+        pytest.param(
+            """
+            query = "SELECT name FROM people WHERE 1 = 1"
+            if name:
+                query = query + " AND name LIKE '" + name + "%'"
+            return db.execute(query).fetchall()
+            """,
+            id="added to itself",
+        ),
+        pytest.param(
+            """
+            query = "SELECT name FROM people WHERE age > ?"
+            values = [n]
+            if name:
+                query += f" AND name LIKE '{name}%'"
+            query += " LIMIT ?"
+            values.append(n)
+            return db.execute(query, values).fetchall()
+            """,
+            id="a list that is kept already",
+        ),
+    ],
+)
+def test_other_ways_to_build_a_statement(db, body):
+    source = "def find(db, name, n):" + body
+    before, after = run(source)["find"], run(bound(source))["find"]
+
+    for name in ("Ada", ""):
+        assert after(db, name, 5) == before(db, name, 5) != []
+    assert after(db, "O'B", 5) == [("O'Brien",)]
+
+
+@pytest.mark.parametrize("values", ["[n, n]", "[*n]", "(n,)", "load()", "[n]\n    values.reverse()"])
+def test_refuses_a_list_that_is_not_in_step_with_the_statement(values):
+    source = f"""def find(db, name, n):
+    query = "SELECT name FROM people WHERE age > ?"
+    values = {values}
+    query += f" AND name = '{{name}}'"
+    query += " LIMIT ?"
+    return db.execute(query, values)
+    """
+
+    assert bound(source) is None
+
+
+def test_refuses_a_date_format_that_mysql_drivers_read_differently():
+    assert bound(function("""f"SELECT DATE_FORMAT(a, '%Y') FROM t WHERE b = '{name}'\""""), "format") is None
+
+
 def test_a_value_that_changes_before_the_call_is_taken_when_the_statement_is_built(db):
     fixed = bound("""
     def find(db, name):
@@ -186,6 +249,7 @@ def test_pandas_takes_parameters_by_keyword():
         pytest.param("f\"SELECT * FROM t WHERE a = '{escape(name)}'\"", id="escaped already"),
         pytest.param('f"SELECT * FROM t WHERE a = {subquery(name)}"', id="fragment"),
         pytest.param("f\"SELECT * FROM t WHERE a = '{name}' AND b = ?\", n", id="unknown parameters"),
+        pytest.param("f\"SELECT * FROM t WHERE a = '{name}' AND b = ?1\", (n,)", id="numbered parameters"),
         pytest.param("name", id="whole statement"),
     ],
 )
@@ -195,7 +259,7 @@ def test_refuses(statement):
 
 @pytest.mark.parametrize(
     "between",
-    ["db.explain(query)", "query = wrap(query)", "if n:\n        query = 'SELECT 1'"],
+    ["db.explain(query)", "query = wrap(query)", "if n:\n        query = load()"],
 )
 def test_refuses_a_statement_that_other_code_uses_or_replaces(between):
     source = (

@@ -6,9 +6,10 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from schemalint.fixes.changes import Retype
 from schemalint.fixes.python.imports import imported_as, reference
 from schemalint.fixes.python.source import PythonFile, keyword, last_name
-from schemalint.fixes.text import Refusal, Splice, Step, insert
+from schemalint.fixes.text import Refusal, Rewrite, Splice, Step, insert
 from schemalint.model.span import Place
 
 _PYTHON_TYPES = {
@@ -54,37 +55,31 @@ def add_literal(file: PythonFile, declaration: Declaration, values: tuple[str, .
     name, imports = reference(file, "typing.Literal")
     literal = f"{name}[{', '.join(map(file.string, values))}]"
     yield from imports
-    if declaration.node.annotation is None:
-        is_optional = isinstance(default, ast.Constant) and default.value is None
-        yield _annotate(file, declaration, literal.join(_optional_affixes(file)) if is_optional else literal)
+    annotation = declaration.node.annotation
+    # `x: str = None` would otherwise become an enum that rejects its own default.
+    is_optional = isinstance(default, ast.Constant) and default.value is None
+    if annotation is None:
+        yield _annotate(file, declaration, _optional(file, literal) if is_optional else literal)
         return
-    strings = [leaf for leaf in _leaves(declaration.node.annotation) if last_name(leaf) == "str"]
-    if len(strings) != 1 or _has_text_constraints(declaration):
+    strings = [leaf for leaf in _leaves(annotation) if _is_str(leaf)]
+    if len(strings) != 1 or _has_text_constraints(declaration) or "{}" in literal:
         raise Refusal
-    yield file.replace(strings[0], literal)
+    if is_optional and strings[0] is _core(annotation):
+        literal = _optional(file, literal)
+    yield Rewrite(*file.extent(strings[0]), Retype(literal))
 
 
 def make_optional(file: PythonFile, declaration: Declaration) -> Iterator[Step]:
-    annotation = declaration.node.annotation
-    if annotation is None:
+    if declaration.node.annotation is None:
         raise Refusal
-    core = _core(annotation)
-    start, end = file.extent(core)
-    if isinstance(core, ast.Constant):
-        start, end = start + 1, end - 1
-    before, after = _optional_affixes(file)
-    yield from (insert(offset, text) for offset, text in ((start, before), (end, after)) if text)
+    yield Rewrite(*file.extent(_core(declaration.node.annotation)), Retype(_optional(file, "{}")))
 
 
 def add_type(file: PythonFile, declaration: Declaration, json_type: str) -> Iterator[Step]:
-    annotation = declaration.node.annotation
-    if json_type not in _PYTHON_TYPES:
+    # A written `Any` is the author's choice.
+    if json_type not in _PYTHON_TYPES or declaration.node.annotation is not None:
         raise Refusal
-    if annotation is None:
-        yield _annotate(file, declaration, _PYTHON_TYPES[json_type])
-    else:
-        # A written `Any` is the author's choice.
-        raise Refusal
+    yield _annotate(file, declaration, _PYTHON_TYPES[json_type])
 
 
 def _annotate(file: PythonFile, declaration: Declaration, annotation: str) -> Splice:
@@ -94,9 +89,13 @@ def _annotate(file: PythonFile, declaration: Declaration, annotation: str) -> Sp
     return insert(end, f": {annotation}")
 
 
-def _optional_affixes(file: PythonFile) -> tuple[str, str]:
+def _optional(file: PythonFile, code: str) -> str:
     optional = imported_as(file, "typing.Optional")
-    return (f"{optional}[", "]") if optional and f"{optional}[" in file.text else ("", " | None")
+    return f"{optional}[{code}]" if optional and f"{optional}[" in file.text else f"{code} | None"
+
+
+def _is_str(node: ast.expr) -> bool:
+    return last_name(node) == "str" or (isinstance(node, ast.Constant) and node.value == "str")
 
 
 def subscripts(node: ast.Subscript) -> list[ast.expr]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import partial
 
+from schemalint.fixes.changes import WrapSignature
 from schemalint.fixes.python.annotations import Declaration, subscripts
 from schemalint.fixes.python.imports import reference
 from schemalint.fixes.python.source import Function, PythonFile, keyword, last_name
@@ -69,13 +69,7 @@ def _one_parameter_a_line(file: PythonFile, function: Function, splices: list[Sp
     header = spliced(file.text[start:end], (Splice(at - start, to - start, text) for at, to, text in splices))
     margin = file.indent_at(start)
     inner = file.indent_at(file.extent(function.body[0])[0])
-    yield Rewrite(start, end, partial(_wrapped, header, file.newline, margin, inner))
-
-
-def _wrapped(header: str, newline: str, margin: str, inner: str) -> str:
-    from schemalint.fixes.python.rewriting import wrap_signature
-
-    return wrap_signature(header, margin, inner).replace("\n", newline)
+    yield Rewrite(start, end, WrapSignature(header, margin, inner))
 
 
 def _remove_entries(file: PythonFile, function: Function, texts: dict[str, str]) -> Iterator[Splice]:

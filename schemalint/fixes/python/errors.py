@@ -6,9 +6,11 @@ import ast
 import re
 from collections.abc import Iterator
 
+from schemalint.fixes.changes import RaiseInstead
+from schemalint.fixes.python.failures import is_status, require_failure
 from schemalint.fixes.python.imports import reference
 from schemalint.fixes.python.source import Function, PythonFile, keyword, last_name
-from schemalint.fixes.text import Refusal, Splice, Step, insert
+from schemalint.fixes.text import Refusal, Rewrite, Splice, Step, insert
 from schemalint.fixes.written.objects import edit_object
 from schemalint.fixes.written.values import Display
 from schemalint.model.span import Span
@@ -16,16 +18,16 @@ from schemalint.model.span import Span
 _CATCH_ALL = {"Exception", "BaseException"}
 _GIVES_TEXT = {"str", "repr", "format", "join", "dumps"}
 _LINE_LENGTH = 88
-_STATUS_WORDS = {"error", "failed", "failure"}
 
 
 def raise_error(file: PythonFile, span: Span, error_class: str) -> Iterator[Step]:
     statement = file.find(span, ast.Return)
     function = file.function_of(statement)
+    require_failure(file, statement)
     message = _message(statement.value, function)
     name, imports = reference(file, error_class)
     yield from imports
-    yield from _raising(file, statement, message, name)
+    yield _raising(file, statement, message, name)
     yield from _let_through(file, statement, name, error_class)
     for call in _calls_of(file, function):
         # A caller that looks at the text, or catches everything, would now behave otherwise.
@@ -52,7 +54,7 @@ def _message(value: ast.expr | None, function: Function) -> ast.expr:
             if text := keyword(content, "text"):
                 return text.value
         case ast.Dict(_, values):
-            said = [item for item in values if not _is_status(item)]
+            said = [item for item in values if not is_status(item)]
             if len(said) == 1 and None not in value.keys and not isinstance(said[0], ast.Dict | ast.List):
                 return said[0]
         case ast.Constant(str()) | ast.JoinedStr() | ast.BinOp(ast.Constant(str()) | ast.JoinedStr()):
@@ -64,36 +66,21 @@ def _message(value: ast.expr | None, function: Function) -> ast.expr:
     raise Refusal
 
 
-def _is_status(node: ast.expr) -> bool:
-    """What the error flag now says, as in `"success": False`."""
-    return isinstance(node, ast.Constant) and (node.value in _STATUS_WORDS or isinstance(node.value, bool | None))
-
-
-def _raising(file: PythonFile, statement: ast.Return, message: ast.expr, name: str) -> Iterator[Splice]:
+def _raising(file: PythonFile, statement: ast.Return, message: ast.expr, name: str) -> Rewrite:
     start, end = file.extent(statement)
     first, last = file.extent(message)
-    before, after = file.text[start + len("return") : first], file.text[last:end]
-    handler = next((outer for outer in _within_function(file, statement) if isinstance(outer, ast.ExceptHandler)), None)
-    cause = f" from {handler.name}" if handler and handler.name else ""
-    if message is statement.value and "(" in before:
-        yield from (Splice(start, file.text.index("(", start), f"raise {name}"), insert(end, cause))
-        return
-    if "#" in before + after:
+    # A comment beside the parts of a result that go would be lost.
+    if message is not statement.value and "#" in file.text[start:first] + file.text[last:end]:
         raise Refusal
-    words = file.source(message)
-    is_long = len(f"{file.indent_at(start)}raise {name}({words}){cause}") > _LINE_LENGTH
+    handler = next((outer for outer in _within_function(file, statement) if isinstance(outer, ast.ExceptHandler)), None)
+    cause = handler.name if handler else None
+    words, margin = file.source(message), file.indent_at(start)
+    is_long = len(f"{margin}raise {name}({words}){f' from {cause}' if cause else ''}") > _LINE_LENGTH
     # What was wrapped before stays wrapped.
-    if (
-        message.lineno > statement.lineno
-        and (is_long or message.end_lineno != message.lineno)
-        and not re.search("'''|\"\"\"", words)
-    ):
-        margin = file.newline + file.indent_at(start)
-        inner = margin + ("\t" if "\t" in margin else "    ")
-        words = inner + words.replace(file.newline + file.indent_at(first), inner) + margin
-        yield Splice(start, end, f"raise {name}({words}){cause}")
-    else:
-        yield from (Splice(start, first, f"raise {name}("), Splice(last, end, f"){cause}"))
+    is_wrapped = statement.end_lineno != statement.lineno and (is_long or message.end_lineno != message.lineno)
+    is_block = isinstance(message, ast.Constant | ast.JoinedStr) and words.endswith(("'''", '"""'))
+    words_margin = file.indent_at(first) if is_wrapped and not is_block else None
+    return Rewrite(start, end, RaiseInstead(name, words, cause, margin, words_margin))
 
 
 def _let_through(file: PythonFile, node: ast.AST, name: str, error_class: str) -> Iterator[Splice]:

@@ -74,7 +74,7 @@ def add_imports(file: PythonFile, needed: Iterable[Import]) -> Iterator[Splice]:
             lines.append(((_section(file, module), is_from, module.lower()), line))
     for section, members in itertools.groupby(sorted(lines), lambda entry: entry[0][0]):
         if peers := [statement for statement in statements if _order(file, statement)[0] == section]:
-            yield from (_among(file, peers, order, line) for order, line in members)
+            yield from (_among(file, statements, peers[0], order, line) for order, line in members)
         else:
             yield _new_section(file, statements, section, "".join(line + file.newline for _, line in members))
 
@@ -121,13 +121,22 @@ def _extend(file: PythonFile, statement: Statement, name: str) -> Splice:
     return insert(end, f",{gap}{name}")
 
 
-def _among(file: PythonFile, peers: list[Statement], order: Order, line: str) -> Splice:
-    # Only the first block counts: a later one may follow code that must run first.
-    gap = _BLANK_LINE.search(file.text, file.extent(peers[0])[1])
-    block = [peer for peer in peers if not gap or file.extent(peer)[0] < gap.start()]
-    if earlier := [peer for peer in block if _order(file, peer) <= order]:
+def _among(file: PythonFile, statements: list[Statement], peer: Statement, order: Order, line: str) -> Splice:
+    # Only the block of the section's first import counts: a later one may follow code that must run first.
+    block = [other for other in statements if not _is_parted(file, peer, other)]
+    orders = [_order(file, other) for other in block]
+    if all(first[0] <= second[0] for first, second in itertools.pairwise(orders)):
+        earlier = [other for other, its in zip(block, orders, strict=True) if its <= order]
+    else:
+        # The file sorts its imports without regard to sections.
+        earlier = [other for other, its in zip(block, orders, strict=True) if its[1:] <= order[1:] or its[0] == _FUTURE]
+    if earlier:
         return insert(file.next_line(file.extent(earlier[-1])[1]), line + file.newline)
     return insert(file.line_start(file.extent(block[0])[0]), line + file.newline)
+
+
+def _is_parted(file: PythonFile, first: Statement, second: Statement) -> bool:
+    return bool(_BLANK_LINE.search(file.text, *sorted((file.extent(first)[0], file.extent(second)[0]))))
 
 
 def _new_section(file: PythonFile, statements: list[Statement], section: int, lines: str) -> Splice:

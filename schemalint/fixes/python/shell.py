@@ -6,11 +6,12 @@ import ast
 import re
 from collections.abc import Iterator
 
+from schemalint.fixes.changes import Wrap
 from schemalint.fixes.python.calls import redirect
 from schemalint.fixes.python.imports import reference
 from schemalint.fixes.python.shell_text import CommandLine, Word, first_operand
 from schemalint.fixes.python.source import PythonFile, keyword, last_name
-from schemalint.fixes.python.templates import Edits, Hole, Template, Wrap
+from schemalint.fixes.python.templates import Edits, Hole, Template
 from schemalint.fixes.python.variables import Variables
 from schemalint.fixes.text import Refusal, Step, insert
 from schemalint.model.intents import AvoidShell

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -23,6 +24,8 @@ _PLACEHOLDERS = {
     "named": ":{name}",
     "sqlalchemy": ":{name}",
 }
+# PyMySQL needs the percent signs of such a format doubled, and MySQL's own connector would keep them doubled.
+_MYSQL_DATE_FORMAT = re.compile(r"(?i)\b(?:date_format|time_format|str_to_date|from_unixtime)\b")
 _NO_PARAMETERS = {"executescript", "executemany"}
 
 
@@ -52,7 +55,10 @@ class _Binder:
         self.variables = Variables(file, file.function_of(call))
         self.is_pandas = last_name(call).startswith("read_sql")
         self.existing = call.args[2:] if self.is_pandas else call.args[1:]
-        self.statements, expressions = self._origin(_inside_text(call.args[0]))
+        self.statements: list[Assignment] = []
+        self.fresh: list[int] = [0]
+        """The pieces that start a statement. There are several where branches build their own."""
+        expressions = self._trace(_inside_text(call.args[0]))
         self.template = Template(file, [_inside_text(expression) for expression in expressions])
         is_wrapped = any(_inside_text(node) is not node for node in (call.args[0], *expressions))
         self.style = "sqlalchemy" if is_wrapped else style
@@ -60,13 +66,15 @@ class _Binder:
         self.values: list[_Value | None] = []
         """Each new parameter, with None for each that the statement has already."""
 
-    def _origin(self, argument: ast.expr) -> tuple[list[Assignment], list[ast.expr]]:
+    def _trace(self, argument: ast.expr) -> list[ast.expr]:
         if not isinstance(argument, ast.Name):
-            return [], [argument]
+            return [argument]
         if not all(map(self.variables.is_logged, self.variables.other_uses(argument))):
             raise Refusal
-        assignments = self.variables.assignments(argument)
-        return [statement for statement, _ in assignments], [value for _, value in assignments]
+        alternatives = self.variables.alternatives(argument)
+        self.fresh += itertools.accumulate(map(len, alternatives[:-1]))
+        self.statements = [statement for assignments in alternatives for statement, _ in assignments]
+        return [value for assignments in alternatives for _, value in assignments]
 
     def steps(self) -> Iterator[Step]:
         yield from self.template.edited(self._bind())
@@ -74,17 +82,32 @@ class _Binder:
             raise Refusal
         holes = self.template.holes.values()
         is_stable = all(self.variables.is_stable(hole.node, at, self.call) for at in self.statements for hole in holes)
-        yield from self._pass_values() if is_stable and len(self.statements) < 2 else self._collect()
+        if self.statements and self.existing and isinstance(self.existing[0], ast.Name):
+            yield from self._join(self.existing[0])
+        elif is_stable and len(self.statements) < 2:
+            yield from self._pass_values()
+        else:
+            yield from self._collect()
+
+    def _slots(self) -> Iterator[Slot]:
+        text = self.template.text
+        starts = [self.template.pieces[index].indices.start for index in self.fresh]
+        for start, end in itertools.pairwise([*starts, len(text)]):
+            yield from (Slot(start + slot.start, start + slot.end, slot.kind) for slot in slots(text[start:end]))
 
     def _bind(self) -> dict[int, str]:
         text, edits = self.template.text, {}
         if self.placeholder == "%s" and not self.existing:
             # Once it is given parameters, the driver reads every percent sign.
             edits = {index: "%%" for index, character in enumerate(text) if character == "%"}
-        for slot in slots(text):
+            if edits and _MYSQL_DATE_FORMAT.search(text):
+                raise Refusal
+        for slot in self._slots():
             holes = [hole for index, hole in self.template.holes.items() if slot.start <= index < slot.end]
             if self.existing and text[slot.start : slot.end] == self.placeholder:
                 self.values.append(None)
+            elif slot.kind == "placeholder" and self.existing and self.style != "dollar":
+                raise Refusal
             elif not all(self.variables.is_fixed(hole.node) for hole in holes):
                 # `:name::int` is no longer read as a parameter.
                 if ":" in self.placeholder and text.startswith(":", slot.end):
@@ -168,15 +191,39 @@ class _Binder:
         if "{number}" in self.placeholder or self.existing:
             raise Refusal
         name = self.variables.unused_name("params", "sql_params")
-        for index, (statement, piece) in enumerate(zip(self.statements, self.template.pieces, strict=True)):
-            values = [value for value in self.values if value and value.piece is piece]
-            start, end = self.file.extent(statement)
-            if not self.file.starts_line(start) or self.file.text[end : self.file.line_end(end)].strip()[:1] == ";":
-                raise Refusal
-            lines = self._growth(name, values) if index else [f"{name} = {self._display(values)}"]
-            margin = self.file.newline + self.file.indent_at(start)
-            yield insert(self.file.line_end(end), "".join(margin + line for line in lines))
+        for index, statement in enumerate(self.statements):
+            values = self._values_of(index)
+            is_fresh = index in self.fresh
+            yield self._after(
+                statement, [f"{name} = {self._display(values)}"] if is_fresh else self._growth(name, values)
+            )
         yield from self._add_parameters(name)
+
+    def _join(self, parameters: ast.Name) -> Iterator[Step]:
+        """Add to the list that the code keeps already, where it is in step with the statement's placeholders."""
+        if "{" in self.placeholder or len(self.fresh) > 1:
+            raise Refusal
+        additions = self.variables.list_additions(parameters)
+        for index, statement in enumerate(self.statements):
+            if values := self._values_of(index):
+                first, last = (self._position(value) for value in (values[0], values[-1]))
+                added = [count for line, count in additions if line < statement.lineno]
+                if not added or sum(added) != self.values[:first].count(None) or None in self.values[first:last]:
+                    raise Refusal
+                yield self._after(statement, self._growth(parameters.id, values))
+
+    def _position(self, value: _Value) -> int:
+        return next(index for index, other in enumerate(self.values) if other is value)
+
+    def _values_of(self, piece: int) -> list[_Value]:
+        return [value for value in self.values if value and value.piece is self.template.pieces[piece]]
+
+    def _after(self, statement: Assignment, lines: list[str]) -> Step:
+        start, end = self.file.extent(statement)
+        if not self.file.starts_line(start) or self.file.text[end : self.file.line_end(end)].strip()[:1] == ";":
+            raise Refusal
+        margin = self.file.newline + self.file.indent_at(start)
+        return insert(self.file.line_end(end), "".join(margin + line for line in lines))
 
     def _growth(self, name: str, values: list[_Value]) -> list[str]:
         if self._is_named:

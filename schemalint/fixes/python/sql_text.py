@@ -11,7 +11,7 @@ from schemalint.fixes.text import Refusal
 
 _TOKEN = re.compile(
     rf"""--.* | /\*[\s\S]*?\*/ | '(?:[^']|'')*' | "[^"]*" | `[^`]*` | \[[^\]]*\]
-    | %% | %s | \$\d+ | [\w.{HOLE}]+ | [<>=!~]+ | \|\| | :: | \S""",
+    | %% | %s | \$\d+ | \?\d* | [\w.{HOLE}]+ | [<>=!~]+ | \|\| | :: | \S""",
     re.VERBOSE,
 )
 # Schema statements, PRAGMA and SET take no parameters.
@@ -43,7 +43,7 @@ def slots(statement: str) -> Iterator[Slot]:
             openers.append("VALUES" if is_next_row else words[index - 1])
         elif token[0] == ")" and openers:
             openers.pop()
-        elif re.fullmatch(r"\?|%s|\$\d+", token[0]):
+        elif re.fullmatch(r"\?\d*|%s|\$\d+", token[0]):
             yield Slot(*token.span(), "placeholder")
         elif HOLE in token[0]:
             yield Slot(*token.span(), _kind(words, index, openers[-1] if openers else ""))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 import string
 from collections.abc import Iterator, Mapping
-from functools import partial
 from typing import NamedTuple
 
+from schemalint.fixes.changes import EditString, Wrap
 from schemalint.fixes.python.source import PythonFile, escaped
+from schemalint.fixes.python.variables import own_text
 from schemalint.fixes.text import Refusal, Rewrite, Splice
 
 HOLE = "\0"
@@ -26,13 +28,6 @@ class Hole(NamedTuple):
     def source(self) -> str:
         # Before Python 3.12, positions inside an f-string cannot be trusted.
         return ast.unparse(self.node)
-
-
-class Wrap(NamedTuple):
-    """Pass a value through `call`, in which `{}` stands for it, and write `quote` on both sides."""
-
-    call: str
-    quote: str = ""
 
 
 Edits = Mapping[int, str | Wrap]
@@ -54,7 +49,7 @@ class Template:
         self.pieces: list[Piece] = []
         for node in nodes:
             start = len(self.text)
-            for part in _parts(node):
+            for part in itertools.islice(_parts(node), bool(own_text(file.parent(node))), None):
                 if isinstance(part, Hole):
                     self.holes[len(self.text)] = part
                 elif HOLE in part:
@@ -77,7 +72,7 @@ class Template:
             own = {index - indices.start: edit for index, edit in edits.items() if index in indices}
             source = self.file.source(node)
             if own and isinstance(node, ast.JoinedStr | ast.Constant):
-                yield Rewrite(*self.file.extent(node), partial(_edit_string, source, own, self.file.newline))
+                yield Rewrite(*self.file.extent(node), EditString(tuple(own.items())))
             elif own:
                 parts = [part for index in indices for part in self._edited_parts(index, edits.get(index))]
                 yield self.replaced(node, self._literal(parts, is_block=bool(re.search("'''|\"\"\"", source))))
@@ -86,7 +81,8 @@ class Template:
         # A comment between the operands would be lost.
         if re.search(r"""["')+]\s+#.*[\r\n]""", self.file.source(node)):
             raise Refusal
-        return self.file.replace(node, code)
+        earlier = own_text(self.file.parent(node))
+        return self.file.replace(node, f"{earlier.id} + {code}" if earlier else code)
 
     def expression(self, parts: list[str | Hole]) -> str:
         """Code for the string that these parts make; a hole that stands alone is given as it is."""
@@ -118,12 +114,6 @@ class Template:
 
         quotes = quote * 3 if is_block else quote
         return "f" * bool(fields) + quotes + "".join(map(written, parts)) + quotes
-
-
-def _edit_string(source: str, edits: Edits, newline: str) -> str:
-    from schemalint.fixes.python.rewriting import edit_string
-
-    return edit_string(source, edits, newline)
 
 
 def _parts(node: ast.expr) -> Iterator[str | Hole]:

@@ -15,6 +15,23 @@ _KEEPS_A_VALUE = {"get", "int", "float", "len", "min", "max", "abs", "round", "s
 _LOGGING = {"print", "debug", "info", "warning", "error", "exception"}
 
 
+def _length(display: ast.expr) -> int:
+    if not isinstance(display, ast.List | ast.Tuple) or any(isinstance(item, ast.Starred) for item in display.elts):
+        raise Refusal
+    return len(display.elts)
+
+
+def own_text(statement: ast.AST) -> ast.Name | None:
+    """The second `query` of `query = query + ...`."""
+    match statement:
+        case ast.Assign([ast.Name(target)], ast.BinOp() as value):
+            first: ast.expr = value
+            while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Add):
+                first = first.left
+            return first if isinstance(first, ast.Name) and first.id == target else None
+    return None
+
+
 class Variables:
     def __init__(self, file: PythonFile, function: Function) -> None:
         self.file = file
@@ -28,18 +45,25 @@ class Variables:
                 (self.loads if isinstance(node.ctx, ast.Load) else self.stores)[node.id].append(node)
 
     def assignments(self, use: ast.Name) -> list[tuple[Assignment, ast.expr]]:
-        """The statements that build the variable's value at `use`: one `=`, then any `+=`."""
-        found: list[tuple[Assignment, ast.expr]] = []
+        """The statements that build the variable's value at `use`: one `=`, then any that append."""
+        found = self.alternatives(use)
+        if len(found) > 1:
+            raise Refusal
+        return found[0]
+
+    def alternatives(self, use: ast.Name) -> list[list[tuple[Assignment, ast.expr]]]:
+        """As `assignments`, for each `=` that may be the last before `use`."""
+        found: list[list[tuple[Assignment, ast.expr]]] = []
         for store in self._reaching(use):
             match self.file.parent(store):
-                case ast.Assign([_], value) | ast.AnnAssign(value=ast.expr() as value) as statement if not found:
-                    found.append((statement, value))
                 case ast.AugAssign(op=ast.Add(), value=value) as statement if found:
-                    found.append((statement, value))
+                    found[-1].append((statement, value))
+                case ast.Assign([_], value) as statement if own_text(statement) and found:
+                    found[-1].append((statement, value))
+                case ast.Assign([_], value) | ast.AnnAssign(value=ast.expr() as value) as statement:
+                    found.append([(statement, value)])
                 case _:
                     raise Refusal
-        if not found:
-            raise Refusal
         return found
 
     def other_uses(self, use: ast.Name) -> list[ast.Name]:
@@ -48,32 +72,53 @@ class Variables:
         block = self.file.parent(self.file.parent(first))
         later = [store for store in self.stores[use.id] if store.lineno > use.lineno and self._resets(store, block)]
         stop = min((store.lineno for store in later), default=len(self.file.line_starts))
-        return [load for load in self.loads[use.id] if load is not use and first.lineno <= load.lineno <= stop]
+        building = {use, *(own_text(self.file.parent(store)) for store in self.stores[use.id])}
+        return [load for load in self.loads[use.id] if load not in building and first.lineno <= load.lineno <= stop]
 
     def _reaching(self, use: ast.Name) -> list[ast.Name]:
-        """The stores before `use`, from the last `=` that every path to it passes."""
+        """The stores before `use`, from the last `=` that every path to it passes, or else all of them."""
         earlier = sorted((store for store in self.stores[use.id] if store.lineno < use.lineno), key=lambda n: n.lineno)
         around = {use, *self.file.ancestors(use)}
         for index in reversed(range(len(earlier))):
             statement = self.file.parent(earlier[index])
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and not around.isdisjoint(self._block_of(statement)):
+            is_fresh = isinstance(statement, ast.Assign | ast.AnnAssign) and not own_text(statement)
+            if is_fresh and not around.isdisjoint(self._block_of(statement)):
                 if self._changes_in_loop(use, statement):
                     raise Refusal
                 return earlier[index:]
-        raise Refusal
+        if not earlier or use.id in self.parameters or earlier != sorted(self.stores[use.id], key=lambda n: n.lineno):
+            raise Refusal
+        return earlier
 
-    def _changes_in_loop(self, use: ast.Name, first: ast.stmt) -> bool:
+    def _changes_in_loop(self, use: ast.Name, first: ast.AST) -> bool:
         outside = set(self.file.ancestors(first))
         loops = {n for n in self.file.ancestors(use) if isinstance(n, ast.For | ast.AsyncFor | ast.While)} - outside
         return any(not loops.isdisjoint(self.file.ancestors(store)) for store in self.stores[use.id])
 
-    def _block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+    def _block_of(self, statement: ast.AST) -> list[ast.stmt]:
         fields = ast.iter_fields(self.file.parent(statement))
         return next(block for _, block in fields if isinstance(block, list) and statement in block)
 
     def _resets(self, store: ast.Name, block: ast.AST) -> bool:
         statement = self.file.parent(store)
-        return isinstance(statement, ast.Assign) and self.file.parent(statement) in (block, *self.file.ancestors(block))
+        is_fresh = isinstance(statement, ast.Assign) and not own_text(statement)
+        return is_fresh and self.file.parent(statement) in (block, *self.file.ancestors(block))
+
+    def list_additions(self, use: ast.Name) -> list[tuple[int, int]]:
+        """Each line that puts items into the list at `use`, with their number. Nothing else may touch the list."""
+        assignments = self.assignments(use)
+        added: list[tuple[int, ast.expr]] = [(statement.lineno, value) for statement, value in assignments]
+        if not isinstance(added[0][1], ast.List):
+            raise Refusal
+        for other in self.other_uses(use):
+            match self.file.parent(self.file.parent(other)):
+                case ast.Call(ast.Attribute(owner, "append"), [item]) if owner is other:
+                    added.append((other.lineno, ast.List([item])))
+                case ast.Call(ast.Attribute(owner, "extend"), [items]) if owner is other:
+                    added.append((other.lineno, items))
+                case _ if not self.is_logged(other):
+                    raise Refusal
+        return [(line, _length(items)) for line, items in added]
 
     def is_logged(self, use: ast.Name) -> bool:
         return any(isinstance(outer, ast.Call) and last_name(outer) in _LOGGING for outer in self.file.ancestors(use))

@@ -1,42 +1,24 @@
-"""The rewrites that need every character of the code. Only the piece that changes is given to LibCST."""
+"""Rewrites strings."""
 
 from __future__ import annotations
 
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
+from schemalint.fixes.changes import Wrap
 from schemalint.fixes.python.source import escaped
-
-if TYPE_CHECKING:
-    from schemalint.fixes.python.templates import Wrap
 
 _CONTINUATION = r"\\(?:\r\n?|\n)"
 _ESCAPE = rf"{_CONTINUATION}|\\(?:N\{{[^}}]*\}}|u\w{{4}}|U\w{{8}}|x\w\w|[0-7]{{1,3}}|[\\'\"abfnrtv])"
-_LONGEST_SIGNATURE = 100
 
 
-def edit_string(source: str, edits: Mapping[int, str | Wrap], newline: str) -> str:
+def edit_string(module: cst.Module, edits: Mapping[int, str | Wrap]) -> cst.Module:
     """Change characters and fields of an f-string, by index, keeping its pieces, quotes, escapes and comments."""
-    module = cst.parse_module(f"({source})", cst.PartialParserConfig(default_newline=newline))
-    return module.visit(_StringEditor(module, edits)).code[1:-1]
-
-
-def wrap_signature(header: str, margin: str, inner: str) -> str:
-    """Give each parameter of a long `def` line a line of its own."""
-    if len(margin + header) <= _LONGEST_SIGNATURE:
-        return header
-    module = cst.parse_module(f"{header}\n pass")
-    function = cst.ensure_type(module.body[0], cst.FunctionDef)
-    entries = [
-        module.code_for_node(entry.with_changes(comma=cst.Comma())).strip() for entry in function.params.children
-    ]
-    listing = module.code_for_node(function.params)
-    before, _, after = header.partition(listing)
-    return before.rstrip() + "".join(f"\n{inner}{entry}" for entry in entries) + f"\n{margin}{after}"
+    return module.visit(_StringEditor(module, edits))
 
 
 class _StringEditor(cst.CSTTransformer):
