@@ -8,12 +8,13 @@ from contextlib import contextmanager
 
 from schemalint.python.values import UNKNOWN, Value
 
-MODULE_STEPS = 2_000_000
+MODULE_STEPS = 500_000
 CALL_STEPS = 100_000
 LEAST_CALL_STEPS = 3_000
 STEPS_EARNED = 2_000
 MAX_CALL_DEPTH = 32
-MAX_RECURSION = 4
+MAX_RECURSION = 8
+MAX_UNDECIDED_FUNCTIONS = 5
 
 
 class OutOfSteps(Exception):
@@ -21,7 +22,11 @@ class OutOfSteps(Exception):
 
 
 class Budget:
-    """A step is one expression. The deeper a call, the fewer it gets, so no helper can starve its caller."""
+    """A step is one expression. The deeper a call, the fewer it gets, so no helper can starve its caller.
+
+    Code that builds tools works on known values, while a program's real work branches on unknown ones. So a call with
+    no apparent link to tools, a detour, enters no further function once several have met undecided conditions.
+    """
 
     def __init__(self) -> None:
         self.steps = 0
@@ -29,25 +34,54 @@ class Budget:
         self.stack: list[ast.AST] = []
         self.started: set[ast.AST] = set()
         self.cut_short: set[ast.AST] = set()
+        self.leads: set[ast.AST] = set()
+        """Functions that register tools or call one that does. Readers fill it."""
+        self._undecided: set[ast.AST] | None = None
+        """The functions that have met an undecided condition on this detour; None outside one."""
+        self._dead_ends: set[ast.AST] = set()
+        self._registered = 0
 
     def earn(self) -> None:
         """Code that has just registered a tool is worth following further."""
         self.steps -= STEPS_EARNED
+        self._registered += 1
+        if self._undecided:
+            self._undecided.clear()
 
-    def run(self, function: ast.AST, body: Callable[[], Value]) -> Value:
-        """The result of a call; unknown if it takes too long or goes too deep."""
-        if function in self.cut_short or self.stack.count(function) >= MAX_RECURSION:
-            return UNKNOWN
-        if len(self.stack) >= MAX_CALL_DEPTH:
-            return UNKNOWN
-        if not self.stack:
-            with self.afresh():
-                return self._run(function, body)
-        return self._run(function, body)
+    def note_undecided(self) -> None:
+        if self._undecided is not None:
+            self._undecided.add(self.stack[-1])
 
-    def _run(self, function: ast.AST, body: Callable[[], Value]) -> Value:
-        outer = self.deadline
-        self.deadline = min(outer, self.steps + max(CALL_STEPS >> len(self.stack), LEAST_CALL_STEPS))
+    def run(self, function: ast.AST, body: Callable[[], Value], is_given_code: bool, is_given_data: bool) -> Value:
+        """The result of a call; unknown if it takes too long, goes too deep or leads away from tools."""
+        if function in self.cut_short or len(self.stack) >= MAX_CALL_DEPTH:
+            return UNKNOWN
+        if function in self.stack:
+            is_blind = not is_given_data and function in (self._undecided or ())
+            if is_blind or self.stack.count(function) >= MAX_RECURSION:
+                return UNKNOWN
+        if is_given_code or function in self.leads:
+            return self._run(function, body, None)
+        if function in self._dead_ends and not is_given_data:
+            return UNKNOWN
+        if self._undecided is None:
+            return self._take_detour(function, body)
+        is_lost = len(self._undecided) >= MAX_UNDECIDED_FUNCTIONS
+        return UNKNOWN if is_lost else self._run(function, body, self._undecided)
+
+    def _take_detour(self, function: ast.AST, body: Callable[[], Value]) -> Value:
+        undecided: set[ast.AST] = set()
+        registered = self._registered
+        result = self._run(function, body, undecided)
+        if len(undecided) >= MAX_UNDECIDED_FUNCTIONS and registered == self._registered and result is UNKNOWN:
+            self._dead_ends.add(function)
+        return result
+
+    def _run(self, function: ast.AST, body: Callable[[], Value], undecided: set[ast.AST] | None) -> Value:
+        outer, outer_undecided = self.deadline, self._undecided
+        deadline = self.steps + max(CALL_STEPS >> len(self.stack), LEAST_CALL_STEPS)
+        self.deadline = min(outer, deadline) if self.stack else deadline
+        self._undecided = undecided
         self.stack.append(function)
         self.started.add(function)
         try:
@@ -60,14 +94,18 @@ class Budget:
             return UNKNOWN
         finally:
             self.stack.pop()
-            self.deadline = outer
+            self.deadline, self._undecided = outer, outer_undecided
+
+    def renew(self) -> None:
+        """A full allowance for the next top-level statement."""
+        self.deadline = self.steps + MODULE_STEPS
 
     @contextmanager
     def afresh(self) -> Iterator[None]:
-        """A full allowance, as for a module, whoever happens to import it."""
-        outer = self.deadline, self.stack
-        self.deadline, self.stack = self.steps + MODULE_STEPS, []
+        """A module runs alike whoever happens to import it, and at no cost to them."""
+        outer = self.steps, self.deadline, self.stack, self._undecided
+        self.stack, self._undecided = [], None
         try:
             yield
         finally:
-            self.deadline, self.stack = outer
+            self.steps, self.deadline, self.stack, self._undecided = outer

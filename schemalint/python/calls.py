@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import call_method
 from schemalint.python.fields import fill_fields
+from schemalint.python.modules import Module
 from schemalint.python.operators import equal
 from schemalint.python.plain import dict_of
 from schemalint.python.scope import Scope
@@ -16,6 +17,7 @@ from schemalint.python.values import (
     UNKNOWN,
     Call,
     Class,
+    Dict,
     External,
     Function,
     Instance,
@@ -38,8 +40,7 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     if isinstance(callee, Native):
         return callee.run(call)
     if isinstance(callee, Function):
-        interpreter.touched.add(callee.scope.module.path)
-        return interpreter.budget.run(callee.node, lambda: _run_function(interpreter, callee, call))
+        return _call_function(interpreter, callee, call)
     if isinstance(callee, Partial):
         given = call._replace(arguments=callee.arguments + call.arguments, keywords=callee.keywords | call.keywords)
         return call_value(interpreter, callee.function, given)
@@ -52,6 +53,23 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     if isinstance(callee, Instance) and isinstance(method := callee.cls.find("__call__"), Function):
         return call_value(interpreter, Partial(method, [callee], {}), call)
     return UNKNOWN
+
+
+def _call_function(interpreter: Interpreter, function: Function, call: Call) -> Value:
+    interpreter.touched.add(function.scope.module.path)
+    given = [*call.arguments[1 if function.owner and function.binding != "static" else 0 :], *call.keywords.values()]
+    return interpreter.budget.run(
+        function.node,
+        lambda: _run_function(interpreter, function, call),
+        is_given_code=any(map(_is_code, given)),
+        is_given_data=any(isinstance(value, Seq | Dict) and value.complete for value in given),
+    )
+
+
+def _is_code(value: Value) -> bool:
+    """Whether a tool could be made of it or registered with it. A list's first item speaks for the rest."""
+    first = value.items[0] if isinstance(value, Seq) and value.items else value
+    return isinstance(first, Function | Partial | Class | Module | Modelled)
 
 
 def parameters_of(function: Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:

@@ -7,7 +7,7 @@ from typing import Literal
 from schemalint.model.records import NamedTuple
 from schemalint.python.values import Value
 
-Passing = Literal["keywords", "model", "mapping", "json", "dispatch", "request", "positional"]
+Passing = Literal["keywords", "model", "mapping", "json", "dispatch", "request", "positional", "tool_use"]
 
 
 class Entry(NamedTuple):
@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     | `mapping`  | `f(arguments)`                                                                 |
     | `json`     | `f(context, arguments_as_json_text)`                                           |
     | `positional` | `f(the_only_argument)` |
+    | `tool_use` | `f({"input": arguments})`                                                      |
     | `dispatch` | `f(tool_name, arguments)`, shared by all tools of the server                   |
     | `request`  | the last parameter has `.name` and `.arguments`, also under `.params`; shared  |
     """
@@ -32,3 +33,5 @@ class Entry(NamedTuple):
     """A class that validates the arguments first, as LangChain's `args_schema` does."""
     lifespan: Value | None = None
     """The server's lifespan function: what it yields is the `lifespan_context` of an injected context."""
+    renamed: tuple[tuple[str, str], ...] = ()
+    """Pairs of a name in the schema and the parameter that it is passed as, where the two differ."""

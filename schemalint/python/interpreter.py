@@ -65,6 +65,8 @@ class Interpreter:
         self.intercept: Callable[[Value, Call], Value | None] | None = None
         """Sees every call first, and may stand in for it."""
         self.on_library: Callable[[str], None] = lambda package: None
+        self.on_module: Callable[[Module], None] = lambda module: None
+        """Sees each module before its top level runs."""
         self.on_dict: Callable[[Dict], None] = lambda made: None
         self.on_external_call: Callable[[External, Call], None] = lambda callee, call: None
         self.touched: set[str] = set()
@@ -84,6 +86,7 @@ class Interpreter:
                 self.module(self.finder.package(parent))
             if path not in self.modules:
                 module = self.modules[path] = self._load(path, is_folder)
+                self.on_module(module)
                 self.run_block(module.tree.body, module.scope)
         return self.modules[path]
 
@@ -112,17 +115,21 @@ class Interpreter:
         self.trail.originals = None
         self._importing += 1
         try:
-            for statement in block:
-                self.touched = set()
-                try:
-                    with self.budget.afresh():
-                        self.execute([statement], scope)
-                except OutOfSteps:
-                    message = f"passes the limit of {MODULE_STEPS:,} evaluation steps for one statement"
-                    self.problems.append(Problem(scope.module.path, statement.lineno, message))
+            with self.budget.afresh():
+                for statement in block:
+                    self._run_statement(statement, scope)
         finally:
             self.touched, self.trail.originals = outer
             self._importing -= 1
+
+    def _run_statement(self, statement: ast.stmt, scope: Scope) -> None:
+        self.touched = set()
+        self.budget.renew()
+        try:
+            self.execute([statement], scope)
+        except OutOfSteps:
+            message = f"passes the limit of {MODULE_STEPS:,} evaluation steps for one statement"
+            self.problems.append(Problem(scope.module.path, statement.lineno, message))
 
     def imported(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> Value:
         return imports.imported(self, node, alias, scope)

@@ -146,7 +146,7 @@ def binary(op: ast.operator, left: Value, right: Value) -> Value:
         if isinstance(left, Dict) or isinstance(right, Dict):
             return merged(left, right)
         if not (isinstance(key_of(left), int) or isinstance(key_of(right), int)):
-            return External("typing.Union[]", External("typing.Union"), [left, right])
+            return External("typing.Union[]", External("types.UnionType"), [left, right])
     if isinstance(op, ast.Add) and any(
         isinstance(side, Text) or isinstance(key_of(side), str) for side in (left, right)
     ):

@@ -99,6 +99,7 @@ def _for_type_checkers(interpreter: Interpreter, node: ast.If, scope: Scope) -> 
 def _any_of(interpreter: Interpreter, blocks: list[list[ast.stmt]], scope: Scope) -> Exit:
     if len(blocks) == 1:
         return execute(interpreter, blocks[0], scope)
+    interpreter.budget.note_undecided()
     return interpreter.trail.fork([partial(execute, interpreter, block, scope) for block in blocks], scope.names)
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from schemalint.model.records import NamedTuple
@@ -229,10 +230,15 @@ class External(Value):
     @property
     def api_name(self) -> str:
         """The name without its inner modules: one class is often importable from several."""
-        package, *parts = self.name.split(".")
-        while len(parts) > 1 and parts[0].islower() and parts[0].isidentifier():
-            del parts[0]
-        return ".".join([package, *parts])
+        return _without_inner_modules(self.name)
+
+
+@lru_cache(maxsize=4096)
+def _without_inner_modules(name: str) -> str:
+    package, *parts = name.split(".")
+    while len(parts) > 1 and parts[0].islower() and parts[0].isidentifier():
+        del parts[0]
+    return ".".join([package, *parts])
 
 
 class Deferred(Value):

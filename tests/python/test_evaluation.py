@@ -73,7 +73,8 @@ def test_follows_long_chains(tools):
     assert tools(code + TOOL)["book"].description == "a" * 2000
 
 
-def test_says_when_it_runs_out_of_steps(project):
+def test_says_when_it_runs_out_of_steps(project, monkeypatch):
+    monkeypatch.setattr("schemalint.python.budget.MODULE_STEPS", 5000)
     loops = "for a in range(50000):\n    for b in range(50000):\n        c = a + b\n"
 
     report = schemalint.check(project(f"TEXT = 'a'\n{loops}{TOOL}"))

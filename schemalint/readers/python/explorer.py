@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import bisect
 import os
 import re
 from collections.abc import Iterator
@@ -12,12 +11,11 @@ from schemalint.model.span import InputError, Label
 from schemalint.python.budget import CALL_STEPS, OutOfSteps
 from schemalint.python.modules import Module
 from schemalint.python.values import Call, Function, Partial, Site, Value
+from schemalint.readers.python.callers import with_callers
+from schemalint.readers.python.outline import FunctionNode, functions_around, functions_spanning
 from schemalint.readers.python.registry import Registry
-from schemalint.readers.python.signs import lines_naming, lines_with_signs
+from schemalint.readers.python.signs import find_signs
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef
-MAX_CALLER_LEVELS = 4
-MAX_CALLERS = 200
 _TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
 _STARTS_A_SERVER = re.compile(rb"__main__|(?:FastMCP|Server|Agent)\(")
 
@@ -30,8 +28,8 @@ class Explorer:
         self.interpreter = registry.interpreter
         self.contents = dict(self._read_all())
         in_house = [name.rpartition(".")[2].encode() for name in registry.settings.tool_decorators]
-        signs = ((path, lines_with_signs(content, in_house)) for path, content in self.contents.items())
-        self.signs = {path: lines for path, lines in signs if lines}
+        signs = ((path, find_signs(content, in_house)) for path, content in self.contents.items())
+        self.signs = {path: found for path, found in signs if found.lines}
 
     def _read_all(self) -> Iterator[tuple[str, bytes]]:
         for path in self.interpreter.files:
@@ -44,27 +42,34 @@ class Explorer:
             yield path, content.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
     def explore(self) -> None:
+        self.interpreter.on_module = self._mark_leads
         for path in sorted(self.signs, key=self._import_order):
             self.interpreter.module(path)
-        self._import_users_of_decorators()
+        registering = self._around({path: signs.registering for path, signs in self.signs.items()})
+        self._import_users_of_decorators(registering)
+        leads = with_callers(self.registry, self.contents, registering)
+        self.interpreter.budget.leads.update(leads)
         self._run_scripts()
         self.registry.run_handlers()
-        self._call_from_outside(self._with_callers(self._not_started(self.signs)))
-        # Running those has defined the functions inside them.
-        self._call_from_outside(self._not_started(self.signs))
+        self._call_from_outside(leads)
+        # Running those has also defined the functions inside them.
+        self._call_from_outside(self._around({path: signs.lines for path, signs in self.signs.items()}))
         for path in self.signs:
             self._define_unreached_tools(self.interpreter.module(path))
         self.registry.run_handlers()
         self._note_unfollowed_decorators()
 
+    def _mark_leads(self, module: Module) -> None:
+        if signs := self.signs.get(module.path):
+            self.interpreter.budget.leads.update(functions_around(module.tree, signs.registering))
+
     def _import_order(self, path: str) -> tuple[bool, int, str]:
         """Entry points go first, because they import the rest in the order that works."""
         return not _STARTS_A_SERVER.search(self.contents[path]), path.count(os.sep), path
 
-    def _import_users_of_decorators(self) -> None:
+    def _import_users_of_decorators(self, registering: list[FunctionNode]) -> None:
         """A home-made decorator may have any name, and its users may be loaded in a way that cannot be followed."""
-        names = {node.name for path, lines in self.signs.items() for _, node in self._around(path, lines)}
-        wanted = {name.encode() for name in names if not name.startswith("__")}
+        wanted = {node.name.encode() for node in registering if not node.name.startswith("__")}
         for path, content in self.contents.items():
             is_unread = path not in self.interpreter.modules
             if is_unread and not wanted.isdisjoint(re.findall(rb"@(?:\w+\.)*(\w+)", content)):
@@ -74,39 +79,10 @@ class Explorer:
         while self.interpreter.scripts:
             self.interpreter.run_block(*self.interpreter.scripts.pop(0))
 
-    def _around(self, path: str, lines: list[int]) -> Iterator[tuple[Module, Definition]]:
-        """The functions whose bodies hold one of these lines, the outer before the inner."""
-        module = self.interpreter.module(path)
-        for node, _ in _definitions(module.tree, lines):
-            if _holds(lines, node.body[0].lineno - len(getattr(node.body[0], "decorator_list", ())), node.end_lineno):
-                yield module, node
+    def _around(self, lines: dict[str, list[int]]) -> list[FunctionNode]:
+        return [node for path in lines for node in functions_around(self.interpreter.module(path).tree, lines[path])]
 
-    def _not_started(self, lines: dict[str, list[int]]) -> list[Definition]:
-        found = (node for path in lines for _, node in self._around(path, lines[path]))
-        return [node for node in found if node not in self.interpreter.budget.started]
-
-    def _with_callers(self, functions: list[Definition]) -> list[Definition]:
-        """Callers first: they know the arguments."""
-        ordered = dict.fromkeys(functions)
-        level = functions
-        for _ in range(MAX_CALLER_LEVELS):
-            names = {name for node in level if (name := self._called_as(node))}
-            uses = {path: lines for path, text in self.contents.items() if (lines := lines_naming(text, names))}
-            level = [node for node in self._not_started(uses) if node not in ordered]
-            if not level or len(level) > MAX_CALLERS:
-                break
-            ordered = dict.fromkeys([*level, *ordered])
-        self._run_scripts()
-        return list(ordered)
-
-    def _called_as(self, node: Definition) -> bytes | None:
-        """The name to look for in callers; None where a caller would add nothing."""
-        function = self.interpreter.functions.get(node)
-        if function is None or (function.owner is None and not node.args.args and not node.args.kwonlyargs):
-            return None
-        return (function.owner.node.name if function.owner and node.name == "__init__" else node.name).encode()
-
-    def _call_from_outside(self, nodes: list[Definition]) -> None:
+    def _call_from_outside(self, nodes: list[FunctionNode]) -> None:
         for node in nodes:
             function = self.interpreter.functions.get(node)
             if function is None or node in self.interpreter.budget.started:
@@ -147,10 +123,10 @@ class Explorer:
 
     def _define_unreached_tools(self, module: Module) -> None:
         """A decorated tool behind a setting that is off by default is still a tool."""
-        budget = self.interpreter.budget
-        for node, ancestors in _definitions(module.tree, self.signs[module.path]):
-            outer = next((item for item in reversed(ancestors) if isinstance(item, Definition)), None)
-            if node in budget.cut_short and _holds(self.signs[module.path], node.body[0].lineno, node.end_lineno):
+        budget, signs = self.interpreter.budget, self.signs[module.path]
+        for node, ancestors in functions_spanning(module.tree, signs.lines):
+            outer = next((item for item in reversed(ancestors) if isinstance(item, FunctionNode)), None)
+            if node in budget.cut_short and node in functions_around(module.tree, signs.registering):
                 reason = f"`{node.name}` passes the limit of {CALL_STEPS:,} evaluation steps"
                 self.registry.stray.append(Label(module.name_span(node), reason))
             if node in self.interpreter.functions or any(map(_is_switched_off, ancestors)):
@@ -185,25 +161,3 @@ def _is_switched_off(node: ast.AST) -> bool:
     test = test.operand if isinstance(test, ast.UnaryOp) else test
     is_constant = isinstance(test, ast.Constant) or (isinstance(test, ast.Name) and test.id.isupper())
     return is_constant or isinstance(node, ast.ExceptHandler)
-
-
-def _holds(lines: list[int], first: int, last: int | None) -> bool:
-    index = bisect.bisect_left(lines, first)
-    return index < len(lines) and lines[index] <= (last or first)
-
-
-def _definitions(tree: ast.AST, lines: list[int]) -> Iterator[tuple[Definition, tuple[ast.AST, ...]]]:
-    """The functions that, with their decorators, span one of these lines, each with the statements around it."""
-    pending: list[tuple[ast.AST, tuple[ast.AST, ...]]] = [(tree, ())]
-    while pending:
-        node, ancestors = pending.pop()
-        if isinstance(node, Definition):
-            yield node, ancestors
-        blocks = (getattr(node, name, ()) for name in ("body", "handlers", "cases", "orelse", "finalbody"))
-        inner = [child for block in blocks for child in block if _spans(child, lines)]
-        pending += [(child, (*ancestors, node)) for child in reversed(inner)]
-
-
-def _spans(node: ast.AST, lines: list[int]) -> bool:
-    first = min((item.lineno for item in getattr(node, "decorator_list", ())), default=getattr(node, "lineno", None))
-    return first is None or _holds(lines, first, getattr(node, "end_lineno", None))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SCHEMA_KEYS = frozenset(("parameters", "input_schema", "inputSchema", "parameters_json_schema", "schema"))
 _WRAPPER_KEYS = frozenset(("function", "toolSpec", "json_schema"))
+_OUTPUT_KEYS = frozenset(("response_schema", "response_json_schema"))
 _MAX_DEPTH = 5
 
 
@@ -32,7 +33,12 @@ class Literals:
     def notice_dict(self, made: Dict) -> None:
         keys = made.entries.keys()
         is_wrapper = any(isinstance(made.get(key), Dict) for key in _WRAPPER_KEYS & keys)
-        if is_wrapper or (("name" in keys or "description" in keys or "type" in keys) and _SCHEMA_KEYS & keys):
+        is_output = not _OUTPUT_KEYS.isdisjoint(keys)
+        if (
+            is_wrapper
+            or is_output
+            or (("name" in keys or "description" in keys or "type" in keys) and _SCHEMA_KEYS & keys)
+        ):
             self.candidates[made] = frozenset(self.registry.interpreter.touched)
             self.registry.interpreter.budget.earn()
 

@@ -78,7 +78,7 @@ class Registry:
 
     def _notice_call(self, callee: External, call: Call) -> None:
         for name, value in call.keywords.items():
-            if name in ("tools", "functions", "toolConfig", "function_declarations"):
+            if name in ("tools", "functions", "toolConfig", "function_declarations", "output_config"):
                 self.literals.notice_collection(value, name)
         notice_output(self, callee.name, call)
 

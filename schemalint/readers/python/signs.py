@@ -5,31 +5,52 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from schemalint.model.records import NamedTuple
+
 _WORDS = (
-    *(b"tool", b"Tool", b"FastMCP", b"MCPServer", b"_mcp_server", b"_function", b"_plugin", b"Function", b".mount("),
-    *(b"parameters", b"_schema", b"Schema", b"_format", b"output_type", b"_structured_"),
+    *(b"tool", b"Tool", b"TOOL_SPEC", b"FastMCP", b"MCPServer", b"_mcp_server", b"_function", b"_plugin", b"Function"),
+    *(b"parameters", b"_schema", b"Schema", b"_format", b"output_type", b"_structured_", b"mount(", b"import_server("),
+    *(b"_agent(", b"register_all(", b"add_transform(", b"add_provider("),
 )
-_SIGN = re.compile(
+_REGISTRATION = re.compile(
     rb"""
-      ^\s*@[\w.]*(?:\b|_)tools?\b | \.tool(?:_plain)?\( | \b(?:tool|(?:add|register|function|beta|async)_tool)\(
-    | (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration)(?:\(|\.from_|\.model_validate)
-    | ^\s*class\s.*\(.*(?:Tool|Toolkit|ToolSpec)\b | \b(?:on_)?list_tools\s*[(=] | \b(?:tools|toolsets)\s*=
-    | \b(?:add_function|kernel_function|add_plugin|bind_tools|create_tool_from_function|create_sdk_mcp_server)\b
-    | (?i:mcp\w*\.mount\(|\.mount\(.*(?:mcp|server|namespace)) | \bimport\b.*\b(?:function_|beta_)?tool\b
-    | ["'](?:parameters|input_schema|inputSchema|json_schema|toolSpec)["']\s*: | \b(?:input_schema|inputSchema)\s*=
+      ^\s*@[\w.]*(?:\b|_)tools?(?:_plain)?\b | \b(?:tool(?:_plain)?|(?:add|register|function|beta|async|as)_tool)\(
+    | \b(?:(?:Function|Structured|Component)?Tool|FunctionToolset|FastMCP|MCPServer)(?:\[\w+\])?(?:\(|\.from_)
+    | \blist_tools\(\)\( | \bon_list_tools\s*= | \b(?:ToolNode|from_tools|register_all|add_transform|add_provider)\(
+    | \b(?:add_function|kernel_function|add_plugin|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
+    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\(
+    | \bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_HINT = re.compile(
+    rb"""
+      (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration|KernelFunction\w*)(?:\(|\.from_|\.model_validate)
+    | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec)\b | \blist_tools\s*[(=] | \b(?:tools|toolsets)\s*=
+    | \bimport\b.*\b(?:function_|beta_|mcp_)?tool\b | \bkernel_function\b | \bTOOL_SPEC\b | \bconvert_to_openai_
+    | ["'](?:parameters|input_schema|inputSchema|toolSpec|response_(?:json_)?schema)["']\s*: | ["']json_schema["']
+    | \b(?:input_schema|inputSchema)\s*=
     | \b(?:response_format|text_format|response_schema|output_type)\s*=\s*[A-Z{] | with_structured_output
     """,
     re.VERBOSE | re.MULTILINE,
 )
 
 
-def lines_with_signs(content: bytes, extra_names: Iterable[bytes] = ()) -> list[int]:
-    """The numbers of the lines that may declare or register a tool."""
-    starts = {
-        start for word in _WORDS for start, end in _lines_with(word, content) if _SIGN.search(content, start, end)
-    }
-    starts.update(start for name in extra_names for start, _ in _lines_with(name, content))
-    return line_numbers(content, starts)
+class Signs(NamedTuple):
+    """Line numbers, in order."""
+
+    lines: list[int]
+    """Those that may declare a tool or register one."""
+    registering: list[int]
+    """Those among them that look like a framework's own calls."""
+
+
+def find_signs(content: bytes, extra_names: Iterable[bytes] = ()) -> Signs:
+    candidates = {line for word in _WORDS for line in _lines_with(word, content)}
+    registering = {start for start, end in candidates if _REGISTRATION.search(content, start, end)}
+    registering.update(start for name in extra_names for start, _ in _lines_with(name, content))
+    hints = {start for start, end in candidates if start in registering or _HINT.search(content, start, end)}
+    return Signs(line_numbers(content, hints | registering), line_numbers(content, registering))
 
 
 def lines_naming(content: bytes, names: Iterable[bytes]) -> list[int]:

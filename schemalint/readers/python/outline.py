@@ -1,0 +1,67 @@
+"""Finds the functions around given lines without visiting the rest of a tree."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+from collections.abc import Container, Iterator
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+
+
+def _statements(tree: ast.AST, lines: list[int]) -> Iterator[tuple[ast.AST, tuple[ast.AST, ...]]]:
+    """The statements that, with their decorators, span one of these lines, each with those around it."""
+    pending: list[tuple[ast.AST, tuple[ast.AST, ...]]] = [(tree, ())]
+    while pending:
+        node, ancestors = pending.pop()
+        yield node, ancestors
+        inner = [child for name in _BLOCKS for child in getattr(node, name, ()) if _spans(child, lines)]
+        pending += [(child, (*ancestors, node)) for child in reversed(inner)]
+
+
+def functions_spanning(tree: ast.AST, lines: list[int]) -> Iterator[tuple[FunctionNode, tuple[ast.AST, ...]]]:
+    return ((node, ancestors) for node, ancestors in _statements(tree, lines) if isinstance(node, FunctionNode))
+
+
+def functions_around(tree: ast.AST, lines: list[int], names: Container[str] | None = None) -> list[FunctionNode]:
+    """The functions that run code on one of these lines, the outer before the inner.
+
+    With `names`, the code must use one of them. Comments and the inside of strings are not code.
+    """
+    found: dict[FunctionNode, None] = {}
+    for statement, ancestors in _statements(tree, lines):
+        unseen = [outer for outer in ancestors if isinstance(outer, FunctionNode) and outer not in found]
+        if unseen and any(_is_code(node, lines, names) for node in _own_nodes(statement)):
+            found.update(dict.fromkeys(unseen))
+    return list(found)
+
+
+def _own_nodes(statement: ast.AST) -> Iterator[ast.AST]:
+    """Those outside its nested blocks."""
+    for part in ast.iter_child_nodes(statement):
+        if not isinstance(part, ast.stmt | ast.ExceptHandler | ast.match_case):
+            yield from ast.walk(part)
+
+
+def _is_code(node: ast.AST, lines: list[int], names: Container[str] | None) -> bool:
+    if isinstance(node, ast.Name | ast.Attribute):
+        name, line = node.id if isinstance(node, ast.Name) else node.attr, node.end_lineno or node.lineno
+        return (names is None or name in names) and _holds(lines, line, line)
+    if names is None and isinstance(node, ast.keyword | ast.alias | ast.Dict):
+        return _holds(lines, node.lineno, node.end_lineno if isinstance(node, ast.Dict) else node.lineno)
+    return False
+
+
+def _first_line(node: ast.stmt) -> int:
+    decorators = getattr(node, "decorator_list", None)
+    return int(decorators[0].lineno) if decorators else node.lineno
+
+
+def _spans(node: ast.stmt | ast.match_case, lines: list[int]) -> bool:
+    return isinstance(node, ast.match_case) or _holds(lines, _first_line(node), node.end_lineno)
+
+
+def _holds(lines: list[int], first: int, last: int | None) -> bool:
+    index = bisect.bisect_left(lines, first)
+    return index < len(lines) and lines[index] <= (last or first)
