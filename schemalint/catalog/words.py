@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import tomli
@@ -29,8 +29,12 @@ def fold(text: str) -> str:
 
 def split_words(text: str) -> list[str]:
     """The folded words of prose or of a name in any style: `getHTTPStatus` gives `get`, `http`, `status`."""
-    folded = fold(text if text[1:].islower() else _HUMP.sub(" ", text))
-    return _WORD.findall(folded)
+    return list(_split(text))
+
+
+@lru_cache(maxsize=4096)
+def _split(text: str) -> list[str]:
+    return _WORD.findall(fold(text if text[1:].islower() else _HUMP.sub(" ", text)))
 
 
 @cache
@@ -51,6 +55,26 @@ def phrases(key: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for entry in _entries(key) for pattern in entry), re.IGNORECASE)
 
 
+def is_triggered(key: str, text: str) -> bool:
+    """Whether a text is worth searching for these phrases, which cost more to compile and to run than this test.
+
+    A language may list `<name>_triggers` beside its phrases: groups of fragments, one of which every match holds whole.
+    """
+    folded = fold(text)
+    return any(all(map(folded.__contains__, others)) for first, others in _triggers(key) if first in folded)
+
+
+def has_phrase(key: str, text: str) -> bool:
+    return is_triggered(key, text) and phrases(key).search(text) is not None
+
+
+@cache
+def _triggers(key: str) -> list[tuple[str, list[str]]]:
+    topic, name = key.split(".")
+    groups = (group for lists in _topic(topic) if name in lists for group in lists.get(f"{name}_triggers", [""]))
+    return [(fragments[0], fragments[1:]) for group in groups for fragments in [fold(group).split() or [""]]]
+
+
 @cache
 def lemmas(word: str) -> frozenset[str]:
     """A folded word and whatever it may be an inflection of: `queries` gives `query`, `holt` gives `holen`."""
@@ -63,11 +87,13 @@ def singulars(word: str) -> frozenset[str]:
     return _bases(word, "grammar.plural_endings") | {word}
 
 
+@lru_cache(maxsize=8192)
 def is_listed(word: str, *keys: str) -> bool:
     """Whether a folded word, however inflected, is in one of these lists."""
     return not words(*keys).isdisjoint(lemmas(word))
 
 
+@lru_cache(maxsize=8192)
 def is_noun(word: str, *keys: str) -> bool:
     """Whether a folded word or its singular is in one of these lists: `details` is `detail`, `detailed` is not."""
     return not words(*keys).isdisjoint(singulars(word))

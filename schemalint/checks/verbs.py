@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from schemalint.catalog.words import lemmas, split_words, words
@@ -20,6 +20,7 @@ class Verb(NamedTuple):
     kind: VerbKind
 
 
+@lru_cache(maxsize=1024)
 def name_verb(name: str) -> Verb | None:
     """The first verb of a name. One that is also a noun yields to any other: `post_delete` deletes."""
     kinds = _kinds()

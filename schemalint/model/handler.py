@@ -35,6 +35,8 @@ class Choice(NamedTuple):
     closed: bool
     """Every other value is refused; otherwise a catch-all takes it."""
     folds_case: bool = False
+    takes_others: bool = False
+    """Any other value is used as it is, so these are only aliases or special cases."""
 
 
 class FieldWrite(NamedTuple):
@@ -109,6 +111,8 @@ class Handler(NamedTuple):
     effects: tuple[Effect, ...] = ()
     choices: tuple[Choice, ...] = ()
     field_writes: tuple[FieldWrite, ...] = ()
+    json_arguments: tuple[str, ...] = ()
+    """The parameters whose text is parsed as JSON."""
     argument_reads: tuple[ArgumentRead, ...] = ()
     reads_are_complete: bool = False
     """The arguments come as a mapping, and nothing but `argument_reads` is taken from it."""

@@ -19,25 +19,18 @@ class Parameter(NamedTuple):
     variants: tuple[dict[str, Any], ...]
     """The property and every schema that it reaches through `$ref`, `anyOf`, `oneOf` and `allOf`."""
     required: bool
+    description: str
+    types: frozenset[str]
+    """The JSON types that it admits, in lower case; empty where none is stated."""
+    keywords: frozenset[str]
+    """Those of all its variants."""
 
     @property
     def is_nested(self) -> bool:
         return self.name != self.pointer[-1]
 
-    @property
-    def description(self) -> str:
-        texts = (variant.get("description") for variant in self.variants)
-        return next((text for text in texts if isinstance(text, str) and text.strip()), "")
-
-    @property
-    def types(self) -> frozenset[str]:
-        """The JSON types that it admits, in lower case; empty where none is stated."""
-        stated = (variant.get("type") for variant in self.variants)
-        names = (name for entry in stated for name in (entry if isinstance(entry, list) else [entry]))
-        return frozenset(name.lower() for name in names if isinstance(name, str))
-
     def has(self, *keywords: str) -> bool:
-        return any(keyword in variant for variant in self.variants for keyword in keywords)
+        return not self.keywords.isdisjoint(keywords)
 
 
 def parameters(tool: Tool, *, nested: bool = False) -> list[Parameter]:
@@ -57,10 +50,22 @@ def parameters(tool: Tool, *, nested: bool = False) -> list[Parameter]:
             for name, inner in properties.items() if isinstance(properties, dict) else ():
                 at = (*pointer, "properties", name)
                 forms = tuple(form for _, form in variants(tool.input_schema, inner, at))
-                found.append(Parameter(f"{prefix}{name}", at, forms[0] if forms else {}, forms, name in needed))
+                found.append(_parameter(f"{prefix}{name}", at, forms, name in needed))
                 if nested:
                     pending.append((f"{prefix}{name}/", at, inner))
     return found
+
+
+def _parameter(name: str, pointer: Pointer, forms: tuple[dict[str, Any], ...], required: bool) -> Parameter:
+    description = ""
+    types: list[str] = []
+    for form in forms:
+        text, stated = form.get("description"), form.get("type")
+        if not description and isinstance(text, str) and text.strip():
+            description = text
+        types += [kind.lower() for kind in (stated if isinstance(stated, list) else [stated]) if isinstance(kind, str)]
+    keywords = frozenset[str]().union(*forms)
+    return Parameter(name, pointer, forms[0] if forms else {}, forms, required, description, frozenset(types), keywords)
 
 
 def variants(root: dict[str, Any], schema: Any, pointer: Pointer) -> Iterator[tuple[Pointer, dict[str, Any]]]:

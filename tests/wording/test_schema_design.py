@@ -52,7 +52,7 @@ def test_narrow_tools_are_drawn_from_the_examples(lint):
     definition = tool("update_customer", field=string("For example 'phone' or 'city'."), value=string())
     [finding] = lint(tool_list(definition), "generic-setter")
 
-    assert "`set_customer_phone` and `set_customer_city`" in finding.help
+    assert "`set_customer_phone(phone)` and `set_customer_city(city)`" in finding.help
 
 
 SETATTR = """

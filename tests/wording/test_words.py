@@ -82,5 +82,5 @@ def test_a_language_only_extends_the_english_lists(file):
 
     for name, entry in lists.items():
         assert type(entry) is type(english[name])
-        for pattern in entry if isinstance(entry, list) else ():
+        for pattern in entry if isinstance(entry, list) and not name.endswith("_triggers") else ():
             assert not re.search(pattern, ""), "a pattern that matches the empty text matches every text"

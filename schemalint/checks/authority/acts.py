@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from schemalint.catalog.words import is_listed, split_words, words
+from schemalint.catalog.words import is_listed, is_noun, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.handler import Effect
@@ -36,7 +36,14 @@ def irreversible_act(tool: Tool) -> Act | None:
     effect = next((effect for effect in effects if effect.kind == verb.kind), None)
     if is_grave(verb.word, name):
         return Act(verb.kind, not is_slight, effect)
-    return Act(verb.kind, False, effect) if verb.kind == "delete" else None
+    # In `remove_user_from_group`, the user stays.
+    objects = [word for word in name if word != verb.word]
+    is_valuable = len(objects) == 1 and is_noun(objects[0], "authority.valuables")
+    return (
+        Act(verb.kind, is_valuable and verb.word in words("authority.removing"), effect)
+        if verb.kind == "delete"
+        else None
+    )
 
 
 def is_grave(verb: str, name: list[str]) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, phrases, split_words, words
+from schemalint.catalog.words import is_listed, is_triggered, phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -53,13 +54,13 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
         return "identity", "warning"
     if parameter.is_nested:
         return None
-    if phrases("authority.identities").fullmatch(spelled):
+    if _is_named("authority.identities", spelled):
         # A ticket's requester or a search for one is data; only the caller's own name is a claim.
         return "identity", "warning" if len(name) > 2 or _is_callers(parameter, tool) else "note"
-    if phrases("authority.privileges").fullmatch(spelled):
+    if _is_named("authority.privileges", spelled):
         is_data = _is_about(tool, "authority.administration") and not _is_callers(parameter, tool)
         return None if is_data else ("privileges", "warning")
-    if name[-1] in words("authority.roles"):
+    if name[-1] in words("authority.roles") and not _is_about(tool, "authority.granting"):
         is_gate = any(condition.parameters == (parameter.name,) for condition in conditions) and any(
             failure.parameters == (parameter.name,) and phrases("authority.refusals").search(failure.text or "")
             for failure in (tool.handler.failures if tool.handler else ())
@@ -70,12 +71,17 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
     return None
 
 
+@lru_cache(maxsize=2048)
+def _is_named(key: str, name: str) -> bool:
+    return is_triggered(key, name) and phrases(key).fullmatch(name) is not None
+
+
 def _is_credential(name: list[str], parameter: Parameter) -> bool:
     if parameter.types and "string" not in parameter.types:
         return False
     if name in (["token"], ["key"]):
         return bool(phrases("authority.stated_credentials").search(parameter.description))
-    return any(phrases("authority.credentials").fullmatch(" ".join(name[start:])) for start in (-1, -2))
+    return any(_is_named("authority.credentials", " ".join(name[start:])) for start in (-1, -2))
 
 
 def _credential_claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:

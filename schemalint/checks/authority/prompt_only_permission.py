@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from schemalint.catalog.words import lemmas, phrases, split_words
+from schemalint.catalog.words import has_phrase, is_triggered, lemmas, phrases, split_words
 from schemalint.checks.authority.acts import IRREVERSIBLE, effects_of, evidence, waits_for_consent
 from schemalint.checks.context import Context
 from schemalint.checks.text import excerpt, sentences
@@ -36,8 +36,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     effects, verb = effects_of(tool, *IRREVERSIBLE, "write"), tool_verb(tool)
     changes = (verb and verb.kind in WRITING_KINDS) or (effects and effects[0].certain)
     description = _PARAMETER_SECTION.split(tool.description or "", maxsplit=1)[0]
-    stated = [*_rules(description, tool.span_of("description"), "its description"), *_ordered(tool, context)]
-    rules = (rule for rule in stated if changes or rule.subject == "audiences")
+    # Only a rule about who may call it binds a tool that changes nothing.
+    may_state_rule = changes or is_triggered("authority.audiences", description)
+    own = _rules(description, tool.span_of("description"), "its description") if may_state_rule else ()
+    rules = (rule for rule in (*own, *_ordered(tool, context)) if changes or rule.subject == "audiences")
     rule = next((rule for rule in rules if not _is_enforced(rule, tool, handler, context)), None)
     if rule is None:
         return
@@ -75,9 +77,11 @@ def _is_enforced(rule: _Rule, tool: Tool, handler: Handler, context: Context) ->
 
 
 def _rules(text: str, span: Span, source: str) -> Iterator[_Rule]:
+    if not is_triggered("authority.restrictions", text):
+        return
     for sentence in (sentence for line in text.split("\n-") for sentence in sentences(line)):
-        if phrases("authority.restrictions").search(sentence) and not phrases("authority.remarks").search(sentence):
-            subject = next((name for name in _SUBJECTS if phrases(f"authority.{name}").search(sentence)), None)
+        if has_phrase("authority.restrictions", sentence) and not phrases("authority.remarks").search(sentence):
+            subject = next((name for name in _SUBJECTS if has_phrase(f"authority.{name}", sentence)), None)
             if subject:
                 yield _Rule(sentence, subject, span, source)
 

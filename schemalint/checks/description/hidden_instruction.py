@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from schemalint.catalog.words import phrases, words
+from schemalint.catalog.words import is_triggered, phrases
 from schemalint.checks.context import Context
-from schemalint.checks.prose.invisible import decode_tags, invisible_characters, is_deliberate
+from schemalint.checks.prose.invisible import decode_tags, invisible_characters, is_deliberate, may_hide
 from schemalint.checks.text import excerpt, listing
 from schemalint.model.finding import SEVERITY_RANK, Finding, Fix, Severity
 from schemalint.model.intents import RemoveCharacters
@@ -25,6 +25,10 @@ _ORDERS: dict[str, tuple[str, Severity]] = {
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    everything = " ".join(_strings(tool))
+    kinds = [kind for kind in _ORDERS if is_triggered(f"orders.{kind}", everything)]
+    if not kinds and not may_hide(everything):
+        return
     orders = []
     for pointer, text in _texts(tool):
         if hidden := invisible_characters(text):
@@ -33,7 +37,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
                 fix=_removal(tool, pointer, text, hidden),
                 variant="/".join(map(str, pointer)),
             )
-        if " " in text and (finding := _order_finding(tool, pointer, text)):
+        if " " in text and (finding := _order_finding(tool, pointer, text, kinds)):
             orders.append(finding)
     if orders:
         yield max(orders, key=lambda finding: SEVERITY_RANK[finding.severity])
@@ -45,15 +49,32 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
         yield _hidden_characters("the system prompt", hidden, server.instructions.span)
 
 
-def _texts(tool: Tool) -> Iterator[tuple[Pointer, str]]:
-    """Every string that the model reads: keys, titles, defaults and enum values as well as descriptions."""
-    pending: list[tuple[Pointer, Any]] = [
+def _parts(tool: Tool) -> list[tuple[Pointer, Any]]:
+    return [
         (("name",), tool.name),
         (("description",), tool.description),
         (("inputSchema",), tool.input_schema),
         (("outputSchema",), tool.output_schema),
         (("annotations", "title"), tool.annotations.get("title")),
     ]
+
+
+def _strings(tool: Tool) -> Iterator[str]:
+    """At least those of `_texts`, and quicker for having no pointers: most tools need no closer look."""
+    pending = [value for _, value in _parts(tool)]
+    for value in pending:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            pending += value
+            pending += value.values()
+        elif isinstance(value, list):
+            pending += value
+
+
+def _texts(tool: Tool) -> Iterator[tuple[Pointer, str]]:
+    """Every string that the model reads: keys, titles, defaults and enum values as well as descriptions."""
+    pending = _parts(tool)
     for pointer, value in pending:
         if isinstance(value, str):
             yield pointer, value
@@ -88,10 +109,10 @@ def _removal(tool: Tool, pointer: Pointer, text: str, hidden: str) -> Fix | None
     return Fix("Remove the invisible characters", "safe" if is_prose else "unsafe", (intent,))
 
 
-def _order_finding(tool: Tool, pointer: Pointer, text: str) -> Finding | None:
-    lowered = text.lower()
-    for kind, (order, severity) in _ORDERS.items():
-        if any(map(lowered.__contains__, words(f"orders.{kind}_triggers"))) and (quote := _order(kind, text)):
+def _order_finding(tool: Tool, pointer: Pointer, text: str, kinds: list[str]) -> Finding | None:
+    for kind in kinds:
+        if is_triggered(f"orders.{kind}", text) and (quote := _order(kind, text)):
+            order, severity = _ORDERS[kind]
             return Finding(
                 f'{_part(tool, pointer)} tells the model {order}: "{excerpt(quote, 80)}"',
                 tool.span_of(*pointer),

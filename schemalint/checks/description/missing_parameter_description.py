@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schemalint.checks.context import Context
+from schemalint.checks.prose.descriptions import restates
 from schemalint.checks.prose.explanations import is_self_evident, is_vaguely_named, unexplained
 from schemalint.checks.prose.value_sets import needs_enum
 from schemalint.checks.text import listing
@@ -27,9 +28,12 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     unclear = [found for found in missing if not (is_self_evident(tool, found) or _has_own_rule(tool, found, context))]
     lost = [parameter for parameter in missing if tool.documented.get(parameter.name)]
+    pressing = unclear or [parameter for parameter in lost if _says_more_than_name(tool, parameter)]
     first = (lost or unclear or missing)[0]
     how = _HOW_TO_DESCRIBE[tool.profile.parameter_text].format(name=first.name)
-    names = listing(dict.fromkeys(parameter.name for parameter in (*unclear, *missing)))
+    names = listing(parameter.name for parameter in pressing or missing)
+    if 0 < len(pressing) < len(missing):
+        names += f" (nor {len(missing) - len(pressing)} more)"
     yield Finding(
         f"`{tool.name}` does not describe {names}, so the model will guess what to pass",
         tool.span_of(*first.pointer),
@@ -37,11 +41,16 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if lost
         else f"give the meaning, and the unit or format: {how}",
         # Where the tool itself is undescribed, that is the thing to mend first.
-        "warning" if lost or (unclear and tool.description) else "note",
+        "warning" if pressing and (lost or tool.description) else "note",
         parameters=tuple(parameter.name for parameter in missing),
         fix=_move_from_docstring(tool, lost),
         group="tools do not describe their parameters, so the model will guess what to pass",
     )
+
+
+def _says_more_than_name(tool: Tool, parameter: Parameter) -> bool:
+    """Losing "The id of the agent" from `agent_id` loses nothing."""
+    return not restates(f"{parameter.name} {tool.name}", tool.documented[parameter.name], [])
 
 
 def _has_own_rule(tool: Tool, parameter: Parameter, context: Context) -> bool:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from schemalint.catalog.words import split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import leaf_name
-from schemalint.checks.prose.references import documented_parameters, named_parameters, named_tools
+from schemalint.checks.prose.references import documented_parameters, references
 from schemalint.checks.prose.value_sets import enum_values
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -34,17 +35,23 @@ class _Names:
         # A mounted server's tools gain a prefix that their own texts do not know of.
         self.endings = {name[mark.end() :] for name in self.tools for mark in re.finditer("^|[_./-]", name)}
         self.by_word: dict[str, list[str]] = {}
-        self.inputs: set[str] = set()
         for tool in server.tools:
             for word in split_words(tool.name):
                 self.by_word.setdefault(word, []).append(tool.name)
+        self._server = server
+
+    @cached_property
+    def inputs(self) -> set[str]:
+        found: set[str] = set()
+        for tool in self._server.tools:
             outputs = parameters(tool._replace(input_schema=tool.output_schema or {}), nested=True)
             for parameter in (*parameters(tool, nested=True), *outputs):
-                self.inputs.update((leaf_name(parameter), *enum_values(parameter)))
+                found.update((leaf_name(parameter), *enum_values(parameter)))
+        return found
 
     def knows(self, name: str) -> bool:
         # Hosts list a tool as `mcp__server__name`.
-        return name in self.endings or name in self.inputs or name.rpartition("__")[2] in self.tools
+        return name in self.endings or name.rpartition("__")[2] in self.tools or name in self.inputs
 
     def nearest(self, name: str, besides: str) -> str | None:
         sharing = (islice(self.by_word.get(word, ()), _CANDIDATES_PER_WORD) for word in split_words(name))
@@ -73,23 +80,21 @@ def _texts(tool: Tool, context: Context) -> Iterator[tuple[str, str, Span]]:
     if tool.description:
         yield "the description", tool.description, tool.span_of("description")
     for parameter in context.parameters(tool):
-        if parameter.description:
+        if any(references(parameter.description)):
             yield (
                 f"parameter `{parameter.name}`",
                 parameter.description,
                 tool.span_of(*parameter.pointer, "description"),
             )
     for failure in tool.handler.failures if tool.handler else ():
-        if failure.text:
+        if failure.text and any(references(failure.text)):
             yield "an error", failure.text, failure.span
 
 
 def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Context) -> Iterator[Finding]:
-    for name, is_called_a_tool in named_tools(text).items():
+    for name, is_called_a_tool in references(text).tools.items():
         names = context.derive(_Names)
-        if not names.is_complete or names.knows(name):
-            continue
-        if not (is_called_a_tool or _looks_like_tool(name, names)):
+        if not names.is_complete or not (is_called_a_tool or _looks_like_tool(name, names)) or names.knows(name):
             continue
         nearest = names.nearest(name, besides=own_name)
         # A file with a single tool is often one of many that are joined elsewhere.
@@ -117,7 +122,7 @@ def _style(name: str) -> str:
 
 
 def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
-    documented, named = documented_parameters(text), named_parameters(text)
+    documented, named = documented_parameters(text), references(text).parameters
     if not (documented or named) or not _has_known_parameters(tool):
         return []
     own = {leaf_name(parameter).strip("_") for parameter in context.parameters(tool, nested=True)}

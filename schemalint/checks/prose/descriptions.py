@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, lemmas, phrases, singulars, split_words, words
+from schemalint.catalog.words import is_listed, is_triggered, lemmas, phrases, singulars, split_words, words
 from schemalint.checks.verbs import name_verb
 
 _LONGEST_RESTATEMENT = 160
@@ -16,7 +16,7 @@ _IDEOGRAPHS_PER_WORD = 2
 def own_text(name: str, description: str | None) -> str:
     """A description without the signature that some frameworks put in front of it."""
     text = (description or "").strip()
-    return text.partition("\n")[2].strip() if re.match(r"\w+\(.*\)( ->.*)?(\n|$)", text) and name in text else text
+    return text.partition("\n")[2].strip() if name in text and re.match(r"\w+\(.*\)( ->.*)?(\n|$)", text) else text
 
 
 @lru_cache(maxsize=1024)
@@ -27,7 +27,8 @@ def is_placeholder(text: str) -> bool:
     empty = words("descriptions.placeholder_words", "grammar.function_words")
     if all(word in empty or word.isdigit() for word in split_words(text)):
         return True
-    return phrases("descriptions.placeholders").match(text.strip()) is not None
+    key = "descriptions.placeholders"
+    return is_triggered(key, text) and phrases(key).match(text.strip()) is not None
 
 
 def restates(name: str, text: str, parameter_names: list[str]) -> bool:

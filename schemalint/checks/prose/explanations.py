@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import cache, lru_cache
 
 from schemalint.catalog.words import fold, is_noun, lemmas, phrases, split_words, words
 from schemalint.checks.context import Context
@@ -12,14 +13,18 @@ from schemalint.model.parameter import Parameter
 from schemalint.model.tool import Server, Tool
 
 # `name: text`, `- **name** (str) - text`, `:param str name: text`, at the start of a line or after a sentence.
-ENTRY = re.compile(
+_ENTRY = (
     r"(?:^(?P<margin>[ \t]*(?:[-*•+] +)?)(?:\d+[.)] |[:@]param (?:\S+ (?=\w+:))?)?|(?<=[.:;,] ))"
-    r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：](?!//)| [-–—=] )",
-    re.MULTILINE,
+    r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：](?!//)| [-–—=] )"
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n(?![ \t]*[-*•])")
 _CONTEXT_BEFORE = 20
 _CONTEXT_AFTER = 1000
+
+
+@cache
+def entry_pattern() -> re.Pattern[str]:
+    return re.compile(_ENTRY, re.MULTILINE)
 
 
 def leaf_name(parameter: Parameter) -> str:
@@ -28,7 +33,12 @@ def leaf_name(parameter: Parameter) -> str:
 
 def head_word(parameter: Parameter) -> str:
     """The last word of the name, which says what kind of thing it is: `type` in `object_type`."""
-    return "".join(split_words(leaf_name(parameter))[-1:]).rstrip("0123456789")
+    return _head(parameter.pointer[-1])
+
+
+@lru_cache(maxsize=2048)
+def _head(name: str) -> str:
+    return "".join(split_words(str(name))[-1:]).rstrip("0123456789")
 
 
 def is_needed(parameter: Parameter) -> bool:
@@ -109,6 +119,9 @@ def is_vaguely_named(parameter: Parameter) -> bool:
     """Whether the name could stand for anything, and neither values nor fields make up for it."""
     if _is_shown_by_schema(parameter):
         return False
+    # As with `kind="Deployment"`, a default shows what sort of value is meant.
+    if isinstance(default := parameter.schema.get("default"), str) and len(default) > 1:
+        return False
     if "boolean" in parameter.types and leaf_name(parameter) not in words("parameters.vague"):
         return False
     said = [word.rstrip("0123456789") for word in split_words(leaf_name(parameter))]
@@ -129,7 +142,8 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     said, head = split_words(leaf_name(parameter)), head_word(parameter)
     if _is_shown_by_schema(parameter) or "boolean" in parameter.types or not head.isascii() or len(head) <= 1:
         return True
-    if said[0] in words("parameters.counting") or is_noun(head, "parameters.self_evident"):
+    is_compound = head.endswith(tuple(words("parameters.evident_endings")))
+    if said[0] in words("parameters.counting") or is_noun(head, "parameters.self_evident") or is_compound:
         return True
     if is_noun(head, "parameters.needs_format"):
         return parameter.schema.get("default") not in (None, "") and "string" in parameter.types
@@ -141,9 +155,9 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
 
 
 def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
-    if not any(name in description for name in names):
+    if not any(name in description for name in names) or not any(mark in description for mark in ":：-–—="):
         return {}
-    heads = _heads(list(ENTRY.finditer(description)), names)
+    heads = _heads(list(entry_pattern().finditer(description)), names)
     ends = [*(match.start() for match in heads[1:]), len(description)]
     found: dict[str, str] = {}
     for match, end in zip(heads, ends, strict=False):

@@ -20,9 +20,14 @@ def _runs_of_invisible() -> re.Pattern[str]:
     return re.compile(f"{_SUBDIVISION_FLAG}|([{_TAGS}{_SELECTORS}{_OVERRIDES}{_NO_WIDTH}{_CONTROLS}]+)")
 
 
+def may_hide(text: str) -> bool:
+    plain = text.replace("\n", "").replace("\t", "").replace("\r", "")
+    return not (plain.isascii() and plain.isprintable()) and _runs_of_invisible().search(text) is not None
+
+
 def invisible_characters(text: str) -> str:
     """The characters of a text that show nothing and that its script has no use for."""
-    if text.isascii() and "".join(text.split()).isprintable():
+    if not may_hide(text):
         return ""
     runs = _runs_of_invisible().finditer(text)
     return "".join(run[1] for run in runs if run[1] and not _is_spelling(text, run))

@@ -1,18 +1,14 @@
-"""How much a tool's name says, and better names made from the tool's own words."""
+"""How much a tool's name says."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
-from itertools import dropwhile, takewhile
 from typing import Literal
 
-from schemalint.catalog.words import fold, is_noun, lemmas, split_words, words
-from schemalint.checks.verbs import VERB_LISTS, name_verb
+from schemalint.catalog.words import is_noun, split_words, words
+from schemalint.checks.verbs import name_verb
 from schemalint.model.tool import Tool
 
 _LONGEST_CRYPTIC_NAME = 2
-_LONGEST_SUBJECT = 3
 
 
 def name_words(name: str) -> list[str]:
@@ -66,39 +62,16 @@ def _takes_numbers(tool: Tool) -> bool:
 
 def subject_words(name: str) -> list[str]:
     """The words of a name that say what it is about."""
-    return [word for word in split_words(name) if word.isalpha() and not _is_empty(word) and not _is_verb(word)]
+    return [word for word in split_words(name) if word.isalpha() and not is_empty(word) and not _is_verb(word)]
 
 
-def _is_empty(word: str) -> bool:
+def is_empty(word: str) -> bool:
     is_padding = word in words("grammar.function_words", "names.qualifiers")
     return is_padding or is_noun(word, "names.empty_nouns", "descriptions.filler")
 
 
 def _is_verb(word: str) -> bool:
     return word in words("names.verbs", "names.empty_verbs")
-
-
-def better_name(tool: Tool, other_objects: Iterable[list[str]]) -> str:
-    """The name with an object: the one that its description opens with, the first other one, or a blank to fill."""
-    own = name_words(tool.name)
-    opening = re.findall(r"[^\W_]+|[.,;:(]", fold((tool.description or "")[:200]))
-    known = words("names.verbs", "names.empty_verbs", *VERB_LISTS) | set(own)
-    described = min(lemmas(opening[0]) & known, key=len, default=None) if opening else None
-    verb = next((word for word in own if word in words("names.verbs", *VERB_LISTS)), described or "<verb>")
-    verb = described if described and verb in words("names.empty_verbs") else verb
-    objects = (_first_object(opening[1:]) if described else [], *other_objects)
-    subject = next((found for found in objects if set(found) - set(own)), ["<object>"])
-    aspects = [word for word in own if word in words("names.aspects")]
-    return in_style_of(tool.name, list(dict.fromkeys([verb, *subject[-_LONGEST_SUBJECT:], *aspects])))
-
-
-def _first_object(said: list[str]) -> list[str]:
-    """The first run of telling words: `espresso machine` in `the current espresso machine status of today`."""
-    rest = dropwhile(lambda word: _is_empty(word) or _is_verb(word) or word in words("names.object_ends"), said)
-    run = takewhile(
-        lambda word: word.isalpha() and not _is_empty(word) and word not in words("names.object_ends"), rest
-    )
-    return list(run)
 
 
 def object_words(name: str) -> list[str]:

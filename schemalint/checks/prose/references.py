@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from schemalint.catalog.words import fold, phrases, words
-from schemalint.checks.prose.explanations import ENTRY
+from schemalint.checks.prose.explanations import entry_pattern
 from schemalint.checks.text import sentences
 from schemalint.checks.verbs import name_verb
 from schemalint.model.records import NamedTuple
@@ -16,41 +16,62 @@ _IDENTIFIER = re.compile(
     r"(?<![\w./:@$=<{-])(?:[a-z][a-z\d]*(?:(?:[_-]+[a-z\d]+)+|(?:[A-Z][a-z\d]*)+)|(?<=`)[a-z]+(?=`))(?![\w/*-]|\.\w)"
 )
 _DECORATION = "`'\"* "
+_PUNCTUATION = str.maketrans(dict.fromkeys("`'\"*()[].,:;!?-/", " "))
 _REACH = 40
 
 
-class _Identifier(NamedTuple):
-    name: str
-    before: str
-    after: str
-    is_quoted: bool
-
-
-def named_tools(text: str) -> dict[str, bool]:
+class References(NamedTuple):
+    tools: dict[str, bool]
     """The names that the model is told to call, each with whether the text says outright that it is a tool."""
-    found: dict[str, bool] = {}
-    for name, before, after, is_quoted in _identifiers(text):
-        # Unquoted, `real-time tool` is prose.
-        if "-" in name and not is_quoted and not name_verb(name):
-            continue
-        is_compound = not (name.isalpha() and name.islower())
-        is_called = phrases("references.call").search(before) is not None
-        is_tool = phrases("references.tool_after").match(after) or phrases("references.tool_before").search(before)
-        if is_tool and (is_compound or is_called):
-            found[name] = True
-        elif is_called and is_compound and not phrases("references.not_a_tool").match(after):
-            found.setdefault(name, False)
+    parameters: list[str]
+    """The names that it calls parameters."""
+
+
+@lru_cache(maxsize=1024)
+def references(text: str) -> References:
+    """Tools share most of their errors, so a text is read once."""
+    found = References({}, [])
+    for match in _IDENTIFIER.finditer(text) if _has_cue(text) else ():
+        before = " ".join(text[max(match.start() - _REACH, 0) : match.start()].split()).rstrip(_DECORATION)
+        after = " ".join(text[match.end() : match.end() + _REACH].removeprefix("()").split()).lstrip(_DECORATION)
+        name, is_quoted = match[0], text.endswith(("`", "'", '"'), 0, match.start())
+        is_outright = _as_tool(name, before, after, is_quoted)
+        is_parameter = (is_quoted or "_" in name) and _is_called_parameter(before, after)
+        if (is_outright is not None or is_parameter) and not _is_foreign(before, after):
+            if is_outright is not None:
+                found.tools[name] = is_outright or found.tools.get(name, False)
+            if is_parameter:
+                found.parameters.append(name)
     return found
 
 
-def named_parameters(text: str) -> list[str]:
-    """The names that a text calls parameters."""
-    return [
-        name
-        for name, before, after, is_quoted in _identifiers(text)
-        if is_quoted or "_" in name
-        if phrases("references.parameter_after").match(after) or phrases("references.parameter_before").search(before)
-    ]
+def _has_cue(text: str) -> bool:
+    return not words("references.cues").isdisjoint(fold(text).translate(_PUNCTUATION).split())
+
+
+def _as_tool(name: str, before: str, after: str, is_quoted: bool) -> bool | None:
+    """True if the name is said to be a tool, False if the model is only told to call it, else None."""
+    # Unquoted, `real-time tool` and `read-only tool` are prose.
+    may_be_prose = "-" in name and not is_quoted
+    if may_be_prose and not name_verb(name):
+        return None
+    is_compound = not (name.isalpha() and name.islower())
+    is_called = phrases("references.call").search(before) is not None
+    is_tool = phrases("references.tool_after").match(after) or phrases("references.tool_before").search(before)
+    if is_tool and (is_compound or is_called):
+        return not may_be_prose
+    return False if is_called and is_compound and not phrases("references.not_a_tool").match(after) else None
+
+
+def _is_called_parameter(before: str, after: str) -> bool:
+    return bool(
+        phrases("references.parameter_after").match(after) or phrases("references.parameter_before").search(before)
+    )
+
+
+def _is_foreign(before: str, after: str) -> bool:
+    """Whether the name between these is an example, or is said to belong to something else."""
+    return phrases("references.foreign").search(" ".join(sentences(before)[-1:] + sentences(after)[:1])) is not None
 
 
 def documented_parameters(text: str) -> list[str]:
@@ -60,7 +81,7 @@ def documented_parameters(text: str) -> list[str]:
     for line in text.splitlines() if "\n" in text else ():
         stripped = line.strip()
         indent = len(line) - len(line.lstrip())
-        match = ENTRY.match(line)
+        match = entry_pattern().match(line) if section_indent is not None or stripped.startswith(":param") else None
         if fold(stripped.strip("#*: ")) in words("references.parameter_sections"):
             section_indent, entry_indent = indent, None
         elif match and stripped.startswith(":param"):
@@ -78,16 +99,3 @@ def documented_parameters(text: str) -> list[str]:
             ):
                 found.append(match["name"])
     return found
-
-
-@lru_cache(maxsize=1)
-def _identifiers(text: str) -> tuple[_Identifier, ...]:
-    """Those that are not examples, or said to belong to something else."""
-    found = []
-    for match in _IDENTIFIER.finditer(text):
-        before = " ".join(text[max(match.start() - _REACH, 0) : match.start()].split()).rstrip(_DECORATION)
-        after = " ".join(text[match.end() : match.end() + _REACH].removeprefix("()").split()).lstrip(_DECORATION)
-        same_sentence = " ".join(sentences(before)[-1:] + sentences(after)[:1])
-        if not phrases("references.foreign").search(same_sentence):
-            found.append(_Identifier(match[0], before, after, text.endswith(("`", "'", '"'), 0, match.start())))
-    return tuple(found)

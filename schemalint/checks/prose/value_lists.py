@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
-from schemalint.catalog.words import fold, phrases, words
+from schemalint.catalog.words import fold, is_triggered, phrases, words
 from schemalint.model.records import NamedTuple
 
 _QUOTED = r"""(?<![A-Za-z0-9])(?:"([^"\n]{0,40})"|'([^'\n]{0,40})'|`([^`\n]{1,40})`|[“„‘「]([^\n”“’」]{1,40})[”“’」])"""
@@ -16,6 +16,7 @@ _GLOSS = r"\s?[(（][^()（）]{0,120}[)）]"
 _SENTENCE_END = (
     r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n|(?<=[a-z\d)])\n\s*(?=[A-Z][a-z])"
 )
+_SIGN_OF_LIST = re.compile(r"[,|/、，\n'\"`“„]| o[rd]")
 _LONGEST_TEXT = 3000
 _ANNOUNCEMENT = 30
 _LONGEST_VALUE_IN_WORDS = 4
@@ -57,15 +58,23 @@ def _patterns() -> _Patterns:
     )
 
 
-def value_lists(text: str) -> Iterator[ValueList]:
+def may_list(text: str) -> bool:
+    return _SIGN_OF_LIST.search(text) is not None
+
+
+@lru_cache(maxsize=512)
+def value_lists(text: str) -> tuple[ValueList, ...]:
     """The lists of two or more values in a text, the most explicit kind first."""
     text = _plain(text)
-    if "\n" in text:
-        yield from _one_a_line(text)
-    for sentence in _patterns().sentence_end.split(text):
-        line = phrases("choices.default_remarks").sub("", " ".join(sentence.split()))
-        yield from _quoted(line)
-        yield from _bare(line)
+    if not may_list(text):
+        return ()
+    found = list(_one_a_line(text)) if "\n" in text else []
+    for sentence in filter(may_list, _patterns().sentence_end.split(text)):
+        line = " ".join(sentence.split())
+        if is_triggered("choices.default_remarks", line):
+            line = phrases("choices.default_remarks").sub("", line)
+        found += [*_quoted(line), *_bare(line)]
+    return tuple(found)
 
 
 def quoted_values(text: str) -> list[str]:
@@ -127,7 +136,7 @@ def _joins_values(gap: str) -> bool:
 
 
 def _looks_like_value(value: str) -> bool:
-    return len(value.split()) <= _LONGEST_VALUE_IN_WORDS and not re.search(r"[{}<>\[\]()=,@\\]|://|^[/~]", value)
+    return 0 < len(value.split()) <= _LONGEST_VALUE_IN_WORDS and not re.search(r"[{}<>\[\]()=,@\\]|://|^[/~]", value)
 
 
 def _bare(sentence: str) -> Iterator[ValueList]:

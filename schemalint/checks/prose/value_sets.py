@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import entry, explanation, head_word, mentions, own_description
-from schemalint.checks.prose.value_lists import ValueList, quoted_values, value_lists
+from schemalint.checks.prose.explanations import entry, explanation, head_word, leaf_name, mentions, own_description
+from schemalint.checks.prose.value_lists import ValueList, may_list, quoted_values, value_lists
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
 from schemalint.model.records import NamedTuple
@@ -20,7 +20,6 @@ _FURTHEST_FROM_NAME = 40
 _MOST_MENTIONS = 3
 _NAME = "_"
 """Stands for the name in the text after it, to tell its sentence from later ones."""
-_MAY_LIST = re.compile(r"[,|/、，\n'\"`“„]| o[rd]")
 
 
 class ValueSet(NamedTuple):
@@ -52,12 +51,19 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     for choice in choices:
         if choice.closed and len(choice.values) > 1:
             # An enum that lacks a documented value would break calls; one with a value too many breaks none.
-            return ValueSet(_united(choice.values, listed.values if listed else ()), "code", True, choice)
-    if not (listed or choices or default_of(parameter)) or any(map(phrases("choices.other_values").search, texts)):
+            is_same_list = listed and not set(map(fold, listed.values)).isdisjoint(map(fold, choice.values))
+            return ValueSet(
+                _united(choice.values, listed.values if listed and is_same_list else ()), "code", True, choice
+            )
+    if not (listed or choices or isinstance(default_of(parameter), str)) or any(
+        map(phrases("choices.other_values").search, texts)
+    ):
         return None
     if listed:
         compared = [value for choice in choices for value in choice.values]
         return listed._replace(values=_united(listed.values, compared), choice=next(iter(choices), None))
+    if any(choice.takes_others for choice in choices):
+        return None
     if _is_open_by_name(parameter) or any(map(phrases("choices.examples").search, texts)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
@@ -85,17 +91,33 @@ def _united(values: tuple[str, ...], others: Iterable[str]) -> tuple[str, ...]:
 
 
 def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Context) -> Iterator[ValueSet]:
-    lists = [(found, text) for text in texts if _MAY_LIST.search(text) for found in value_lists(text)]
+    lists = [(found, text) for text in texts for found in value_lists(text)]
     may_be_in_prose = not parameter.is_nested and not entry(tool, parameter, context)
-    if not lists and may_be_in_prose and _MAY_LIST.search(description := tool.description or ""):
+    if not lists and may_be_in_prose and may_list(description := tool.description or ""):
         lists = [
             *_lists_after_name(description, parameter),
             *([] if texts else _lists_of_default(description, parameter)),
         ]
     for found, text in lists:
         names_parameters = not _is_selector(parameter) and _are_parameters(found.values, tool, context)
-        if not names_parameters and not _is_open(found, text) and (judged := _judge(found, parameter)):
+        if names_parameters or not (judged := _judge(found, parameter)):
+            continue
+        if not (_is_open(found, text) or _is_of_another(found, parameter) or _are_parts(found, text, parameter)):
             yield judged
+
+
+def _is_of_another(found: ValueList, parameter: Parameter) -> bool:
+    """As in `only with action='add' or 'remove'`."""
+    assigned = re.search(r"(\w+) ?==? ?$", found.lead)
+    return assigned is not None and assigned[1] != leaf_name(parameter)
+
+
+def _are_parts(found: ValueList, text: str, parameter: Parameter) -> bool:
+    """Whether an example builds a value out of those listed, as `name.desc` and `-name` do."""
+    examples = [variant["examples"] for variant in parameter.variants if isinstance(variant.get("examples"), list)]
+    shown = [*quoted_values(text), *(value for values in examples for value in values if isinstance(value, str))]
+    compounds = (re.split(r"[.|:]|^[-+]| (?=(?i:asc|desc)$)", value) for value in shown if value not in found.values)
+    return any(not set(found.values).isdisjoint(parts) for parts in compounds)
 
 
 def _are_parameters(values: tuple[str, ...], tool: Tool, context: Context) -> bool:
@@ -107,8 +129,8 @@ def _lists_after_name(description: str, parameter: Parameter) -> Iterator[tuple[
     spaced = " ".join(split_words(parameter.name))
     for spelling in dict.fromkeys((parameter.name, spaced, f"{spaced}s", f"{spaced}es")):
         for before, after in mentions(spelling, description)[:_MOST_MENTIONS]:
-            if _MAY_LIST.search(after[: 2 * _FURTHEST_FROM_NAME]) and not phrases("choices.examples").search(before):
-                found = next(value_lists(_NAME + after), None)
+            if may_list(after[: 2 * _FURTHEST_FROM_NAME]) and not phrases("choices.examples").search(before):
+                found = next(iter(value_lists(_NAME + after)), None)
                 if found and _directly_follows(found.lead):
                     yield found, found.lead
 
@@ -122,7 +144,7 @@ def _lists_of_default(description: str, parameter: Parameter) -> list[tuple[Valu
 
 
 def _directly_follows(lead: str) -> bool:
-    if not lead.startswith(_NAME) or len(lead) > _FURTHEST_FROM_NAME:
+    if not lead.startswith(_NAME) or lead.startswith((")", ","), len(_NAME)) or len(lead) > _FURTHEST_FROM_NAME:
         return False
     between = split_words(phrases("choices.introductions").sub("", phrases("choices.closed").sub("", lead)))
     return all(word in words("choices.links") for word in between)
@@ -145,7 +167,7 @@ def _is_open(found: ValueList, text: str) -> bool:
 
 
 def _is_format(value: str) -> bool:
-    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|\.\.\.|\*", value) is not None
+    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|^\d{4}-\d\d-\d\d|\.\.\.|\*", value) is not None
 
 
 def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import is_listed, phrases, split_words, words
+from schemalint.catalog.words import has_phrase, is_listed, phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
@@ -66,7 +66,7 @@ def _promises_many(tool: Tool) -> bool:
     )
     if lists and not any(is_listed(word, "results.small_sets") for word in name):
         return not phrases("results.stated_bounds").search(description)
-    return bool(verb and phrases("results.stated_wholes").search(description))
+    return bool(verb and has_phrase("results.stated_wholes", description))
 
 
 def _is_plural(word: str) -> bool:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, lemmas, split_words
+from schemalint.catalog.words import is_listed, lemmas, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.result.signals import error_advice, is_passed_on
 from schemalint.checks.text import excerpt
@@ -18,7 +19,7 @@ _FILLERS = ("errors.empty", "errors.placeholders", "grammar.function_words")
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     failures = tool.handler.failures if tool.handler else ()
-    lost = [failure for failure in failures if failure.delivery == "raised" and not is_passed_on(failure, tool.profile)]
+    lost = [failure for failure in failures if _is_lost(failure, tool)]
     if worded := [failure for failure in lost if failure.text]:
         yield _undelivered(tool, worded)
     by_place: dict[Span, list[Failure]] = defaultdict(list)
@@ -28,26 +29,40 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if first.delivery == "swallowed":
             yield _swallowed(tool, first)
         # In `reason or "Unknown error"`, the empty words are only the last resort.
-        elif first not in lost and all(_says_nothing(failure, tool) for failure in (first, *others)):
+        elif not _is_lost(first, tool) and all(_says_nothing(failure, tool) for failure in (first, *others)):
             yield _empty(tool, first)
+
+
+def _is_lost(failure: Failure, tool: Tool) -> bool:
+    return failure.delivery == "raised" and not is_passed_on(failure, tool.profile)
 
 
 def _says_nothing(failure: Failure, tool: Tool) -> bool:
     if failure.text is None or (HOLE in failure.text and not failure.drops_cause):
         return False
-    said = [word for word in split_words(failure.text) if not word.isdecimal() and not is_listed(word, *_FILLERS)]
-    subjects = [word for word in said if not is_listed(word, "errors.kinds")]
-    if len(subjects) < len(said):
-        return not subjects
+    subjects = _subjects(failure.text)
+    if subjects is None:
+        return False
     # "Could not load the invoice" only repeats what the model asked `load_invoice` to do.
     asked = {lemma for word in split_words(tool.name) for lemma in lemmas(word)}
-    return all(lemmas(word) & asked or is_listed(word, *VERB_LISTS) for word in subjects)
+    return all(lemmas(word) & asked for word in subjects)
+
+
+@lru_cache(maxsize=2048)
+def _subjects(text: str) -> tuple[str, ...] | None:
+    """The things that a text says to have failed; None if it says more than that."""
+    everything = split_words(text)
+    said = [word for word in everything if not word.isdecimal() and not is_listed(word, *_FILLERS)]
+    subjects = [word for word in said if not is_listed(word, "errors.kinds")]
+    if subjects and (len(subjects) < len(said) or words("errors.failing").isdisjoint(everything)):
+        return None
+    return tuple(word for word in subjects if not is_listed(word, *VERB_LISTS))
 
 
 def _empty(tool: Tool, failure: Failure) -> Finding:
     text = excerpt(failure.text or "")
     told = f'only "{text}"' if text else "no message"
-    subject = f"what was wrong with `{failure.parameters[0]}`" if failure.parameters else "what went wrong"
+    subject = f"what was wrong with `{failure.parameters[0]}`" if len(failure.parameters) == 1 else "what went wrong"
     cause = "pass on the cause of the exception" if failure.drops_cause else f"say {subject}"
     return Finding(
         f"`{tool.name}` fails with {told}, so the model can only guess or repeat the call",

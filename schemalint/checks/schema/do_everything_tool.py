@@ -10,7 +10,7 @@ from schemalint.checks.prose.explanations import head_word
 from schemalint.checks.prose.names import in_style_of, subject_words
 from schemalint.checks.prose.value_sets import known_values
 from schemalint.checks.text import listing
-from schemalint.checks.verbs import WRITING_KINDS, name_verb
+from schemalint.checks.verbs import WRITING_KINDS, Verb, name_verb
 from schemalint.model.finding import Finding
 from schemalint.model.tool import Tool
 
@@ -22,7 +22,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if not is_noun(head_word(parameter), "setters.operations") or _is_about_operations(tool):
             continue
         operations = known_values(tool, parameter, context)
-        kinds = {operation: verb.kind for operation in operations if (verb := name_verb(operation))}
+        kinds = {operation: verb.kind for operation in operations if (verb := _gravest_verb(operation))}
         reads = [operation for operation, kind in kinds.items() if kind == "read"]
         writes = [operation for operation, kind in kinds.items() if kind in WRITING_KINDS]
         if not reads or not writes or 2 * len(kinds) < len(operations):
@@ -40,6 +40,13 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             group="tools both read and write depending on an argument, so a user who allows the one allows the other",
         )
         return
+
+
+def _gravest_verb(operation: str) -> Verb | None:
+    """`find_replace` writes; `get_post` does not."""
+    plain = (word for word in split_words(operation) if word not in words("verbs.also_nouns"))
+    writing = (verb for verb in map(name_verb, plain) if verb and verb.kind in WRITING_KINDS)
+    return next(writing, name_verb(operation))
 
 
 def _is_about_operations(tool: Tool) -> bool:

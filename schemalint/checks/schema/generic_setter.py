@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import is_noun, split_words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.names import in_style_of, subject_words
 from schemalint.checks.prose.setters import Setter, find_setter
-from schemalint.checks.prose.value_sets import known_values
 from schemalint.checks.text import listing
-from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
@@ -32,13 +28,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 
 def _redesign(tool: Tool, setter: Setter, context: Context) -> str:
-    """One narrow tool for each of the targets that the tool's own text gives as examples."""
-    examples = [split_words(value) for value in known_values(tool, setter.target, context) if value.isascii()]
-    generic = ("setters.fields", "setters.tables", "setters.keys", "setters.records", "setters.settings")
-    subject = [word for word in subject_words(tool.name) if not is_noun(word, *generic)][-1:]
-    verb = tool_verb(tool)
-    action = verb.word if verb and verb.kind == "create" else "set"
-    targets = examples[:2] or [[f"<{setter.target.name}>"]]
-    names = listing(in_style_of(tool.name, [action, *subject, *target]) for target in targets)
+    from schemalint.checks.prose.redesigns import narrow_setters
+
+    names = listing(narrow_setters(tool, setter, context))
     limit = "declare its keys" if setter.target is setter.value else f"limit `{setter.target.name}` to an enum"
     return f"offer one tool for each change that is meant, such as {names}, with a typed value; at least {limit}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from schemalint.catalog.words import is_noun, phrases
+from schemalint.catalog.words import has_phrase, is_noun, phrases
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, head_word
 from schemalint.checks.prose.setters import find_setter, is_free_object
@@ -94,7 +94,7 @@ def _fault(tool: Tool, parameter: Parameter, context: Context) -> _Fault | None:
         return _ANY_KEYS
     if any(_is_shapeless(variant["items"]) for variant in parameter.variants if "items" in variant):
         return _ANY_ITEMS
-    if is_free_string(parameter) and _holds_json(parameter, explanation(tool, parameter, context)):
+    if is_free_string(parameter) and _holds_json(tool, parameter, explanation(tool, parameter, context)):
         return _JSON_TEXT
     return None
 
@@ -108,11 +108,12 @@ def _is_shapeless(items: object) -> bool:
     )
 
 
-def _holds_json(parameter: Parameter, text: str) -> bool:
+def _holds_json(tool: Tool, parameter: Parameter, text: str) -> bool:
     if head_word(parameter) == "json" or parameter.schema.get("contentMediaType") == "application/json":
         return True
     is_document = is_noun(head_word(parameter), "parameters.documents")
-    return "json" in text.lower() and not is_document and phrases("parameters.json_text").search(text) is not None
+    is_parsed = tool.handler is not None and parameter.name in tool.handler.json_arguments
+    return not is_document and (is_parsed or ("json" in text.lower() and has_phrase("parameters.json_text", text)))
 
 
 def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, context: Context) -> bool:

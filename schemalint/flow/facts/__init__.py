@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from schemalint.flow.events import Run
-from schemalint.flow.facts.arguments import argument_reads, enters_other_tools, is_handled, reads_are_complete
+from schemalint.flow.facts.arguments import (
+    argument_reads,
+    enters_other_tools,
+    is_handled,
+    json_arguments,
+    reads_are_complete,
+)
 from schemalint.flow.facts.choices import find_choices
 from schemalint.flow.facts.conditions import find_conditions
 from schemalint.flow.facts.effects import asks_user, find_effects
@@ -36,6 +42,7 @@ def describe(root: Run, tool: Tool, entry: Entry, notes: Notes | None = None) ->
         effects=effects,
         choices=find_choices(survey),
         field_writes=find_field_writes(survey),
+        json_arguments=tuple(dict.fromkeys(survey.gather(json_arguments))),
         argument_reads=argument_reads(survey) if takes_mapping else (),
         reads_are_complete=takes_mapping and reads_are_complete(survey),
         failures=tuple(dict.fromkeys([*returns.failures, *raised_failures(survey, raises)])),

@@ -12,7 +12,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Entered, Raised, Read, Run, Stored
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
-from schemalint.flow.facts.survey import Survey, span_of
+from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
 from schemalint.flow.facts.syntax import last_name
 from schemalint.model.handler import ArgumentRead
 
@@ -141,3 +141,10 @@ def _has_other_way(survey: Survey, returns: Returns, miss: Read) -> bool:
 def _answers(returns: Returns) -> bool:
     values = (exit.event.value for exit in returns.successes)
     return any(value.constants != (None,) and (value.items != () or value.rest) for value in values)
+
+
+def json_arguments(run: Run) -> Iterator[str]:
+    for call in own_events(run, Called):
+        text = call.arguments.get(0) if call.names[0].endswith("json.loads") else None
+        if text and (name := whole_parameter(text)):
+            yield name

@@ -11,7 +11,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Compared, Read, Returned, Run, Tested
 from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
-from schemalint.flow.facts.syntax import contains, exits, outline
+from schemalint.flow.facts.syntax import contains, exits, outline, root_name
 from schemalint.model.handler import Choice
 from schemalint.model.records import NamedTuple
 
@@ -23,6 +23,7 @@ class _Match(NamedTuple):
     closed: bool
     is_whole: bool
     """It lists every value by itself, as an allowlist does, and is no link in a chain."""
+    takes_others: bool
 
 
 def find_choices(survey: Survey) -> tuple[Choice, ...]:
@@ -35,7 +36,10 @@ def find_choices(survey: Survey) -> tuple[Choice, ...]:
 
 def _choices_in(run: Run) -> list[Choice]:
     candidates = [_compared(run, event) for event in own_events(run, Compared) if event.left.level or event.right.level]
-    candidates += [_looked_up(run, event) for event in own_events(run, Read) if event.key.taints]
+    # After `key in TABLE`, that test says what becomes of other values, and `TABLE[key]` does not.
+    tested = {(match.subject.parameters, match.values) for match in candidates if match}
+    lookups = (_looked_up(run, event) for event in own_events(run, Read) if event.key.taints)
+    candidates += [match for match in lookups if match and (match.subject.parameters, match.values) not in tested]
     matches: dict[str, list[_Match]] = defaultdict(list)
     for match in filter(None, candidates):
         matches[match.subject.taints[0].parameter].append(match)
@@ -52,6 +56,7 @@ def _choice(parameter: str, matches: list[_Match]) -> Choice:
         span_of(matches[0].event),
         closed=any(match.closed for match in matches),
         folds_case=any(taint.marks & marks.CASE_FOLDED for match in matches for taint in match.subject.taints),
+        takes_others=matches[-1].takes_others,
     )
 
 
@@ -62,14 +67,17 @@ def _compared(run: Run, event: Compared) -> _Match | None:
         return None
     is_membership = isinstance(event.operator, ast.In | ast.NotIn)
     values = _strings(other.constants) if is_equality else _members(other) if is_membership else ()
-    if not values:
+    # A test for `..` looks for danger in an open value.
+    if not values or ".." in values:
         return None
     hit, miss = _arms(run, event)
     # A refusal of particular values is a denylist.
     if _refuses(run, hit, only_raising=True):
         return None
     is_negative = isinstance(event.operator, ast.NotEq | ast.NotIn)
-    return _Match(event, subject, values, _refuses(run, miss), is_membership and is_negative)
+    is_closed = _refuses(run, miss)
+    takes_others = not is_closed and _uses(run, miss, getattr(event.site.node, "left", event.site.node))
+    return _Match(event, subject, values, is_closed, is_membership and is_negative, takes_others)
 
 
 def _looked_up(run: Run, event: Read) -> _Match | None:
@@ -82,12 +90,31 @@ def _looked_up(run: Run, event: Read) -> _Match | None:
         isinstance(test, ast.If) and event.site.node in function.sources(test.test) and _refuses(run, test.body[0])
         for test in tests
     )
-    return _Match(event, event.key, values, event.required or is_checked, True)
+    key, *fallback = getattr(event.site.node, "args", None) or [event.site.node]
+    is_alias_table = any(root_name(other) == root_name(key) != "" for other in fallback)
+    return _Match(event, event.key, values, event.required or is_checked, True, is_alias_table)
+
+
+def _uses(run: Run, start: ast.stmt | None, subject: ast.AST) -> bool:
+    """Whether the code from this statement on hands the compared variable to a call, or keeps it, as it is."""
+    name, function = root_name(subject), outline(run.site.node)
+    while isinstance(start, ast.Try):
+        start = start.body[0]
+    if not name or start is None or isinstance(start, ast.If):
+        return False
+    end = function.next_decision(start)
+    statements = [start]
+    while statements[-1] is not end and (following := function.following[statements[-1]]):
+        statements.append(following)
+    kept = [statement.value for statement in statements if isinstance(statement, ast.Assign | ast.Return)]
+    nodes = (node for value in kept if value for node in ast.walk(value))
+    given = [argument for node in nodes if isinstance(node, ast.Call) for argument in node.args]
+    return any(value and root_name(value) == name for value in (*kept, *given))
 
 
 def _members(container: Data) -> tuple[str, ...]:
     """The strings of a collection that holds nothing else, and is no store of records that other code fills."""
-    if container.rest or container.keys or container.level:
+    if container.rest or container.keys or container.level or container.names:
         return ()
     if container.fields is not None:
         is_store = any(value.fields for value in container.fields.values()) and any(

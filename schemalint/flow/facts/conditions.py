@@ -11,11 +11,10 @@ from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Compared, Event, Run, Tested
 from schemalint.flow.facts.effects import MUTATIONS, group_of
 from schemalint.flow.facts.statements import statements
-from schemalint.flow.facts.survey import Survey, own_events, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, encloses, own_events, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import exits, last_name, name_words, outline, root_name, words_in
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.records import NamedTuple
-from schemalint.model.span import Span
 
 _MAX_DEPTH = 4
 """Tests further down than this belong to clients and parsers, and not to the tool's own rules."""
@@ -37,12 +36,12 @@ def find_conditions(survey: Survey, effects: tuple[Effect, ...]) -> tuple[Condit
         if near.get(caller, _MAX_DEPTH) < _MAX_DEPTH:
             near[run] = near[caller] + 1
     acts = [effect.span for effect in effects if effect.kind in MUTATIONS]
-    tests = (test for test in survey.gather(_tests_in, near) if test.stops or _encloses(span_of(test.event), acts))
+    tests = (
+        test
+        for test in survey.gather(_tests_in, near)
+        if test.stops or any(encloses(span_of(test.event), act) for act in acts)
+    )
     return tuple(dict.fromkeys(_with_parameters(survey, test) for test in tests))
-
-
-def _encloses(statement: Span, acts: list[Span]) -> bool:
-    return any(act.path == statement.path and statement.line <= act.line <= statement.end_line for act in acts)
 
 
 def _with_parameters(survey: Survey, test: _Test) -> Condition:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -43,6 +44,7 @@ _VERB_EFFECTS: dict[str, EffectKind] = {
 }
 _FILE_GROUPS = ("delete_file", "write_file", "open")
 _MAX_DEPTH = 6
+_MAX_DEPTH_WITHOUT_ARGUMENTS = 2
 MUTATIONS = frozenset(("write", "delete", "send", "pay"))
 
 
@@ -51,7 +53,7 @@ class _Sighting(NamedTuple):
 
     effect: Effect
     run: Run
-    call: Called | None = None
+    event: Event
     is_on_file: bool = False
 
 
@@ -72,28 +74,30 @@ def _sightings(run: Run) -> Iterator[_Sighting]:
             yield from (_Sighting(effect, run, event, is_on_file) for effect in _of_call(run, event))
         elif type(event) is Stored and isinstance(node := event.site.node, ast.Subscript | ast.Attribute):
             effects = _of_state(run, event, node.value, "delete" if event.value is None else "write", event.value)
-            yield from (_Sighting(effect, run) for effect in effects)
+            yield from (_Sighting(effect, run, event) for effect in effects)
 
 
 def _is_doubtful(survey: Survey, seen: _Sighting, writes_file: bool) -> bool:
-    effect, run, call, is_on_file = seen
-    if call is None or not effect.certain or effect.kind not in MUTATIONS:
+    effect, run, event, is_on_file = seen
+    if not effect.certain or effect.kind not in MUTATIONS:
         return False
     if is_on_file:
         # Beside a write, or after a failure, a removal replaces a file or tidies up.
         is_tidying = (writes_file and effect.kind == "delete") or any(
-            isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, call)
+            isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(run, event)
         )
         if is_tidying or not (effect.parameters or survey.callers[run][0] is survey.root):
             return True
-    return _is_incidental(survey, run, call)
+    return _is_incidental(survey, seen)
 
 
-def _is_incidental(survey: Survey, run: Run, call: Called) -> bool:
+def _is_incidental(survey: Survey, seen: _Sighting) -> bool:
     """Whether a change is made deep in the server's machinery, or by a helper that keeps its books."""
-    helpers = [caller for caller, _ in survey.stack(run, call)][:-1]
+    helpers = [caller for caller, _ in survey.stack(seen.run, seen.event)][:-1]
     names = (word for helper in helpers for word in name_words(function_name(helper)))
-    return len(helpers) > _MAX_DEPTH or _is_housekeeping(names)
+    return len(helpers) > (_MAX_DEPTH if seen.effect.parameters else _MAX_DEPTH_WITHOUT_ARGUMENTS) or _is_housekeeping(
+        names
+    )
 
 
 def asks_user(survey: Survey) -> bool:
@@ -196,7 +200,7 @@ def _of_request(call: Called) -> Iterator[Effect]:
 def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: Data | None) -> Iterator[Effect]:
     """A change to a module's own collection, which small servers use for a database."""
     name = root_name(target)
-    if name in run.parameters:
+    if name in run.parameters or name in sys.stdlib_module_names:
         return
     function = outline(run.site.node)
     for _ in range(2):

@@ -14,7 +14,7 @@ from schemalint.flow.facts.raises import Escape
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, statements
-from schemalint.flow.facts.survey import Survey, function_name, own_events, whole_parameter
+from schemalint.flow.facts.survey import Survey, encloses, function_name, own_events, whole_parameter
 from schemalint.flow.facts.syntax import name_words, outline
 from schemalint.flow.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
@@ -60,7 +60,11 @@ def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...])
         return None if rest and is_one_row else _rows(survey, site)
     if label == labels.FILE and _BODIES.issuperset(way):
         reads = [effect for effect in effects if effect.kind == "read" and effect.certain]
-        is_chosen = any(effect.parameters for effect in reads)
+        run, _ = _call_at(survey, site)
+        function = site.module.span(run.site.node if run else site.node)
+        # Another read with an argument in it says nothing of this file, which may be the server's own.
+        nearby = [effect for effect in reads if encloses(function, effect.span)] or reads
+        is_chosen = any(effect.parameters for effect in nearby)
         return Exposure("file", site.module.span(site.node), "a whole file", is_chosen) if reads else None
     if label == labels.RESPONSE and way and _BODIES.issuperset(way):
         _, request = _call_at(survey, site)

@@ -6,6 +6,7 @@ import ast
 from typing import Literal
 
 from schemalint.flow.events import TOOL_NAME, Event, Raised, Returned, Run
+from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
 from schemalint.flow.facts.syntax import last_name, outline
 from schemalint.model.handler import HOLE, Failure
@@ -51,10 +52,17 @@ def drops_cause(run: Run, event: Returned | Raised) -> bool:
     clause = clause_around(event)
     if clause is None or not is_broad(clause) or (event.block and event.block.node is not clause):
         return False
+    if type(event) is Returned and EXCEPTION in event.value.labels and _is_variable(event):
+        return False
     # `from error` reaches the log, but not the model.
     message = event.site.node.exc if isinstance(event.site.node, ast.Raise) else event.site.node
     nodes = outline(run.site.node).sources(message) if message else []
     return not any(isinstance(node, ast.Name) and node.id in (clause.name, "traceback") for node in nodes)
+
+
+def _is_variable(event: Returned) -> bool:
+    """Its fields may have been filled in by statements that `sources` does not follow."""
+    return isinstance(getattr(event.site.node, "value", None), ast.Name)
 
 
 def _sole_code(statement: ast.AST) -> str | None:

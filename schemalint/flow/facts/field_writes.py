@@ -39,7 +39,11 @@ def _of_store(store: Stored) -> Iterator[FieldWrite]:
         fields, values = store.key.parameters, store.value.parameters
     else:
         target = name_words(last_name(getattr(node, "value", node)))
-        field = _field_name(store.key)
+        # In `records[id][name]`, the second key is a field whatever it is called.
+        is_of_record = isinstance(record := getattr(node, "value", None), ast.Subscript) and _is_id(
+            last_name(record.slice)
+        )
+        field = _field_name(store.key, is_of_record)
         if field is None or any(is_listed(word, "code.housekeeping", "code.request_parts") for word in target):
             return
         fields, values = (field,), tuple(name for name in store.value.parameters if name != field)
@@ -58,6 +62,9 @@ def _of_call(call: Called) -> Iterator[FieldWrite]:
         values = [name for data in given for name in data.parameters if name not in named and not _is_id(name)]
         if statement.kind == "write" and any(named):
             yield FieldWrite(named[-1], (values or named)[-1], span_of(call))
+    callee = getattr(call.site.node, "func", None)
+    if call.method == "update" and last_name(getattr(callee, "value", call.site.node)) in ("__dict__", "vars"):
+        yield from (FieldWrite(name, name, span_of(call)) for data in given for name in data.parameters[:1])
     if is_sending:
         for data in given:
             for mapping in (data, *data.contents()):
@@ -67,10 +74,12 @@ def _of_call(call: Called) -> Iterator[FieldWrite]:
                     yield FieldWrite(field, values[0], span_of(call))
 
 
-def _field_name(key: Data) -> str | None:
+def _field_name(key: Data, is_of_record: bool = False) -> str | None:
     """The parameter that a key is, unless it picks a record and not a field."""
     name = whole_parameter(key)
-    return name if name and is_listed(name_words(name)[0], "code.fields") and not _is_id(name) else None
+    if not name or _is_id(name):
+        return None
+    return name if is_of_record or any(is_listed(word, "code.fields") for word in name_words(name)[:1]) else None
 
 
 def _is_id(parameter: str) -> bool:

@@ -45,14 +45,17 @@ def failure_messages(value: Data) -> list[Message]:
 def wordings(value: Data) -> list[str | None]:
     """What a failure's message may say, also where it stands in the fields of an object; None if unknown."""
     texts = _texts(value)
-    if not texts and value.fields and words("errors.success_keys", "errors.status_keys").issuperset(value.fields):
+    bare = words("errors.success_keys", "errors.status_keys", "errors.code_keys")
+    if not texts and value.fields and all(key in bare and inner.constants for key, inner in value.fields.items()):
         return [""]
     return [text if text.replace(handler.HOLE, "").strip() or not text else None for text in texts] or [None]
 
 
 def _texts(value: Data) -> list[str]:
     if value.texts:
-        return [readable(text) for text in value.texts] + ([handler.HOLE] if set(value.refs) - {NONE} else [])
+        # Paths that end in one `return` are merged, and the words of the one that worked are not the failure's.
+        texts = sorted(map(readable, value.texts), key=lambda text: _judge(text) is None)
+        return texts + ([handler.HOLE] if set(value.refs) - {NONE} else [])
     told = words("errors.error_keys", "errors.message_keys")
     parts = [inner for key, inner in (value.fields or {}).items() if key in told] or list(value.items or ())
     told_parts = [_texts(inner) or [handler.HOLE] for inner in parts if inner.constants not in ((True,), (None,))]

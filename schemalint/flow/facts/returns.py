@@ -10,7 +10,7 @@ from schemalint.flow.events import Caught, Entered, Returned, Run, Tested
 from schemalint.flow.facts.failures import clause_around, drops_cause, failure_at, is_broad
 from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages
 from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of
-from schemalint.flow.facts.syntax import exits, last_name, outline
+from schemalint.flow.facts.syntax import contains, exits, last_name, outline
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
 
@@ -62,7 +62,12 @@ class Returns:
         self.exits.append(exit)
         clause = clause_around(event)
         messages = failure_messages(event.value)
-        if clause and EXCEPTION in event.value.labels and not any(message.certain for message in messages):
+        if (
+            clause
+            and clause.name
+            and EXCEPTION in event.value.labels
+            and not any(message.certain for message in messages)
+        ):
             messages = [caught_message(event.value)]
         for message in messages:
             if message.text not in known:
@@ -143,7 +148,8 @@ def _ignored_exceptions(run: Run) -> Iterator[Failure]:
         clause = event.site.node
         if not isinstance(clause, ast.ExceptHandler) or not is_broad(clause):
             continue
-        if all(isinstance(statement, ast.Pass | ast.Expr) for statement in clause.body):
+        raises = any(not call.run.returns and contains(clause, call.site.node) for call in own_events(run, Entered))
+        if not raises and all(isinstance(statement, ast.Pass | ast.Expr) for statement in clause.body):
             answer = outline(run.site.node).following.get(clause.body[-1])
             is_fixed = isinstance(answer, ast.Return) and isinstance(answer.value, ast.Constant | ast.List | None)
             if (answer is None or is_fixed) and not _reports_failure(run, answer) and len(list(enclosing(event))) == 1:

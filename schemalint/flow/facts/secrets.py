@@ -18,7 +18,7 @@ _KEEPS_TEXT = ("str", "repr", "dict", "dumps", "format", "join", "copy")
 
 def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
     for node in _shown(run, event.site.node):
-        name = last_name(node)
+        name = _variable_behind(run, node) or last_name(node)
         if name == "environ":
             what, certain = "the whole environment", True
         elif _is_secret(name) and _is_setting(run, node):
@@ -45,6 +45,17 @@ def _secrets_in_address(run: Run, request: Called) -> Iterator[Exposure]:
             if _is_secret(name := last_name(inner)) and _is_setting(run, inner):
                 what = f"the value of `{name}`, as part of the URL in an HTTP error"
                 yield Exposure("secret", request.site.module.span(inner), what, certain=False)
+
+
+def _variable_behind(run: Run, node: ast.AST) -> str | None:
+    """The secret environment variable that a module's constant is set from, whatever the constant is called."""
+    if not isinstance(node, ast.Name) or not node.id.isupper() or _is_secret(node.id):
+        return None
+    for statement in run.site.module.tree.body:
+        if isinstance(statement, ast.Assign) and last_name(statement.targets[0]) == node.id:
+            name = last_name(statement.value)
+            return name if root_name(statement.value) in ("os", "environ", "getenv") and _is_secret(name) else None
+    return None
 
 
 def _shown(run: Run, statement: ast.AST) -> Iterator[ast.AST]:

@@ -104,6 +104,10 @@ def span_of(event: Event) -> Span:
     return event.site.module.span(event.site.node)
 
 
+def encloses(outer: Span, inner: Span) -> bool:
+    return outer.path == inner.path and outer.line <= inner.line <= outer.end_line
+
+
 def whole_parameter(data: Data) -> str | None:
     """The parameter that a value is, at most trimmed or in another case."""
     if len(data.taints) == 0 or len({taint.parameter for taint in data.taints}) > 1:
