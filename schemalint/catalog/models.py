@@ -51,6 +51,10 @@ class Sink(NamedTuple):
     """A regular expression that the fixed text of the argument must match."""
     receivers: Sequence[str] = ()
     """The receiver's variable must end in one of these words."""
+    parameters: Sequence[str] = ()
+    """The name of the tool's parameter must end in one of these words."""
+    imports: Sequence[str] = ()
+    """The file that holds the call must import one of these packages."""
     program: str = ""
     """The program that the arguments are given to, where the call does not name it."""
     paramstyle: str = ""
@@ -58,7 +62,7 @@ class Sink(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        return bool(self.looks_like or self.receivers)
+        return bool(self.looks_like or self.receivers or self.parameters)
 
 
 class Guard(NamedTuple):
@@ -80,6 +84,8 @@ class Runner(NamedTuple):
     calls: Sequence[str]
     function: Selectors = (0,)
     over_items: bool = False
+    gives_self: bool = False
+    """The function first gets an object like the receiver, such as a transaction."""
 
 
 class Program(NamedTuple):
@@ -89,6 +95,10 @@ class Program(NamedTuple):
     flags: Sequence[str] = ()
     runs: Mapping[str, SinkKind] = {}
     """Options whose value is itself run."""
+    joins: bool = False
+    """The arguments after such a value are run with it."""
+    launches: bool = False
+    """An operand may name another program, which reads the rest."""
     runs_after: int = 0
     """A shell runs whatever follows this many operands."""
     inert: bool = False
@@ -229,7 +239,7 @@ def _type_faults(key: str, value: Any, default: Any) -> Iterator[str]:
 
 def _pattern_faults(pattern: str) -> Iterator[str]:
     owner, _, method = pattern.rpartition(".")
-    if not owner or not all(name.isidentifier() or name == "*" for name in expand(method)):
+    if not owner or not all(name.isidentifier() or name in ("*", "?") for name in expand(method)):
         yield f"{pattern!r} must be a dotted name that ends in a function or method, such as `acme.Client().run`"
     elif any(name.count("*") > 1 or "{" in name or "}" in name for name in expand(owner)):
         yield f"{pattern!r} must have matching braces, and at most one `*` before its last dot"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from schemalint.catalog.models import Program
+from schemalint.catalog.models import Program, matches
 from schemalint.flow import marks
 from schemalint.flow.containers import as_sequence
 from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.files import Files
 from schemalint.flow.merging import with_marks
 from schemalint.flow.safety import is_by_design, is_harmless
 from schemalint.flow.taint import Guards, Taint
@@ -34,7 +35,10 @@ def words_of(command: Data) -> list[Data]:
     return [*(listed.items or ()), *listed.rest]
 
 
-def command_exposures(words: Sequence[Data], programs: Mapping[str, Program], guards: Guards) -> Iterator[Exposure]:
+def command_exposures(
+    words: Sequence[Data], fed: Data | None, files: Files, programs: Mapping[str, Program], guards: Guards
+) -> Iterator[Exposure]:
+    """`fed` is the program's standard input."""
     if not words:
         return
     chosen = [it for it in words[0].all_taints() if not it.before and _is_free(it, it.proved(guards), is_first=True)]
@@ -43,25 +47,86 @@ def command_exposures(words: Sequence[Data], programs: Mapping[str, Program], gu
         taints = (taint for word in words for taint in word.all_taints())
         yield from (("argv", taint, True) for taint in taints if _is_free(taint, taint.proved(guards), is_first=True))
         return
-    program = programs.get(_program_name(words[0]), programs["*"])
-    option, has_options, operands = "", not program.inert, 0
+    reader = _Reader(_program_name(words[0]), programs, guards)
     for word in words[1:]:
-        if option in program.runs:
-            yield from exposures(program.runs[option], word, guards)
+        yield from reader.as_script(files.content_of(word))
+        yield from reader.read(word)
+    yield from reader.as_script(fed)
+
+
+class _Reader:
+    """Goes through the arguments as the program would."""
+
+    def __init__(self, name: str, programs: Mapping[str, Program], guards: Guards) -> None:
+        self._known = programs
+        self._guards = guards
+        self._option = ""
+        self._joined: SinkKind | None = None
+        """The kind of code that all further words become a part of."""
+        self._start(name)
+
+    def _start(self, name: str) -> None:
+        self._name = name
+        self._program = self._known.get(name, self._known["*"])
+        self._has_options = not self._program.inert
+        self._operands = 0
+        self._has_script = False
+
+    def read(self, word: Data) -> Iterator[Exposure]:
+        program, option, self._option = self._program, self._option, ""
+        if self._joined:
+            yield from exposures(self._joined, with_marks(word, marks.EMBEDDED), self._guards)
+        elif kind := self._runs(option):
+            yield from exposures(kind, word, self._guards)
+            self._joined = kind if program.joins or program.runs_after else None
+            self._has_options, self._has_script = False, True
+        else:
+            text = word.texts[0] if len(word.texts) == 1 and not word.refs else ""
+            is_value = self._takes_value(option) and not (text.startswith("-") or self._runs(text))
+            if word.level == TAINTED and self._has_options:
+                yield from _as_option(word, is_value, self._guards)
+            if not is_value:
+                self._advance(word, text)
+
+    def as_script(self, code: Data | None) -> Iterator[Exposure]:
+        """An interpreter runs the first file that it is given, or else its input."""
+        if code and self._program.runs and not self._has_script:
+            yield from exposures(next(iter(self._program.runs.values())), code, self._guards)
+
+    def _runs(self, option: str) -> SinkKind | None:
+        if self._program.runs_after and self._operands >= self._program.runs_after:
+            return "shell"
+        return next((kind for pattern, kind in self._program.runs.items() if matches(pattern, option)), None)
+
+    def _takes_value(self, option: str) -> bool:
+        if self._program.takes_value:
+            return option in self._program.takes_value
+        if not option.startswith("-") or "=" in option or option in _END_OF_OPTIONS:
+            return False
+        # A single letter means something else to every program.
+        common = [flag for flag in self._known["*"].flags if flag.startswith("--")]
+        flags = [*self._program.flags, *common] if self._program.flags else self._known["*"].flags
+        return not any(matches(flag, option) for flag in flags)
+
+    def _advance(self, word: Data, text: str) -> None:
+        self._option = text
+        if text in _END_OF_OPTIONS:
+            self._has_options = False
+        if text.startswith("-") or self._has_script or self._runs(text):
             return
-        is_value = _takes_value(option, program, programs["*"])
-        if program.runs_after and operands >= program.runs_after:
-            is_whole = operands == program.runs_after
-            yield from exposures("shell", word if is_whole else with_marks(word, marks.EMBEDDED), guards)
-        elif word.level == TAINTED and has_options:
-            yield from _as_option(word, is_value, guards)
-        option = word.texts[0] if len(word.texts) == 1 and not word.refs and not is_value else ""
-        operands += not is_value and not option.startswith("-")
-        if option in _END_OF_OPTIONS:
-            has_options = False
-        elif option in programs and option != "*" and programs[option].runs:
-            # `sudo`, `docker exec` and their like start another program.
-            program, has_options = programs[option], True
+        name = _program_name(word)
+        other = self._known.get(name) if name != "*" else None
+        if f"{self._name} {text}" in self._known:
+            self._start(f"{self._name} {text}")
+        elif other and (self._program.launches or other.runs):
+            self._start(name)
+        elif self._program.launches and self._program.runs:
+            # An interpreter hands the rest to its script.
+            self._start("*")
+        else:
+            self._operands += 1
+            # The operand of a database client is a database.
+            self._has_script = any(kind != "sql" for kind in self._program.runs.values())
 
 
 def _as_option(word: Data, is_value: bool, guards: Guards) -> Iterator[Exposure]:
@@ -78,13 +143,6 @@ def _as_option(word: Data, is_value: bool, guards: Guards) -> Iterator[Exposure]
 def _is_free(taint: Taint, proved: int, is_first: bool = False) -> bool:
     harmless = marks.SAFE_FOR["argv"] if is_first or taint.before else marks.SAFE_FOR["argv"] | marks.NO_DASH
     return bool(taint.parameter) and not proved & harmless
-
-
-def _takes_value(option: str, program: Program, default: Program) -> bool:
-    if program.takes_value:
-        return option in program.takes_value
-    is_option = option.startswith("-") and "=" not in option and option not in _END_OF_OPTIONS
-    return is_option and option not in program.flags and option not in default.flags
 
 
 def _program_name(word: Data) -> str:

@@ -10,7 +10,7 @@ from schemalint.flow import marks
 from schemalint.flow.containers import element, is_exact
 from schemalint.flow.data import ARGUMENT_HOLE, NONE_DATA, TAINTED, Data, Foreign, Object
 from schemalint.flow.strings import as_number, is_literal, texts_of
-from schemalint.flow.taint import ADDRESS, ELEMENT, FOLDER, HOST, NO_GUARDS, Guards, Taint, both, proving
+from schemalint.flow.taint import ADDRESS, ELEMENT, FOLDER, HOST, NO_GUARDS, SPLIT, VALUE, Guards, Taint, both, proving
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Instance
 
 _FIXED_HOST = re.compile(rf"[^/?#]*//[^/?#{ARGUMENT_HOLE}]+[/?#]")
@@ -23,6 +23,7 @@ _ALPHABETS = {
     "isnumeric": string.digits,
 }
 _HARMLESS_TYPES = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
+_PSYCOPG_PARTS = frozenset({"psycopg.sql.Composable", "psycopg2.sql.Composable"})
 _PATH, _URL = marks.SAFE_FOR["path"], marks.SAFE_FOR["url"]
 
 
@@ -80,8 +81,8 @@ def _equal(left: Data, right: Data) -> Data:
     if right.refs in ((TRUE,), (FALSE,)):
         when_true, when_false = left.when_true or NO_GUARDS, left.when_false or NO_GUARDS
         return verdict(when_true, when_false, left) if right.refs[0] is TRUE else verdict(when_false, when_true, left)
-    when_true = both(_like(left, right), _like(right, left))
-    return verdict(when_true, _not_starting(left, right.text), left, right)
+    when_true = both(both(_like(left, right), _like(right, left)), _listed(left, right))
+    return verdict(when_true, _unlike(left, right.text), left, right)
 
 
 def _is_none(data: Data) -> Data:
@@ -100,12 +101,27 @@ def _like(data: Data, other: Data) -> Guards:
     return guard(data, proved)
 
 
-def _not_starting(first_character: Data, refused: str | None) -> Guards:
-    """`value[0] != "-"`."""
+def _unlike(data: Data, refused: str | None) -> Guards:
+    """`value[0] != "-"`, and `part != ".."` of a path's parts."""
+    if refused == "..":
+        return proving((it for it in data.taints if it.origin[-2:] == (SPLIT + "/", ELEMENT)), marks.NO_PARENT)
     if refused not in ("-", "/"):
         return NO_GUARDS
-    wholes = (it._replace(origin=it.origin[:-2]) for it in first_character.taints if it.origin[-2:] == (ELEMENT, "0"))
-    return proving(wholes, marks.NO_DASH if refused == "-" else marks.RELATIVE)
+    return _of_whole(data, (ELEMENT, "0"), marks.NO_DASH if refused == "-" else marks.RELATIVE)
+
+
+def _of_whole(part: Data, way: tuple[str, ...], proved: int) -> Guards:
+    """What is proved of each argument from which the part was taken in this way."""
+    return {it.origin[: -len(way)]: proved for it in part.taints if proved and it.origin[-len(way) :] == way}
+
+
+def _listed(data: Data, allowed: Data) -> Guards:
+    """What follows for a value when its type, or its scheme as a URL, is one of the author's."""
+    if not data.taints or not is_trusted(allowed):
+        return NO_GUARDS
+    if data.taints[0].origin[-1] == "<type>":
+        return _of_whole(data, ("<type>",), _of_types(allowed))
+    return _of_whole(data, (VALUE, "scheme"), marks.NO_DASH)
 
 
 def _member(item: Data, container: Data) -> Data:
@@ -113,13 +129,14 @@ def _member(item: Data, container: Data) -> Data:
     if outcome is not None:
         return decided(outcome, item, container if container.texts else NONE_DATA)
     if is_trusted(container):
-        when_true = guard(item, _of_members(container))
+        when_true = both(guard(item, _of_members(container)), _listed(item, container))
         is_network = any(name.startswith("ipaddress.") for name in container.names)
         return verdict(when_true, guard(item, _URL) if is_network else NO_GUARDS, item)
-    ancestors = [taint for taint in container.taints if taint.origin[-1] == FOLDER]
+    ancestors = [taint for taint in container.all_taints() if FOLDER in taint.origin[-2:]]
     when_true = proving(ancestors, _PATH) if is_trusted(item) else NO_GUARDS
     absent = marks.without("/") if "/" in item.texts else 0
     absent |= marks.NO_PARENT if ".." in item.texts else 0
+    absent |= marks.NO_DASH if item.text == "-" and container.items is None else 0
     return verdict(when_true, guard(container, absent), item, container)
 
 
@@ -156,7 +173,7 @@ def character_test(data: Data, method: str) -> Data:
     """`isalnum` and its kin."""
     proved = marks.of_alphabet(_ALPHABETS[method]) if method in _ALPHABETS else 0
     # `name.replace("_", "").isalnum()` allows the removed characters too.
-    wholes = guard(data, proved)
+    wholes = both(guard(data, proved), _of_whole(data, (ELEMENT, "0"), proved & (marks.NO_DASH | marks.RELATIVE)))
     for taint in data.taints:
         origin, alphabet = taint.origin, _ALPHABETS.get(method, "")
         while proved and origin[-1].startswith("<replaced "):
@@ -176,7 +193,9 @@ def starts_with(data: Data, prefix: Data) -> Data:
     refused = (marks.NO_DASH if "-" in prefixes else 0) | (marks.RELATIVE if "/" in prefixes else 0)
     when_false = guard(data, refused)
     if ".." in prefixes or "../" in prefixes:
-        when_false = both(when_false, proving(_resolved(data), marks.NO_PARENT))
+        for taint in _resolved(data):
+            # Also for the path that `relpath` was given.
+            when_false = both(when_false, proving([taint], marks.NO_PARENT | taint.marks & marks.RELATIVE))
     if not is_trusted(prefix):
         return verdict(NO_GUARDS, when_false, data)
     proved = marks.NO_DASH if all(text and text[0] != "-" for text in prefixes) else 0
@@ -192,10 +211,12 @@ def starts_with(data: Data, prefix: Data) -> Data:
 
 def ends_with(data: Data, suffix: Data) -> Data:
     is_domain = is_trusted(suffix) and all(text.startswith(".") and len(text) > 1 for text in _affixes(suffix))
-    hosts = [
-        taint for taint in data.taints if is_domain and (taint.origin[-1] == HOST or taint.marks & marks.without("/"))
-    ]
-    return verdict(proving(hosts, _URL), NO_GUARDS, data)
+    return verdict(of_host(data) if is_domain else NO_GUARDS, NO_GUARDS, data)
+
+
+def of_host(data: Data) -> Guards:
+    """What follows if it is a host in one of the author's domains."""
+    return proving((it for it in data.taints if it.origin[-1] == HOST or it.marks & marks.without("/")), _URL)
 
 
 def _resolved(data: Data) -> list[Taint]:
@@ -218,13 +239,21 @@ def address_test(data: Data, attribute: str) -> Data | None:
 
 def instance_test(data: Data, classes: Data) -> Data:
     names = (element(classes) if classes.items is not None else classes).names
-    if names and _HARMLESS_TYPES.issuperset(names):
-        return verdict(guard(data, marks.HARMLESS), NO_GUARDS, data)
-    # Every node of a parsed expression is checked against a list of node types.
-    if len(names) > 2 and all(name.startswith("ast.") for name in names):
-        return verdict(guard(data, marks.SAFE_FOR["eval"]), NO_GUARDS, data)
+    if proved := _of_types(classes):
+        return verdict(guard(data, proved), NO_GUARDS, data)
     # A string never takes the path for other types.
     return verdict(NO_GUARDS, guard(data, marks.HARMLESS) if _is_text_test(data, names) else NO_GUARDS, data)
+
+
+def _of_types(classes: Data) -> int:
+    """What holds of a value of one of these types."""
+    names = (element(classes) if classes.items is not None else classes).names
+    if names and _HARMLESS_TYPES.issuperset(names):
+        return marks.HARMLESS
+    if names and _PSYCOPG_PARTS.issuperset(names):
+        return marks.SAFE_FOR["sql"]
+    # Every node of a parsed expression is checked against a list of node types.
+    return marks.SAFE_FOR["eval"] if len(names) > 2 and all(name.startswith("ast.") for name in names) else 0
 
 
 def _is_text_test(data: Data, names: list[str]) -> bool:

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from schemalint.catalog.models import Guard, Runner, Selectors
-from schemalint.flow import builtins, marks, methods
+from schemalint.flow import builtins, catalogues, idioms, marks, methods
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, derived, element, sequence
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Closure, Data, Foreign, Ref
@@ -20,6 +20,7 @@ from schemalint.python.values import UNKNOWN, Function
 
 _READING_METHODS = frozenset({*dir(str), "decode", "items", "keys", "values", "copy"})
 _PREDICATES = ("is", "has", "exists", "count", "find", "rfind", "index", "rindex", "stat")
+_MEANINGS = {**idioms.MEANINGS, **builtins.MEANINGS}
 
 
 def call_function(frame: Frame, callee: Foreign, receiver: Data | None, arguments: Arguments, node: ast.AST) -> Data:
@@ -27,7 +28,7 @@ def call_function(frame: Frame, callee: Foreign, receiver: Data | None, argument
     event = Called(
         frame.site(node), frame.block, (name,), name.rpartition(".")[2], receiver, arguments, frame.state.guards
     )
-    meaning = builtins.MEANINGS.get(name)
+    meaning = _MEANINGS.get(name)
     result = meaning(frame, event) if meaning else None
     if result and name.startswith(("builtins.", "re.")):
         return result
@@ -38,13 +39,22 @@ def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, n
     callees = tuple([Foreign(f"{ref.name}.{name}", ref.constants) for ref in receiver.refs if type(ref) is Foreign])
     if len(callees) == 1 and callees[0].name in builtins.MEANINGS:
         return call_function(frame, callees[0], receiver, arguments, node)
+    if name == "replace" and len(arguments.positional) > 1 and receiver.level == TAINTED:
+        # A string's method, although the value may also be a path, whose `replace` moves a file.
+        callees = ()
     names = tuple([callee.name for callee in callees]) or (f"?.{name}",)
     event = Called(frame.site(node), frame.block, names, name, receiver, arguments, frame.state.guards)
     if not callees and _only_reads(event, receiver) and (result := methods.call(frame, event, receiver, name)):
         return result
-    result = _modelled(frame, event)
+    if name == "write" and callees and any(data.level == TAINTED for data in arguments.positional):
+        # The file may be run as a script.
+        frame.run.reaches_sink = True
+    meaning = idioms.MEANINGS.get(names[0])
+    result = (meaning(frame, event) if meaning else None) or _modelled(frame, event)
     if result is None and not (callees and _is_sink(frame, event)):
         result = methods.call(frame, event, receiver, name)
+    if result is None and name in catalogues.METHODS:
+        result = catalogues.looked_up(frame, event, receiver, _unmodelled(frame, event, callees))
     return frame.observed(event, result or _unmodelled(frame, event, callees))
 
 
@@ -133,6 +143,8 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
         spread = as_sequence(arguments.keywords.get("args") or sequence(()))
         named = arguments.keywords.get("kwargs", UNKNOWN_DATA).fields or {}
         given = Arguments(spread.items or (), {str(key): data for key, data in named.items()}, spread.rest)
+    if runner.gives_self and event.receiver:
+        given = given._replace(positional=(event.receiver, *given.positional))
     if runner.over_items:
         items = Arguments(tuple(map(element, given.positional)))
         return sequence((), (frame.walker.invoke(frame, function, items, event.site.node),))

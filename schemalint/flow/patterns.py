@@ -24,6 +24,11 @@ _CATEGORIES = {"DIGIT": _DIGITS, "SPACE": _SPACES, "WORD": _WORD}
 _REPEATS = ("MAX_REPEAT", "MIN_REPEAT", "POSSESSIVE_REPEAT")
 _ZERO_WIDTH = ("AT", "ASSERT", "ASSERT_NOT")
 _HOST_ENDS = frozenset("/?#")
+_DOMAIN = r"(?:[\w*.-]*\.)?[\w-]+\.[a-zA-Z]+"
+_PARENT = (frozenset("."),) * 2
+_ANY_WORD = frozenset("qQ")
+"""A letter that few fixed words hold, and so stands for a word of the model's choice."""
+_PHRASE = (_ANY_WORD, _SPACES, _ANY_WORD, _SPACES, _ANY_WORD)
 
 
 @lru_cache(maxsize=512)
@@ -35,7 +40,7 @@ def of_match(pattern: str, flags: int, method: str) -> tuple[int, int]:
     by_line = bool(flags & re.MULTILINE)
     starts = method != "search" or _is_anchored(terms, 0, by_line)
     ends = method == "fullmatch" or _is_anchored(terms, -1, by_line)
-    proved = marks.of_alphabet(_alphabet(terms)) if starts and ends else 0
+    proved = _of_whole(terms) if starts and ends else 0
     if starts:
         first, may_be_empty = _first(terms)
         if ends or not may_be_empty:
@@ -43,6 +48,59 @@ def of_match(pattern: str, flags: int, method: str) -> tuple[int, int]:
         if _fixes_host(terms, ends):
             proved |= marks.SAFE_FOR["url"]
     return proved, _if_absent(terms, method)
+
+
+def _of_whole(terms: Terms) -> int:
+    alphabet = _alphabet(terms)
+    proved = marks.of_alphabet(alphabet)
+    if not _may_hold(terms, _PARENT):
+        proved |= marks.NO_PARENT
+    # `name desc, id` is no room for a clause.
+    if alphabet.isdisjoint("'\"`;(/\\[=<>|") and not _may_hold(terms, _PHRASE):
+        proved |= marks.SAFE_FOR["sql"]
+    return proved
+
+
+def _may_hold(terms: Terms, wanted: tuple[frozenset[str], ...]) -> bool:
+    """Whether a match can hold one character of each set in a row."""
+
+    def after(terms: Iterable[tuple[Any, Any]], seen: set[int]) -> set[int]:
+        """`seen` holds the numbers of wanted characters that the text so far may end in."""
+        for operation, value in terms:
+            if operation.name in _REPEATS:
+                reached = set(seen) if value[0] == 0 else set()
+                for _ in range(min(value[1], len(wanted))):
+                    seen = after(value[2], seen)
+                    if seen <= reached:
+                        break
+                    reached |= seen
+                seen = reached
+            elif options := _options((operation, value)):
+                seen = set().union(*(after(option, seen) for option in options))
+            elif operation.name not in _ZERO_WIDTH:
+                characters = _characters(operation.name, value)
+                steps = {count + 1 for count in seen - {len(wanted)} if characters & wanted[count]}
+                seen = {0} | steps | seen & {len(wanted)}
+        return seen
+
+    return len(wanted) in after(terms, {0})
+
+
+@lru_cache(maxsize=512)
+def names_domains(pattern: str, flags: int, method: str) -> bool:
+    """Whether a host name that it matches lies in a domain that it spells out."""
+    terms = _parse(pattern, flags)[0]
+    if method != "fullmatch" and not _is_anchored(terms, -1, by_line=False):
+        return False
+    start = "!" if method == "search" and not _is_anchored(terms, 0, by_line=False) else ""
+    shapes = [(start + shape).replace("!", "*").rstrip("$") for shape in _shapes(terms)]
+    return bool(shapes) and all(re.fullmatch(_DOMAIN, shape) for shape in shapes)
+
+
+@lru_cache(maxsize=512)
+def keeps_start(pattern: str, flags: int) -> bool:
+    """Whether removing a match leaves the start of a string as it was."""
+    return _is_anchored(_parse(pattern, flags)[0], -1, by_line=False)
 
 
 @lru_cache(maxsize=512)
@@ -182,7 +240,7 @@ def _fixes_host(terms: Terms, ends: bool) -> bool:
     """Whether every match spells out a domain, and lets nothing but a path, query or port follow it."""
     shapes = _shapes(terms)
     closed = r"(?::[0-9*]*)?(?:[/?#$]|$)" if ends else r"(?::[0-9*]*)?[/?#$]"
-    return bool(shapes) and all(re.match(rf"\w+://(?:[\w*.-]*\.)?[\w-]+\.[a-zA-Z]+{closed}", it) for it in shapes)
+    return bool(shapes) and all(re.match(rf"\w+://{_DOMAIN}{closed}", it) for it in shapes)
 
 
 def _shapes(terms: Iterable[tuple[Any, Any]]) -> list[str]:

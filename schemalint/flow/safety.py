@@ -9,6 +9,9 @@ from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
 from schemalint.flow.taint import Taint
 from schemalint.model.sinks import SinkKind
 
+LITERAL = "<literal>"
+"""Ends the origin of a value that has been written as a literal, with its quotes."""
+
 _PICKS_HOST = re.compile(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
 _IS_SUBDOMAIN = re.compile(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
 _STATEMENT_START = {
@@ -33,7 +36,9 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
         case "sql" | "eval":
             quote = _open_quote(taint.before, "'\"`[" if kind == "sql" else "'\"")
             if quote:
-                return lacks(quote) or (kind == "sql" and bool(proved & marks.escaped(quote)))
+                return lacks(quote) or bool(proved & marks.escaped(quote))
+            if kind == "eval" and taint.origin[-1] == LITERAL:
+                return True
             return lacks("'\"`;( \n" if kind == "sql" else "(;\n=")
         case "shell":
             quote = _open_quote(taint.before, "'\"")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow.commands import Exposure, command_exposures, exposures, words_of
 from schemalint.flow.data import TAINTED, constant
 from schemalint.flow.events import Called, Run
+from schemalint.flow.files import Files
 from schemalint.flow.library import selected
 from schemalint.flow.repairs import repair_for
 from schemalint.flow.syntax import last_name
@@ -18,6 +19,7 @@ from schemalint.flow.taint import Step, Taint
 from schemalint.model.sinks import SinkFlow, SinkKind
 from schemalint.model.span import Label, Span
 from schemalint.model.tool import Tool
+from schemalint.python.values import Class
 
 _ARRIVALS: dict[SinkKind, str] = {
     "sql": "run as a query by",
@@ -44,21 +46,32 @@ class _Arrival:
 
 def find_sinks(root: Run, tool: Tool, models: Models) -> tuple[SinkFlow, ...]:
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
+    files: dict[Run, Files] = {}
     for run, event in root.walk() if root.reaches_sink else ():
         if type(event) is not Called or not run.reaches_sink:
             continue
-        for sink in _sinks(event, models):
-            for kind, taint, by_design in _exposures(event, sink, models):
-                arrival = arrivals.setdefault((event.site.node, kind), _Arrival(event, sink))
-                (arrival.whole if by_design else arrival.spliced).setdefault(taint.parameter, taint)
+        if run not in files:
+            files[run] = Files()
+        for sink, (kind, taint, by_design) in _harms(event, files[run], models):
+            arrival = arrivals.setdefault((event.site.node, kind), _Arrival(event, sink))
+            (arrival.whole if by_design else arrival.spliced).setdefault(taint.parameter, taint)
     return tuple(flow for (_, kind), arrival in arrivals.items() for flow in _flows(kind, arrival, tool))
 
 
-def _sinks(event: Called, models: Models) -> Iterator[Sink]:
-    """The first model of each kind that fits. A command is run either by a shell or without one."""
+def _harms(event: Called, files: Files, models: Models) -> list[tuple[Sink, Exposure]]:
     candidates = [sink for name in event.names for sink in models.sinks_for(name)]
-    if not candidates or all(data.level != TAINTED for data in event.inputs()):
-        return
+    is_given = bool(candidates) and any(data.level == TAINTED for data in event.inputs())
+    found = [
+        (sink, exposure)
+        for sink in (_fitting(event, candidates) if is_given or (candidates and files.are_chosen) else ())
+        for exposure in _exposures(event, sink, files, models)
+    ]
+    files.record(event, [taint for _, (kind, taint, _) in found if kind in ("path", "url")])
+    return found
+
+
+def _fitting(event: Called, candidates: list[Sink]) -> Iterator[Sink]:
+    """The first model of each kind that fits. A command is run either by a shell or without one."""
     seen: set[str] = set()
     for sink in candidates:
         kind = "shell" if sink.kind == "argv" else sink.kind
@@ -72,12 +85,27 @@ def _fits(event: Called, sink: Sink) -> bool:
         return False
     if any(_holds(condition, event) for condition in sink.unless):
         return False
+    if sink.parameters:
+        names = (name for data in selected(event, sink.arguments) for name in data.parameters)
+        if not any(_ends_in(name, sink.parameters) for name in names):
+            return False
+    if sink.imports and not _imports(event.site.module.text, sink.imports):
+        return False
     if sink.receivers:
-        variable = last_name(getattr(getattr(event.site.node, "func", None), "value", event.site.node)).lower()
+        variable = last_name(getattr(getattr(event.site.node, "func", None), "value", event.site.node))
         is_own_type = event.receiver is not None and (event.receiver.texts or event.receiver.taints)
-        return not is_own_type and any(f"_{variable}".endswith(f"_{word}") for word in sink.receivers)
+        return not is_own_type and _ends_in(variable, sink.receivers)
     texts = (text for data in selected(event, sink.arguments) for text in data.texts)
     return not sink.looks_like or any(re.search(sink.looks_like, text[:2000]) for text in texts)
+
+
+def _ends_in(name: str, words: Sequence[str]) -> bool:
+    return f"_{name}".lower().replace("/", "_").endswith(tuple(f"_{word}" for word in words))
+
+
+def _imports(source: str, packages: Sequence[str]) -> bool:
+    names = "|".join(map(re.escape, packages))
+    return bool(re.search(rf"(?m)^[ \t]*(?:from|import(?: [\w. ]+,)*) +(?:{names})\b", source))
 
 
 def _holds(condition: str, event: Called) -> bool:
@@ -87,19 +115,25 @@ def _holds(condition: str, event: Called) -> bool:
         return given is not None and given.when_true is not None
     inputs = event.inputs()
     names = [name for data in inputs for name in data.names]
+    bases = (ref.external_base for data in inputs for ref in data.refs if type(ref) is Class)
+    names += [base.name for base in bases if base]
     names += ["builtins.list()" for data in inputs[:1] if data.items is not None]
     return any(matches(condition, name) for name in names)
 
 
-def _exposures(event: Called, sink: Sink, models: Models) -> Iterator[Exposure]:
+def _exposures(event: Called, sink: Sink, files: Files, models: Models) -> Iterator[Exposure]:
     given = selected(event, sink.arguments)
     if sink.kind != "argv":
         for data in given:
             yield from exposures(sink.kind, data, event.guards)
+            if sink.kind == "deserialize":
+                yield from (("deserialize", taint, False) for taint in files.picked_by(data))
         return
-    words = [constant(sink.program)] if sink.program else []
+    # `sh.git(...)` names its program as the function.
+    words = [constant(sink.program.replace("*", event.method))] if sink.program else []
     words += [word for data in given for word in words_of(data)]
-    yield from command_exposures(words, models.programs, event.guards)
+    fed = event.arguments.keywords.get("input")
+    yield from command_exposures(words, fed, files, models.programs, event.guards)
 
 
 def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:

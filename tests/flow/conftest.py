@@ -1,5 +1,6 @@
 import re
 import textwrap
+from collections import Counter
 
 import pytest
 
@@ -71,7 +72,8 @@ def as_marked(sinks):
             )
             for it in findings
         ]
-        assert sorted(reported) == sorted(marked)
+        missed, unexpected = Counter(marked) - Counter(reported), Counter(reported) - Counter(marked)
+        assert not missed and not unexpected, f"missed: {list(missed)}\nunexpected: {list(unexpected)}"
         return findings
 
     return run

@@ -86,7 +86,7 @@ def standard_sinks():
     for sink in sinks:
         for name in (name for pattern in sink["calls"] for name in expand(pattern)):
             is_plain = "*" not in name and "(" not in name and name != "os.startfile"
-            if is_plain and name.partition(".")[0] in sys.stdlib_module_names:
+            if is_plain and name.partition(".")[0] in sys.stdlib_module_names and sink.get("arguments") != ["*"]:
                 yield pytest.param(name, sink.get("arguments", [0]), id=name)
 
 

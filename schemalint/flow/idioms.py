@@ -1,0 +1,135 @@
+"""Library calls that check or rebuild an argument in a way that a model cannot state. None leaves it to the models."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from schemalint.flow import conditions, marks, strings
+from schemalint.flow.containers import element, sequence
+from schemalint.flow.data import ARGUMENT_HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
+from schemalint.flow.events import Called
+from schemalint.flow.frame import Frame
+from schemalint.flow.merging import flattened, join_all, with_marks
+from schemalint.flow.safety import LITERAL
+from schemalint.flow.taint import FOLDER, NO_GUARDS, Taint
+
+Meaning = Callable[[Frame, Called], Data | None]
+
+_ONE_NAME = marks.SAFE_FOR["path"] | marks.without("/")
+
+
+def _first(event: Called) -> Data:
+    return event.arguments.get(0) or UNKNOWN_DATA
+
+
+def _with_argument(meaning: Meaning) -> Meaning:
+    def guarded(frame: Frame, event: Called) -> Data | None:
+        return meaning(frame, event) if any(data.level == TAINTED for data in event.inputs()) else None
+
+    return guarded
+
+
+def _string_method(frame: Frame, event: Called) -> Data:
+    """`str.strip(text)`, as in `map(str.strip, names)`."""
+    rest = event.arguments._replace(positional=event.arguments.positional[1:])
+    return frame.walker.call_method(frame, _first(event), event.method, rest, event.site.node)
+
+
+def _reduce(frame: Frame, event: Called) -> Data:
+    item = element(event.arguments.get(1) or UNKNOWN_DATA)
+    start = event.arguments.get(2) or item
+    return frame.walker.invoke(frame, _first(event), Arguments((start, item)), event.site.node)
+
+
+def _tuples(frame: Frame, event: Called) -> Data:
+    return sequence((), (sequence(map(element, event.arguments.positional)),))
+
+
+def _literal(frame: Frame, event: Called) -> Data:
+    """`repr` and `json.dumps` write a value so that code reads it as data."""
+
+    def written(taint: Taint) -> Taint:
+        return taint.altered(LITERAL)._replace(before="") if taint.is_free else taint
+
+    return Data((), (ARGUMENT_HOLE,), tuple(map(written, flattened(_first(event)).taints)))
+
+
+def _rendered(frame: Frame, event: Called) -> Data:
+    """A template puts its values somewhere inside its own text."""
+    return strings.concatenate([UNKNOWN_DATA, join_all(event.arguments.values())], event.site)
+
+
+def _composed(frame: Frame, event: Called) -> Data:
+    """psycopg quotes or refuses a bare value. One that has a text may have come through `sql.SQL`."""
+
+    def quoted(data: Data) -> Data:
+        return with_marks(data, marks.SAFE_FOR["sql"]) if data.is_opaque else data
+
+    given = event.arguments
+    keywords = {name: quoted(data) for name, data in given.keywords.items()}
+    values = Arguments(tuple(map(quoted, given.positional)), keywords, tuple(map(quoted, given.more)))
+    template = event.receiver or UNKNOWN_DATA
+    return strings.format_fields(template, values._replace(more_keywords=given.more_keywords), event.site)
+
+
+def _changed_url(frame: Frame, event: Called) -> Data | None:
+    host = event.arguments.get(0, "netloc", "host")
+    if host is None:
+        return None
+    others = [data for data in event.inputs() if data is not host]
+    url = strings.concatenate([constant("https://"), host, constant("/"), join_all(others)], event.site)
+    return url.but(refs=(Foreign(event.names[0].rpartition(".")[0]),))
+
+
+def _host_pattern(frame: Frame, event: Called) -> Data:
+    patterns = event.arguments.get(1, "pat") or UNKNOWN_DATA
+    is_domain = conditions.is_trusted(patterns) and not any("*" in text.removeprefix("*.") for text in patterns.texts)
+    return conditions.verdict(conditions.of_host(_first(event)) if is_domain else NO_GUARDS, NO_GUARDS, _first(event))
+
+
+def _split_path(frame: Frame, event: Called) -> Data:
+    """`os.path.split` and `splitext`, whose second halves hold no slash."""
+    path = flattened(_first(event))
+    head = strings.altered(path, FOLDER if event.method == "split" else "<root>")
+    return sequence([head, strings.altered(path, f"<{event.method}>", _ONE_NAME)])
+
+
+def _relative_path(frame: Frame, event: Called) -> Data:
+    """It starts with `..` exactly if the path lies outside the folder."""
+    path = flattened(_first(event))
+    return path.but(taints=tuple(it._replace(before="").marked(marks.RESOLVED | marks.RELATIVE) for it in path.taints))
+
+
+def _print(frame: Frame, event: Called) -> None:
+    buffer = event.arguments.keywords.get("file")
+    if buffer and buffer.items is not None:
+        line = strings.join_items(constant(" "), sequence(event.arguments.positional), event.site)
+        frame.walker.call_method(frame, buffer, "write", Arguments((line,)), event.site.node)
+
+
+def _picked(frame: Frame, event: Called) -> Data:
+    return element(_first(event))
+
+
+def _flattened_once(frame: Frame, event: Called) -> Data:
+    return sequence((), (element(element(_first(event))),))
+
+
+_URL_CHANGES = ("urllib.parse.urlparse()._replace", "urllib.parse.urlsplit()._replace", "httpx.URL().copy_with")
+_TEMPLATES = ("Template()", "Environment().from_string()", "Environment().get_template()")
+_MEANINGS: list[tuple[Meaning, list[str]]] = [
+    (_string_method, [f"builtins.str.{name}" for name in dir(str) if name != "maketrans" and name[0] != "_"]),
+    (_reduce, ["functools.reduce"]),
+    (_tuples, ["itertools.product", "itertools.zip_longest"]),
+    (_flattened_once, ["itertools.chain.from_iterable"]),
+    (_picked, ["random.choice", "secrets.choice"]),
+    (_literal, ["builtins.repr", "json.dumps"]),
+    (_rendered, [f"jinja2.{template}.render" for template in _TEMPLATES]),
+    (_composed, ["psycopg.sql.SQL().format", "psycopg2.sql.SQL().format"]),
+    (_changed_url, [*_URL_CHANGES, "yarl.URL().with_host"]),
+    (_host_pattern, ["fnmatch.fnmatch", "fnmatch.fnmatchcase"]),
+    (_split_path, ["os.path.split", "os.path.splitext"]),
+    (_relative_path, ["os.path.relpath"]),
+    (_print, ["builtins.print"]),
+]
+MEANINGS = {name: _with_argument(meaning) for meaning, names in _MEANINGS for name in names}
