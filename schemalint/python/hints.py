@@ -72,6 +72,22 @@ def union_members(value: Value) -> list[Value] | None:
     return members
 
 
+def is_written_with_bar(value: Value) -> bool:
+    """Whether a union is a `types.UnionType`: `|` gives a `typing.Union` if one side comes from `typing`."""
+    if not (isinstance(value, External) and value.parent and value.parent.name == "types.UnionType"):
+        return False
+    sides = [side for side in value.arguments if isinstance(side, External) and side.name.startswith("typing.")]
+    return all(side.name == "typing.Any" or is_written_with_bar(side) for side in sides)
+
+
+def literal_values(literal: External) -> list[Value]:
+    """The values of a `Literal`, flattened."""
+    values: list[Value] = []
+    for argument in literal.arguments:
+        values += argument.arguments if isinstance(argument, External) and argument.name == literal.name else [argument]
+    return values
+
+
 def classes(interpreter: Interpreter, value: Value, depth: int = 0) -> list[Value]:
     """The classes that a value of this type may have, without None and without type arguments."""
     bare, _ = unwrap(interpreter, value)

@@ -5,11 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
-from functools import cache
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
 from comparison import meaning
+
+import schemalint
 
 TESTS = Path(__file__).parents[1]
 CASES = [
@@ -17,10 +20,21 @@ CASES = [
     for path in sorted(TESTS.glob("fixtures/conformance/*/*/expected.json"))
 ]
 DRIFT = os.environ.get("SCHEMALINT_DRIFT")
+# These parts hold the `repr` or the private fields of pydantic's own objects.
+UNKNOWABLE = {
+    "llama-index-core/wide-sample": dict.fromkeys(("annotated_field", "constrained", "generic"), "description"),
+    "semantic-kernel/wide-sample": {"samples-constrained": "inputSchema/properties/link"},
+}
 
 
 def expected(case):
     return json.loads((case / "expected.json").read_text(encoding="utf-8"))
+
+
+def as_definition(tool):
+    definition = {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+    output = {} if tool.output_schema is None else {"outputSchema": tool.output_schema}
+    return {**definition, **output, "annotations": dict(tool.annotations)}
 
 
 def by_name(tools):
@@ -28,36 +42,40 @@ def by_name(tools):
     return {tool["name"]: meaning(tool) for tool in tools}
 
 
+def without(tools, parts):
+    for name, part in parts.items():
+        *path, last = part.split("/")
+        del reduce(getitem, path, tools[name])[last]
+    return tools
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_extracts_what_the_framework_sends(case, tmp_path):
     shutil.copytree(case, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("expected.json"))
     shutil.copy(case.parents[1] / "samples.py", tmp_path)
-    command = [sys.executable, "-m", "schemalint", "tools", "--format", "json"]
+    unknowable = UNKNOWABLE.get(f"{case.parent.name}/{case.name}", {})
 
-    tools = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)["tools"]
+    tools = schemalint.load_tools(tmp_path)
 
-    assert by_name(tools) == by_name(expected(case)["tools"])
-    assert [tool["unresolved"] for tool in tools if tool["unresolved"]] == []
-
-
-@cache
-def environment(requirement, folder):
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    subprocess.run([folder / "bin/pip", "install", "--quiet", requirement, "pydantic"], check=True)
-    return folder / "bin/python"
+    extracted = by_name([as_definition(tool) for tool in tools])
+    assert without(extracted, unknowable) == without(by_name(expected(case)["tools"]), unknowable)
+    assert {tool.name: " ".join(tool.unresolved) for tool in tools if tool.unresolved} == unknowable
 
 
-@pytest.mark.skipif(not DRIFT, reason="installs every framework; set SCHEMALINT_DRIFT=check, or =update to rewrite")
+@pytest.mark.timeout(900)
+@pytest.mark.skipif(not DRIFT, reason="installs every framework with uv; set SCHEMALINT_DRIFT=check or =update")
 @pytest.mark.parametrize("case", CASES)
-def test_newest_framework_still_sends_what_was_recorded(case, tmp_path_factory):
+def test_newest_framework_still_sends_what_was_recorded(case, tmp_path):
     recorded = expected(case)
     framework, major = recorded["framework"], recorded["version"].partition(".")[0]
     extras = "[openai]" if framework == "pydantic-ai-slim" else ""
-    python = environment(f"{framework}{extras}=={major}.*", tmp_path_factory.getbasetemp() / f"{framework}-{major}")
+    packages = ["--with", f"{framework}{extras}=={major}.*", "--with", "pydantic"]
+    python = ["uv", "run", "--isolated", "--no-project", "--upgrade", "--python", sys.executable, *packages, "python"]
 
-    command = [python, "-B", TESTS / "support/record_tools.py", framework, case]
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=tmp_path_factory.mktemp("run")).stdout
+    command = [*python, "-B", TESTS / "support/record_tools.py", framework, case]
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=tmp_path).stdout
 
-    if DRIFT == "update":
+    sent = by_name(json.loads(output)["tools"])
+    if DRIFT == "update" and sent != by_name(recorded["tools"]):
         (case / "expected.json").write_bytes(output)
-    assert by_name(json.loads(output)["tools"]) == by_name(recorded["tools"])
+    assert sent == by_name(recorded["tools"])

@@ -10,6 +10,7 @@ import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 
 
 def definition(name, description, schema):
@@ -66,6 +67,10 @@ async def langchain_core(entry):
     return [from_openai(convert_to_openai_tool(tool)["function"]) for tool in entry.TOOLS]
 
 
+async def langchain(entry):
+    return await langchain_core(SimpleNamespace(TOOLS=entry.node.tools_by_name.values()))
+
+
 async def openai_agents(entry):
     from agents.models.openai_responses import Converter
 
@@ -97,7 +102,8 @@ async def llama_index_core(entry):
 
 
 async def strands_agents(entry):
-    specs = (tool.tool_spec for tool in entry.TOOLS)
+    tools = entry.TOOLS if hasattr(entry, "TOOLS") else entry.agent.tool_registry.registry.values()
+    specs = (tool.tool_spec for tool in tools)
     return [definition(spec["name"], spec["description"], spec["inputSchema"]["json"]) for spec in specs]
 
 
@@ -144,6 +150,7 @@ async def agno(entry):
 def main(framework, folder):
     os.environ.update(OPENAI_API_KEY="unused", OTEL_SDK_DISABLED="true", CREWAI_DISABLE_TELEMETRY="true")
     os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "false"
+    os.environ.update(AWS_DEFAULT_REGION="us-east-1", AWS_EC2_METADATA_DISABLED="true")
     sys.path[:0] = [folder, str(Path(folder).parents[1])]
     entry = next(name for name in ("main", "server", "agent", "tools") if Path(folder, f"{name}.py").exists())
     tools = asyncio.run(globals()[framework.replace("-", "_")](importlib.import_module(entry)))

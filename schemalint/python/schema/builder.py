@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import ast
 import copy
-from collections.abc import Mapping
+import posixpath
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from schemalint.model.span import Place, Pointer
@@ -12,19 +12,20 @@ from schemalint.model.tool import NOTHING
 from schemalint.python.data import Places, place_of, to_data
 from schemalint.python.docstrings import dedent
 from schemalint.python.fields import Field, fields_of, is_field_call, record_kind
-from schemalint.python.hints import resolve, union_members, unwrap
+from schemalint.python.hints import literal_values, resolve, union_members, unwrap
 from schemalint.python.schema.config import alias_of, config_of, field_docstring
-from schemalint.python.schema.constraints import apply_options, options_in
+from schemalint.python.schema.constraints import apply_options, options_in, split_constraints
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.scalars import CONSTRAINED, CONTAINERS, JSON_TYPES, SCALARS
-from schemalint.python.values import UNKNOWN, Class, Const, External, Instance, Seq, Text, Value, key_of, text_of
+from schemalint.python.schema.plain import Schema, is_text, object_schema, place_of_field
+from schemalint.python.schema.scalars import CONTAINERS, JSON_TYPES, SCALARS
+from schemalint.python.values import UNKNOWN, Class, Const, External, Instance, Seq, Value, key_of, text_of
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
-Schema = dict[Any, Any]
 MAX_SUBSCHEMAS = 20_000
 MAX_POINTER_LENGTH = 120
+MAX_DEFAULT_DEPTH = 4
 
 
 class SchemaBuilder:
@@ -32,26 +33,30 @@ class SchemaBuilder:
         self.interpreter = interpreter
         self.dialect = dialect
         self.places: Places = {}
+        self.aliases: dict[str, str] = {}
+        """The parameter behind each name in the schema that is not its own."""
         self._definitions: dict[str, Schema] = {}
         self._names: dict[object, str] = {}
         self._open: list[object] = []
         self._type_arguments: dict[object, Value] = {}
         self._remaining = MAX_SUBSCHEMAS
+        self._is_recursive = False
 
     def of_parameters(self, parameters: list[Field], documented: Mapping[str, str] = NOTHING) -> Schema:
-        schema = self._object(parameters, (), documented)
-        if self.dialect.closed:
-            schema["additionalProperties"] = False
-        return self._with_definitions(schema)
+        schema = self._whole(lambda: self._object(parameters, (), documented))
+        return {**schema, "additionalProperties": False} if self.dialect.closed else schema
 
     def of_class(self, cls: Class) -> Schema:
-        self._open.append(_identity(cls))
-        return self._with_definitions(self._class(cls, ()))
+        return self._whole(lambda: self._class(cls, ()))
 
     def of_annotation(self, annotation: Value) -> Schema:
-        return self._with_definitions(self._type(annotation, ()))
+        return self._whole(lambda: self._type(annotation, ()))
 
-    def _with_definitions(self, schema: Schema) -> Schema:
+    def _whole(self, build: Callable[[], Schema]) -> Schema:
+        schema = build()
+        if self._is_recursive:
+            self.dialect, self.places = self.dialect._replace(inline=False), {}
+            schema = build()
         return {"$defs": self._definitions, **schema} if self._definitions else schema
 
     # Objects
@@ -60,49 +65,63 @@ class SchemaBuilder:
         properties: Schema = {}
         required = []
         for field in fields:
-            kind, metadata = unwrap(self.interpreter, field.annotation or External("typing.Any"))
+            kind, metadata = self._unwrap(field.annotation or External("typing.Any"))
             if any(isinstance(item, External) and item.api_name.startswith("pydantic.SkipJson") for item in metadata):
                 continue
-            options = self._options(field, metadata, documented.get(field.name))
-            name = alias_of(self.interpreter, field, options)
+            is_rebuilt = field.owner is None or (self.dialect.rebuilds_model and not at)
+            options = self._options(field, metadata, is_rebuilt)
+            if description := self._description(field, options.pop("description", None), metadata, documented):
+                options["description"] = description
+            name = field.name if field.owner and is_rebuilt else alias_of(self.interpreter, field, options)
             properties[name] = self._property(field, kind, options, (*at, "properties", name))
+            if field.owner is None and name != field.name:
+                self.aliases[name] = field.name
             default = options.get("default")
             has_default = "default_factory" in options or (default and key_of(default) is not ...)
             if not (has_default or field.optional):
                 required.append(name)
-        return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+        return object_schema(properties, required)
 
-    def _options(self, field: Field, metadata: list[Value], documented: str | None) -> dict[str, Value]:
-        is_parameter = field.owner is None
-        declared = [field.default] if field.default and is_field_call(field.default) else []
-        options = options_in(metadata + declared)
-        if is_parameter and not self.dialect.reads_field:
-            options = {"default_factory": UNKNOWN} if declared else {}
-        if field.default and not declared:
-            options["default"] = field.default
-        texts = [item for item in metadata if isinstance(item, Text) or text_of(item) is not None]
-        if texts and self.dialect.annotated_text and (is_parameter or not self.dialect.reads_field):
-            options.setdefault("description", texts[0])
-        if documented and (self.dialect.docstring_wins or "description" not in options):
-            options["description"] = Const(documented)
-        if is_parameter and self.dialect.undescribed:
-            options.setdefault("description", Const(self.dialect.undescribed.format(field.name)))
-        if text := field_docstring(self.interpreter, field):
-            options.setdefault("description", Const(dedent(text)))
-        return options
+    def _unwrap(self, annotation: Value) -> tuple[Value, list[Value]]:
+        return split_constraints(*unwrap(self.interpreter, annotation))
+
+    def _options(self, field: Field, metadata: list[Value], is_rebuilt: bool) -> dict[str, Value]:
+        options = _only(options_in(metadata), self.dialect.annotated_options if is_rebuilt else None)
+        if not field.default:
+            return options
+        if not is_field_call(field.default):
+            return {**options, "default": field.default}
+        if is_rebuilt and self.dialect.default_options == frozenset():
+            # The `Field` object itself is the default, and cannot be written as JSON.
+            return {**options, "default_factory": UNKNOWN}
+        return options | _only(options_in([field.default]), self.dialect.default_options if is_rebuilt else None)
+
+    def _description(
+        self, field: Field, declared: Value | None, metadata: list[Value], documented: Mapping[str, str]
+    ) -> Value | None:
+        dialect = self.dialect
+        if field.owner:
+            below = field_docstring(self.interpreter, field, dialect.attribute_docstrings)
+            return declared or (Const(dedent(below)) if below else None)
+        found = {
+            "field": declared,
+            "text": next(filter(is_text, metadata), None) if dialect.annotated_text else None,
+            "docstring": Const(documented[field.name]) if documented.get(field.name) else None,
+        }
+        fallback = Const(dialect.undescribed.format(field.name)) if dialect.undescribed else None
+        return next(filter(None, map(found.get, dialect.precedence)), fallback)
 
     def _property(self, field: Field, kind: Value, options: dict[str, Value], at: Pointer) -> Schema:
-        module, node = field.site
-        is_parameter = isinstance(node, ast.arg)
-        span = module.name_span(node) if isinstance(node, ast.arg) else module.span(node)
-        self.places[at] = Place("parameter" if is_parameter else "field", span)
+        self.places[at] = place_of_field(field)
         untyped = field.annotation is None and self.dialect.untyped
         schema: Schema = {"type": untyped} if untyped else self._type(kind, at)
+        if not self.dialect.keeps_siblings and isinstance(kind, Class) and (kind.members or record_kind(kind)):
+            return schema
         if self.dialect.titles and not any("$ref" in part for part in (schema, *schema.get("anyOf", ())[:1])):
             schema.setdefault("title", str(at[-1]).title().replace("_", " ").strip())
         self._apply(schema, options, at)
         default = options.get("default")
-        if default and key_of(default) is not ... and self.dialect.defaults:
+        if default and key_of(default) is not ...:
             schema["default"] = self._default(default)
         return schema
 
@@ -112,10 +131,10 @@ class SchemaBuilder:
         if isinstance(description, Const) and description.site:
             self.places[(*at, "description")] = place_of(description.site)
 
-    def _default(self, value: Value) -> Any:
-        if isinstance(value, Instance) and not value.is_member and record_kind(value.cls):
-            return {name: to_data(item) for name, item in value.attributes.items()}
-        return to_data(value)
+    def _default(self, value: Value, depth: int = 0) -> Any:
+        if isinstance(value, Instance) and depth < MAX_DEFAULT_DEPTH and not value.is_member and record_kind(value.cls):
+            return {name: self._default(item, depth + 1) for name, item in value.attributes.items()}
+        return _library_default(value) if isinstance(value, External) else to_data(value)
 
     def _class(self, cls: Class, at: Pointer) -> Schema:
         self.interpreter.touched.add(cls.scope.module.path)
@@ -126,9 +145,15 @@ class SchemaBuilder:
         self._type_arguments = outer
         if self.dialect.titles:
             schema["title"] = cls.node.name
-        if text := text_of(self.interpreter.attribute(cls, "__doc__")):
-            schema["description"] = dedent(text)
+        if text := self._docstring(cls):
+            schema.setdefault("description", text)
         return schema
+
+    def _docstring(self, kind: Class | External) -> str | None:
+        if not isinstance(kind, Class) or (record_kind(kind) == "dataclass" and not self.dialect.dataclass_docstrings):
+            return None
+        text = text_of(self.interpreter.attribute(kind, "__doc__"))
+        return text and dedent(text)
 
     def _record(self, cls: Class, at: Pointer) -> Schema:
         fields = fields_of(self.interpreter, cls)
@@ -136,9 +161,12 @@ class SchemaBuilder:
             given = [base.arguments[0] for base in cls.bases if isinstance(base, External) and base.arguments]
             return self._type((given or [field.annotation or UNKNOWN for field in fields] or [UNKNOWN])[0], at)
         if record_kind(cls) == "named-tuple":
-            return self._tuple([field.annotation or UNKNOWN for field in fields], at)
+            schema = self._tuple([field.annotation or UNKNOWN for field in fields], at)
+            for item, field in zip(schema["prefixItems"], fields, strict=True):
+                item.update({"default": self._default(field.default)} if field.default else {})
+            return {**schema, "minItems": sum(field.default is None for field in fields)}
         schema = self._object(fields, at)
-        config = config_of(self.interpreter, cls)
+        config = {} if self.dialect.rebuilds_model and not at else config_of(self.interpreter, cls)
         if (extra := text_of(config.get("extra"))) in ("forbid", "allow"):
             schema["additionalProperties"] = extra == "allow"
         apply_options(schema, {name: config[name] for name in ("json_schema_extra",) if name in config})
@@ -152,9 +180,9 @@ class SchemaBuilder:
         self._remaining -= 1
         if self._remaining < 0 or len(at) > MAX_POINTER_LENGTH:
             return {...: ...}
-        kind, metadata = unwrap(self.interpreter, annotation)
+        kind, metadata = self._unwrap(annotation)
         schema = self._bare_type(kind, at)
-        if metadata and self.dialect.reads_field:
+        if metadata:
             self._apply(schema, options_in(metadata), at)
         return schema
 
@@ -174,13 +202,13 @@ class SchemaBuilder:
         if name in SCALARS:
             return copy.deepcopy(SCALARS[name]) if "anyOf" in SCALARS[name] else dict(SCALARS[name])
         if name == "typing.Literal[]":
-            return self._literal(kind.arguments)
+            return _literal(literal_values(kind))
+        if name in ("collections.Counter[]", "typing.Counter[]"):
+            return self._container("object", [*kind.arguments, External("builtins.int")], at)
+        if name == "builtins.tuple[]" and not kind.arguments:
+            return {"type": "array", "minItems": 0, "maxItems": 0}
         if container := CONTAINERS.get(name.removesuffix("[]")):
             return self._container(container, kind.arguments, at)
-        if name in CONSTRAINED:
-            schema = self._bare_type(External(CONSTRAINED[name], arguments=kind.arguments), at)
-            apply_options(schema, kind.keywords)
-            return schema
         if name == "typing.TypeVar()":
             given = self._type_arguments.get(text_of(kind.arguments[0]) if kind.arguments else None)
             is_free = given is None or (isinstance(given, External) and given.name == kind.name)
@@ -190,7 +218,10 @@ class SchemaBuilder:
     def _named(self, kind: Class | External, at: Pointer) -> Schema:
         """A class or a `type` alias, which may be defined once and referred to."""
         identity = _identity(kind)
-        if self.dialect.inline and identity not in self._open:
+        if self.dialect.inline and identity in self._open:
+            self._is_recursive = self.dialect.recursion is None
+            return self.dialect.recursion(_name_of(kind), self._docstring(kind)) if self.dialect.recursion else {}
+        if self.dialect.inline:
             self._open.append(identity)
             schema = self._definition(kind, at)
             self._open.pop()
@@ -216,7 +247,7 @@ class SchemaBuilder:
 
     def _union(self, members: list[Value], at: Pointer) -> Schema:
         present = [member for member in members if key_of(member) is not None and not _is_skipped(member)]
-        has_null = self.dialect.null and any(key_of(member) is None for member in members)
+        has_null = any(key_of(member) is None for member in members)
         if len(present) == 1 and not has_null:
             return self._type(present[0], at)
         branches: list[Schema] = []
@@ -230,22 +261,11 @@ class SchemaBuilder:
         schema = {"anyOf": branches} if len(branches) > 1 else branches[0] if branches else {"type": "null"}
         return {**schema, ...: ...} if any(... in branch for branch in branches) else schema
 
-    def _literal(self, arguments: list[Value]) -> Schema:
-        if self.dialect.literal != "enum":
-            return {"type": self.dialect.literal}
-        values: list[Value] = []
-        for argument in arguments:
-            is_nested = isinstance(argument, External) and argument.name == "typing.Literal[]"
-            values += argument.arguments if is_nested and isinstance(argument, External) else [argument]
-        schema = _enumeration(values)
-        if len(values) == 1 and schema["enum"] != [...]:
-            schema["const"] = schema.pop("enum")[0]
-        return schema
-
     def _container(self, container: str, arguments: list[Value], at: Pointer) -> Schema:
         if container == "object":
             values = self._type(arguments[-1], (*at, "additionalProperties")) if arguments else {}
-            return {"type": "object", "additionalProperties": values or True}
+            keys = self._type(arguments[0], (*at, "propertyNames")) if arguments else {}
+            return _mapping(keys, values)
         if container == "tuple" and arguments and key_of(arguments[-1]) is not ...:
             return self._tuple(arguments, at)
         schema: Schema = {"type": "array", "items": self._type(arguments[0], (*at, "items")) if arguments else {}}
@@ -254,6 +274,38 @@ class SchemaBuilder:
     def _tuple(self, members: list[Value], at: Pointer) -> Schema:
         items = [self._type(member, (*at, "prefixItems", index)) for index, member in enumerate(members)]
         return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+
+
+def _only(options: dict[str, Value], kept: frozenset[str] | None) -> dict[str, Value]:
+    return options if kept is None else {name: value for name, value in options.items() if name in kept}
+
+
+def _mapping(keys: Schema, values: Schema) -> Schema:
+    names = {key: value for key, value in keys.items() if key != "type"}
+    pattern = names.pop("pattern", None)
+    schema: Schema = {"patternProperties": {pattern: values}} if pattern else {"additionalProperties": values or True}
+    if names and (keys.get("type") == "string" or "$ref" in keys):
+        schema["propertyNames"] = names
+    return {"type": "object", **schema}
+
+
+def _library_default(value: External) -> Any:
+    """A path, decimal or date that is made from constants, as pydantic writes it."""
+    match value.api_name, [key_of(argument) for argument in value.arguments]:
+        case "pathlib.Path()", [str(text)]:
+            return text if ".." in text else posixpath.normpath(text)
+        case "decimal.Decimal()", [str(text)]:
+            return text
+        case "datetime.date()", [int(year), int(month), int(day)]:
+            return f"{year:04}-{month:02}-{day:02}"
+    return ...
+
+
+def _literal(values: list[Value]) -> Schema:
+    schema = _enumeration(values)
+    if len(values) == 1 and schema["enum"] != [...]:
+        schema["const"] = schema.pop("enum")[0]
+    return schema
 
 
 def _enumeration(members: list[Value]) -> Schema:

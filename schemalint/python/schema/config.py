@@ -6,9 +6,9 @@ import ast
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from schemalint.python.fields import Field
+from schemalint.python.fields import Field, record_kind
 from schemalint.python.operators import truth
-from schemalint.python.values import UNKNOWN, Call, Class, Const, Dict, External, Value, text_of
+from schemalint.python.values import Call, Class, Const, Dict, External, Value, text_of
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -43,13 +43,16 @@ def alias_of(interpreter: Interpreter, field: Field, options: dict[str, Value]) 
     return text_of(alias) or field.name
 
 
-def field_docstring(interpreter: Interpreter, field: Field) -> str | None:
-    """The string below a field, in a model that is configured to use it."""
-    if not field.owner or "use_attribute_docstrings" not in (config := config_of(interpreter, field.owner)):
+def field_docstring(interpreter: Interpreter, field: Field, outside_models: bool) -> str | None:
+    """The string below a field, in a class that is configured to use it."""
+    if not field.owner:
+        return None
+    setting = config_of(interpreter, field.owner).get("use_attribute_docstrings")
+    if not (truth(setting) if setting else outside_models and record_kind(field.owner) != "model"):
         return None
     body = field.owner.node.body
     for statement, following in pairwise(body):
         match statement, following:
             case ast.AnnAssign(target), ast.Expr(ast.Constant(str(text))) if target is field.site.node:
-                return text if truth(config.get("use_attribute_docstrings", UNKNOWN)) else None
+                return text
     return None

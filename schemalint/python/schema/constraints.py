@@ -6,7 +6,8 @@ from typing import Any
 
 from schemalint.python.data import to_data
 from schemalint.python.fields import is_field_call
-from schemalint.python.values import UNKNOWN, Const, External, Value
+from schemalint.python.schema.scalars import CONSTRAINED, SIGNED
+from schemalint.python.values import UNKNOWN, Const, Dict, External, Value
 
 _BOUNDS = {
     "gt": "exclusiveMinimum",
@@ -39,6 +40,28 @@ _FIELD_OPTIONS = frozenset(
 )
 
 
+CONSTRAINTS = frozenset((*_BOUNDS, *_LENGTHS, "whole_schema"))
+"""The options that pydantic keeps with the type, and not with the field."""
+
+
+def split_constraints(kind: Value, metadata: list[Value]) -> tuple[Value, list[Value]]:
+    """`PositiveInt` and `constr(...)` as the `Annotated` types that they are."""
+    if not isinstance(kind, External):
+        return kind, metadata
+    keywords: dict[str, Value]
+    if kind.api_name in SIGNED:
+        name, bound = SIGNED[kind.api_name]
+        keywords = {bound: Const(0)}
+    elif kind.api_name in CONSTRAINED:
+        name, keywords = CONSTRAINED[kind.api_name], kind.keywords
+    else:
+        return kind, metadata
+    return External(name, arguments=kind.arguments), [
+        External("annotated_types.Interval()", None, [], keywords),
+        *metadata,
+    ]
+
+
 def options_in(metadata: list[Value]) -> dict[str, Value]:
     """The keywords of all `Field` calls and constraint markers, later ones winning."""
     found: dict[str, Value] = {}
@@ -60,6 +83,8 @@ def options_in(metadata: list[Value]) -> dict[str, Value]:
 
 def _of_field(call: External, keeps_extras: bool) -> dict[str, Value]:
     given = dict(zip(("default",), call.arguments, strict=False)) | call.keywords
+    if isinstance(metadata := given.get("metadata"), Dict) and not keeps_extras:
+        given |= {str(name): value for name, (_, value) in metadata.entries.items()}
     # pydantic copies keywords that it does not know, such as `enum=`, into the schema.
     return {
         name if name in _FIELD_OPTIONS else f"extra:{name}": value
@@ -80,7 +105,8 @@ def apply_options(schema: dict[Any, Any], options: dict[str, Value]) -> None:
     constrained = branches[0] if len(branches) == 1 else schema
     for name, value in options.items():
         if name in _BOUNDS:
-            constrained[_BOUNDS[name]] = to_data(value)
+            # On a union of several types, pydantic writes a bound under its Python name.
+            constrained[name if len(branches) > 1 else _BOUNDS[name]] = to_data(value)
         elif name in _LENGTHS:
             constrained[_LENGTHS[name] + _MEASURES.get(str(constrained.get("type")), "Length")] = to_data(value)
         elif name in ("description", "title", "examples"):

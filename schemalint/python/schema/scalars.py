@@ -44,16 +44,23 @@ SCALARS: dict[str, dict[str, Any]] = {
     "pydantic.IPvAnyAddress": _string("ipvanyaddress"),
     "pydantic.AwareDatetime": _string("date-time"),
     "pydantic.NaiveDatetime": _string("date-time"),
+    "pydantic.PastDate": _string("date"),
+    "pydantic.FutureDate": _string("date"),
+    "pydantic.PastDatetime": _string("date-time"),
+    "pydantic.FutureDatetime": _string("date-time"),
+    "pydantic.FiniteFloat": {"type": "number"},
     "pydantic.JsonValue": {},
     "pydantic.StrictStr": {"type": "string"},
     "pydantic.StrictInt": {"type": "integer"},
     "pydantic.StrictFloat": {"type": "number"},
     "pydantic.StrictBool": {"type": "boolean"},
-    "pydantic.PositiveInt": {"type": "integer", "exclusiveMinimum": 0},
-    "pydantic.NonNegativeInt": {"type": "integer", "minimum": 0},
-    "pydantic.PositiveFloat": {"type": "number", "exclusiveMinimum": 0},
-    "pydantic.NonNegativeFloat": {"type": "number", "minimum": 0},
 }
+SIGNED = {
+    f"pydantic.{sign}{kind.title()}": (f"builtins.{kind}", bound)
+    for sign, bound in (("Positive", "gt"), ("NonNegative", "ge"), ("Negative", "lt"), ("NonPositive", "le"))
+    for kind in ("int", "float")
+}
+"""Numbers with a bound at zero."""
 CONSTRAINED = {
     "pydantic.constr()": "builtins.str",
     "pydantic.conint()": "builtins.int",

@@ -1,12 +1,13 @@
-"""One file a framework. Each has `install(registry)`, which says what calls to the framework mean."""
+"""One file a framework, whose `install(registry)` says what calls to the framework mean."""
 
 MODULES: dict[str, tuple[str, ...]] = {
     "mcp": ("mcp", "mcp_lowlevel"),
     "mcp_types": ("mcp_lowlevel",),
     "fastmcp": ("fastmcp",),
-    "langchain": ("langchain",),
-    "langchain_core": ("langchain",),
-    "langgraph": ("langchain",),
+    **dict.fromkeys(("langchain", "langchain_core", "langchain_classic", "langgraph", "deepagents"), ("langchain",)),
+    **{
+        f"langchain_{name}": ("langchain",) for name in ("openai", "anthropic", "google_genai", "aws", "ollama", "groq")
+    },
     "agents": ("openai_agents",),
     "openai": ("provider_sdks",),
     "pydantic_ai": ("pydantic_ai",),

@@ -16,6 +16,7 @@ from schemalint.readers.python.definition import Definition, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
+    as_written,
 )
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
@@ -23,9 +24,18 @@ from schemalint.readers.python.registry import Registry
 _STYLE = Style(
     "autogen",
     Profile(validates="schema", has_error_flag=True, parameter_text="annotated"),
-    Dialect(inline=True, closed=True, annotated_text=True, undescribed="{}"),
+    Dialect(
+        inline=True,
+        keeps_siblings=False,
+        closed=True,
+        annotated_text=True,
+        annotated_options=frozenset(),
+        default_options=frozenset(),
+        undescribed="{}",
+    ),
     no_docstring="",
     injected=frozenset(("cancellation_token",)),
+    variadic=as_written,
 )
 
 

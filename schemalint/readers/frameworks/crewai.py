@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from schemalint.model.profile import Profile
-from schemalint.python.schema.strict import make_strict
+from schemalint.python.schema.dialect import Dialect
+from schemalint.python.schema.strict import properties_of, subschemas
 from schemalint.python.values import (
     Call,
     Value,
@@ -20,7 +21,17 @@ from schemalint.readers.python.functions import (
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
 
-_STYLE = Style("crewai", Profile(validates="schema", exceptions="text", parameter_text="field"))
+_STYLE = Style(
+    "crewai",
+    Profile(validates="schema", exceptions="text", parameter_text="field"),
+    Dialect(
+        inline=True,
+        recursion=lambda name, docstring: {"type": "object", **({"description": docstring} if docstring else {})},
+        keeps_siblings=False,
+        dataclass_docstrings=False,
+    ),
+)
+_KEPT_FORMATS = ("date-time", "date", "time", "duration")
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -29,7 +40,7 @@ def install(registry: Registry) -> None:
     registry.teach_class(
         "crewai.BaseTool crewai_tools.BaseTool", lambda registry, call: ToolBase(registry, call, _subclass)
     )
-    registry.teach("crewai.Agent", _agent)
+    registry.teach("crewai.Agent crewai.Task", _agent)
 
 
 def _tool(registry: Registry, call: Call) -> Value:
@@ -49,7 +60,14 @@ def _subclass(subclassed: Subclassed) -> Definition | None:
 def _as_sent(tool: Definition) -> Definition:
     if tool.name:
         tool.name = re.sub(r"[^a-z0-9…]+", "_", _WORD_BOUNDARY.sub("_", tool.name).lower()).strip("_")[:64]
-    make_strict(tool.schema, keeps_null_defaults=True)
+    for schema in subschemas(tool.schema):
+        if "properties" in schema or "additionalProperties" in schema:
+            properties = properties_of(schema)
+            schema.update(properties=properties, required=list(properties), additionalProperties=False)
+        if schema.get("format") not in _KEPT_FORMATS:
+            schema.pop("format", None)
+        if branches := schema.pop("oneOf", None) or schema.get("anyOf"):
+            schema["anyOf"] = [branch or {"type": "object"} for branch in branches] if branches is not ... else ...
     return tool
 
 

@@ -2,39 +2,100 @@
 
 from __future__ import annotations
 
+import re
+from itertools import takewhile
+
 from schemalint.model.profile import Profile
+from schemalint.python.docstring_sections import Section, parameters_in, sections_of
 from schemalint.python.docstrings import Docstring
 from schemalint.python.operators import iterate
+from schemalint.python.plain import dict_of
 from schemalint.python.schema.dialect import Dialect
+from schemalint.python.schema.strict import properties_of, subschemas
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import (
-    NONE,
     UNKNOWN,
     Call,
     External,
     Function,
+    Instance,
+    Modelled,
+    Native,
     Partial,
     Site,
     Value,
-    key_of,
     text_of,
 )
+from schemalint.readers.frameworks.fastmcp_transforms import configuring, rewrite_for, transformed
+from schemalint.readers.frameworks.mcp_results import fastmcp_result
+from schemalint.readers.frameworks.rewriting import Rewriting, prefixing, renaming
 from schemalint.readers.python.definition import Definition, given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_griffe,
+    attach,
     decorator,
     dedented,
+    marked_methods,
+    written_tool,
 )
 from schemalint.readers.python.group import Group, prefix_from
 from schemalint.readers.python.registry import Registry
-from schemalint.readers.python.results import result_schema
 
+_INJECTING_PACKAGES = ("fastmcp", "fastmcp_tasks", "docket", "uncalled_for")
 _INJECTED = (
-    *("Context", "Depends", "Progress", "TokenClaim", "CurrentContext", "CurrentFastMCP", "CurrentRequest"),
+    *(
+        "Context",
+        "Depends",
+        "Dependency",
+        "Shared",
+        "CallArgument",
+        "Progress",
+        "TokenClaim",
+        "CurrentContext",
+        "CurrentFastMCP",
+        "CurrentRequest",
+    ),
     *("CurrentHeaders", "CurrentAccessToken", "CurrentDocket", "CurrentWorker"),
 )
+_DOCSTRING_STYLES = ("google", "numpy", "sphinx")
+_CLOSING_ADMONITIONS = frozenset(
+    (
+        *("attention", "caution", "danger", "error", "example", "hint", "important", "note", "notes", "raise"),
+        *("references", "return", "see also", "see-also", "tip", "todo", "warning", "warnings", "yield"),
+    )
+)
+
+
+def _is_prose(section: Section) -> bool:
+    is_free_form = section.kind == "admonition" and section.title.lower() not in _CLOSING_ADMONITIONS
+    return section.kind == "text" or is_free_form
+
+
+def _as_prose(section: Section) -> str:
+    if section.kind == "text":
+        return section.text
+    indented = (f"    {line}" if line else "" for line in section.text.strip().split("\n"))
+    return "\n".join([f"{section.remark or section.title}:", *indented])
+
+
+def _leading_prose(text: str) -> Docstring:
+    for style in _DOCSTRING_STYLES:
+        sections = sections_of(text, style)
+        if not all(map(_is_prose, sections)):
+            summary = "\n\n".join(map(_as_prose, takewhile(_is_prose, sections))).strip()
+            return Docstring(summary, parameters_in(sections, "parameters", "other parameters"), {})
+    return dedented(text)
+
+
+def _first_prose_if_it_has_arguments(text: str) -> Docstring:
+    for style in _DOCSTRING_STYLES:
+        sections = sections_of(text, style)
+        if parameters := parameters_in(sections, "parameters"):
+            return Docstring(next((each.text.strip() for each in sections if each.kind == "text"), ""), parameters, {})
+    return dedented(text)
+
+
 _STYLE = Style(
     "fastmcp",
     Profile(
@@ -47,16 +108,22 @@ _STYLE = Style(
         approval="annotations=ToolAnnotations(destructiveHint=True)",
     ),
     Dialect(titles=False, inline=True, closed=True, annotated_text=True),
-    as_griffe,
-    injected=frozenset(f"fastmcp.{name}" for name in _INJECTED),
+    _leading_prose,
+    injected=frozenset(f"{package}.{name}" for package in _INJECTING_PACKAGES for name in _INJECTED),
 )
 _MARK = "__fastmcp__"
+_MIXIN_MARK = "_mcp_tool_registration"
+_ENABLING = re.compile(r"\.enable(?:_components)?\(")
 
 
 def install(registry: Registry) -> None:
     registry.teach("fastmcp.FastMCP", Server)
     registry.teach("fastmcp.LocalProvider", Server)
     registry.teach("fastmcp.Tool.from_function fastmcp.FunctionTool.from_function", _from_function)
+    registry.teach("fastmcp.Tool.from_tool fastmcp.TransformedTool.from_tool", _from_tool)
+    registry.teach("fastmcp.FunctionTool", _written)
+    registry.teach("fastmcp.mcp_tool", _mark_method)
+    registry.teach("fastmcp.MCPMixin", lambda registry, call: Mixin(registry))
     registry.teach("fastmcp.tool", lambda registry, call: decorator(call, lambda *given: _mark(registry, *given)))
 
 
@@ -64,36 +131,109 @@ def _style(registry: Registry) -> Style:
     pin = registry.pin("fastmcp")
     style = _STYLE
     if not pin.reaches(4, 1):
-        style = style._replace(read_docstring=_parsed_if_it_has_arguments)
+        style = style._replace(read_docstring=_first_prose_if_it_has_arguments)
     if not pin.reaches(3, 2, 4):
         style = style._replace(read_docstring=dedented, profile=style.profile._replace(parameter_text="field"))
     if not pin.reaches(3):
-        style = style._replace(dialect=style.dialect._replace(inline=False, closed=False))
+        style = style._replace(dialect=style.dialect._replace(inline=False))
+    if not pin.reaches(2, 10):
+        style = style._replace(profile=style.profile._replace(has_output_schema=False))
     return style
-
-
-def _parsed_if_it_has_arguments(text: str) -> Docstring:
-    parsed = as_griffe(text)
-    return parsed if parsed.parameters else dedented(text)
 
 
 def _define(registry: Registry, function: Value, call: Call) -> FunctionTool:
     tool = FunctionTool(registry, _style(registry), call.site, function)
     tool.hide({text_of(name) for name in iterate(call.keywords.get("exclude_args", UNKNOWN))[0]})
-    for schema in tool.schema.get("properties", {}).values():
-        if schema.get("default", ...) is None and schema.get("type") not in (None, "null"):
-            del schema["default"]
+    if registry.pin("fastmcp").reaches(4):
+        _drop_null_defaults(tool)
+    if not registry.pin("fastmcp").reaches(3):
+        _open_objects(tool)
     tool.override(call.argument(0, "name", "name_or_fn"), call.keywords.get("description"))
     tool.set_annotations(call.keywords.get("annotations"))
+    tool.tags = _texts(call.keywords.get("tags"))
     if "output_schema" in call.keywords:
         tool.set_output_schema(call.keywords["output_schema"])
-    elif tool.signature and key_of(tool.signature.returns or NONE) is not None:
-        tool.output_schema = result_schema(tool, bare_containers=True)
+    elif tool.profile.has_output_schema:
+        tool.output_schema = fastmcp_result(tool)
     return tool
 
 
 def _from_function(registry: Registry, call: Call) -> Value:
     return _define(registry, call.argument(0, "fn") or UNKNOWN, call._replace(arguments=call.arguments[1:]))
+
+
+def _drop_null_defaults(tool: Definition) -> None:
+    for schema in properties_of(tool.schema).values():
+        if schema.get("default", ...) is None and schema.get("type") not in (None, "null"):
+            del schema["default"]
+
+
+def _open_objects(tool: Definition) -> None:
+    for schema in subschemas(tool.schema):
+        if schema.get("additionalProperties") is False:
+            del schema["additionalProperties"]
+
+
+def _texts(values: Value | None) -> set[str | None]:
+    return {text_of(value) for value in iterate(values or UNKNOWN)[0]} - {None}
+
+
+def _written(registry: Registry, call: Call) -> Value:
+    tool = written_tool(registry, _style(registry), call, call.keywords.get("name"), call.keywords.get("description"))
+    tool.set_schema(call.keywords.get("parameters"))
+    tool.set_output_schema(call.keywords.get("output_schema"))
+    tool.set_annotations(call.keywords.get("annotations"))
+    attach(tool, call.keywords.get("fn"), "keywords")
+    # The function's annotations are enforced, and not this schema.
+    tool.profile = tool.profile._replace(validates="nothing")
+    return tool
+
+
+def _from_tool(registry: Registry, call: Call) -> Value:
+    parent = call.argument(0, "tool") or UNKNOWN
+    if isinstance(parent, Function | Partial):
+        parent = parent.attributes.get(_MARK) or _define(registry, parent, Call([], {}, call.site))
+    if not isinstance(parent, Definition):
+        return UNKNOWN
+    # The original is only a tool in its own right if a server holds it.
+    parent.is_grouped = True
+    derived = parent.twin()
+    derived.is_grouped = False
+    registry.definitions.append(derived)
+    return transformed(derived, dict(zip(("tool", "name"), call.arguments, strict=False)) | call.keywords)
+
+
+def _mark_method(registry: Registry, call: Call) -> Value:
+    def apply(function: Value, call: Call) -> Value:
+        if isinstance(function, Function):
+            function.attributes[_MIXIN_MARK] = Native(lambda bound: _define(registry, bound.arguments[0], call))
+        return function
+
+    return decorator(call, apply)
+
+
+class Mixin(Modelled):
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self.instance: Instance | None = None
+
+    def adopt(self, instance: Instance) -> None:
+        self.instance = instance
+
+    def attribute(self, name: str) -> Value:
+        return Native(self._register) if name in ("register_tools", "register_all") else UNKNOWN
+
+    def _register(self, call: Call) -> Value:
+        server = call.argument(0, "mcp_server")
+        separator = text_of(call.argument(2, "separator", "tool_separator")) or "_"
+        prefix = prefix_from(call.argument(1, "prefix"), separator)
+        for method, define in marked_methods(self.instance, _MIXIN_MARK) if self.instance else ():
+            tool = self.registry.interpreter.call(define, Call([method], {}, call.site))
+            if isinstance(tool, Definition):
+                prefixing(prefix)(tool)
+                if isinstance(server, Group):
+                    server.add(tool)
+        return UNKNOWN
 
 
 def _mark(registry: Registry, function: Value, call: Call) -> Value:
@@ -103,12 +243,15 @@ def _mark(registry: Registry, function: Value, call: Call) -> Value:
     return function
 
 
-class Server(Group):
+class Server(Rewriting):
     def __init__(self, registry: Registry, call: Call) -> None:
         super().__init__(registry, call, call.argument(0))
         self.add_each(call.keywords.get("tools"), call.site)
         for provider in iterate(call.keywords.get("providers", UNKNOWN))[0]:
             self.mount(provider, "")
+        self.rewrites += map(rewrite_for, iterate(call.keywords.get("transforms", UNKNOWN))[0])
+        if configurations := given(call.keywords.get("tool_transformations")):
+            self.rewrites.append(configuring(configurations))
 
     def add(self, definition: Definition) -> Definition:
         if is_on(given(self.options.get("mask_error_details"))):
@@ -127,6 +270,8 @@ class Server(Group):
 
     def _register(self, function: Value, call: Call) -> Value:
         tool = self.add(_define(self.registry, function, call))
+        if isinstance(function, Function | Partial):
+            function.attributes[_MARK] = tool
         return function if self.registry.pin("fastmcp").reaches(3) else tool
 
     def do_add_tool(self, call: Call) -> Value:
@@ -144,6 +289,38 @@ class Server(Group):
         # Early versions took the prefix first.
         if text_of(server) is not None:
             server, prefix = call.argument(1, "server"), server
+        if names := given(call.argument(2, "tool_names")):
+            server = self._renamed(server, names, call.site)
         self.mount(server, prefix_from(prefix))
 
+    def _renamed(self, server: Value | None, names: Value, site: Site) -> Group:
+        view = Rewriting(self.registry, Call([], {}, site))
+        view.mount(server, "")
+        view.rewrites.append(renaming(names))
+        return view
+
     do_import_server = do_add_provider = do_mount
+
+    def do_add_transform(self, call: Call) -> None:
+        self.rewrites.append(rewrite_for(call.argument(0, "transform") or UNKNOWN))
+
+    def do_add_tool_transformation(self, call: Call) -> None:
+        name, config = text_of(call.argument(0, "tool_name")), call.argument(1, "transformation") or UNKNOWN
+        self.rewrites.append(configuring(dict_of({name: config}) if name else UNKNOWN))
+
+    def do_disable(self, call: Call) -> Value:
+        """A tool stays if it is only disabled under some condition, or if any code may enable it again."""
+        names, tags = _texts(call.keywords.get("names")), _texts(call.keywords.get("tags"))
+        interpreter = self.registry.interpreter
+
+        def rewrite(tool: Definition) -> Definition | None:
+            matches = (not names or tool.name in names) and (not tags or tool.tags & tags)
+            stays = not matches or any(_ENABLING.search(module.text) for module in interpreter.modules.values())
+            return tool if stays else None
+
+        if interpreter.trail.is_certain and (names or tags) and call.keywords.keys() <= {"names", "tags"}:
+            self.rewrites.append(rewrite)
+        return self
+
+    def attribute(self, name: str) -> Value:
+        return self if name == "local_provider" else super().attribute(name)

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from schemalint.model.profile import Profile
-from schemalint.python.docstrings import Docstring
+from schemalint.python.docstrings import Docstring, dedent, indent_of
+from schemalint.python.fields import Field, record_kind
 from schemalint.python.operators import iterate
+from schemalint.python.schema.constraints import CONSTRAINTS
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.values import (
+    NONE,
     UNKNOWN,
     Call,
     Class,
+    Const,
     Dict,
     External,
+    Native,
+    Seq,
     Site,
     Value,
     text_of,
 )
 from schemalint.readers.python.classes import Subclassed, ToolBase
-from schemalint.readers.python.definition import Definition, given, is_on
+from schemalint.readers.python.definition import Definition, given, is_off, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_docstring_parser,
+    as_container,
     decorator,
     raw,
+    written_tool,
 )
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.outputs import notice_output
@@ -31,6 +40,14 @@ from schemalint.readers.python.registry import Registry
 
 _PACKAGES = ("langchain", "langchain_core", "langgraph")
 _INJECTED = ("InjectedToolArg", "InjectedToolCallId", "InjectedState", "InjectedStore", "RunnableConfig", "ToolRuntime")
+_AGENT_FACTORIES = ("create_agent", "create_react_agent", "create_tool_calling_agent", "create_openai_tools_agent")
+_KEPT_OPTIONS = CONSTRAINTS | {"description", "default", "default_factory"}
+
+
+def _variadic(field: Field, is_keywords: bool) -> Field:
+    return as_container(field, is_keywords)._replace(default=NONE)
+
+
 _STYLE = Style(
     "langchain",
     Profile(
@@ -40,27 +57,54 @@ _STYLE = Style(
         has_error_flag=True,
         parameter_text="annotated",
     ),
-    Dialect(titles=False, inline=True, annotated_text=True, docstring_wins=True),
+    Dialect(
+        titles=False,
+        inline=True,
+        recursion=lambda name, docstring: {},
+        annotated_text=True,
+        precedence=("docstring", "text", "field"),
+        annotated_options=_KEPT_OPTIONS,
+        default_options=_KEPT_OPTIONS,
+        rebuilds_model=True,
+    ),
     lambda text: raw(text.strip()),
     injected=frozenset(("run_manager", "callbacks", *(f"{home}.{name}" for home in _PACKAGES for name in _INJECTED))),
+    variadic=_variadic,
 )
 
 
 def install(registry: Registry) -> None:
-    for package in ("langchain", "langchain_core"):
+    for package in ("langchain", "langchain_core", "langchain_classic"):
         registry.teach(f"{package}.tool", _tool)
         registry.teach(f"{package}.StructuredTool.from_function", _from_function)
         registry.teach(f"{package}.StructuredTool", _from_function)
         registry.teach(f"{package}.Tool {package}.Tool.from_function", _single_input)
         registry.teach_class(f"{package}.BaseTool", lambda registry, call: ToolBase(registry, call, _subclass))
-    registry.teach("langchain.create_agent langgraph.create_react_agent", _agent)
+        registry.teach(" ".join(f"{package}.{name}" for name in _AGENT_FACTORIES), _agent)
+        registry.teach(f"{package}.initialize_agent {package}.AgentExecutor", _tool_node)
+        registry.teach(f"{package}.convert_to_openai_tool {package}.convert_to_openai_function", _converted)
+    registry.teach("langgraph.create_react_agent deepagents.create_deep_agent", _agent)
+    registry.teach("langgraph.ToolNode", _tool_node)
+    registry.interpreter.fallbacks["bind_tools"] = lambda model, site: Native(lambda call: _bind(registry, model, call))
 
 
 def _google_paragraphs(text: str) -> Docstring:
     """With `parse_docstring`, the paragraphs before the sections are joined by spaces."""
-    parsed = as_docstring_parser(text)
-    texts = {name: " ".join(description.split("\n")) for name, description in parsed.parameters.items()}
-    return parsed._replace(summary=" ".join(parsed.summary.split("\n\n")), parameters=texts)
+    paragraphs = dedent(text).split("\n\n")
+    summary = takewhile(lambda paragraph: not paragraph.startswith(("Args:", "Returns:", "Example:")), paragraphs)
+    arguments = next((paragraph for paragraph in paragraphs if paragraph.startswith("Args:")), "")
+    lines = [line for line in arguments.split("\n")[1:] if line.strip()]
+    margin = next((indent_of(line) for line in lines if ":" in line), 0)
+    texts: dict[str, str] = {}
+    name = None
+    for line in lines:
+        if ":" in line and indent_of(line) <= margin:
+            heading, _, description = line.strip().partition(":")
+            name = heading.partition(" (")[0].strip()
+            texts[name] = description.strip()
+        elif name:
+            texts[name] += f" {line.strip()}"
+    return Docstring(" ".join(summary).strip(), texts, {})
 
 
 def _define(registry: Registry, function: Value | None, call: Call, name: Value | None) -> FunctionTool:
@@ -72,14 +116,19 @@ def _define(registry: Registry, function: Value | None, call: Call, name: Value 
     model = call.keywords.get("args_schema")
     if tool.description is None and isinstance(model, Class):
         tool.set_description(registry.interpreter.attribute(model, "__doc__"))
+    elif tool.description is None and isinstance(model, Dict):
+        tool.set_description(model.get("description"))
     tool.use_model(model)
     return tool.override(name, call.keywords.get("description"))
 
 
 def _tool(registry: Registry, call: Call) -> Value:
     def apply(function: Value, call: Call) -> Value:
-        return _define(registry, function, call, call.argument(0, "name_or_callable"))
+        tool = _define(registry, function, call, call.argument(0, "name_or_callable"))
+        return _taking_one_string(tool, call) if is_off(call.keywords.get("infer_schema")) else tool
 
+    if function := call.argument(1, "runnable"):
+        return apply(function, call)
     return decorator(call, apply)
 
 
@@ -96,6 +145,10 @@ def _single_input(registry: Registry, call: Call) -> Value:
     name_first = text_of(call.argument(0)) is not None
     tool = _define(registry, _function_in(call, int(name_first)), call, call.argument(int(not name_first), "name"))
     tool.set_description(call.argument(2))
+    return _taking_one_string(tool, call)
+
+
+def _taking_one_string(tool: Definition, call: Call) -> Definition:
     if not given(call.keywords.get("args_schema")):
         tool.schema = {"type": "object", "properties": {"__arg1": {"type": "string"}}, "required": ["__arg1"]}
         tool.unannotated = ()
@@ -115,12 +168,58 @@ class Agent(Group):
         return _define(self.registry, function, Call([], {}, site), None)
 
 
+class Binding(Group):
+    """The tools of `bind_tools`, which also takes classes, and parses the docstrings of plain functions."""
+
+    def convert(self, function: Value, site: Site) -> Definition | None:
+        call = Call([], {"parse_docstring": Const(True)}, site)
+        if not isinstance(function, Class):
+            return _define(self.registry, function, call, None)
+        interpreter = self.registry.interpreter
+        name, description = (interpreter.attribute(function, part) for part in ("__name__", "__doc__"))
+        tool = written_tool(self.registry, _STYLE, call, name, description)
+        tool.span = function.scope.module.name_span(function.node)
+        tool.description = tool.description and dedent(tool.description)
+        # A `TypedDict` goes through pydantic 1, with `Annotated[T, default, description]`.
+        tool.set_schema(
+            function if record_kind(function) == "model" else UNKNOWN, _STYLE.dialect._replace(rebuilds_model=False)
+        )
+        tool.schema.pop("description", None)
+        return tool
+
+
+def _bind(registry: Registry, model: Value, call: Call) -> Value:
+    Binding(registry, call).add_each(call.argument(0, "tools"), call.site)
+    return (
+        model.derive(".bind_tools()", call.arguments, call.keywords, call.site)
+        if isinstance(model, External)
+        else model
+    )
+
+
+def _converted(registry: Registry, call: Call) -> Value:
+    binding = Binding(registry, Call([], {}, call.site))
+    binding.add_any(call.argument(0, "tool", "function") or UNKNOWN, call.site)
+    return binding
+
+
+def _tool_node(registry: Registry, call: Call) -> Value:
+    node = Agent(registry, call)
+    node.add_each(call.keywords.get("tools") or call.argument(0), call.site)
+    if is_on(call.keywords.get("handle_tool_errors")):
+        for tool in node.members:
+            tool.profile = tool.profile._replace(exceptions="flagged")
+    return node
+
+
 def _agent(registry: Registry, call: Call) -> Value:
     agent = Agent(registry, call)
-    agent.add_each(call.argument(1, "tools"), call.site)
-    for middleware in iterate(call.keywords.get("middleware", UNKNOWN))[0]:
-        interrupts = middleware.keywords.get("interrupt_on") if isinstance(middleware, External) else None
-        for tool in agent.members if isinstance(interrupts, Dict) else ():
-            tool.needs_approval |= isinstance(interrupts, Dict) and is_on(interrupts.get(tool.name))
+    tools = call.argument(1, "tools")
+    agent.add_each(Seq(list, [tools]) if isinstance(tools, Group) else tools, call.site)
+    middleware = (item for item in iterate(call.keywords.get("middleware", UNKNOWN))[0] if isinstance(item, External))
+    for keywords in (call.keywords, *(item.keywords for item in middleware)):
+        if isinstance(interrupts := keywords.get("interrupt_on"), Dict):
+            for tool in agent.members:
+                tool.needs_approval |= is_on(interrupts.get(tool.name))
     notice_output(registry, "langchain", call)
     return agent

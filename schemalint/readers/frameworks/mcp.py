@@ -10,16 +10,17 @@ from schemalint.python.values import (
     Value,
     options,
 )
+from schemalint.readers.frameworks.mcp_results import sdk_result
 from schemalint.readers.python.definition import given, is_off
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
+    as_written,
     decorator,
     function_of,
 )
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
-from schemalint.readers.python.results import result_schema
 
 APPROVAL = "annotations=ToolAnnotations(destructiveHint=True)"
 _VERSION_1 = Style(
@@ -36,7 +37,7 @@ _VERSION_1 = Style(
     Dialect(untyped="string"),
     no_docstring="",
     injected=frozenset(("mcp.Context", "mcp.Resolve", "fastmcp.Context")),
-    shows_variadic=True,
+    variadic=as_written,
 )
 _VERSION_2 = _VERSION_1._replace(
     profile=_VERSION_1.profile._replace(
@@ -69,7 +70,7 @@ def _define(registry: Registry, style: Style, function: Value, call: Call) -> Fu
     tool.override(call.argument(0, "name"), call.argument(2, "description"))
     tool.set_annotations(call.argument(3, "annotations"))
     if style.profile.has_output_schema and not is_off(given(call.keywords.get("structured_output"))):
-        tool.output_schema = result_schema(tool, bare_containers=False)
+        tool.output_schema = sdk_result(tool, 2 if style is _VERSION_2 else 1)
     return tool
 
 

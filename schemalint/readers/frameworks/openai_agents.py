@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import re
+from functools import partial
+
 from schemalint.model.profile import Profile
+from schemalint.python.docstring_sections import parameters_in, sections_of
+from schemalint.python.docstrings import Docstring, dedent
+from schemalint.python.plain import from_plain
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.schema.strict import make_strict
 from schemalint.python.values import (
+    UNKNOWN,
     Call,
-    External,
+    Const,
     Value,
+    text_of,
 )
 from schemalint.readers.python.definition import Definition, given, is_off, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_griffe,
+    as_container,
     attach,
     decorator,
     raw,
@@ -23,6 +31,31 @@ from schemalint.readers.python.functions import (
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.registry import Registry
+
+_STYLE_SIGNS = {
+    "sphinx": (r":param\s", r":type\s", ":return:", ":rtype:"),
+    "numpy": tuple(rf"{title}\s*\n\s*---" for title in ("Parameters", "Returns", "Yields")),
+    "google": ("(?:Args|Arguments):", "Returns:", "Raises:"),
+}
+_ONE_INPUT = {"type": "object", "properties": {"input": {"type": "string"}}}
+_CROWDED_ARGUMENTS = re.compile(r"(?<=[^\n]\n)(?=(?:args|arguments|params|parameters): *\n[ \t])", re.IGNORECASE)
+
+
+def _likeliest_style(text: str) -> str:
+    scores = {
+        style: sum(bool(re.search(f"^{sign}", text, re.MULTILINE)) for sign in signs)
+        for style, signs in _STYLE_SIGNS.items()
+    }
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else "google"
+
+
+def _first_prose(text: str, style: str | None = None) -> Docstring:
+    text = dedent(text)
+    style = style or _likeliest_style(text)
+    sections = sections_of("\n" + (_CROWDED_ARGUMENTS.sub("\n", text) if style == "google" else text), style)
+    summary = next((section.text for section in sections if section.kind == "text"), "")
+    return Docstring(summary, parameters_in(sections, "parameters"), {})
+
 
 _STYLE = Style(
     "openai-agents",
@@ -33,10 +66,11 @@ _STYLE = Style(
         parameter_text="docstring",
         approval="needs_approval=True",
     ),
-    Dialect(annotated_text=True, docstring_wins=True),
-    as_griffe,
+    Dialect(annotated_text=True, precedence=("docstring", "text", "field")),
+    _first_prose,
     no_docstring="",
     injected=frozenset(("agents.RunContextWrapper", "agents.ToolContext")),
+    variadic=lambda field, is_keywords: as_container(field, is_keywords)._replace(optional=True),
 )
 
 
@@ -44,15 +78,20 @@ def install(registry: Registry) -> None:
     registry.teach("agents.function_tool agents.tool", _function_tool)
     registry.teach("agents.FunctionTool", _written)
     registry.teach("agents.Agent agents.RealtimeAgent", _agent)
+    registry.teach("agents.tool_namespace", lambda registry, call: call.keywords.get("tools", UNKNOWN))
 
 
 def _function_tool(registry: Registry, call: Call) -> Value:
     def apply(function: Value, call: Call) -> Value:
-        style = _STYLE
+        style = _STYLE._replace(
+            read_docstring=partial(_first_prose, style=text_of(call.keywords.get("docstring_style")))
+        )
         if is_off(call.keywords.get("use_docstring_info")):
             style = style._replace(read_docstring=lambda text: raw(""))
         tool = FunctionTool(registry, style, call.site, function)
         tool.override(call.keywords.get("name_override"), call.keywords.get("description_override"))
+        if tool.signature and tool.signature.function.node.args.kwarg:
+            tool.schema["additionalProperties"] = False
         if on_failure := call.keywords.get("failure_error_function"):
             tool.profile = tool.profile._replace(exceptions="flagged" if given(on_failure) else "fatal")
         return _finished(tool, call, "strict_mode")
@@ -85,5 +124,14 @@ def _agent(registry: Registry, call: Call) -> Value:
 
 class Agent(Group):
     def do_as_tool(self, call: Call) -> Value:
-        """The SDK writes this tool's schema, and no code of the project is behind it."""
-        return External("agents.Agent().as_tool()")
+        """No code of the project is behind this tool."""
+        own_name = text_of(self.options.get("name"))
+        fallback = Const(re.sub(r"[^a-zA-Z0-9]", "_", own_name).lower()) if own_name else UNKNOWN
+        name = given(call.argument(0, "tool_name")) or fallback
+        tool = written_tool(self.registry, _STYLE, call, name, call.argument(1, "tool_description"))
+        tool.set_schema(given(call.keywords.get("parameters")) or from_plain(_ONE_INPUT))
+        tool.profile = tool.profile._replace(generates_schema=True)
+        return _finished(tool, call, "strict_mode")
+
+    def do_clone(self, call: Call) -> Value:
+        return _agent(self.registry, call._replace(keywords=self.options | call.keywords))

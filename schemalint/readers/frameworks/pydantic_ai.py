@@ -2,39 +2,73 @@
 
 from __future__ import annotations
 
+import ast
+import re
+from functools import partial
+
 from schemalint.model.profile import Profile
+from schemalint.python.docstring_sections import Section, parameters_in, sections_of
 from schemalint.python.docstrings import Docstring
 from schemalint.python.fields import record_kind
 from schemalint.python.hints import unwrap
+from schemalint.python.plain import from_plain
+from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
+from schemalint.python.signatures import callable_in, signature_of
 from schemalint.python.values import (
     UNKNOWN,
     Call,
     Class,
     Site,
     Value,
+    text_of,
 )
+from schemalint.readers.frameworks.rewriting import Rewrite, Rewriting, prefixing, renaming
 from schemalint.readers.python.definition import Definition, given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_griffe,
+    as_container,
     attach,
     decorator,
     written_tool,
 )
-from schemalint.readers.python.group import Group, prefix_from
+from schemalint.readers.python.group import prefix_from
 from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.registry import Registry
 
+_STYLE_SIGNS = {
+    "sphinx": r"\n[ \t]*:(?:param(?:eter)?|arg(?:ument)?|key(?:word)?|r?type|[ic]?var|vartype|returns?|raises?"
+    r"|except(?:ion)?)(?:[ \t]+\w+)*:(?:[ \t].+)?\n",
+    "google": r"\n[ \t]*(?:(?:keyword |other )?(?:args|arguments|params|parameters)|raises|exceptions|returns|yields"
+    r"|receives|examples|attributes|functions|methods|classes|modules|warns|warnings):(?:[ \t].+)?\n[ \t].+",
+    "numpy": r"\n[ \t]*(?:deprecated|(?:other )?parameters|returns|yields|receives|raises|warns|attributes|functions"
+    r"|methods|classes|modules)\n[ \t]*---+\n",
+}
 
-def _with_returns(text: str) -> Docstring:
-    parsed = as_griffe(text)
-    if parsed.returns is None:
-        return parsed
-    summary = f"<summary>{parsed.summary}</summary>\n" if parsed.summary else ""
-    kind = f"<type>{parsed.return_type}</type>\n" if parsed.return_type else ""
-    return parsed._replace(summary=f"{summary}<returns>\n{kind}<description>{parsed.returns}</description>\n</returns>")
+
+def _all_prose(text: str, style: str | None = None, has_return_type: bool = False) -> Docstring:
+    if style not in _STYLE_SIGNS:
+        style = next((name for name, sign in _STYLE_SIGNS.items() if re.search(sign, text, re.IGNORECASE)), "google")
+    sections = sections_of(text, style)
+    prose = "\n\n".join(filter(None, map(_as_prose, sections)))
+    if returns := next((section for section in sections if section.kind == "returns"), None):
+        kind, result = returns.remark, returns.text
+        if style == "google":
+            is_typed = not has_return_type and ":" in result.partition("\n")[0]
+            kind, _, result = result.partition(":") if is_typed else ("", "", result)
+            kind = kind.lstrip("(").rstrip(")")
+        typed = f"<type>{kind}</type>\n" if kind else ""
+        summary = f"<summary>{prose}</summary>\n" if prose else ""
+        prose = f"{summary}<returns>\n{typed}<description>{result.lstrip(' ')}</description>\n</returns>"
+    return Docstring(prose, parameters_in(sections, "parameters"), {})
+
+
+def _as_prose(section: Section) -> str:
+    if section.kind == "admonition" or section.title.lower() == "warnings":
+        heading = f"{section.title.capitalize()}: {section.remark}" if section.remark else f"{section.title}:"
+        return f"{heading}\n{section.text}"
+    return section.text if section.kind == "text" else ""
 
 
 _STYLE = Style(
@@ -47,29 +81,76 @@ _STYLE = Style(
         parameter_text="docstring",
         approval="requires_approval=True",
     ),
-    Dialect(titles=False, closed=True),
-    _with_returns,
+    Dialect(titles=False, closed=True, attribute_docstrings=True),
+    _all_prose,
     injected=frozenset(("pydantic_ai.RunContext",)),
+    variadic=lambda field, is_keywords: None if is_keywords else as_container(field, is_keywords),
 )
+_WRAPPERS = {
+    "PrefixedToolset": "prefixed",
+    "RenamedToolset": "renamed",
+    "FilteredToolset": "filtered",
+    "PreparedToolset": "prepared",
+    "ApprovalRequiredToolset": "approval_required",
+}
+_INHERITED_OPTIONS = ("docstring_format", "strict", "requires_approval")
+_PREPARED_PARTS = {"description": "description", "parameters_json_schema": "inputSchema"}
 
 
 def install(registry: Registry) -> None:
     registry.teach("pydantic_ai.Agent", _agent)
     registry.teach("pydantic_ai.FunctionToolset", lambda registry, call: Toolset(registry, call, call.argument(0)))
-    registry.teach("pydantic_ai.CombinedToolset", lambda registry, call: Toolset(registry, call, call.argument(0)))
+    registry.teach(
+        "pydantic_ai.CombinedToolset", lambda registry, call: Toolset(registry, call, call.argument(0, "toolsets"))
+    )
     registry.teach("pydantic_ai.Tool", lambda registry, call: _define(registry, call.argument(0, "function"), call))
     registry.teach("pydantic_ai.Tool.from_schema", _from_schema)
+    registry.teach("pydantic_ai.ToolDefinition", _external)
+    registry.teach(
+        "pydantic_ai.ExternalToolset", lambda registry, call: Toolset(registry, call, call.argument(0, "tool_defs"))
+    )
+    for name, method in _WRAPPERS.items():
+        registry.teach(f"pydantic_ai.{name}", partial(_wrapper, method))
 
 
 def _define(registry: Registry, function: Value | None, call: Call, takes_context: bool = False) -> FunctionTool:
-    tool = FunctionTool(registry, _STYLE, call.site, function)
+    signature = signature_of(registry.interpreter, callable_in(function) or UNKNOWN)
+    has_return_type = bool(signature and signature.returns)
+    read = partial(_all_prose, style=text_of(call.keywords.get("docstring_format")), has_return_type=has_return_type)
+    tool = FunctionTool(registry, _STYLE._replace(read_docstring=read), call.site, function)
     if tool.signature and (takes_context or is_on(given(call.keywords.get("takes_ctx")))):
-        tool.hide({field.name for field in tool.signature.parameters[:1] if field in tool.visible})
-    _flatten_sole_model(tool)
+        # A context of a type that can be read is hidden already.
+        first = tool.signature.parameters[:1]
+        tool.hide({field.name for field in first if field in tool.visible and field.annotation in (None, UNKNOWN)})
+    # Even a `Field(...)` without a default makes its parameter optional.
+    optional = {field.name for field in tool.visible if field.default}
+    if required := [name for name in tool.schema.pop("required", ()) if name not in optional]:
+        tool.schema["required"] = required
+    if signature and signature.function.node.args.kwarg:
+        values = signature.variadic[-1].annotation
+        schema = values and SchemaBuilder(registry.interpreter, _STYLE.dialect).of_annotation(values)
+        tool.schema["additionalProperties"] = schema or True
+    else:
+        _flatten_sole_model(tool)
     tool.needs_approval = is_on(call.keywords.get("requires_approval"))
     tool.strict = is_on(given(call.keywords.get("strict")))
     tool.set_annotations(call.keywords.get("annotations"))
-    return tool.override(call.keywords.get("name"), call.keywords.get("description"))
+    tool.override(call.keywords.get("name"), call.keywords.get("description"))
+    _preparing(registry, call.keywords.get("prepare"))(tool)
+    return tool
+
+
+def _preparing(registry: Registry, prepare: Value | None) -> Rewrite:
+    """A function that is called before each request may change the parts that it names."""
+    signature = signature_of(registry.interpreter, callable_in(prepare) or UNKNOWN)
+    nodes = ast.walk(signature.function.node) if signature else ()
+    named = {node.attr if isinstance(node, ast.Attribute) else getattr(node, "arg", None) for node in nodes}
+
+    def rewrite(tool: Definition) -> Definition:
+        tool.uncertain.update(part for attribute, part in _PREPARED_PARTS.items() if attribute in named)
+        return tool
+
+    return rewrite
 
 
 def _flatten_sole_model(tool: FunctionTool) -> None:
@@ -91,29 +172,45 @@ def _from_schema(registry: Registry, call: Call) -> Value:
     return tool
 
 
+def _external(registry: Registry, call: Call) -> Value:
+    style = _STYLE._replace(profile=_STYLE.profile._replace(validates="nothing"))
+    tool = written_tool(registry, style, call, call.keywords.get("name"), call.keywords.get("description"))
+    tool.set_schema(call.keywords.get("parameters_json_schema") or from_plain({"type": "object", "properties": {}}))
+    return tool
+
+
+def _wrapper(method: str, registry: Registry, call: Call) -> Value:
+    """Each wrapping class does what a method of the wrapped tool set does."""
+    wrapped = call.argument(0, "wrapped") or UNKNOWN
+    interpreter = registry.interpreter
+    return interpreter.call(interpreter.attribute(wrapped, method), call._replace(arguments=call.arguments[1:]))
+
+
 def _agent(registry: Registry, call: Call) -> Value:
     agent = Toolset(registry, call)
     agent.add_each(call.keywords.get("toolsets"), call.site)
+    if prepare := given(call.keywords.get("prepare_tools")):
+        agent.rewrites.append(_preparing(registry, prepare))
     notice_output(registry, "pydantic_ai", call)
     return agent
 
 
-class Toolset(Group):
+class Toolset(Rewriting):
     """An agent or a tool set: they register tools alike."""
 
     def __init__(self, registry: Registry, call: Call, tools: Value | None = None) -> None:
         super().__init__(registry, call)
         self.add_each(tools or call.keywords.get("tools"), call.site)
 
-    def add(self, definition: Definition) -> Definition:
-        definition.needs_approval |= is_on(self.options.get("requires_approval"))
-        return super().add(definition)
-
     def convert(self, function: Value, site: Site) -> Definition:
-        return _define(self.registry, function, Call([], {}, site))
+        return self._define(function, Call([], {}, site))
+
+    def _define(self, function: Value, call: Call, takes_context: bool = False) -> Definition:
+        inherited = {name: self.options[name] for name in _INHERITED_OPTIONS if name in self.options}
+        return _define(self.registry, function, call._replace(keywords=inherited | call.keywords), takes_context)
 
     def _register(self, function: Value, call: Call, takes_context: bool = False) -> Value:
-        self.add(_define(self.registry, function, call, takes_context))
+        self.add(self._define(function, call, takes_context))
         return function
 
     def do_tool(self, call: Call) -> Value:
@@ -128,18 +225,30 @@ class Toolset(Group):
     def do_add_tool(self, call: Call) -> None:
         self.add_any(call.argument(0, "tool") or UNKNOWN, call.site)
 
-    def do_prefixed(self, call: Call) -> Value:
+    def _wrapped(self, call: Call, rewrite: Rewrite) -> Value:
         outer = Toolset(self.registry, Call([], {}, call.site))
-        outer.mount(self, prefix_from(call.argument(0, "prefix")))
+        outer.mount(self, "")
+        outer.rewrites.append(rewrite)
         return outer
 
+    def do_prefixed(self, call: Call) -> Value:
+        return self._wrapped(call, prefixing(prefix_from(call.argument(0, "prefix"))))
+
+    def do_renamed(self, call: Call) -> Value:
+        return self._wrapped(call, renaming(call.argument(0, "name_map"), new_first=True))
+
+    def do_prepared(self, call: Call) -> Value:
+        return self._wrapped(call, _preparing(self.registry, call.argument(0, "prepare_func")))
+
     def do_approval_required(self, call: Call) -> Value:
-        for inner, _ in self.shown():
-            for tool in inner.members:
-                tool.needs_approval = True
-        return self
+        return self._wrapped(call, _needing_approval)
 
     def do_filtered(self, call: Call) -> Value:
         return self
 
-    do_prepared = do_filtered
+    do_defer_loading = do_with_metadata = do_include_return_schemas = do_filtered
+
+
+def _needing_approval(tool: Definition) -> Definition:
+    tool.needs_approval = True
+    return tool

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from schemalint.python.fields import is_field_call, written_default
-from schemalint.python.values import UNKNOWN, Call, External, Instance, Modelled, Value, options
+from schemalint.python.values import UNKNOWN, Call, External, Instance, Modelled, Value, one_of, options
 from schemalint.readers.python.definition import Definition
 from schemalint.readers.python.functions import FunctionTool, Style, header_of
 
@@ -64,6 +64,10 @@ class Subclassed:
         }
         function = self.registry.interpreter.attribute(self.instance, method)
         tool = FunctionTool(self.registry, style, self.call.site._replace(module=module, node=cls.node), function)
+        if tool.entry:
+            # The framework calls whichever of `_run` and `_arun` suits its caller.
+            written = [self.registry.interpreter.attribute(self.instance, name) for name in methods if cls.find(name)]
+            tool.entry = tool.entry._replace(function=one_of(written))
         tool.span = module.name_span(cls.node)
         tool.headers.append(header_of(module.span(cls.node), cls.node))
         tool.name = tool.description = None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from schemalint.model.profile import Profile
@@ -16,6 +17,8 @@ from schemalint.python.operators import truth
 from schemalint.python.plain import from_plain
 from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
+from schemalint.python.schema.strict import copied
+from schemalint.python.signatures import Signature
 from schemalint.python.values import (
     UNKNOWN,
     Call,
@@ -84,7 +87,10 @@ class Definition(Modelled):
         self.unannotated: tuple[str, ...] = ()
         self.strict = False
         self.needs_approval = False
+        self.tags: set[str | None] = set()
+        """By which a server may switch it off."""
         self.entry: Entry | None = None
+        self.signature: Signature | None = None
         self.failure = "its name is only known at run time"
         """Why it cannot be checked, for as long as it has no name."""
         self.is_grouped = False
@@ -94,6 +100,23 @@ class Definition(Modelled):
         self._assigned: dict[str, Value] = {}
         registry.definitions.append(self)
         registry.interpreter.budget.earn()
+
+    def twin(self) -> Definition:
+        """A copy that can be changed on its own, and that the registry does not know of."""
+        twin = copy(self)
+        twin.schema, twin.places, twin.headers = copied(self.schema), dict(self.places), list(self.headers)
+        twin.uncertain, twin.dependencies, twin._assigned = set(self.uncertain), set(self.dependencies), {}
+        return twin
+
+    def rename_parameter(self, old: str, new: str) -> None:
+        """Note that the schema now has the handler's parameter under another name."""
+        start = ("inputSchema", "properties", old)
+        moved = {(*start[:2], new, *pointer[3:]): at for pointer, at in self.places.items() if pointer[:3] == start}
+        self.places.update(moved)
+        if self.entry and new != old:
+            renamed = dict(self.entry.renamed)
+            renamed[new] = renamed.pop(old, old)
+            self.entry = self.entry._replace(renamed=tuple(renamed.items()))
 
     def set_name(self, value: Value | None) -> None:
         if not (value := given(value)):

@@ -11,10 +11,11 @@ from schemalint.model.span import Place, Span
 from schemalint.python.data import place_of
 from schemalint.python.docstrings import Docstring, dedent, parse_docstring
 from schemalint.python.entry import Entry, Passing
-from schemalint.python.fields import Field
+from schemalint.python.fields import Field, fields_of
 from schemalint.python.hints import classes, unwrap
 from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
+from schemalint.python.schema.plain import PlainMapper
 from schemalint.python.signatures import Signature, callable_in, signature_of
 from schemalint.python.values import (
     UNKNOWN,
@@ -49,12 +50,8 @@ def dedented(text: str) -> Docstring:
     return Docstring(dedent(text), {}, {})
 
 
-def as_griffe(text: str) -> Docstring:
-    return parse_docstring(text, exacting=True)
-
-
 def as_docstring_parser(text: str) -> Docstring:
-    return parse_docstring(text, exacting=False)
+    return parse_docstring(text)
 
 
 class Style(NamedTuple):
@@ -67,8 +64,21 @@ class Style(NamedTuple):
     no_docstring: str | None = None
     injected: frozenset[str] = frozenset()
     """Parameters that the model never sees: by name, or by the API name of their type, metadata or default."""
-    shows_variadic: bool = False
-    """`*args` and `**kwargs` become parameters of those names."""
+    variadic: Callable[[Field, bool], Field | None] = lambda field, is_keywords: None
+    """The parameter that `*args` or `**kwargs` becomes, if any."""
+    mapper: type[PlainMapper] | None = None
+    """Its own rules for types, in place of pydantic's and the dialect."""
+
+
+def as_written(field: Field, is_keywords: bool) -> Field:
+    return field
+
+
+def as_container(field: Field, is_keywords: bool) -> Field:
+    """`list[T]` or `dict[str, T]`."""
+    item = field.annotation or External("typing.Any")
+    arguments: list[Value] = [External("builtins.str"), item] if is_keywords else [item]
+    return field._replace(annotation=External("builtins.dict[]" if is_keywords else "builtins.list[]", None, arguments))
 
 
 class FunctionTool(Definition):
@@ -101,7 +111,8 @@ class FunctionTool(Definition):
         )
         self.set_name(interpreter.attribute(named.cls if isinstance(named, Instance) else named, "__name__"))
         self.sent = self._read_docstring(interpreter.attribute(named, "__doc__"))
-        parameters = signature.parameters + (signature.variadic if self.style.shows_variadic else [])
+        variadic = (self.style.variadic(field, field.site.node is node.args.kwarg) for field in signature.variadic)
+        parameters = [*signature.parameters, *filter(None, variadic)]
         if signature.function.owner and parameters and parameters[0].name in ("self", "cls"):
             # A decorated method is read before it has a receiver.
             self.registry.pending.append(lambda: self._bind_to_any(signature.function.owner))
@@ -119,14 +130,17 @@ class FunctionTool(Definition):
             return {}
         docstring = self.style.read_docstring(text)
         self.description = docstring.summary or self.style.no_docstring
-        self.documented = as_docstring_parser(text).parameters
+        self.documented = parse_docstring(text, forgiving=True).parameters
         site = written.site if isinstance(written, Const) else None
         self.places["description",] = place_of(site) if site else Place("derived", self.span)
         return docstring.parameters
 
     def build_schema(self) -> None:
-        builder = SchemaBuilder(self.registry.interpreter, self.style.dialect)
+        interpreter, mapper = self.registry.interpreter, self.style.mapper
+        builder = mapper(interpreter) if mapper else SchemaBuilder(interpreter, self.style.dialect)
         self.take_schema(builder.of_parameters(self.visible, self.sent), builder.places)
+        if self.entry and isinstance(builder, SchemaBuilder):
+            self.entry = self.entry._replace(renamed=tuple(builder.aliases.items()))
         self.unannotated = tuple(field.name for field in self.visible if field.annotation is None)
         if self.signature and self.signature.is_rewritten:
             self.schema[...] = ...
@@ -157,12 +171,19 @@ class FunctionTool(Definition):
     def use_model(self, schema: Value | None) -> None:
         """Take the schema from a separate class or dictionary, which also validates the arguments."""
         if schema := given(schema):
-            self.set_schema(schema, self.style.dialect._replace(undescribed=None))
+            self.set_schema(schema, self.style.dialect)
             self.schema.pop("description", None)
             if isinstance(schema, Class) and self.entry:
                 self.entry = self.entry._replace(arguments_model=schema)
+                self._drop_injected_fields(schema)
             elif not isinstance(schema, Class):
                 self.profile = self.profile._replace(validates="nothing")
+
+    def _drop_injected_fields(self, model: Class) -> None:
+        for field in fields_of(self.registry.interpreter, model):
+            if field.name not in self.style.injected and field.name != "ctx" and self._is_injected(field):
+                self.schema.get("properties", {}).pop(field.name, None)
+                self.schema["required"] = [name for name in self.schema.get("required", ()) if name != field.name]
 
     def bound_to(self, instance: Instance) -> Value:
         """A decorated method gets its receiver when it is read from an object."""
@@ -179,6 +200,7 @@ class FunctionTool(Definition):
 def _api_names(mark: Value) -> list[str]:
     if isinstance(mark, Dict):
         return [f"{key}={value.value}" for key, (_, value) in mark.entries.items() if isinstance(value, Const)]
+    mark = mark.cls if isinstance(mark, Instance) else mark
     kinds = mark.mro if isinstance(mark, Class) else [mark]
     return [kind.api_name.removesuffix("()") for kind in kinds if isinstance(kind, External)]
 
@@ -245,3 +267,17 @@ def _apply_to_each(functions: Value, settings: Call, apply: Callable[[Value, Cal
 def function_of(value: Value) -> Value:
     """One framework's tool object may be handed to another's decorator."""
     return value.entry.function if isinstance(value, Definition) and value.entry else value
+
+
+def marked_methods(instance: Instance, mark: str) -> list[tuple[Value, Value]]:
+    """Each method that a decorator has set this attribute on, bound to the object, with the attribute's value."""
+    names = dict.fromkeys(name for base in instance.cls.mro if isinstance(base, Class) for name in base.scope.names)
+    methods = (method for name in names if isinstance(method := instance.cls.find(name), Function))
+    return [
+        (
+            method if method.binding == "static" else Partial(method, [instance], {}, is_method=True),
+            method.attributes[mark],
+        )
+        for method in methods
+        if mark in method.attributes
+    ]

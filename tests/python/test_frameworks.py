@@ -1,0 +1,131 @@
+"""What a reader knows about a tool beyond the definition that the conformance cases compare."""
+
+import pytest
+
+WIPE = '''
+def wipe(disk: str) -> str:
+    """Wipe a disk."""
+'''
+APPROVALS = {
+    "openai-agents": "from agents import function_tool\nfunction_tool(wipe, needs_approval={flag})",
+    "pydantic-ai": "from pydantic_ai import Agent, Tool\nAgent(tools=[Tool(wipe, requires_approval={flag})])",
+    "pydantic-ai-toolset": "from pydantic_ai import FunctionToolset\nFunctionToolset([wipe], requires_approval={flag})",
+    "pydantic-ai-wrapper": (
+        "from pydantic_ai import Agent, ApprovalRequiredToolset, FunctionToolset\ndisks = FunctionToolset([wipe])\n"
+        "Agent(toolsets=[ApprovalRequiredToolset(disks) if {flag} else disks])"
+    ),
+    "google-adk": "from google.adk.tools import FunctionTool\nFunctionTool(wipe, require_confirmation={flag})",
+    "agno": "from agno.tools import tool\ntool(requires_confirmation={flag})(wipe)",
+    "langchain": (
+        "from langchain.agents import create_agent, middleware\n"
+        "review = middleware.HumanInTheLoopMiddleware(interrupt_on=dict(wipe={flag}))\n"
+        "create_agent('model', [wipe], middleware=[review])"
+    ),
+}
+
+
+@pytest.mark.parametrize("flag", [True, False])
+@pytest.mark.parametrize("framework", APPROVALS)
+def test_carries_the_approval_flag(tools, framework, flag):
+    assert tools(WIPE + APPROVALS[framework].format(flag=flag))["wipe"].needs_approval is flag
+
+
+@pytest.mark.parametrize(("options", "exceptions"), [("", "fatal"), ("handle_tool_errors=True", "flagged")])
+def test_a_tool_node_may_catch_exceptions(tools, options, exceptions):
+    source = f"{WIPE}from langgraph.prebuilt import ToolNode\nToolNode([wipe], {options})"
+
+    assert tools(source)["wipe"].profile.exceptions == exceptions
+
+
+def test_tools_bound_to_a_provider_package_model_are_found(tools):
+    assert [*tools(f"{WIPE}from langchain_openai import ChatOpenAI\nChatOpenAI().bind_tools([wipe])")] == ["wipe"]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_listed"),
+    [
+        ("mcp.disable(names={'wipe'})", False),
+        ("mcp.disable(names={'other'})", True),
+        ("import os\nif os.getenv('SAFE'):\n    mcp.disable(names={'wipe'})", True),
+        ("mcp.disable(names={'wipe'})\ndef unlock(ctx):\n    ctx.enable_components(names={'wipe'})", True),
+    ],
+)
+def test_a_disabled_tool_is_only_dropped_if_it_stays_disabled(tools, code, is_listed):
+    source = f"{WIPE}from fastmcp import FastMCP\nmcp = FastMCP()\nmcp.tool(wipe)\n{code}"
+
+    assert ("wipe" in tools(source)) is is_listed
+
+
+@pytest.mark.parametrize(
+    ("code", "unresolved"),
+    [
+        pytest.param(
+            "from fastmcp import FastMCP\nfrom elsewhere import Polish\nFastMCP(tools=[wipe], transforms=[Polish()])",
+            ("description", "name"),
+            id="unknown-transform",
+        ),
+        pytest.param(
+            "from pydantic_ai import Tool\ndef prepare(ctx, tool):\n    tool.description = ctx.deps\n    return tool\n"
+            "Tool(wipe, prepare=prepare)",
+            ("description",),
+            id="prepare-changes-it",
+        ),
+        pytest.param(
+            "from pydantic_ai import Tool\nTool(wipe, prepare=lambda ctx, tool: tool if ctx.deps else None)",
+            (),
+            id="prepare-only-filters",
+        ),
+    ],
+)
+def test_what_a_hook_may_change_is_unresolved(tools, code, unresolved):
+    assert tools(WIPE + code)["wipe"].unresolved == unresolved
+
+
+def test_a_component_keeps_its_parameters_but_may_have_more(tools):
+    source = '''
+    from haystack.tools import ComponentTool
+
+    class DiskWiper:
+        """Wipe a disk."""
+
+        def run(self, disk: str): ...
+
+    ComponentTool(component=DiskWiper())
+    '''
+
+    tool = tools(source)["disk_wiper"]
+
+    assert (tool.description, [*tool.input_schema["properties"]]) == ("Wipe a disk.", ["disk"])
+    assert tool.unresolved == ("inputSchema",)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        pytest.param("from agno.tools import tool\ntool(wipe)", id="agno"),
+        pytest.param("from smolagents import tool\ntool(wipe)", id="smolagents"),
+        pytest.param("from semantic_kernel.functions import kernel_function\nkernel_function(wipe)", id="kernel"),
+    ],
+)
+def test_a_type_from_another_library_is_unresolved(tools, source):
+    function = 'from elsewhere import Disk\ndef wipe(disk: Disk):\n    """Wipe a disk."""\n'
+
+    assert "inputSchema/properties/disk" in tools(function + source)["wipe"].unresolved
+
+
+def test_both_methods_of_a_tool_class_are_checked(lint):
+    source = """
+    import os
+    from langchain_core.tools import BaseTool
+
+    class Ping(BaseTool):
+        name: str = "ping"
+
+        def _run(self, host: str):
+            raise NotImplementedError
+
+        async def _arun(self, host: str):
+            return os.system(f"ping {host}")
+    """
+
+    assert [finding.rule for finding in lint(source, select="shell-injection")] == ["shell-injection"]
