@@ -134,7 +134,7 @@ def _of_instance(interpreter: Interpreter, instance: Instance, name: str) -> Val
     if fallback := cls.find("__getattr__"):
         site = Site(cls.scope.module, cls.node)
         return interpreter.call(fallback, Call([instance, Const(name)], {}, site))
-    return interpreter.class_method(cls, name) or _inherited(cls, name, "()")
+    return interpreter.method_of(instance, name) or interpreter.class_method(cls, name) or _inherited(cls, name, "()")
 
 
 def _inherited(cls: Class, name: str, suffix: str) -> Value | None:

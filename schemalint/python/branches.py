@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from schemalint.python.values import NONE, UNKNOWN, one_of
+from schemalint.python.values import NONE, UNKNOWN, Dict, Seq, one_of
 
 Exit = Literal["continue", "break", "return", "raise"] | None
 """How a block ended; None if it ran to its end."""
@@ -25,6 +25,7 @@ class Trail:
 
     def __init__(self) -> None:
         self.originals: _Written | None = None
+        self._added: list[tuple[Seq | Dict, object]] = []
 
     @property
     def is_certain(self) -> bool:
@@ -35,6 +36,11 @@ class Trail:
         if self.originals is not None:
             self.originals.setdefault((id(table), key), (table, key, table.get(key)))
         _set(table, key, value)
+
+    def note_addition(self, container: Seq | Dict, key: object) -> None:
+        """What an arm adds is doubtful once the arm has ended."""
+        if self.originals is not None:
+            self._added.append((container, key))
 
     def fork(self, arms: Iterable[Callable[[], Exit]], local_names: Table) -> Exit:
         runs = [self._run_and_undo(arm) for arm in arms]
@@ -50,11 +56,14 @@ class Trail:
 
     def _run_and_undo(self, arm: Callable[[], Exit]) -> tuple[Exit, _Written]:
         originals: _Written = {}
-        outer, self.originals = self.originals, originals
+        outer = self.originals, self._added
+        self.originals, self._added = originals, []
         try:
             ended = arm()
+            for container, key in self._added:
+                container.doubtful.add(key)
         finally:
-            self.originals = outer
+            self.originals, self._added = outer
         written = {slot: (table, key, table.get(key)) for slot, (table, key, _) in originals.items()}
         for table, key, original in originals.values():
             _set(table, key, original)

@@ -11,6 +11,7 @@ from schemalint.python.plain import MAX_ITEMS, MAX_NESTING, from_plain
 from schemalint.python.values import Class, Const, Dict, External, Instance, OneOf, Seq, Site, Value, key_of
 
 Places = dict[Pointer, Place]
+_COST_OF_REPEAT = 10
 
 
 class GeneratedSchema(Dict):
@@ -41,9 +42,12 @@ class _Conversion:
         self.places = places
         self.remaining = 10 * MAX_ITEMS
         self.open: set[Value] = set()
+        self.seen: set[Value] = set()
 
     def convert(self, value: Value, pointer: Pointer) -> Any:
-        self.remaining -= 1
+        # Shared parts are what lets a short text stand for a huge value.
+        self.remaining -= _COST_OF_REPEAT if value in self.seen else 1
+        self.seen.add(value)
         if self.remaining < 0 or len(pointer) > MAX_NESTING or value in self.open:
             return ...
         if self.places is not None:

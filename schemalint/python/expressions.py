@@ -25,6 +25,7 @@ from schemalint.python.values import (
     Seq,
     Site,
     Value,
+    key_of,
     one_of,
     options,
     text_of,
@@ -174,6 +175,8 @@ def _subscript(interpreter: Interpreter, node: ast.Subscript, scope: Scope) -> V
     index = interpreter.evaluate(node.slice, scope)
     if isinstance(container, Instance):
         return call_method(interpreter, container, "__getitem__", [index], Site(scope.module, node))
+    if isinstance(container, Dict) and container.factory and key_of(index) not in container.entries:
+        interpreter.put(container, index, interpreter.call(container.factory, Call([], {}, Site(scope.module, node))))
     if isinstance(container, External):
         return interpreter.subscript_external(container, index, Site(scope.module, node))
     return combine([container, index], operators.subscript)
@@ -195,26 +198,35 @@ def _comprehension(
         inner.names.update(scope.names)
     complete = True
 
-    def rounds(generators: list[ast.comprehension]) -> Iterator[None]:
+    def rounds(generators: list[ast.comprehension], is_sure: bool) -> Iterator[bool]:
+        """For each round, whether it surely takes place."""
         nonlocal complete
         if not generators:
-            yield
+            yield is_sure
             return
-        items, all_known = interpreter.iterate(interpreter.evaluate(generators[0].iter, inner))
+        source = interpreter.evaluate(generators[0].iter, inner)
+        items, all_known = interpreter.iterate(source)
         complete &= all_known
+        doubtful = operators.doubtful_keys(source) | (set() if all_known else {UNKNOWN})
         for item in items if all_known else [*items, UNKNOWN]:
             assign(interpreter, generators[0].target, item, inner)
-            if all(operators.truth(interpreter.evaluate(test, inner)) is not False for test in generators[0].ifs):
-                yield from rounds(generators[1:])
+            verdicts = {operators.truth(interpreter.evaluate(test, inner)) for test in generators[0].ifs}
+            if False not in verdicts:
+                yield from rounds(generators[1:], is_sure and None not in verdicts and key_of(item) not in doubtful)
 
     if isinstance(node, ast.DictComp):
-        made = Dict()
-        for _ in rounds(node.generators):
-            interpreter.put(made, interpreter.evaluate(node.key, inner), interpreter.evaluate(node.value, inner))
-        made.complete &= complete
-        return made
-    items = [interpreter.evaluate(node.elt, inner) for _ in rounds(node.generators)]
-    return operators.sequence(set if isinstance(node, ast.SetComp) else list, items, complete)
+        table = Dict()
+        for is_sure in rounds(node.generators, True):
+            key = interpreter.evaluate(node.key, inner)
+            interpreter.put(table, key, interpreter.evaluate(node.value, inner))
+            if not is_sure:
+                table.doubtful.add(key_of(key))
+        table.complete &= complete
+        return table
+    found = [(interpreter.evaluate(node.elt, inner), is_sure) for is_sure in rounds(node.generators, True)]
+    made = operators.sequence(set if isinstance(node, ast.SetComp) else list, [item for item, _ in found], complete)
+    made.doubtful.update(key_of(item) for item, is_sure in found if not is_sure)
+    return made
 
 
 def _lambda(interpreter: Interpreter, node: ast.Lambda, scope: Scope) -> Value:

@@ -6,6 +6,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 
+_VENDOR_FOLDERS = frozenset(("vendor", "_vendor", "vendored", "_vendored", "third_party", "_third_party"))
+
 
 class Finder:
     """Stands in for `sys.path`, which is not known: the likely entries are tried, nearest first."""
@@ -33,6 +35,17 @@ class Finder:
 
     def is_package(self, folder: str) -> bool:
         return os.path.join(folder, "__init__.py") in self.files
+
+    def is_vendored(self, folder: str, name: str) -> bool:
+        """Whether this is a copy of a library that is known by its calls, and need not be read."""
+        return name in self.libraries and os.path.basename(folder) in _VENDOR_FOLDERS
+
+    def own_files(self) -> list[str]:
+        folders = self._children.items()
+        copies = tuple(
+            os.path.join(at, name, "") for at, names in folders for name in names if self.is_vendored(at, name)
+        )
+        return sorted(file for file in self.files if not file.startswith(copies))
 
     def children(self, folder: str) -> list[str]:
         """The names of a folder's modules and subpackages."""

@@ -29,9 +29,7 @@ def import_module(interpreter: Interpreter, dotted: str, level: int, importer: M
         chain = [interpreter.module(found)]
         del parts[0]
     else:
-        first = parts.pop(0)
-        interpreter.on_library(first)
-        chain = [External(_SAME_AS.get(first, first))]
+        chain = [_library(interpreter, parts.pop(0))]
     for part in parts:
         package = chain[-1]
         inner = submodule(interpreter, package, part) if isinstance(package, Module) else None
@@ -39,7 +37,14 @@ def import_module(interpreter: Interpreter, dotted: str, level: int, importer: M
     return chain
 
 
-def submodule(interpreter: Interpreter, package: Module, name: str) -> Module | None:
+def _library(interpreter: Interpreter, name: str) -> External:
+    interpreter.on_library(name)
+    return External(_SAME_AS.get(name, name))
+
+
+def submodule(interpreter: Interpreter, package: Module, name: str) -> Value | None:
+    if package.folder and interpreter.finder.is_vendored(package.folder, name):
+        return _library(interpreter, name)
     found = interpreter.finder.child(package.folder, name) if package.folder else None
     return interpreter.module(found) if found else None
 

@@ -203,12 +203,16 @@ class Interpreter:
         return items, complete
 
     def put(self, target: Dict, key: Value, value: Value) -> None:
-        self.trail.write(target.entries, key_of(key), (key, value))
+        slot = key_of(key)
+        if slot not in target.entries:
+            self.trail.note_addition(target, slot)
+        self.trail.write(target.entries, slot, (key, value))
         target.complete &= operators.is_known(key)
 
     def update(self, target: Dict, source: Value) -> None:
         entries, complete = operators.entries_of(source)
         target.complete &= complete
+        target.doubtful |= operators.doubtful_keys(source) - target.entries.keys()
         self.budget.steps += len(entries)
         for key, value in entries:
             self.put(target, key, value)
@@ -246,7 +250,7 @@ class Interpreter:
     # What lies outside the project
 
     def call_external(self, callee: External, call: Call) -> Value:
-        if known := library.FUNCTIONS.get(callee.name):
+        if known := library.function_named(callee):
             result = known(self, call)
         else:
             meaning = self.meanings.get(callee.api_name.removesuffix("[]"))
@@ -259,7 +263,7 @@ class Interpreter:
         if name in value.keywords and value.name.endswith("()") and value.parent and operators.is_named(value.parent):
             # Records, such as a namespace or a protocol's message, keep their keywords as attributes.
             return value.keywords[name]
-        return value.derive(f".{name}")
+        return library.path_attribute(value, name) or value.derive(f".{name}")
 
     def subscript_external(self, container: External, index: Value, site: Site) -> Value:
         if container.name == "sys.modules":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -64,15 +65,17 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Const):
         return bool(value.value)
     if isinstance(value, Seq | Dict):
-        filled = value.items if isinstance(value, Seq) else value.entries
-        return True if filled else False if value.complete else None
+        keys = map(key_of, value.items) if isinstance(value, Seq) else value.entries
+        presence = next((True for key in keys if key not in value.doubtful), None)
+        is_empty = value.complete and not (value.items if isinstance(value, Seq) else value.entries)
+        return False if is_empty else presence
     if isinstance(value, OneOf):
         verdicts = {truth(option) for option in value.options}
         return verdicts.pop() if len(verdicts) == 1 else None
     if isinstance(value, Text):
         return any(value.parts) or None
     if isinstance(value, External):
-        return True if is_named(value) else None
+        return True if is_named(value) or _is_library_object(value) else None
     return True if isinstance(value, (Instance, *_OBJECTS)) else None
 
 
@@ -81,6 +84,12 @@ def is_named(value: External) -> bool:
     last = value.name.rpartition(".")[2]
     is_class = last[:1].isupper() and not last.isupper()
     return "(" not in value.name and (is_class or value.name.startswith(("builtins.", "typing.")))
+
+
+def _is_library_object(value: External) -> bool:
+    """The standard library's are left out, since many of them can be empty or zero."""
+    is_made = value.name.endswith("()") and value.parent is not None and is_named(value.parent)
+    return is_made and value.name.partition(".")[0] not in sys.stdlib_module_names
 
 
 def is_known(value: Value) -> bool:
@@ -102,6 +111,8 @@ def equal(left: Value, right: Value) -> bool | None:
 
 
 def contains(container: Value, item: Value) -> bool | None:
+    if key_of(item) in doubtful_keys(container):
+        return None
     if isinstance(container, Dict) and is_known(item):
         return True if key_of(item) in container.entries else False if container.complete else None
     if isinstance(container, Const):
@@ -110,6 +121,19 @@ def contains(container: Value, item: Value) -> bool | None:
     members, complete = iterate(container)
     verdicts = {equal(member, item) for member in members}
     return True if True in verdicts else None if None in verdicts or not complete else False
+
+
+def doubtful_keys(container: Value) -> set[object]:
+    """Which of the items that `iterate` gives may be absent."""
+    if isinstance(container, OneOf):
+        return {key_of(item) for item in iterate(container)[0]}
+    return container.doubtful if isinstance(container, Seq | Dict) else set()
+
+
+def with_doubts(made: Seq, *sources: Value) -> Seq:
+    """Pass on the doubts about the items of the containers that a sequence was made from."""
+    made.doubtful.update(*map(doubtful_keys, sources))
+    return made
 
 
 def compare(op: ast.cmpop, left: Value, right: Value) -> Value:
@@ -135,13 +159,14 @@ def computed(function: Callable[..., Any], *arguments: Value, **keywords: Value)
 def binary(op: ast.operator, left: Value, right: Value) -> Value:
     if isinstance(left, Seq) and isinstance(op, ast.Add | ast.BitOr):
         items, complete = iterate(right)
-        return sequence(left.kind, left.items + items, left.complete and complete)
+        return with_doubts(sequence(left.kind, left.items + items, left.complete and complete), left, right)
     if isinstance(right, Seq) and isinstance(op, ast.Add):
         return Seq(right.kind, list(right.items), complete=False)
     if isinstance(left, Seq) and isinstance(op, ast.Sub | ast.BitAnd):
         verdicts = [(item, contains(right, item)) for item in left.items]
-        kept = [item for item, found in verdicts if found is not isinstance(op, ast.Sub)]
-        return Seq(set, kept, left.complete and all(found is not None for _, found in verdicts))
+        made = Seq(set, [item for item, found in verdicts if found is not isinstance(op, ast.Sub)], left.complete)
+        made.doubtful.update(key_of(item) for item, found in verdicts if found is None)
+        return with_doubts(made, left)
     if isinstance(op, ast.BitOr):
         if isinstance(left, Dict) or isinstance(right, Dict):
             return merged(left, right)
@@ -186,6 +211,7 @@ def merged(*sources: Value) -> Dict:
     for source in sources:
         entries, complete = entries_of(source)
         result.complete &= complete
+        result.doubtful |= doubtful_keys(source) - result.entries.keys()
         for key, value in entries:
             result.put(key, value)
     return result

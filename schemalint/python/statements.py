@@ -15,7 +15,7 @@ from schemalint.python.expressions import apply_operator
 from schemalint.python.imports import run_import
 from schemalint.python.scope import Scope
 from schemalint.python.targets import assign, delete
-from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Seq, Site, Value, one_of, options
+from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Seq, Site, Value, key_of, one_of, options
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -51,7 +51,9 @@ def _augmented(interpreter: Interpreter, node: ast.AugAssign, scope: Scope) -> N
     current, operand = interpreter.evaluate(node.target, scope), interpreter.evaluate(node.value, scope)
     result = apply_operator(node.op, current, operand)
     if isinstance(current, Seq) and isinstance(result, Seq) and current.kind is list:
-        current.items, current.complete = result.items, result.complete
+        for item in result.items[len(current.items) :]:
+            interpreter.trail.note_addition(current, key_of(item))
+        current.items, current.complete, current.doubtful = result.items, result.complete, result.doubtful
     else:
         assign(interpreter, node.target, result, scope)
 
@@ -135,10 +137,13 @@ def _matches(interpreter: Interpreter, pattern: ast.pattern, subject: Value, sco
 
 
 def _for(interpreter: Interpreter, node: ast.For | ast.AsyncFor, scope: Scope) -> Exit:
-    items, complete = interpreter.iterate(interpreter.evaluate(node.iter, scope))
+    source = interpreter.evaluate(node.iter, scope)
+    items, complete = interpreter.iterate(source)
+    doubtful = operators.doubtful_keys(source)
     for item in items:
         assign(interpreter, node.target, item, scope)
-        ended = execute(interpreter, node.body, scope)
+        may_be_absent = bool(doubtful) and key_of(item) in doubtful
+        ended = _any_of(interpreter, [node.body, []] if may_be_absent else [node.body], scope)
         if ended == "break":
             return None
         if ended in ("return", "raise"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import call_method, set_attribute
 from schemalint.python.scope import Scope
-from schemalint.python.values import UNKNOWN, Dict, Instance, Seq, Site, Value, key_of, one_of, options
+from schemalint.python.values import UNKNOWN, Dict, Instance, Modelled, Seq, Site, Value, key_of, one_of, options
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -36,6 +36,8 @@ def _assign_item(interpreter: Interpreter, target: ast.Subscript, value: Value, 
             interpreter.put(container, key, value)
         elif isinstance(container, Instance):
             call_method(interpreter, container, "__setitem__", [key, value], Site(scope.module, target))
+        elif isinstance(container, Modelled):
+            container.assign_item(key, value, Site(scope.module, target))
         elif isinstance(container, Seq):
             if isinstance(index, int) and -len(container.items) <= index < len(container.items):
                 container.items[index] = value

@@ -61,25 +61,31 @@ class Text(Value):
 
 
 class Seq(Value):
-    """A list, tuple or set. If not `complete`, it may hold further items."""
+    """A list, tuple or set. If not `complete`, it may hold further items; those in `doubtful` may be absent."""
 
-    __slots__ = ("complete", "items", "kind", "site")
+    __slots__ = ("complete", "doubtful", "items", "kind", "site")
 
     def __init__(self, kind: type, items: list[Value], complete: bool = True, site: Site | None = None) -> None:
         self.kind = kind
         self.items = items
         self.complete = complete
+        self.doubtful: set[object] = set()
+        """By `key_of`."""
         self.site = site
 
 
 class Dict(Value):
     """Entries are found by `key_of(key)`, and hold the key and its value."""
 
-    __slots__ = ("complete", "entries", "site")
+    __slots__ = ("complete", "doubtful", "entries", "factory", "site")
 
     def __init__(self, complete: bool = True, site: Site | None = None) -> None:
         self.entries: dict[object, tuple[Value, Value]] = {}
         self.complete = complete
+        self.doubtful: set[object] = set()
+        """The keys that may be absent."""
+        self.factory: Value | None = None
+        """What a `defaultdict` calls for a missing key."""
         self.site = site
 
     def get(self, key: object) -> Value | None:
@@ -302,6 +308,9 @@ class Modelled(Value):
 
     def assign(self, name: str, value: Value) -> None:
         """Take an attribute assignment; by default it has no meaning."""
+
+    def assign_item(self, key: Value, value: Value, site: Site) -> None:
+        """Take `self[key] = value`; by default it has no meaning."""
 
     def call(self, call: Call) -> Value:
         return UNKNOWN

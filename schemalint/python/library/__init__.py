@@ -5,28 +5,36 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from schemalint.python.library import containers, functions, records, reflection, strings
+from schemalint.python.library import containers, files, functions, records, reflection, strings
+from schemalint.python.library.files import path_attribute
 from schemalint.python.library.records import class_method
 from schemalint.python.library.reflection import namespace
-from schemalint.python.values import Call, Dict, Native, Seq, Value
+from schemalint.python.values import Call, Dict, External, Instance, Native, Seq, Value
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
-__all__ = ["FUNCTIONS", "class_method", "method_of", "namespace", "public_names"]
+__all__ = ["class_method", "function_named", "method_of", "namespace", "path_attribute", "public_names"]
 
-FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
+_FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     **containers.FUNCTIONS,
+    **files.FUNCTIONS,
     **functions.FUNCTIONS,
     **records.FUNCTIONS,
     **reflection.FUNCTIONS,
     **strings.FUNCTIONS,
 }
-"""By dotted name. One that returns None leaves the call external."""
+
+
+def function_named(callee: External) -> Callable[[Interpreter, Call], Value | None] | None:
+    """What a call does. A result of None leaves the call external."""
+    return files.path_method(callee) if callee.name.startswith(files.PATH) else _FUNCTIONS.get(callee.name)
 
 
 def method_of(interpreter: Interpreter, value: Value, name: str) -> Value | None:
-    """A method of a built-in string, sequence or dictionary."""
+    """A method of a built-in string, sequence or dictionary, or one that records inherit."""
+    if isinstance(value, Instance):
+        return records.record_method(value, name)
     if isinstance(value, reflection.ModuleInfo) and name in value.FIELDS:
         return value.items[value.FIELDS.index(name)]
     if isinstance(value, Seq) and hasattr(value.kind, name):

@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from schemalint.python.operators import boolean, computed, equal, is_known, merged, sequence, subscript, truth
+from schemalint.python.operators import (
+    boolean,
+    computed,
+    doubtful_keys,
+    equal,
+    is_known,
+    merged,
+    sequence,
+    subscript,
+    truth,
+    with_doubts,
+)
 from schemalint.python.plain import MAX_ITEMS, MAX_NESTING, dict_of, plain_or
 from schemalint.python.values import NONE, UNKNOWN, Call, Const, Dict, Seq, Value, key_of, one_of, options
 
@@ -22,10 +33,13 @@ def sequence_method(interpreter: Interpreter, target: Seq, name: str, call: Call
         position = plain_or(first) if name == "insert" else None
         at = position if isinstance(position, int) else len(target.items)
         target.complete &= complete and len(target.items) + len(added) <= MAX_ITEMS
+        for item in added:
+            interpreter.trail.note_addition(target, key_of(item))
+        if name in ("extend", "update"):
+            with_doubts(target, first)
         target.items[at:at] = added[: MAX_ITEMS - len(target.items)]
     elif name in ("remove", "discard", "clear"):
-        if interpreter.trail.is_certain:
-            target.items = [item for item in target.items if name != "clear" and not equal(item, first)]
+        _remove(interpreter, target, None if name == "clear" else first)
     elif name in ("copy", "union"):
         return _chain(interpreter, call._replace(arguments=[target, *call.arguments]), target.kind)
     elif name == "pop":
@@ -38,11 +52,23 @@ def sequence_method(interpreter: Interpreter, target: Seq, name: str, call: Call
     return NONE
 
 
+def _remove(interpreter: Interpreter, target: Seq, unwanted: Value | None) -> None:
+    """None stands for every item. One that is only removed under some condition stays, as doubtful."""
+    verdicts = [(item, unwanted is None or equal(item, unwanted)) for item in target.items]
+    target.items = [item for item, matches in verdicts if not (matches and interpreter.trail.is_certain)]
+    target.doubtful.update(key_of(item) for item, matches in verdicts if matches is not False)
+
+
 def dict_method(interpreter: Interpreter, target: Dict, name: str, call: Call) -> Value:
     if name in ("keys", "values", "items"):
         pairs = target.entries.values()
         items = [Seq(tuple, list(pair)) if name == "items" else pair[name == "values"] for pair in pairs]
-        return Seq(list, items, target.complete)
+        view = Seq(list, items, target.complete)
+        if target.doubtful:
+            view.doubtful = {
+                key_of(item) for key, item in zip(target.entries, items, strict=True) if key in target.doubtful
+            }
+        return view
     if name in ("get", "pop", "setdefault"):
         return one_of(_entry(interpreter, target, name, key, call) for key in options(call.argument(0) or UNKNOWN))
     if name == "update":
@@ -67,7 +93,8 @@ def _entry(interpreter: Interpreter, target: Dict, name: str, key: Value, call: 
 def _chain(interpreter: Interpreter, call: Call, kind: type = list) -> Seq:
     parts = [interpreter.iterate(argument) for argument in call.arguments]
     items = [item for found, _ in parts for item in found]
-    return sequence(kind, items, call.complete and all(complete for _, complete in parts))
+    made = sequence(kind, items, call.complete and all(complete for _, complete in parts))
+    return with_doubts(made, *call.arguments)
 
 
 def _flatten(interpreter: Interpreter, call: Call) -> Seq:
@@ -80,6 +107,21 @@ def _dict(interpreter: Interpreter, call: Call) -> Value:
     for source in (*call.arguments, dict_of(call.keywords)):
         interpreter.update(made, source)
     interpreter.on_dict(made)
+    return made
+
+
+def _from_keys(interpreter: Interpreter, call: Call) -> Value:
+    keys = _chain(interpreter, call._replace(arguments=call.arguments[:1]))
+    made = Dict(keys.complete)
+    made.doubtful = keys.doubtful
+    for key in keys.items:
+        interpreter.put(made, key, call.argument(1) or NONE)
+    return made
+
+
+def _default_dict(interpreter: Interpreter, call: Call) -> Value:
+    made = Dict(call.complete and len(call.arguments) == 1 and not call.keywords)
+    made.factory = call.argument(0)
     return made
 
 
@@ -130,7 +172,8 @@ def _filter(interpreter: Interpreter, call: Call) -> Value:
 def _quantifier(decisive: bool) -> Callable[[Interpreter, Call], Value]:
     def run(interpreter: Interpreter, call: Call) -> Value:
         items, complete = interpreter.iterate(call.argument(0) or UNKNOWN)
-        verdicts = {truth(item) for item in items}
+        doubtful = doubtful_keys(call.argument(0) or UNKNOWN)
+        verdicts = {None if truth(item) is decisive and key_of(item) in doubtful else truth(item) for item in items}
         return boolean(decisive if decisive in verdicts else None if None in verdicts or not complete else not decisive)
 
     return run
@@ -139,6 +182,8 @@ def _quantifier(decisive: bool) -> Callable[[Interpreter, Call], Value]:
 def _length(interpreter: Interpreter, call: Call) -> Value:
     value = call.argument(0) or UNKNOWN
     items, complete = interpreter.iterate(value)
+    if doubtful_keys(value):
+        return one_of([Const(len(items)), UNKNOWN])
     return Const(len(items)) if complete else computed(len, value)
 
 
@@ -188,7 +233,9 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "builtins.range": _range,
     "builtins.next": _next,
     "builtins.bool": lambda _, call: boolean(truth(call.argument(0) or _EMPTY)),
+    "builtins.dict.fromkeys": _from_keys,
     "collections.OrderedDict": _dict,
+    "collections.defaultdict": _default_dict,
     "types.MappingProxyType": _dict,
     "itertools.chain": _chain,
     "itertools.chain.from_iterable": _flatten,

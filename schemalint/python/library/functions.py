@@ -38,6 +38,17 @@ def _wraps(interpreter: Interpreter, call: Call) -> Value:
     return Native(lambda applied: _update_wrapper(interpreter, applied.argument(0) or UNKNOWN, wrapped))
 
 
+def _unwrap(interpreter: Interpreter, call: Call) -> Value:
+    function = call.argument(0, "func") or UNKNOWN
+    seen = {function}
+    while isinstance(function, Function | Partial):
+        inner = function.attributes.get("__wrapped__", function)
+        if inner in seen:
+            break
+        seen.add(function := inner)
+    return function
+
+
 def _partial(interpreter: Interpreter, call: Call) -> Value:
     return Partial(call.argument(0) or UNKNOWN, call.arguments[1:], call.keywords)
 
@@ -71,6 +82,7 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "functools.update_wrapper": lambda interpreter, call: _update_wrapper(
         interpreter, call.argument(0, "wrapper") or UNKNOWN, call.argument(1, "wrapped") or UNKNOWN
     ),
+    "inspect.unwrap": _unwrap,
     "functools.partial": _partial,
     "functools.cache": _cached,
     "functools.lru_cache": _cached,

@@ -15,7 +15,21 @@ from schemalint.python.plain import dict_of
 from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.scope import Scope
-from schemalint.python.values import UNKNOWN, Call, Class, Const, Dict, External, Native, Seq, Value, text_of
+from schemalint.python.values import (
+    UNKNOWN,
+    Call,
+    Class,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Native,
+    Seq,
+    Value,
+    one_of,
+    options,
+    text_of,
+)
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -33,6 +47,31 @@ def class_method(interpreter: Interpreter, cls: Class, name: str) -> Value | Non
     if name in ("model_json_schema", "schema") and record_kind(cls) == "model":
         return Native(lambda call: _json_schema(interpreter, cls))
     return None
+
+
+def record_method(record: Instance, name: str) -> Value | None:
+    """What pydantic models and named tuples have."""
+    if name in ("model_copy", "_replace") and record_kind(record.cls):
+        return Native(lambda call: _copy(record, call.keywords.get("update") or dict_of(call.keywords)))
+    if name in ("model_dump", "_asdict") and record_kind(record.cls):
+        return Native(lambda call: UNKNOWN if call.keywords else dict_of(record.attributes))
+    return None
+
+
+def _copy(record: Value, changes: Value) -> Value:
+    if not isinstance(record, Instance):
+        return UNKNOWN
+    copy = Instance(record.cls)
+    entries, complete = entries_of(changes)
+    kept = {name: value if complete else one_of([value, UNKNOWN]) for name, value in record.attributes.items()}
+    copy.attributes = kept | {name: value for key, value in entries if (name := text_of(key))}
+    copy.base = record.base
+    return copy
+
+
+def _replace(interpreter: Interpreter, call: Call) -> Value:
+    changes = dict_of(call.keywords, call.complete)
+    return one_of(_copy(record, changes) for record in options(call.argument(0) or UNKNOWN))
 
 
 def _json_schema(interpreter: Interpreter, model: Value | None) -> Value:
@@ -105,6 +144,8 @@ def _enumeration(base: str) -> Callable[[Interpreter, Call], Value]:
 
 
 FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
+    "dataclasses.replace": _replace,
+    "dataclasses.asdict": lambda interpreter, call: namespace(interpreter, call.argument(0) or UNKNOWN),
     "pydantic.TypeAdapter": _type_adapter,
     "pydantic.create_model": _create_model,
     "typing.TypedDict": _typed_dict,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from schemalint.python.attributes import find_attribute, set_attribute
 from schemalint.python.hints import union_members, unwrap
 from schemalint.python.imports import import_module
+from schemalint.python.library.files import path_of
 from schemalint.python.modules import Module
 from schemalint.python.operators import boolean, is_named, iterate, truth
 from schemalint.python.plain import combine, dict_of
@@ -74,7 +75,7 @@ def _find(interpreter: Interpreter, owner: Value, name: Value) -> Value | None:
     if text is None or isinstance(owner, Native):
         return UNKNOWN
     # Marks that the project's decorators set are never on a library's own objects.
-    if isinstance(owner, External) and text.startswith("_") and "(" not in owner.name:
+    if isinstance(owner, External) and text.startswith("_"):
         return owner.attributes.get(text)
     return find_attribute(interpreter, owner, text)
 
@@ -128,6 +129,8 @@ def _descends(kind: Value, wanted: Value) -> bool | None:
 
 
 def _is_instance(value: Value, wanted: Value) -> Value:
+    if isinstance(value, Modelled | Module) and isinstance(wanted, Class):
+        return boolean(False)
     if isinstance(value, External) and value.name.endswith("()") and value.parent and is_named(value.parent):
         return boolean(_descends(value.parent, wanted))
     return boolean(_descends(_type_of(value), wanted))
@@ -200,7 +203,7 @@ def _modules_in(recursive: bool) -> Callable[[Interpreter, Call], Value]:
         return found
 
     def run(interpreter: Interpreter, call: Call) -> Value:
-        folders = [text_of(item) for item in iterate(call.argument(0, "path") or UNKNOWN)[0]]
+        folders = [path_of(item) for item in iterate(call.argument(0, "path") or UNKNOWN)[0]]
         prefix = text_of(call.argument(1, "prefix") or Const(""))
         if not folders or None in folders or prefix is None:
             return UNKNOWN

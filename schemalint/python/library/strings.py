@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from schemalint.python.formatting import format_template, formatted
-from schemalint.python.operators import computed, iterate
+from schemalint.python.library.files import path_of
+from schemalint.python.operators import computed, doubtful_keys, iterate
 from schemalint.python.plain import MAX_ITEMS, MAX_TEXT_LENGTH, combine, join_text
 from schemalint.python.values import UNKNOWN, Call, Const, Seq, Text, Value, key_of, one_of, text_of
 
@@ -28,7 +29,8 @@ def string_method(receiver: Value, name: str, call: Call) -> Value:
         parts = [part for item in (items if complete else [*items, UNKNOWN]) for part in (receiver, item)]
         # The order of a set differs from one start of the program to the next.
         is_unordered = isinstance(joined, Seq) and joined.kind is set and len(items) > 1
-        return one_of([join_text(parts[1:]), *[UNKNOWN] * is_unordered])
+        text_so_far = join_text(parts[1:])
+        return one_of([text_so_far, UNKNOWN]) if is_unordered or doubtful_keys(joined) else text_so_far
     if name in ("format_map", "expandtabs", "translate") or _would_explode(text, name, call):
         return UNKNOWN
     result = combine(call.arguments, lambda *given: computed(getattr(text, name), *given, **call.keywords))
@@ -70,6 +72,11 @@ def _from_environment(interpreter: Interpreter, call: Call) -> Value | None:
     return default and one_of([default, UNKNOWN])
 
 
+def _as_text(value: Value) -> Value:
+    path = path_of(value)
+    return formatted(value) if path is None else Const(path)
+
+
 def _parse_json(text: str) -> Any:
     try:
         return json.loads(text)
@@ -78,7 +85,7 @@ def _parse_json(text: str) -> Any:
 
 
 FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
-    "builtins.str": lambda _, call: combine(call.arguments[:1] or [Const("")], formatted),
+    "builtins.str": lambda _, call: combine(call.arguments[:1] or [Const("")], _as_text),
     "builtins.repr": lambda _, call: formatted(call.argument(0) or UNKNOWN, "r"),
     "builtins.int": _pure(int),
     "builtins.float": _pure(float),
@@ -88,6 +95,8 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "json.dumps": _pure(json.dumps),
     "json.loads": _pure(_parse_json),
     "os.path.dirname": _pure(os.path.dirname),
+    "os.path.basename": _pure(os.path.basename),
+    "os.path.splitext": _pure(os.path.splitext),
     "os.getenv": _from_environment,
     "os.environ.get": _from_environment,
     "textwrap.dedent": _reindented("textwrap", "dedent"),

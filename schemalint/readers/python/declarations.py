@@ -13,6 +13,8 @@ from schemalint.readers.python.definition import Definition
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
 
+_NONE_FOUND = "none of this server's tools was found"
+
 
 class Declaration(NamedTuple):
     server: Server
@@ -28,11 +30,16 @@ class _Member(NamedTuple):
 
 def declarations(registry: Registry) -> list[Declaration]:
     found = [_of_group(group) for group in registry.groups if not group.is_mounted]
-    found += _of_loose(definition for definition in registry.definitions if not definition.is_grouped)
+    served = {member.tool.name for _, members in found for member in members}
+    # An object without code only feeds or mirrors a served tool of its name.
+    loose = (tool for tool in registry.definitions if not tool.is_grouped and (tool.entry or tool.name not in served))
+    found += _of_loose(loose)
     declared = {member.tool.name for _, members in found for member in members}
     for server, entries in registry.literals.servers(declared):
         found.append((server, [_Member(*member) for member in zip(server.tools, entries, strict=True)]))
     found += [(_named_after_file(label.span)._replace(unresolved=(label,)), []) for label in registry.stray]
+    if not any(members or server.unresolved for server, members in found):
+        found += _empty_servers(registry)
     for output in registry.outputs:
         if isinstance(tool := output.tool(), Tool):
             found.append((_named_after_file(tool.span)._replace(outputs=(tool,)), []))
@@ -54,6 +61,12 @@ def _of_group(group: Group) -> tuple[Server, list[_Member]]:
             members.append(_Member(renamed, definition.entry, definition.arm))
     span = group.site.module.span(group.site.node)
     return Server(group.name, span, (), unresolved=tuple(unresolved), instructions=group.instructions), members
+
+
+def _empty_servers(registry: Registry) -> list[tuple[Server, list[_Member]]]:
+    """An MCP server in a project that shows no tools at all has probably got them in a way that was not followed."""
+    spans = (group.site.module.span(group.site.node) for group in registry.groups if group.expects_tools)
+    return [(_named_after_file(span)._replace(unresolved=(Label(span, _NONE_FOUND),)), []) for span in spans]
 
 
 def _of_loose(definitions: Iterable[Definition]) -> list[tuple[Server, list[_Member]]]:

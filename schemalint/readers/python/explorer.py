@@ -32,7 +32,7 @@ class Explorer:
         self.signs = {path: found for path, found in signs if found.lines}
 
     def _read_all(self) -> Iterator[tuple[str, bytes]]:
-        for path in self.interpreter.files:
+        for path in self.interpreter.finder.own_files():
             try:
                 content = self.interpreter.sources.read(path)
             except InputError as error:

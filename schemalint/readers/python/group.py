@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
 
 MAX_MOUNT_DEPTH = 20
+_INNER_PARTS = ("_tool_manager", "_tools", "local_provider", "_local_provider")
+"""Private parts of MCP servers through which code adds tools directly."""
 
 
 class Group(Modelled):
@@ -42,6 +45,8 @@ class Group(Modelled):
         self.mounted: list[tuple[Group, str]] = []
         """Groups whose tools it shows too, each with the prefix of their names."""
         self.is_mounted = False
+        self.expects_tools = call.complete and _makes_a_server(call.site.node)
+        """An MCP server does, until it turns out to offer resources or prompts."""
         self.unresolved: list[Label] = []
         self.instructions = self._instructions(call)
         self.assigned: dict[str, Value] = {}
@@ -57,7 +62,14 @@ class Group(Modelled):
         method: Callable[[Call], Value | None] | None = getattr(self, f"do_{name}", None)
         if method:
             return Native(lambda call: method(call) or NONE)
+        if name in _INNER_PARTS:
+            return self
+        self.expects_tools &= not name.endswith(("resource", "resources", "prompt", "prompts"))
         return self.assigned.get(name) or self.options.get(name, UNKNOWN)
+
+    def assign_item(self, key: Value, value: Value, site: Site) -> None:
+        for tool in options(value):
+            self.add_any(tool if isinstance(tool, Definition) else UNKNOWN, site)
 
     def assign(self, name: str, value: Value) -> None:
         self.assigned[name] = value
@@ -128,6 +140,10 @@ class Group(Modelled):
             yield self, prefix
             for inner, own in dict.fromkeys(self.mounted):
                 yield from inner.shown(prefix + own, (*outer, self))
+
+
+def _makes_a_server(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("MCP", "Server"))
 
 
 def prefix_from(value: Value | None, separator: str = "_") -> str:

@@ -18,7 +18,7 @@ _REGISTRATION = re.compile(
     | \b(?:(?:Function|Structured|Component)?Tool|FunctionToolset|FastMCP|MCPServer)(?:\[\w+\])?(?:\(|\.from_)
     | \blist_tools\(\)\( | \bon_list_tools\s*= | \b(?:ToolNode|from_tools|register_all|add_transform|add_provider)\(
     | \b(?:add_function|kernel_function|add_plugin|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
-    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\(
+    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\( | \b_tool_manager\._tools\[
     | \bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
     """,
     re.VERBOSE | re.MULTILINE,
