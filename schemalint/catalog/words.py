@@ -17,14 +17,15 @@ from schemalint.catalog import RULES_FOLDER
 
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-zäöüß\d])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])")
-# Identifiers spell these out, so `loeschen` must equal `löschen`.
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _SHORTEST_STEM = 2
 
 
 def fold(text: str) -> str:
     """The spelling under which words are compared."""
-    return text.lower() if text.isascii() else text.casefold().translate(_UMLAUTS)
+    if text.isascii():
+        return text.lower()
+    # Identifiers spell these out, so `loeschen` must equal `löschen`.
+    return text.casefold().replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
 
 
 def split_words(text: str) -> list[str]:
@@ -61,7 +62,9 @@ def is_triggered(key: str, text: str) -> bool:
     A language may list `<name>_triggers` beside its phrases: groups of fragments, one of which every match holds whole.
     """
     folded = fold(text)
-    return any(all(map(folded.__contains__, others)) for first, others in _triggers(key) if first in folded)
+    triggers = _triggers(key)
+    firsts = filter(folded.__contains__, triggers)
+    return any(all(map(folded.__contains__, others)) for first in firsts for others in triggers[first])
 
 
 def has_phrase(key: str, text: str) -> bool:
@@ -69,10 +72,15 @@ def has_phrase(key: str, text: str) -> bool:
 
 
 @cache
-def _triggers(key: str) -> list[tuple[str, list[str]]]:
+def _triggers(key: str) -> dict[str, list[list[str]]]:
+    """The rest of each group, by its first fragment."""
     topic, name = key.split(".")
-    groups = (group for lists in _topic(topic) if name in lists for group in lists.get(f"{name}_triggers", [""]))
-    return [(fragments[0], fragments[1:]) for group in groups for fragments in [fold(group).split() or [""]]]
+    found: dict[str, list[list[str]]] = {}
+    for lists in _topic(topic):
+        for group in lists.get(f"{name}_triggers", [""]) if name in lists else ():
+            first, *others = fold(group).split() or [""]
+            found.setdefault(first, []).append(others)
+    return found
 
 
 @cache
@@ -117,6 +125,16 @@ def _entries(key: str) -> list[Any]:
 
 @cache
 def _topic(topic: str) -> list[dict[str, Any]]:
-    folder = RULES_FOLDER / "words"
-    files = (folder / language / f"{topic}.toml" for language in sorted(os.listdir(folder)))
-    return [tomli.loads(file.read_text(encoding="utf-8")) for file in files if file.is_file()]
+    found = []
+    for folder, files in _languages().items():
+        if f"{topic}.toml" in files:
+            with open(os.path.join(folder, f"{topic}.toml"), "rb") as file:
+                found.append(tomli.load(file))
+    return found
+
+
+@cache
+def _languages() -> dict[str, list[str]]:
+    """The files in each language's folder."""
+    folders = sorted(entry.path for entry in os.scandir(RULES_FOLDER / "words") if entry.is_dir())
+    return {folder: os.listdir(folder) for folder in folders}

@@ -31,5 +31,6 @@ class Context:
     def parameters(self, tool: Tool, *, nested: bool = False) -> list[Parameter]:
         key = (id(tool), nested)
         if key not in self._parameters:
-            self._parameters[key] = parameters(tool, nested=nested)
+            every = self._parameters[id(tool), True] = parameters(tool, nested=True)
+            self._parameters[id(tool), False] = [parameter for parameter in every if not parameter.is_nested]
         return self._parameters[key]

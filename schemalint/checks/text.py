@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable
 
 # A full stop after a single letter belongs to an abbreviation: "e.g.", "z. B."
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\w\.)\s+|(?<=[。！？])|\n\s*\n")
+_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.)\s+|(?<=[。！？])|\n\s*\n"
 
 
 def sentences(text: str) -> list[str]:
     """The sentences of a text, each on one line."""
-    return [" ".join(part.split()) for part in _SENTENCE_END.split(text) if part.strip()]
+    return [" ".join(part.split()) for part in re.split(_SENTENCE_END, text) if part.strip()]
 
 
 def excerpt(text: str, width: int = 60) -> str:

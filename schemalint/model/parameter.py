@@ -9,6 +9,8 @@ from schemalint.model.records import NamedTuple
 from schemalint.model.span import Pointer
 from schemalint.model.tool import Tool
 
+_COMBINING = frozenset(("$ref", "anyOf", "oneOf", "allOf"))
+
 
 class Parameter(NamedTuple):
     name: str
@@ -49,9 +51,10 @@ def parameters(tool: Tool, *, nested: bool = False) -> list[Parameter]:
             needed = {name for name in required if isinstance(name, str)} if isinstance(required, list) else ()
             for name, inner in properties.items() if isinstance(properties, dict) else ():
                 at = (*pointer, "properties", name)
-                forms = tuple(form for _, form in variants(tool.input_schema, inner, at))
+                is_plain = isinstance(inner, dict) and _COMBINING.isdisjoint(inner)
+                forms = (inner,) if is_plain else tuple(form for _, form in variants(tool.input_schema, inner, at))
                 found.append(_parameter(f"{prefix}{name}", at, forms, name in needed))
-                if nested:
+                if nested and (not is_plain or "properties" in inner or "items" in inner):
                     pending.append((f"{prefix}{name}/", at, inner))
     return found
 

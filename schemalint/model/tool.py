@@ -55,6 +55,8 @@ class Tool(NamedTuple):
 
     def is_resolved(self, *pointer: str | int) -> bool:
         """Whether neither this part nor one around it is unresolved."""
+        if not self.unresolved:
+            return True
         part = "/".join(map(str, pointer)) + "/"
         return not any(part.startswith(f"{unknown}/") for unknown in self.unresolved)
 

@@ -18,7 +18,7 @@ from schemalint.model.span import Span
 from schemalint.model.tool import Server, Tool
 
 _SUBJECTS = ("amount_limits", "consents", "audiences", "policies")
-_PARAMETER_SECTION = re.compile(r"^\s*(?:Args|Arguments|Parameters|Returns|:param)\b", re.MULTILINE)
+_PARAMETER_SECTION = r"(?m)^[ \t]*(?:Args|Arguments|Parameters|Returns|:param)\b"
 
 
 class _Rule(NamedTuple):
@@ -35,7 +35,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     effects, verb = effects_of(tool, *IRREVERSIBLE, "write"), tool_verb(tool)
     changes = (verb and verb.kind in WRITING_KINDS) or (effects and effects[0].certain)
-    description = _PARAMETER_SECTION.split(tool.description or "", maxsplit=1)[0]
+    description = re.split(_PARAMETER_SECTION, tool.description or "", maxsplit=1)[0]
     # Only a rule about who may call it binds a tool that changes nothing.
     may_state_rule = changes or is_triggered("authority.audiences", description)
     own = _rules(description, tool.span_of("description"), "its description") if may_state_rule else ()
@@ -80,7 +80,7 @@ def _rules(text: str, span: Span, source: str) -> Iterator[_Rule]:
     if not is_triggered("authority.restrictions", text):
         return
     for sentence in (sentence for line in text.split("\n-") for sentence in sentences(line)):
-        if has_phrase("authority.restrictions", sentence) and not phrases("authority.remarks").search(sentence):
+        if has_phrase("authority.restrictions", sentence) and not has_phrase("authority.remarks", sentence):
             subject = next((name for name in _SUBJECTS if has_phrase(f"authority.{name}", sentence)), None)
             if subject:
                 yield _Rule(sentence, subject, span, source)

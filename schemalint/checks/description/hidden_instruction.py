@@ -25,7 +25,7 @@ _ORDERS: dict[str, tuple[str, Severity]] = {
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
-    everything = " ".join(_strings(tool))
+    everything = " ".join(set(_strings(tool)))
     kinds = [kind for kind in _ORDERS if is_triggered(f"orders.{kind}", everything)]
     if not kinds and not may_hide(everything):
         return

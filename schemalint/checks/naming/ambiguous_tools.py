@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import filterfalse
 
 from schemalint.catalog.words import is_listed, lemmas, split_words, word_groups, words
 from schemalint.checks.context import Context
@@ -46,8 +47,8 @@ def _description_key(tool: Tool) -> tuple[str, ...]:
     text = tool.description or ""
     if is_placeholder(text):
         return ()
-    said = text.lower().rstrip(". \n").split()
-    return (_synonym(said[0]), *(word for word in said[1:] if word not in words("grammar.articles")))
+    first, *rest = text.lower().rstrip(". \n").split()
+    return (_synonym(first), *filterfalse(words("grammar.articles").__contains__, rest))
 
 
 def _name_key(tool: Tool) -> tuple[str, ...]:

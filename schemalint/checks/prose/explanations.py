@@ -17,7 +17,7 @@ _ENTRY = (
     r"(?:^(?P<margin>[ \t]*(?:[-*•+] +)?)(?:\d+[.)] |[:@]param (?:\S+ (?=\w+:))?)?|(?<=[.:;,] ))"
     r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：](?!//)| [-–—=] )"
 )
-_PARAGRAPH_END = re.compile(r"\n[ \t]*\n(?![ \t]*[-*•])")
+_PARAGRAPH_END = r"\n[ \t]*\n(?![ \t]*[-*•])"
 _CONTEXT_BEFORE = 20
 _CONTEXT_AFTER = 1000
 
@@ -78,14 +78,15 @@ def unexplained(tool: Tool, context: Context) -> list[Parameter]:
         parameter
         for parameter in context.parameters(tool)
         if parameter.variants
+        and not own_description(parameter)
         and tool.is_resolved(*parameter.pointer, "description")
         and not _is_explained(tool, parameter, context)
     ]
 
 
 def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
-    """Whether the parameter is described, has an entry, or is spoken of by name in the tool's description."""
-    if explanation(tool, parameter, context):
+    """Whether the parameter has an entry, or is spoken of by name in the tool's description."""
+    if entry(tool, parameter, context):
         return True
     name, text = leaf_name(parameter), tool.description or ""
     is_identifier = len(split_words(name)) > 1
@@ -161,7 +162,7 @@ def _entries(description: str, names: frozenset[str]) -> Mapping[str, str]:
     ends = [*(match.start() for match in heads[1:]), len(description)]
     found: dict[str, str] = {}
     for match, end in zip(heads, ends, strict=False):
-        text = _PARAGRAPH_END.split(description[match.end() : end], maxsplit=1)[0].strip()
+        text = re.split(_PARAGRAPH_END, description[match.end() : end], maxsplit=1)[0].strip()
         if not is_placeholder(text):
             found.setdefault(match["name"], text)
     return found

@@ -5,18 +5,17 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from schemalint.catalog.words import fold, phrases, words
+from schemalint.catalog.words import fold, phrases, split_words, words
 from schemalint.checks.prose.explanations import entry_pattern
 from schemalint.checks.text import sentences
 from schemalint.checks.verbs import name_verb
 from schemalint.model.records import NamedTuple
 
 # Only a name of several words, or one in backticks, can be told from the prose around it.
-_IDENTIFIER = re.compile(
+_IDENTIFIER = (
     r"(?<![\w./:@$=<{-])(?:[a-z][a-z\d]*(?:(?:[_-]+[a-z\d]+)+|(?:[A-Z][a-z\d]*)+)|(?<=`)[a-z]+(?=`))(?![\w/*-]|\.\w)"
 )
 _DECORATION = "`'\"* "
-_PUNCTUATION = str.maketrans(dict.fromkeys("`'\"*()[].,:;!?-/", " "))
 _REACH = 40
 
 
@@ -31,9 +30,11 @@ class References(NamedTuple):
 def references(text: str) -> References:
     """Tools share most of their errors, so a text is read once."""
     found = References({}, [])
-    for match in _IDENTIFIER.finditer(text) if _has_cue(text) else ():
+    for match in re.finditer(_IDENTIFIER, text):
         before = " ".join(text[max(match.start() - _REACH, 0) : match.start()].split()).rstrip(_DECORATION)
         after = " ".join(text[match.end() : match.end() + _REACH].removeprefix("()").split()).lstrip(_DECORATION)
+        if not (_is_cue(before.rpartition(" ")[2]) or _is_cue(after.partition(" ")[0])):
+            continue
         name, is_quoted = match[0], text.endswith(("`", "'", '"'), 0, match.start())
         is_outright = _as_tool(name, before, after, is_quoted)
         is_parameter = (is_quoted or "_" in name) and _is_called_parameter(before, after)
@@ -45,8 +46,9 @@ def references(text: str) -> References:
     return found
 
 
-def _has_cue(text: str) -> bool:
-    return not words("references.cues").isdisjoint(fold(text).translate(_PUNCTUATION).split())
+@lru_cache(maxsize=2048)
+def _is_cue(neighbour: str) -> bool:
+    return not words("references.cues").isdisjoint(split_words(neighbour))
 
 
 def _as_tool(name: str, before: str, after: str, is_quoted: bool) -> bool | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from schemalint.catalog.words import fold, is_triggered, phrases, words
@@ -31,54 +31,74 @@ class ValueList(NamedTuple):
     is_quoted: bool
 
 
-class _Patterns(NamedTuple):
-    quoted: re.Pattern[str]
-    line: re.Pattern[str]
-    opening: re.Pattern[str]
-    item: re.Pattern[str]
-    long_item: re.Pattern[str]
-    separator: re.Pattern[str]
-    sentence_end: re.Pattern[str]
+class _Patterns:
+    """Each is compiled when it is first needed."""
+
+    @cached_property
+    def quoted(self) -> re.Pattern[str]:
+        return re.compile(_QUOTED)
+
+    @cached_property
+    def line(self) -> re.Pattern[str]:
+        return re.compile(rf"\s*([-*•+]\s*)?\**(?:{_QUOTED}|({_BARE}))\**(\s*[:：=(（]|\s+[-–—]\s|\s*,?\s*$)")
+
+    @cached_property
+    def opening(self) -> re.Pattern[str]:
+        return re.compile(r"^|(?:[(（:：]|(?<!\w)[\[{])\s*|\s[-–—]\s+")
+
+    @cached_property
+    def item(self) -> re.Pattern[str]:
+        glosses = _any_of("choices.glosses")
+        return re.compile(
+            rf"(?:(\d+)\s?[:=-]\s?[^\W\d][^,;、，()]*|({_BARE})(?:(?:\s?=| {glosses} )[^,;、，()]+)?)(?:{_GLOSS})?"
+        )
+
+    @cached_property
+    def long_item(self) -> re.Pattern[str]:
+        return re.compile(rf"()({_BARE}(?: (?!{_any_of('choices.conjunctions')} ){_BARE}){{0,3}})(?:{_GLOSS})?")
+
+    @cached_property
+    def separator(self) -> re.Pattern[str]:
+        return re.compile(rf"\s*[,，]?\s+{_any_of('choices.conjunctions')}\s+|\s*[,，、|/;或]\s*")
+
+    @cached_property
+    def sentence_end(self) -> re.Pattern[str]:
+        return re.compile(_SENTENCE_END)
 
 
-@cache
-def _patterns() -> _Patterns:
-    conjunction = "|".join(sorted(words("choices.conjunctions")))
-    glosses = "|".join(sorted(words("choices.glosses")))
-    return _Patterns(
-        quoted=re.compile(_QUOTED),
-        line=re.compile(rf"\s*([-*•+]\s*)?\**(?:{_QUOTED}|({_BARE}))\**(\s*[:：=(（]|\s+[-–—]\s|\s*,?\s*$)"),
-        opening=re.compile(r"^|(?:[(（:：]|(?<!\w)[\[{])\s*|\s[-–—]\s+"),
-        item=re.compile(
-            rf"(?:(\d+)\s?[:=-]\s?[^\W\d][^,;、，()]*|({_BARE})(?:(?:\s?=| (?:{glosses}) )[^,;、，()]+)?)(?:{_GLOSS})?"
-        ),
-        long_item=re.compile(rf"()({_BARE}(?: (?!(?:{conjunction}) ){_BARE}){{0,3}})(?:{_GLOSS})?"),
-        separator=re.compile(rf"\s*[,，]?\s+(?:{conjunction})\s+|\s*[,，、|/;或]\s*"),
-        sentence_end=re.compile(_SENTENCE_END),
-    )
+_PATTERNS = _Patterns()
+
+
+def _any_of(key: str) -> str:
+    return f"(?:{'|'.join(sorted(words(key)))})"
 
 
 def may_list(text: str) -> bool:
     return _SIGN_OF_LIST.search(text) is not None
 
 
-@lru_cache(maxsize=512)
-def value_lists(text: str) -> tuple[ValueList, ...]:
+def value_lists(text: str) -> Iterator[ValueList]:
     """The lists of two or more values in a text, the most explicit kind first."""
     text = _plain(text)
     if not may_list(text):
+        return
+    if "\n" in text:
+        yield from _one_a_line(text)
+    for sentence in _PATTERNS.sentence_end.split(text):
+        yield from _in_sentence(" ".join(sentence.split()))
+
+
+@lru_cache(maxsize=1024)
+def _in_sentence(sentence: str) -> tuple[ValueList, ...]:
+    if not may_list(sentence):
         return ()
-    found = list(_one_a_line(text)) if "\n" in text else []
-    for sentence in filter(may_list, _patterns().sentence_end.split(text)):
-        line = " ".join(sentence.split())
-        if is_triggered("choices.default_remarks", line):
-            line = phrases("choices.default_remarks").sub("", line)
-        found += [*_quoted(line), *_bare(line)]
-    return tuple(found)
+    if is_triggered("choices.default_remarks", sentence):
+        sentence = phrases("choices.default_remarks").sub("", sentence)
+    return (*_quoted(sentence), *_bare(sentence))
 
 
 def quoted_values(text: str) -> list[str]:
-    return [match[match.lastindex or 0] for match in _patterns().quoted.finditer(_plain(text))]
+    return [match[match.lastindex or 0] for match in _PATTERNS.quoted.finditer(_plain(text))]
 
 
 def _plain(text: str) -> str:
@@ -87,7 +107,7 @@ def _plain(text: str) -> str:
 
 def _one_a_line(text: str) -> Iterator[ValueList]:
     lines = text.splitlines()
-    rows = [(number, match) for number, line in enumerate(lines) if (match := _patterns().line.match(line))]
+    rows = [(number, match) for number, line in enumerate(lines) if (match := _PATTERNS.line.match(line))]
     quoted = [(number, match) for number, match in rows if match[6] is None]
     rows = quoted if len(quoted) > 1 else [(number, match) for number, match in rows if match[1]]
     if len(rows) < 2:
@@ -99,7 +119,7 @@ def _one_a_line(text: str) -> Iterator[ValueList]:
     rows = [(number, match) for number, match in rows if number == 0 or _indent(lines[number]) == indent]
     values = _distinct(["".join(filter(None, match.groups()[1:6])) for _, match in rows])
     if len(values) > 1 and bullets <= len(rows):
-        lead = _patterns().sentence_end.split(" ".join(lines[:first]).strip())[-1]
+        lead = _PATTERNS.sentence_end.split(" ".join(lines[:first]).strip())[-1]
         yield ValueList(values, lead, " ".join(lines[last + 1 : last + 2]).strip(), len(quoted) > 1)
 
 
@@ -108,7 +128,7 @@ def _indent(line: str) -> int:
 
 
 def _quoted(sentence: str) -> Iterator[ValueList]:
-    matches = _outermost(list(_patterns().quoted.finditer(sentence)), sentence)
+    matches = _outermost(list(_PATTERNS.quoted.finditer(sentence)), sentence)
     values = _distinct([match[match.lastindex or 0] for match in matches])
     if len(values) < 2 or not all(map(_looks_like_value, values)):
         return
@@ -128,7 +148,7 @@ def _joins_values(gap: str) -> bool:
     if re.fullmatch(r"\)[^()]{1,40}\(", gap):
         return True  # local branches ('local') or remote ones ('remote')
     gap = re.sub(_GLOSS, "", gap)
-    if _patterns().separator.fullmatch(gap) or not gap.strip():
+    if _PATTERNS.separator.fullmatch(gap) or not gap.strip():
         return True
     last = gap.split()[-1]
     is_separated = last[-1] in ",;，；、|" or fold(last) in words("choices.conjunctions")
@@ -140,9 +160,9 @@ def _looks_like_value(value: str) -> bool:
 
 
 def _bare(sentence: str) -> Iterator[ValueList]:
-    starts = {match.end() for match in _patterns().opening.finditer(sentence)}
+    starts = {match.end() for match in _PATTERNS.opening.finditer(sentence)}
     starts |= {match.end() for match in phrases("choices.introductions").finditer(sentence)}
-    quotations = [match.span() for match in _patterns().quoted.finditer(sentence)]
+    quotations = [match.span() for match in _PATTERNS.quoted.finditer(sentence)]
     reached = 0
     for start in sorted(starts):
         if start < reached or any(opening < start < closing for opening, closing in quotations):
@@ -152,9 +172,9 @@ def _bare(sentence: str) -> Iterator[ValueList]:
         is_announced = lead.rstrip().endswith((":", "：")) and bool(
             phrases("choices.closed").search(lead[-_ANNOUNCEMENT:])
         )
-        values, end = _run(sentence, start, _patterns().item)
+        values, end = _run(sentence, start, _PATTERNS.item)
         if is_announced and not _is_at_end(sentence, end) and not phrases("choices.examples").search(sentence, start):
-            values, end = _run(sentence, start, _patterns().long_item)
+            values, end = _run(sentence, start, _PATTERNS.long_item)
         if len(values) > 1:
             reached = end
             if _is_at_end(sentence, end) and (is_announced or not any(map(_is_unspaced_prose, values))):
@@ -177,7 +197,7 @@ def _run(sentence: str, start: int, pattern: re.Pattern[str]) -> tuple[tuple[str
     while item := pattern.match(sentence, position):
         values.append(item[1] or item[2])
         end = item.end()
-        if not (separator := _patterns().separator.match(sentence, end)):
+        if not (separator := _PATTERNS.separator.match(sentence, end)):
             break
         position = separator.end()
     return _distinct(values), end

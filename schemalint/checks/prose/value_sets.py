@@ -91,6 +91,9 @@ def _united(values: tuple[str, ...], others: Iterable[str]) -> tuple[str, ...]:
 
 
 def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Context) -> Iterator[ValueSet]:
+    # A list counts for a parameter that takes any text only if it holds the default.
+    if not default_of(parameter) and _takes_any_text(parameter):
+        return
     lists = [(found, text) for text in texts for found in value_lists(text)]
     may_be_in_prose = not parameter.is_nested and not entry(tool, parameter, context)
     if not lists and may_be_in_prose and may_list(description := tool.description or ""):
@@ -130,7 +133,7 @@ def _lists_after_name(description: str, parameter: Parameter) -> Iterator[tuple[
     for spelling in dict.fromkeys((parameter.name, spaced, f"{spaced}s", f"{spaced}es")):
         for before, after in mentions(spelling, description)[:_MOST_MENTIONS]:
             if may_list(after[: 2 * _FURTHEST_FROM_NAME]) and not phrases("choices.examples").search(before):
-                found = next(iter(value_lists(_NAME + after)), None)
+                found = next(value_lists(_NAME + after), None)
                 if found and _directly_follows(found.lead):
                     yield found, found.lead
 
@@ -187,7 +190,7 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
     """The less the parameter's name suggests a choice, the more plainly the list must be one."""
     if _is_selector(parameter):
         return True
-    if is_noun(head_word(parameter), "choices.free_text"):
+    if _takes_any_text(parameter):
         return is_declared and lists_default
     is_set_off = found.is_quoted or len(found.values) > 2
     if is_noun(head_word(parameter), "choices.large_sets"):
@@ -202,6 +205,10 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
 def _is_selector(parameter: Parameter) -> bool:
     """Whether the name is of a kind that picks among few things: `sort_by`, `output_format`."""
     return is_noun(head_word(parameter), "choices.selectors")
+
+
+def _takes_any_text(parameter: Parameter) -> bool:
+    return is_noun(head_word(parameter), "choices.free_text") and not _is_selector(parameter)
 
 
 def _is_open_by_name(parameter: Parameter) -> bool:

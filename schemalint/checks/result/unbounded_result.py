@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import has_phrase, is_listed, phrases, split_words, words
+from schemalint.catalog.words import has_phrase, is_listed, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
@@ -17,14 +17,17 @@ _REMEDIES = {
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
-    if not tool.is_resolved("inputSchema") or _offers_limit(tool, context):
+    if not tool.is_resolved("inputSchema"):
         return
     exposures = [found for found in tool.handler.exposures if found.kind in _REMEDIES] if tool.handler else []
     if _changes_things(tool):
         exposures = [exposure for exposure in exposures if exposure.certain]
+    is_listing = not (tool.handler and tool.handler.limits_result) and _promises_many(tool)
+    if not (exposures or is_listing) or _offers_limit(tool, context):
+        return
     if exposures:
         yield _returned_whole(tool, max(exposures, key=lambda exposure: exposure.certain))
-    elif not (tool.handler and tool.handler.limits_result) and _promises_many(tool):
+    else:
         yield Finding(
             f"`{tool.name}` has no limit or paging parameter, so a large result can overflow the model's context",
             tool.span,
@@ -65,7 +68,7 @@ def _promises_many(tool: Tool) -> bool:
         and (_is_plural(name[-1]) or not words("results.totals").isdisjoint(name))
     )
     if lists and not any(is_listed(word, "results.small_sets") for word in name):
-        return not phrases("results.stated_bounds").search(description)
+        return not has_phrase("results.stated_bounds", description)
     return bool(verb and has_phrase("results.stated_wholes", description))
 
 

@@ -12,7 +12,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Entered, Raised, Read, Run, Stored
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
-from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of, whole_parameter
 from schemalint.flow.facts.syntax import last_name
 from schemalint.model.handler import ArgumentRead
 
@@ -146,5 +146,7 @@ def _answers(returns: Returns) -> bool:
 def json_arguments(run: Run) -> Iterator[str]:
     for call in own_events(run, Called):
         text = call.arguments.get(0) if call.names[0].endswith("json.loads") else None
-        if text and (name := whole_parameter(text)):
+        # After a look at its first character, JSON is only one of the forms that the text may have.
+        tests = (block.node.test for block in enclosing(call) if isinstance(block.node, ast.If | ast.IfExp))
+        if text and (name := whole_parameter(text)) and all(isinstance(test, ast.Name) for test in tests):
             yield name
