@@ -139,6 +139,9 @@ class Models:
         self.guards_for = _Index[Guard](section("guards")).find
         self.passes_for = _Index[Pass](section("passes")).find
         self.runners_for = _Index[Runner](section("runners")).find
+        starts = (re.split(r"[.*{]", pattern)[0] for sink in section("sinks") for pattern in sink.calls)
+        self.libraries = tuple({start for start in starts if start})
+        """How the names of the libraries that have sinks start."""
         self.programs: dict[str, Program] = {
             name: program for program in reversed(section("programs")) for name in program.names
         }

@@ -22,6 +22,7 @@ class Analyser:
 
     def __init__(self, interpreter: Interpreter, settings: Settings) -> None:
         self._walker = Walker(interpreter, settings.models, facts.label)
+        self._notes = facts.Notes()
         self._lifespans: dict[Value, tuple[Data, set[str]]] = {}
 
     def handler(self, tool: Tool, entry: Entry) -> Handler | None:
@@ -30,7 +31,7 @@ class Analyser:
         if function is None:
             return None
         root = self._walk(tool, entry, function)
-        return facts.describe(root, tool, entry)._replace(
+        return facts.describe(root, tool, entry, self._notes)._replace(
             sinks=find_sinks(root, tool, self._walker.models),
             dependencies=frozenset(root.files),
             exhausted=root.exhausted,

@@ -55,6 +55,8 @@ class Entered(NamedTuple):
     run: Run
     arguments: Arguments
     """With the receiver first, for a method."""
+    variables: Mapping[str, Data]
+    """What this call gives for the run's `parameters`, which hold the values of the call that made the run."""
 
 
 class Compared(NamedTuple):

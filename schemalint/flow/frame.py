@@ -22,6 +22,7 @@ class Frame:
     __slots__ = (
         "block",
         "breaks",
+        "carried",
         "caught",
         "changed",
         "continues",
@@ -53,6 +54,8 @@ class Frame:
         self.yielded: list[tuple[Data, State]] = []
         self.breaks: list[State] = []
         self.continues: list[State] = []
+        self.carried: dict[ast.stmt, dict[str, Data]] = {}
+        """For each loop, the variables that gained an argument in its rounds."""
         self.caught = UNKNOWN_DATA
         self.mutated: set[str] = set()
         self.rebound: set[str] = set()

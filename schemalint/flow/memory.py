@@ -1,4 +1,4 @@
-"""Remembers runs, and blurs the arguments of a function that would otherwise be walked too often."""
+"""Remembers runs, and decides how exactly the arguments of each call are kept."""
 
 from __future__ import annotations
 
@@ -6,95 +6,49 @@ import ast
 from collections import Counter
 from collections.abc import Hashable
 
-from schemalint.flow.containers import sequence
-from schemalint.flow.data import HOLE, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Foreign, Object
+from schemalint.flow.blurring import blurred, plain
+from schemalint.flow.data import TAINTED, Data, FunctionNode
 from schemalint.flow.events import Run
-from schemalint.flow.merging import flattened, map_taints
-from schemalint.flow.taint import NO_GUARDS, SLICE, SOMEWHERE, Taint, distinct, vague
-from schemalint.python.values import UNKNOWN
+from schemalint.flow.syntax import size_of
 
+_SMALL_FUNCTION = 3
+"""Up to this many statements, a function mostly hands on what it is given, and is cheap to walk again."""
 _MAX_VARIANTS = 8
-_MAX_CONSTANT_VARIANTS = 64
-_COSTLY_RUN = 20
-_COSTLY_FUNCTION = 80
-_SHORT_TEXT = 64
+"""How many sets of arguments one tool may walk a function with, before they are blurred."""
+_MAX_REMOTE_STEPS = 60
+"""The same, in statements, for a function that has led to no sink and has proved nothing."""
+_MAX_CONSTANT_VARIANTS = 32
 
 
 class Memory:
-    def __init__(self) -> None:
+    def __init__(self, libraries: tuple[str, ...]) -> None:
+        self._libraries = libraries
         self._shared: dict[Hashable, Run] = {}
         self._own: dict[Hashable, Run] = {}
         self._variants: Counter[ast.AST] = Counter()
-        self._costs: Counter[ast.AST] = Counter()
         self._near_sinks: set[ast.AST] = set()
 
     def forget_tool(self) -> None:
-        self._own, self._variants = {}, Counter()
+        self._own, self._variants, self._near_sinks = {}, Counter(), set()
 
     def find(self, key: Hashable) -> Run | None:
         return self._shared.get(key) or self._own.get(key)
 
-    def keep(self, key: Hashable, run: Run, steps: int) -> None:
-        node = run.site.node
-        # The traces that end in a run are one tool's, and each tool has a budget of its own.
-        (self._own if run.reaches_sink or run.exhausted or run.globals else self._shared)[key] = run
-        self._variants[node] += 1
-        self._costs[node] += steps if steps >= _COSTLY_RUN else 0
+    def keep(self, key: Hashable, run: Run, is_shareable: bool) -> None:
+        (self._shared if is_shareable else self._own)[key] = run
+        self._variants[run.site.node] += 1
         if run.reaches_sink or run.guards or run.result.when_true or run.result.when_false:
-            self._near_sinks.add(node)
+            self._near_sinks.add(run.site.node)
 
-    def simplified(self, node: ast.AST, variables: dict[str, Data], is_recursive: bool) -> dict[str, Data]:
-        variants = self._variants[node]
-        is_crowded = is_recursive or variants > _MAX_VARIANTS
-        if not is_crowded and self._costs[node] < _COSTLY_FUNCTION:
+    def simplified(self, node: FunctionNode, variables: dict[str, Data], is_recursive: bool) -> dict[str, Data]:
+        """A call that has an argument is exact until its function has been walked too often for this tool."""
+        variants, size = self._variants[node], size_of(node)
+        is_remote = node not in self._near_sinks
+        is_crowded = is_recursive or variants > _MAX_VARIANTS or (is_remote and variants * size > _MAX_REMOTE_STEPS)
+        if not is_crowded and (size <= _SMALL_FUNCTION or any(data.level == TAINTED for data in variables.values())):
             return variables
         keeps_constants = variants <= _MAX_CONSTANT_VARIANTS and not is_recursive
-        if not is_crowded and node in self._near_sinks and any(data.level == TAINTED for data in variables.values()):
-            return variables
         return {
-            name: _blurred(data, is_crowded) if data.level == TAINTED else _plain(data, keeps_constants)
+            name: blurred(data, is_remote) if data.level == TAINTED else plain(data, keeps_constants, self._libraries)
             for name, data in variables.items()
         }
-
-
-def _plain(data: Data, keeps_constants: bool) -> Data:
-    """A value without a free argument: only its type, a short constant and its labels are kept."""
-    if data.texts and not data.refs and keeps_constants and max(map(len, data.texts)) < _SHORT_TEXT:
-        return data
-    if any(type(ref) in (Closure, Bound) for ref in data.refs) or (data.refs and not data.level and not data.depth):
-        return data if data.depth < 3 else UNKNOWN_DATA
-    if data.parameters and data.depth:
-        # The fields of a mapping of arguments must stay apart.
-        return data
-    refs = tuple(_type_of(ref) if type(ref) is Object else ref for ref in data.refs if not _is_derived(ref))
-    taints = sorted(distinct(map(_label_only, data.all_taints())), key=lambda taint: taint[:4])
-    return Data(refs if refs and not data.texts else (UNKNOWN,), taints=tuple(taints))
-
-
-def _type_of(ref: Object) -> Object:
-    return Object(ref.cls, exact=False)
-
-
-def _is_derived(ref: object) -> bool:
-    """Whether it is a part of what a library returned, whose name tells nothing of its type."""
-    return type(ref) is Foreign and "[]" in ref.name
-
-
-def _label_only(taint: Taint) -> Taint:
-    if taint.parameter or len(taint.origin) == 1:
-        return taint
-    return taint._replace(origin=(taint.origin[0], *([SLICE] if SLICE in taint.origin else ()), SOMEWHERE))
-
-
-def _blurred(data: Data, is_crowded: bool) -> Data:
-    if data.depth > 2 and not data.refs:
-        data = flattened(data) if data.items is None else sequence((), (flattened(data),))
-
-    def blurred(taint: Taint) -> Taint:
-        is_kept = not taint.before or (not is_crowded and len(taint.before) < _SHORT_TEXT)
-        return vague(taint) if is_kept else vague(taint)._replace(before=HOLE)
-
-    data = map_taints(data, blurred)
-    refs = (*data.refs, UNKNOWN) if data.texts and UNKNOWN not in data.refs else data.refs
-    taints = tuple(sorted(distinct(data.taints), key=lambda taint: taint[:4]))
-    return data.but(refs=refs, texts=(), taints=taints, when_true=NO_GUARDS, soft=False)

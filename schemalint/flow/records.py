@@ -6,12 +6,12 @@ import ast
 from collections.abc import Iterator
 
 from schemalint.flow import marks, members, patterns
+from schemalint.flow.binding import typed
 from schemalint.flow.conditions import guard
 from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, values
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, Object, constant
 from schemalint.flow.events import Read
 from schemalint.flow.frame import Frame
-from schemalint.flow.functions import typed
 from schemalint.flow.merging import join_all, shallow, with_marks
 from schemalint.flow.strings import as_number, as_path
 from schemalint.flow.syntax import Definition, last_name

@@ -11,7 +11,7 @@ from schemalint.flow.containers import element, is_exact
 from schemalint.flow.data import TAINTED, Bound, Closure, Data, Object
 from schemalint.flow.events import Block
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import softened
+from schemalint.flow.merging import guarded, join, softened
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import assignments_in
 from schemalint.flow.taint import both
@@ -83,13 +83,18 @@ def _repeat(frame: Frame, node: ast.For | ast.AsyncFor | ast.While, begin: Calla
         # What decides a condition in the first round need not in the later ones.
         variables[name] = softened(variables[name])
     replaced = [name for name in carried if targets[name] is not None]
+    # A loop inside a loop starts from what it found the last time, or its rounds would multiply.
+    gained = frame.carried.setdefault(node, {})
+    variables.update({name: join(variables[name], gained[name]) for name in replaced if name in gained})
     for _ in range(_MAX_ROUNDS):
         start = frame.state.fork()
         begin()
         _run_body(frame, node)
         end = frame.state
-        if not end.alive or not any(_has_gained(start.variables[name], end.variables[name]) for name in replaced):
+        grown = [name for name in replaced if end.alive and _has_gained(start.variables[name], end.variables[name])]
+        if not grown:
             return
+        gained.update({name: guarded(end.variables[name], end.guards) for name in grown})
         frame.state = meet([start, end])
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from schemalint.catalog.models import Models, Sink, matches
@@ -16,6 +17,7 @@ from schemalint.flow.library import selected
 from schemalint.flow.repairs import repair_for
 from schemalint.flow.syntax import last_name
 from schemalint.flow.taint import Step, Taint
+from schemalint.flow.traces import calls_near_sinks, fully_traced
 from schemalint.model.sinks import SinkFlow, SinkKind
 from schemalint.model.span import Label, Span
 from schemalint.model.tool import Tool
@@ -46,15 +48,13 @@ class _Arrival:
 
 def find_sinks(root: Run, tool: Tool, models: Models) -> tuple[SinkFlow, ...]:
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
-    files: dict[Run, Files] = {}
-    for run, event in root.walk() if root.reaches_sink else ():
-        if type(event) is not Called or not run.reaches_sink:
-            continue
-        if run not in files:
-            files[run] = Files()
-        for sink, (kind, taint, by_design) in _harms(event, files[run], models):
+    files: dict[Run, Files] = defaultdict(Files)
+    for calls, event in calls_near_sinks(root):
+        for sink, (kind, taint, by_design) in _harms(event, files[calls[-1].run if calls else root], models):
             arrival = arrivals.setdefault((event.site.node, kind), _Arrival(event, sink))
-            (arrival.whole if by_design else arrival.spliced).setdefault(taint.parameter, taint)
+            taints = arrival.whole if by_design else arrival.spliced
+            if taint.parameter not in taints:
+                taints[taint.parameter] = fully_traced(taint, calls)
     return tuple(flow for (_, kind), arrival in arrivals.items() for flow in _flows(kind, arrival, tool))
 
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from schemalint.flow import branching, members, repetition
+from schemalint.flow.binding import typed
 from schemalint.flow.calls import call_method, invoke
 from schemalint.flow.containers import element
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Object, constant
 from schemalint.flow.events import Block, Caught, Raised, Returned, Stored, Tested
 from schemalint.flow.expressions import operate
 from schemalint.flow.frame import Frame
-from schemalint.flow.functions import typed
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import Definition
 from schemalint.flow.targets import assign, update

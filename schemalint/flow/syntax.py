@@ -3,20 +3,41 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from weakref import WeakKeyDictionary
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import TypeVar
 
 from schemalint.flow.data import FunctionNode
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
-_names: WeakKeyDictionary[ast.AST, tuple[str, ...]] = WeakKeyDictionary()
+Node = TypeVar("Node", bound=ast.AST)
+Answer = TypeVar("Answer")
 
 
+def kept_on_node(question: Callable[[Node], Answer]) -> Callable[[Node], Answer]:
+    """A cache that is released with the tree."""
+    attribute = f"_{question.__name__}"
+
+    @wraps(question)
+    def answer(node: Node) -> Answer:
+        found: Answer | None = node.__dict__.get(attribute)
+        if found is None:
+            found = node.__dict__[attribute] = question(node)
+        return found
+
+    return answer
+
+
+@kept_on_node
 def names_in(node: ast.AST) -> tuple[str, ...]:
-    if node not in _names:
-        _names[node] = tuple(dict.fromkeys(inner.id for inner in ast.walk(node) if type(inner) is ast.Name))
-    return _names[node]
+    return tuple(dict.fromkeys(inner.id for inner in ast.walk(node) if type(inner) is ast.Name))
+
+
+@kept_on_node
+def size_of(node: FunctionNode) -> int:
+    """How many statements it has."""
+    return 1 if isinstance(node, ast.Lambda) else sum(1 for _ in statements_in(node.body))
 
 
 def statements_in(block: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -66,6 +87,7 @@ def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
+@kept_on_node
 def parameters_in(node: FunctionNode) -> list[tuple[ast.arg, ast.expr | None]]:
     """The named parameters in order, each with its default."""
     signature = node.args
@@ -74,6 +96,7 @@ def parameters_in(node: FunctionNode) -> list[tuple[ast.arg, ast.expr | None]]:
     return list(zip(positional + signature.kwonlyargs, defaults + signature.kw_defaults, strict=True))
 
 
+@kept_on_node
 def is_stub(node: FunctionNode) -> bool:
     """Whether it only announces a method that others implement."""
     if isinstance(node, ast.Lambda) or len(node.body) > 3:

@@ -9,11 +9,10 @@ from typing import Any
 
 from schemalint.catalog.models import Models, load_models
 from schemalint.flow import calls
-from schemalint.flow.data import UNKNOWN_DATA, Data
+from schemalint.flow.data import UNKNOWN_DATA, Closure, Data
 from schemalint.flow.events import Labeller, Run
 from schemalint.flow.expressions import EVALUATORS
 from schemalint.flow.frame import Frame
-from schemalint.flow.functions import MAX_CALL_DEPTH
 from schemalint.flow.memory import Memory
 from schemalint.flow.resolver import Resolver
 from schemalint.flow.state import State
@@ -22,9 +21,11 @@ from schemalint.flow.taint import NO_GUARDS
 from schemalint.python.fields import Field, fields_of
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.scope import Scope
-from schemalint.python.values import Class, Site
+from schemalint.python.values import Class, Function, Site
 
 MAX_STEPS = 100_000
+MAX_CALL_DEPTH = 40
+_MAX_REENTRIES = 3
 
 
 class Walker:
@@ -42,10 +43,11 @@ class Walker:
         self.has_own_models = bool(own_models)
         self.labeller = labeller
         self.lifespan: Data | None = None
-        self.memory = Memory()
-        self.stack: list[ast.AST] = []
-        self._runs: list[Run] = []
+        self.memory = Memory(self.models.libraries)
         self.steps = 0
+        self._runs: list[Run] = []
+        self._functions: list[tuple[ast.AST, Scope] | None] = []
+        """The function of each run under way. The framework's own call has none."""
         self._fields: dict[Class, list[Field]] = {}
 
     @contextmanager
@@ -61,19 +63,24 @@ class Walker:
         return Frame(self, None, scope, Run(site, {}), State(variables, NO_GUARDS, {}))
 
     @contextmanager
-    def inside(self, run: Run) -> Iterator[None]:
+    def inside(self, run: Run, function: Function | Closure | None = None) -> Iterator[None]:
         outer, self.resolver.files = self.resolver.files, run.files
         self._runs.append(run)
-        # A tool's root run has the site of its function, and is no call of it.
-        self.stack.append(run.site.node if len(self._runs) > 1 else run.site.module.tree)
+        self._functions.append((function.node, function.scope) if function else None)
         try:
             yield
         except RecursionError:
             run.exhausted = "the nesting limit of the data-flow analysis"
         finally:
             self.resolver.files = outer
-            self._runs.pop()
-            self.stack.pop()
+            del self._runs[-1], self._functions[-1]
+
+    def runs_of(self, function: Function | Closure) -> list[Run]:
+        """Those that are under way."""
+        wanted = (function.node, function.scope)
+        if wanted not in self._functions:
+            return []
+        return [run for run, found in zip(self._runs, self._functions, strict=True) if found == wanted]
 
     def spend(self) -> bool:
         """Count one statement; False once the tool has had its share."""
@@ -82,13 +89,14 @@ class Walker:
             self._runs[-1].exhausted = f"the limit of {MAX_STEPS:,} data-flow steps for one tool"
         return self.steps <= MAX_STEPS
 
-    def may_descend(self, frame: Frame, is_tainted: bool) -> bool:
-        """Stopping short of a call hides nothing from the sink rules unless an argument goes into it."""
-        if len(self.stack) <= MAX_CALL_DEPTH:
-            return True
-        if is_tainted:
+    def may_descend(self, frame: Frame, is_recursive: bool, is_tainted: bool) -> bool:
+        depth = len(self._functions)
+        if is_recursive and depth - len(set(self._functions)) >= _MAX_REENTRIES:
+            return False
+        # Stopping short of a call hides nothing from the sink rules unless an argument goes into it.
+        if depth > MAX_CALL_DEPTH and is_tainted:
             frame.run.exhausted = f"the limit of {MAX_CALL_DEPTH} nested calls in the data-flow analysis"
-        return False
+        return depth <= MAX_CALL_DEPTH
 
     def evaluate_apart(self, node: ast.expr, scope: Scope, variables: dict[str, Data]) -> Data:
         """The value of code that is no part of the tool's call, such as a global's; its events are dropped."""
