@@ -23,7 +23,9 @@ _STATEMENT_START = {
     "shell": re.compile(r"(?:^|&&|;|\n|\bsh -l?c|\bsudo)\s*['\"]?$"),
     "eval": re.compile(r"(?:^|\n)\s*$"),
 }
-_NAMES_A_PROGRAM = re.compile(r"(?i)(?:^|[_/])(?:sql|query|statement|command|cmd|script|code|args|arguments)$")
+_NAMES_A_PROGRAM = re.compile(
+    r"(?i)(?:^|[_/])(?:sql|query|queries|(?:statement|command)s?|cmd|script|code|args|arguments)$"
+)
 
 
 def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:

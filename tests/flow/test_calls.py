@@ -32,7 +32,8 @@ def test_a_helper_that_returns_its_argument_keeps_its_callers_apart(verdict):
 def test_thirty_calls_deep(as_marked):
     chain = "".join(f"def step{i}(value):\n    return step{i + 1}(value)\n" for i in range(30))
     as_marked(
-        f"{chain}def step30(value):\n    os.system('ls ' + value)  # shell\n@mcp.tool()\ndef tool(x: str):\n    step0(x)"
+        f"{chain}def step30(value):\n    os.system('ls ' + value)  # shell\n"
+        "@mcp.tool()\ndef tool(x: str):\n    step0(x)"
     )
 
 
@@ -116,7 +117,8 @@ def test_objects_keep_their_fields_apart(as_marked):
         "await asyncio.get_event_loop().run_in_executor(None, functools.partial(run, value=x))",
         "await asyncio.get_event_loop().run_in_executor(None, lambda: run(x))",
         "import anyio\nawait anyio.to_thread.run_sync(run, x)",
-        "from concurrent.futures import ThreadPoolExecutor\nwith ThreadPoolExecutor() as pool:\n    pool.submit(run, x)",
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "with ThreadPoolExecutor() as pool:\n    pool.submit(run, x)",
         "from concurrent.futures import ThreadPoolExecutor\nThreadPoolExecutor().map(run, items)",
         "threading.Thread(target=run, args=(x,)).start()",
         "await asyncio.gather(*(later(i) for i in items))",

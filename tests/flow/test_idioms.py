@@ -1,0 +1,666 @@
+"""Checks and statements as people write them. The first line of each case is what must be reported."""
+
+import re
+
+import pytest
+
+HELPERS = """
+import fnmatch, glob, hashlib, html, http.client, io, logging, operator, posixpath, tempfile, urllib.request
+from datetime import datetime
+
+log = logging.getLogger(__name__)
+BASE = "/srv/files"
+API = os.environ.get("API", "https://api.example.com")
+HOSTS = frozenset({"example.com", "example.org"})
+ROOTS = [Path(p).resolve() for p in os.environ.get("ROOTS", "/srv").split(":")]
+SORTS = {"new": "created DESC", "old": "created ASC"}
+PATTERNS = [re.compile(r"^https://example\\.com/"), re.compile(r"^https://example\\.org/")]
+IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
+SAFE = set(string.ascii_letters + string.digits + "_")
+BAD = ["DROP", "DELETE", ";"]
+
+class Strict(yaml.SafeLoader): pass
+
+class Order(str, Enum):
+    ASC = "asc"
+    DESC = "desc"
+
+def sql(value):
+    db.execute(f"SELECT * FROM {value}")
+
+def literal(value):
+    db.execute(f"SELECT * FROM t WHERE a = '{value}'")
+
+def shell(value):
+    os.system(f"ls {value}")
+
+def read(value):
+    open(os.path.join(BASE, value))
+"""
+
+SQL = r"""
+quiet: sql(SORTS.get(x, "id"))
+quiet: sql(SORTS[x])
+sql: sql(SORTS.get(x, x))
+sql: sql(SORTS.get(x) or x)
+quiet: sql("DESC" if x.lower() == "desc" else "ASC")
+quiet: sql(next((t for t in ALLOWED if t == x), "a"))
+quiet: sql(Order(x.lower()).value)
+quiet: if x not in [o.value for o in Order]: return
+    sql(x)
+quiet: if x not in Order.__members__: return
+    sql(x)
+quiet: if x not in SORTS.keys(): return
+    sql(x)
+quiet: if x.upper() not in {"ASC", "DESC"}: x = "ASC"
+    sql(x.upper())
+quiet: sql(min(int(x), 100))
+quiet: sql(max(1, min(n, 100)))
+quiet: sql(datetime.strptime(x, "%Y-%m-%d").date())
+quiet: literal(datetime.fromisoformat(x).isoformat())
+quiet: import dateutil.parser
+    literal(dateutil.parser.parse(x).strftime("%Y"))
+quiet: sql(",".join(str(int(i)) for i in items))
+quiet: sql(",".join(map(str, map(int, items))))
+quiet: db.execute(f"SELECT * FROM t WHERE a IN ({','.join('?' * len(items))})", items)
+quiet: db.execute("SELECT * FROM t WHERE a IN (%s)" % ",".join("?" for _ in items), items)
+quiet: db.execute(f"SELECT * FROM t WHERE a IN ({','.join(['?'] * len(items))})", items)
+quiet: db.execute("SELECT " + ",".join(f":p{i}" for i, _ in enumerate(items)))
+sql: db.execute("UPDATE t SET " + ",".join(f"{k} = ?" for k in table), list(table.values()))
+sql: db.execute(f"SELECT * FROM t WHERE a IN {tuple(items)}")
+sql: db.execute(f"SELECT * FROM t WHERE a = {x!r}")
+sql: db.execute("SELECT * FROM t WHERE a IN (" + str(items)[1:-1] + ")")
+quiet: if not re.fullmatch(IDENTIFIER, x): return
+    sql(x)
+quiet: if not re.match(rf"^{IDENTIFIER}(\.{IDENTIFIER})*$", x): return
+    sql(x)
+quiet: if not re.match("^" + IDENTIFIER + "$", x, re.I): return
+    sql(x)
+quiet: if not re.match(pattern=r"^\w+$", string=x): return
+    sql(x)
+quiet: if re.compile(r"^\w+$").match(x) is None: return
+    sql(x)
+sql: if not re.match(r"^\w+$", x, re.I | re.M): return
+    sql(x)
+quiet: if not re.match(r"^[a-z_]+( (asc|desc))?$", x): return
+    db.execute(f"SELECT * FROM t ORDER BY {x}")
+quiet: if not re.fullmatch(r"\d{4}-\d\d-\d\d", x): return
+    literal(x)
+quiet: if not re.fullmatch(r"[\w .@-]+", x): return
+    literal(x)
+quiet: if not re.fullmatch(r"\d+ (day|hour)s?", x): return
+    db.execute(f"SELECT now() - INTERVAL {x}")
+quiet: if not set(x) <= SAFE: return
+    sql(x)
+quiet: if set(x) - SAFE: return
+    sql(x)
+quiet: for c in x:
+        if c not in SAFE: raise ValueError(c)
+    sql(x)
+quiet: if not (x.isascii() and x.isidentifier()): return
+    sql(x)
+sql: if not x.isascii(): return
+    sql(x)
+sql: if not x[0].isalpha(): return
+    sql(x)
+quiet: if x != re.sub(r"\W", "", x): return
+    sql(x)
+quiet: m = re.match(r"(\w+)", x)
+    sql(m.group(1))
+quiet: m = re.fullmatch(r"(?P<a>\w+)\.(?P<b>\w+)", x)
+    if m: sql(m["a"] + "." + m["b"])
+sql: m = re.match(r"name:(.*)", x)
+    sql(m.group(1))
+quiet: row = db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (x,)).fetchone()
+    if not row: return
+    sql(x)
+quiet: if db.execute("SELECT 1 FROM sqlite_master WHERE type='table' AND name = ?", [x]).fetchone() is None: return
+    sql(x)
+quiet: cur = db.cursor()
+    cur.execute("SELECT 1 FROM information_schema.tables WHERE table_name = %s", (x,))
+    if cur.fetchone() is None: return
+    sql(x)
+sql: cur = db.cursor()
+    cur.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (x,))
+    cur.execute("SELECT 1")
+    if cur.fetchone(): sql(x)
+sql: if db.execute("SELECT count(*) FROM sqlite_master WHERE name = ?", (x,)).fetchone(): sql(x)
+sql: if not db.execute("SELECT 1 FROM notes WHERE title = ?", (x,)).fetchone(): return
+    sql(x)
+quiet: sql("`" + x.replace("`", "``") + "`")
+quiet: sql("[%s]" % x.replace("]", "]]"))
+quiet: literal(x.replace("\\", "\\\\").replace("'", "\\'"))
+sql: literal(x.replace("'", "\\'"))
+sql: literal(x.replace('"', '""'))
+sql: literal(x.strip("'"))
+sql: literal(x.replace("'", "''")[:20] + "' AND b = '" + y)
+sql: sql(html.escape(x))
+sql: sql(re.escape(x))
+sql: for word in BAD:
+        if word in x.upper(): raise ValueError(word)
+    sql(x)
+sql: if re.search(r"\b(drop|delete)\b", x, re.I): return
+    sql(x)
+sql: sql(x)
+    if x not in ALLOWED: raise ValueError
+sql: if x not in ALLOWED: log.warning("odd %s", x)
+    sql(x)
+sql: if x not in ALLOWED: ValueError("odd")
+    sql(x)
+sql: if x not in ALLOWED and y not in ALLOWED: return
+    sql(x)
+sql: if not any(name in x for name in ALLOWED): return
+    sql(x)
+sql: if not x.startswith(("a", "b")): return
+    sql(x)
+sql: if not isinstance(x, str): return
+    sql(x)
+sql: if x in ALLOWED or flag: sql(x)
+sql: ok = x in ALLOWED
+    x = y
+    if ok: sql(x)
+sql: try:
+        x = int(x)
+    except ValueError:
+        pass
+    sql(x)
+quiet: try:
+        x = int(x)
+    except ValueError:
+        x = 0
+    sql(x)
+quiet: v = table["a"]
+    if not isinstance(v, (int, float)): return
+    sql(v)
+quiet: v = table["a"]
+    if type(v) is not int: return
+    sql(v)
+quiet: if isinstance(table["a"], int): sql(table["a"])
+quiet: if table.get("a") not in ALLOWED: return
+    sql(table["a"])
+quiet: if table.keys() - ALLOWED: return
+    sql(",".join(table))
+quiet: sql(",".join({k: v for k, v in table.items() if k in ALLOWED}))
+quiet: sql(",".join(sorted(set(items) & ALLOWED)))
+quiet: columns = [c.strip() for c in x.split(",")]
+    if not all(c in ALLOWED for c in columns): return
+    sql(", ".join(columns))
+sql: import itertools
+    for a, b in itertools.product(items, "ab"): sql(a)
+sql: import itertools
+    for a, b in itertools.zip_longest(ALLOWED, items): sql(b)
+sql: import itertools
+    for a in itertools.islice(items, 3): sql(a)
+sql: import itertools
+    for a in itertools.chain.from_iterable([items]): sql(a)
+sql: sql(functools.reduce(lambda a, b: a + " AND " + b, items))
+sql: sql(str.upper(x))
+sql: sql(",".join(map(str.strip, items)))
+sql: sql(x.swapcase())
+sql: sql(re.sub(r"\s+", " ", x))
+sql: sql(re.subn(r"\s+", " ", x)[0])
+sql: db.execute(re.sub(r":name", lambda m: x, "SELECT * FROM t WHERE a = :name"))
+sql: db.execute(jinja2.Template("SELECT * FROM {{ t }}").render(t=x))
+sql: db.execute(jinja2.Environment().from_string("SELECT * FROM {{ t }}").render({"t": x}))
+sql: import types
+    sql(types.SimpleNamespace(a=x).a)
+sql: import collections
+    groups = collections.defaultdict(list)
+    groups["a"].append(x)
+    sql(",".join(groups["a"]))
+sql: groups = {}
+    groups.setdefault("a", []).append(x)
+    sql(",".join(groups["a"]))
+sql: out = io.StringIO()
+    print("SELECT * FROM", x, file=out)
+    db.execute(out.getvalue())
+sql: import random
+    sql(random.choice(items))
+sql: first, *others = x.split(",")
+    sql(others[0])
+sql: sql(table.popitem()[0])
+sql: sql(x.encode("ascii", "ignore").decode())
+sql: sql(string.capwords(x))
+sql: db.execute("SELECT * FROM t " + x)
+sql: db.execute(f"SELECT * FROM t WHERE {x}", ())
+sql by design: db.execute(x.strip().rstrip(";"))
+sql by design: for statement in x.split(";"): db.execute(statement)
+"""
+
+COMMANDS = r"""
+quiet: subprocess.run("ls " + shlex.quote(x), shell=True)
+quiet: subprocess.run(f"cd {shlex.quote(x)} && ls {shlex.quote(y)}", shell=True)
+shell: subprocess.run(f"cd {shlex.quote(x)} && ls {y}", shell=True)
+shell: subprocess.run(f"ls '{x}'", shell=True)
+shell: subprocess.run(f"ls '{shlex.quote(x)}'", shell=True)
+shell: subprocess.run(f'ls "{x}"'.replace(";", ""), shell=True)
+shell: shell('"' + x.replace('"', '\\"') + '"')
+quiet: shell("'" + x.replace("'", "'\\''") + "'")
+shell: subprocess.run(" ".join(["ls", x]), shell=True)
+shell: options = {"shell": True}
+    subprocess.run(f"ls {x}", **options)
+shell: subprocess.run(f"ls {x}", shell=sys.platform == "win32")
+shell: functools.partial(subprocess.run, shell=True)(f"ls {x}")
+shell: subprocess.run(args=f"ls {x}", shell=True)
+shell: subprocess.run(["/bin/bash", "-c", f"ls {x}"])
+shell: subprocess.run(["bash", "-l", "-c", f"ls {x}"])
+shell: subprocess.run(["bash", "-euc", f"ls {x}"])
+shell: subprocess.run(["sudo", "-u", "app", "sh", "-c", f"ls {x}"])
+shell: subprocess.run([os.environ.get("SHELL", "/bin/sh"), "-c", f"ls {x}"])
+shell: subprocess.run([shutil.which("bash"), "-c", f"ls {x}"])
+shell: subprocess.run(["powershell.exe", "-NoProfile", "-Command", f"Get-Item {x}"])
+shell: subprocess.run(["cmd", "/c", "dir", x])
+shell: subprocess.run(["adb", "shell", f"input text {x}"])
+shell: subprocess.run(["adb", "-s", "one", "shell", "input", "text", x])
+shell: subprocess.run(["bash"], input=f"ls {x}")
+shell: subprocess.run(["ssh", "host", f"ls {x}"])
+quiet: subprocess.run(["ssh", "host", f"ls {shlex.quote(x)}"])
+shell: await asyncio.get_running_loop().subprocess_shell(object, f"ls {x}")
+eval: subprocess.run(["osascript", "-e", f'display notification "{x}"'])
+quiet: x = x.replace("\\", "\\\\").replace('"', '\\"')
+    subprocess.run(["osascript", "-e", f'display notification "{x}"'])
+eval: subprocess.run(["osascript", "-e", "beep", "-e", f'say "{x}"'])
+eval by design: subprocess.run([sys.executable, "-c", x])
+eval by design: subprocess.run([sys.executable, "-"], input=x)
+shell: script = ROOT / "run.sh"
+    script.write_text(f"ls {x}")
+    subprocess.run(["bash", str(script)])
+eval by design: with open(f"{BASE}/run.py", "w") as f: f.write(x)
+    subprocess.run(["python3", f"{BASE}/run.py"])
+quiet: with open(f"{BASE}/data.txt", "w") as f: f.write(x)
+    subprocess.run(["python3", "count.py", f"{BASE}/data.txt"], input=y)
+quiet: subprocess.run(["node", "count.js"], input=x)
+quiet: subprocess.run(["python3", "-m", "pytest", "-c", x])
+quiet: subprocess.run(["cat"], input=x)
+quiet: if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]*", x): return
+    shell(x)
+quiet: shell(int(x))
+quiet: shell(hashlib.sha256(x.encode()).hexdigest())
+quiet: shell(base64.b64encode(x.encode()).decode())
+quiet: shell(ipaddress.ip_address(x))
+shell: if any(c in x for c in ";|&"): return
+    shell(x)
+shell: shell(Path(x).name)
+shell: if not os.path.exists(x): return
+    shell(x)
+shell: if urlparse(x).hostname not in HOSTS: return
+    shell(x)
+argv: subprocess.run(["git", "clone", x])
+quiet: subprocess.run(["git", "clone", "--", "https://example.com/" + x])
+argv: subprocess.run(["git", "log", "--oneline", x])
+argv: subprocess.run(["git", "log", "-n", "5", x])
+argv: subprocess.run(["git", "log", f"{x}..{y}"])
+argv: subprocess.run(["git", "show", f"{x}:README"])
+quiet: subprocess.run(["git", "show", f"HEAD:{x}"])
+quiet: subprocess.run(["git", "log", f"--author={x}"])
+quiet: subprocess.run(["git", "log", f"-n{x}"])
+quiet: subprocess.run(["git", "log", f"-{n}"])
+quiet: subprocess.run(["git", "log", "--end-of-options", x])
+argv: subprocess.run(["git", "branch", "-d", x])
+argv: subprocess.run(["git", "grep", "-n", x])
+argv: subprocess.run(["rg", "--json", "-n", x, "."])
+argv: subprocess.run(["rg", "-i", x])
+quiet: subprocess.run(["rg", "-e", x, "."])
+argv: subprocess.run(["find", x, "-name", "a"])
+quiet: subprocess.run(["find", ".", "-name", x])
+argv: subprocess.run(["nmap", "-sV", x])
+argv: subprocess.run(["nmap", "-F", x])
+quiet: subprocess.run(["nmap", "-p", x, "localhost"])
+argv: subprocess.run(["ping", "-c", "1", x])
+argv: subprocess.run(["dig", "+short", x])
+argv: subprocess.run(["yt-dlp", "--dump-json", x])
+argv: subprocess.run(["pip", "install", "--no-deps", x])
+argv: subprocess.run([sys.executable, "-m", "pip", "install", "-U", x])
+argv: subprocess.run(["docker", "logs", "-f", x])
+argv: subprocess.run(["docker", "run", "-d", x])
+quiet: subprocess.run(["docker", "run", "-v", x, "image"])
+quiet: subprocess.run(["kubectl", "top", "pods", "--unheard-of", "-l", x])
+argv: subprocess.run(["journalctl", "--no-pager", x])
+argv: subprocess.run(("tar", "czf", "a.tgz", *items))
+argv: subprocess.run(["tar", "czf", "a.tgz"] + items)
+argv: await asyncio.create_subprocess_exec("git", "diff", x)
+argv: os.execlp("git", "git", "diff", x)
+argv: os.spawnvp(os.P_WAIT, "git", ["git", "diff", x])
+quiet: subprocess.run(["git", "add", str(ROOT / "a" / os.path.basename(x))])
+quiet: subprocess.run(["ffmpeg", "-metadata", f"title={x}", "out.mp4"])
+quiet: if x.lstrip().startswith("-"): return
+    subprocess.run(["git", "diff", x])
+quiet: if x.startswith(("-", "+")): return
+    subprocess.run(["git", "diff", x])
+quiet: if not x[0].isalnum(): return
+    subprocess.run(["git", "diff", x])
+quiet: if "-" in x: return
+    subprocess.run(["git", "diff", x])
+quiet: if not x.startswith(("http://", "https://")): return
+    subprocess.run(["git", "ls-remote", x])
+quiet: if urlparse(x).scheme not in ("http", "https"): return
+    subprocess.run(["git", "ls-remote", x])
+quiet: for value in (x, y):
+        if value and value.startswith("-"): raise ValueError
+    subprocess.run(["git", "diff", x, y])
+argv: if x.startswith("-"): return
+    subprocess.run(["git", "diff", x, y])
+argv: if x.startswith("-"): return
+    subprocess.run(["git", "diff", *x.split(",")])
+argv: if x in ("--output", "--exec"): return
+    subprocess.run(["git", "diff", x])
+argv: import git
+    git.Repo(".").git.checkout(x)
+quiet: import git
+    git.Repo(".").git.add("--", *items)
+argv: import sh
+    sh.git("diff", x)
+"""
+
+PATHS = r"""
+path: open(f"{BASE}/{x}.md")
+path: open(BASE + os.sep + x)
+path: open(f"{BASE}/report_{x}.md")
+path: ROOT.joinpath("a", x).open()
+path: Path(BASE, *items).read_text()
+path: (ROOT / x).with_suffix(".md").write_text(y)
+path: (Path.home() / ".app" / x).unlink()
+path: (Path(__file__).parent / x).read_text()
+path by design: list(ROOT.glob(x))
+path: list(ROOT.glob(f"notes/{x}/*.md"))
+path: for child in (ROOT / x).iterdir(): pass
+path: shutil.copy(ROOT / "a", ROOT / x)
+path: with tempfile.TemporaryDirectory() as d: open(os.path.join(d, x), "w")
+path: open(os.path.normpath(os.path.join(BASE, x)))
+path: p = os.path.join(BASE, x)
+    if not p.startswith(BASE + "/"): return
+    open(p)
+path: p = os.path.abspath(os.path.join(BASE, x))
+    if os.path.commonprefix([p, BASE]) != BASE: return
+    open(p)
+path: p = (ROOT / x).resolve()
+    if str(ROOT) not in str(p): return
+    p.read_text()
+path: p = (ROOT / x).resolve()
+    text = p.read_text()
+    if not p.is_relative_to(ROOT): return
+path: if not (ROOT / y).resolve().is_relative_to(ROOT): return
+    (ROOT / x).read_text()
+path: p = (ROOT / x).resolve()
+    if not p.is_relative_to(ROOT): return
+    (p / y).read_text()
+path: if x.startswith(".."): return
+    read(x)
+path: if x.startswith(("/", "..")): return
+    read(x)
+path: read(x.replace("..", ""))
+path: read(x.strip("./"))
+path: read(os.path.normpath(x))
+path: if not re.fullmatch(r"[\w./-]+", x): return
+    read(x)
+path: if not fnmatch.fnmatch(x, "*.md"): return
+    read(x)
+path: if Path(x).suffix not in (".md", ".txt"): return
+    read(x)
+path: shutil.rmtree(ROOT / x / "cache")
+quiet: if not (ROOT / x).resolve().is_relative_to(ROOT): return
+    (ROOT / x).read_text()
+quiet: p = ROOT / x
+    if not p.resolve().is_relative_to(ROOT.resolve()): return
+    p.read_text()
+quiet: p = os.path.abspath(os.path.join(BASE, x))
+    if not p.startswith(os.path.abspath(BASE) + os.sep): return
+    open(p)
+quiet: p = os.path.realpath(os.path.join(BASE, x))
+    if p != BASE and not p.startswith(BASE + os.path.sep): return
+    open(p)
+quiet: p = os.path.realpath(os.path.join(BASE, x))
+    if not (p + os.sep).startswith(BASE + os.sep): return
+    open(p)
+quiet: p = os.path.realpath(os.path.join(BASE, x))
+    if not p.startswith(os.path.join(BASE, "")): return
+    open(p)
+quiet: p = os.path.realpath(os.path.join(BASE, x))
+    if os.path.relpath(p, BASE).startswith(".."): return
+    open(p)
+quiet: p = os.path.join(BASE, x)
+    if os.path.relpath(p, BASE).startswith(os.pardir): return
+    open(p)
+quiet: p = os.path.realpath(os.path.join(BASE, x))
+    if os.path.commonpath([BASE]) != os.path.commonpath([BASE, p]): return
+    open(p)
+quiet: p = os.path.realpath(os.path.join(BASE, x))
+    if os.path.dirname(p) != BASE: return
+    open(p)
+quiet: p = (ROOT / x).resolve()
+    if ROOT not in (p, *p.parents): return
+    p.read_text()
+quiet: p = (ROOT / x).resolve()
+    if ROOT not in [p] + list(p.parents): return
+    p.read_text()
+quiet: p = Path(x).expanduser().resolve()
+    for root in ROOTS:
+        if p.is_relative_to(root): break
+    else:
+        raise ValueError
+    p.read_text()
+quiet: p = Path(x).resolve()
+    for root in ROOTS:
+        try:
+            p.relative_to(root)
+            return p.read_text()
+        except ValueError:
+            continue
+quiet: p = Path(x).resolve()
+    ok = False
+    for root in ROOTS:
+        if p == root or root in p.parents: ok = True
+    if not ok: return
+    p.read_text()
+quiet: p = (ROOT / x).resolve()
+    p.relative_to(ROOT)
+    p.parent.mkdir(parents=True)
+    p.with_suffix(".tmp").write_text(y)
+    os.replace(f"{p}.tmp", p)
+quiet: p = os.path.normpath(x)
+    if p.startswith("..") or os.path.isabs(p): return
+    read(p)
+quiet: if any(part == ".." for part in Path(x).parts) or Path(x).is_absolute(): return
+    read(x)
+quiet: if ".." in x.split("/") or x.startswith("/"): return
+    read(x)
+quiet: if ".." in x: return
+    read(x.lstrip("/"))
+quiet: if ".." in x: return
+    open(f"{BASE}/{x}")
+quiet: if x not in os.listdir(BASE): return
+    read(x)
+quiet: if x not in {p.name for p in ROOT.iterdir()}: return
+    read(x)
+quiet: if Path(x).name != x: return
+    read(x)
+path: read(x.split("/", 1)[-1])
+quiet: read(os.path.split(x)[1])
+quiet: read(Path(x).stem + ".md")
+quiet: read(uuid.uuid4().hex + os.path.splitext(x)[1])
+quiet: read(uuid.uuid4().hex + Path(x).suffix)
+quiet: read(re.sub(r'[<>:"/\\|?*]', "_", x))
+quiet: read(re.sub(r"[^\w\s-]", "", x).strip().replace(" ", "-"))
+quiet: read("".join(c if c.isalnum() else "_" for c in x))
+quiet: if re.search(r"[/\\]|\.\.", x): return
+    read(x)
+quiet: if not re.fullmatch(r"[\w-]+(/[\w-]+)*\.md", x): return
+    read(x)
+quiet: if not re.fullmatch(r"\d{4}\.\d+|[a-z]+/\d+", x): return
+    read(re.sub(r"v\d+$", "", x))
+quiet: if not re.fullmatch(r"[\w./-]+", x) or ".." in x or x[0] == "/": return
+    read(x)
+quiet: read(str(uuid.uuid5(uuid.NAMESPACE_URL, x)))
+quiet: list(ROOT.glob("*.md"))
+quiet: for p in ROOT.rglob("*.md"):
+        if x in p.read_text(): p.unlink()
+quiet: (ROOT / "a").with_name(x).read_text()
+quiet: import zipfile
+    zipfile.ZipFile("a.zip").open(x)
+path by design: open(os.path.expanduser(x))
+path by design: open(x if os.path.isabs(x) else os.path.join(BASE, x))
+path by design: if x.startswith(("/etc", "/root")): return
+    open(x)
+path by design: open(os.path.join(x, "README.md"))
+"""
+
+URLS = r"""
+url by design: requests.get(url=x, timeout=3)
+url by design: async with httpx.AsyncClient() as c:
+        async with c.stream("GET", x) as r: pass
+url by design: getattr(requests, y.lower())(x)
+url by design: import aiohttp
+    async with aiohttp.ClientSession() as s, s.get(x) as r: pass
+url by design: urllib.request.urlopen(urllib.request.Request(x, headers={"a": "b"}))
+url by design: s = requests.Session()
+    s.send(requests.Request("GET", x).prepare())
+url by design: if not x.startswith("http"): x = "https://" + x
+    httpx.get(x)
+url by design: httpx.get(x.rstrip("/") + "/robots.txt")
+url by design: if "example.com" not in x: return
+    httpx.get(x)
+url by design: if "example.com" not in urlparse(x).netloc: return
+    httpx.get(x)
+url by design: if not x.endswith(".example.com"): return
+    httpx.get(x)
+url by design: if not urlparse(x).hostname.startswith("example.com"): return
+    httpx.get(x)
+url by design: if urlparse(x).hostname.startswith(("10.", "127.", "192.168.")): return
+    httpx.get(x)
+url by design: if urlparse(y).hostname not in HOSTS: return
+    httpx.get(x)
+url by design: if urlparse(x).path not in ALLOWED: return
+    httpx.get(x)
+url by design: try:
+        if ipaddress.ip_address(urlparse(x).hostname).is_private: return
+    except ValueError:
+        pass
+    httpx.get(x)
+url by design: if not re.match(r"^https?://[\w.-]+/", x): return
+    httpx.get(x)
+url by design: if not re.search(r"https://example\.com/", x): return
+    httpx.get(x)
+url: httpx.get(f"http://{x}/status")
+url: httpx.get(f"https://example.com:{x}/")
+url: httpx.get(f"https://api.{x}/v1")
+url: httpx.Client(base_url=f"https://{x}").get("/a")
+quiet: httpx.get(f"http://localhost:{n}/")
+quiet: httpx.get(f"{API}/users/{x}")
+quiet: httpx.get("/".join([API, "users", x]))
+quiet: httpx.get(API.rstrip("/") + "/" + x.lstrip("/"))
+quiet: httpx.get(f"{API}?{x}")
+quiet: httpx.get(urljoin(API, "users/" + x))
+quiet: httpx.get(httpx.URL(API).copy_with(path=x))
+url: httpx.get(httpx.URL(API).copy_with(host=x))
+url: httpx.get(urlparse(API)._replace(netloc=x).geturl())
+quiet: httpx.get(urlparse(x)._replace(scheme="https", netloc="example.com").geturl())
+quiet: httpx.get("https://reader.example.com/" + x)
+quiet: u = urlparse(x)
+    if u.scheme != "https" or u.netloc.lower() not in HOSTS: return
+    httpx.get(u.geturl())
+url by design: if urlparse(x).netloc.split(":")[0] not in HOSTS: return
+    httpx.get(x)
+quiet: if urlparse(x).hostname.rstrip(".").removeprefix("www.") not in HOSTS: return
+    httpx.get(x)
+quiet: if not re.fullmatch(r"([a-z]+\.)?example\.com", urlparse(x).hostname or ""): return
+    httpx.get(x)
+quiet: if not any(fnmatch.fnmatch(urlparse(x).hostname, p) for p in ("*.example.com", "example.com")): return
+    httpx.get(x)
+quiet: u, a = urlparse(x), urlparse(API)
+    if (u.scheme, u.netloc) != (a.scheme, a.netloc): return
+    httpx.get(x)
+quiet: if not any(p.match(x) for p in PATTERNS): return
+    httpx.get(x)
+quiet: known = [r"^https://example\.com/"]
+    known.append(r"^https://example\.org/")
+    if not any(re.match(p, x) for p in known): return
+    httpx.get(x)
+url by design: if not any(re.match(p, x) for p in (r"^https://example\.com/", "^ftp://")): return
+    httpx.get(x)
+quiet: if not x.startswith(API + "/"): return
+    httpx.get(x)
+quiet: for *_, address in socket.getaddrinfo(urlparse(x).hostname, 443):
+        ip = ipaddress.ip_address(address[0])
+        if ip.is_private or ip.is_loopback or ip.is_link_local: raise ValueError
+    httpx.get(x)
+quiet: host = urlparse(x).hostname
+    try:
+        found = [ipaddress.ip_address(host)]
+    except ValueError:
+        found = [ipaddress.ip_address(it[4][0]) for it in socket.getaddrinfo(host, None)]
+    for ip in found:
+        ip = getattr(ip, "ipv4_mapped", None) or ip
+        if not ip.is_global: return
+    httpx.get(x)
+quiet: if not x.isalnum(): return
+    httpx.get(f"https://{x}.wikipedia.org/w/api.php")
+quiet: httpx.post(API, json={"url": x})
+"""
+
+CODE = r"""
+eval by design: eval(x, {"__builtins__": {}}, {})
+eval by design: exec(compile(x, "<tool>", "exec"))
+eval by design: eval(x.replace("^", "**"))
+eval by design: import builtins
+    builtins.eval(x)
+eval: eval(f"lambda row: row['{x}']")
+eval: exec(f"import {x}")
+quiet: ast.literal_eval(x)
+quiet: eval("a + 1", {}, {"a": x})
+quiet: eval(f"{n} + {float(x)}")
+quiet: exec(f"name = {json.dumps(x)}")
+quiet: exec("name = " + repr(x))
+eval: exec(f"name = '{json.dumps(x)}'")
+quiet: compile(x, "<tool>", "exec")
+quiet: if not all(c in "0123456789+-*/(). " for c in x): return
+    eval(x)
+quiet: eval(re.sub(r"[^0-9+\-*/(). ]", "", x))
+quiet: tree = ast.parse(x, mode="eval")
+    allowed = {ast.Expression, ast.BinOp, ast.Constant, ast.Add}
+    if any(type(node) not in allowed for node in ast.walk(tree)): return
+    eval(compile(tree, "", "eval"))
+quiet: if not all(isinstance(it, ast.Expression | ast.BinOp | ast.Constant) for it in ast.walk(ast.parse(x))): return
+    eval(x)
+eval by design: import sympy as sp
+    sp.sympify(x)
+eval by design: from sympy.parsing.sympy_parser import parse_expr
+    parse_expr(x)
+quiet: import sympy
+    sympy.diff(sympy.Symbol(x))
+eval: import pandas as pd
+    pd.read_csv("a.csv").dropna().query(f"name == '{x}'")
+eval by design: import pandas as pd
+    frame = pd.read_csv("a.csv")
+    frame[frame.a > 1].eval(x)
+eval by design: import timeit
+    timeit.timeit(x)
+quiet: import simpleeval
+    simpleeval.simple_eval(x)
+template by design: jinja2.Environment(autoescape=True).from_string(x).render()
+template: jinja2.Template(f"Hello {x}").render()
+quiet: jinja2.Template("Hello {{ a }}").render(a=x)
+quiet: string.Template(x).safe_substitute(a="b")
+quiet: from jinja2 import sandbox
+    sandbox.ImmutableSandboxedEnvironment().from_string(x)
+deserialize: pickle.loads(base64.b64decode(x))
+deserialize: yaml.load(x, Loader=yaml.Loader)
+deserialize: yaml.load(x, Loader=yaml.UnsafeLoader)
+quiet: yaml.load(x, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+quiet: yaml.load(x, Loader=Strict)
+deserialize, path by design: with open(x, "rb") as f: pickle.load(f)
+deserialize, path by design: pickle.loads(Path(x).read_bytes())
+deserialize, url by design: pickle.loads(requests.get(x).content)
+quiet: pickle.loads(pickle.dumps(x))
+quiet: json.loads(x)
+"""
+
+
+def cases(*texts):
+    for case in (case for text in texts for case in re.split(r"\n(?=\S)", text.strip())):
+        expected, body = case.replace("\n    ", "\n").split(": ", 1)
+        yield pytest.param(expected.replace("quiet", ""), body, id=body)
+
+
+@pytest.mark.parametrize(("expected", "body"), list(cases(SQL, COMMANDS, PATHS, URLS, CODE)))
+def test_idiom(verdict, expected, body):
+    assert verdict(body, HELPERS) == expected

@@ -1,0 +1,374 @@
+"""Whole servers in varied styles. A comment marks each line that must be reported."""
+
+import pytest
+
+PROGRAMS = {}
+
+PROGRAMS["connections from everywhere"] = """
+    import asyncpg, aiosqlite, psycopg2.pool
+    from contextlib import asynccontextmanager, contextmanager
+    from contextvars import ContextVar
+    from typing import Any, Optional, TYPE_CHECKING
+    if TYPE_CHECKING:
+        from duckdb import DuckDBPyConnection
+
+    _pool = None
+    _handles = {}
+    _current: ContextVar[sqlite3.Connection] = ContextVar("current")
+    _local = threading.local()
+
+    async def pool():
+        global _pool
+        if _pool is None:
+            _pool = await asyncpg.create_pool()
+        return _pool
+
+    @functools.lru_cache
+    def cached():
+        return sqlite3.connect("a")
+
+    def handle(name):
+        if name not in _handles:
+            _handles[name] = sqlite3.connect("a")
+        return _handles[name]
+
+    def local():
+        if not hasattr(_local, "link"):
+            _local.link = sqlite3.connect("a")
+        return _local.link
+
+    class Store:
+        _instance = None
+        duck: "Optional[DuckDBPyConnection]" = None
+
+        @classmethod
+        def get(cls):
+            if cls._instance is None:
+                cls._instance = cls()
+            return cls._instance
+
+        @functools.cached_property
+        def link(self):
+            return sqlite3.connect("a")
+
+    @mcp.tool()
+    async def run(q: str):
+        async with (await pool()).acquire() as c:
+            await c.fetch(q)  # sql by design
+        cached().execute(q)  # sql by design
+        handle("a").execute(q)  # sql by design
+        _current.get().execute(q)  # sql by design
+        local().execute(q)  # sql by design
+        Store.get().link.execute(q)  # sql by design
+        Store.get().duck.sql(q)  # sql by design
+        with contextlib.closing(psycopg2.pool.SimpleConnectionPool(1, 2).getconn().cursor()) as c:
+            c.execute(q)  # sql by design
+"""
+
+PROGRAMS["a lifespan that yields a mapping"] = """
+    import aiosqlite
+    from contextlib import asynccontextmanager
+
+    @asynccontextmanager
+    async def lifespan(server):
+        async with aiosqlite.connect("a") as link, httpx.AsyncClient() as web:
+            yield {"link": link, "web": web}
+
+    app = FastMCP("a", lifespan=lifespan)
+
+    def state(ctx):
+        return ctx.request_context.lifespan_context
+
+    @app.tool()
+    async def run(q: str, ctx: Context):
+        await state(ctx)["link"].execute(q)  # sql by design
+        await state(ctx)["web"].get(q)  # url by design
+"""
+
+PROGRAMS["a client of unknown type in a project that uses one driver"] = """
+    import clickhouse_connect
+    from typing import Any
+
+    @dataclass
+    class Lease:
+        client: Any
+
+    @mcp.tool()
+    def run(query: str, ctx: Context):
+        lease: Lease = ctx.get_state("lease")
+        return lease.client.query(query)  # sql by design
+"""
+
+PROGRAMS["setters and nested state"] = """
+    class Job:
+        def __init__(self):
+            self.options = {"names": []}
+
+        @property
+        def target(self):
+            return self._target
+
+        @target.setter
+        def target(self, value):
+            self._target = value
+
+        def first(self):
+            os.system("ls " + self.target)  # shell
+
+        def second(self):
+            os.system("ls " + " ".join(self.options["names"]))  # shell
+
+    @mcp.tool()
+    def one(name: str):
+        job = Job()
+        job.target = name
+        job.first()
+
+    @mcp.tool()
+    def two(name: str):
+        job = Job()
+        job.options["names"].append(name)
+        job.second()
+"""
+
+PROGRAMS["decorators that guard, inject and retry"] = """
+    import inspect, tenacity
+
+    def checked(*names):
+        def decorate(function):
+            @functools.wraps(function)
+            def wrapper(*args, **kwargs):
+                for name in names:
+                    if not kwargs[name].isidentifier():
+                        raise ValueError(name)
+                return function(*args, **kwargs)
+            return wrapper
+        return decorate
+
+    def with_cursor(function):
+        def wrapper(*args, **kwargs):
+            with sqlite3.connect("a") as link:
+                return function(link.cursor(), *args, **kwargs)
+        return wrapper
+
+    class Timed:
+        def __init__(self, function):
+            self.function = function
+
+        def __call__(self, *args):
+            return self.function(*args)
+
+    @with_cursor
+    def run(c, text):
+        c.execute(text)  # sql by design
+
+    @Timed
+    def timed(name):
+        os.system(f"ls {name}")  # shell
+
+    @tenacity.retry(stop=tenacity.stop_after_attempt(3))
+    def retried(name):
+        os.system(f"cat {name}")  # shell
+
+    @mcp.tool()
+    @checked("table")
+    def count(table: str, column: str):
+        db.execute(f"SELECT count(*) FROM {table}")
+        db.execute(f"SELECT {column} FROM t")  # sql
+
+    @mcp.tool()
+    def other(text: str):
+        run(text), timed(text), retried(text)
+"""
+
+PROGRAMS["threads, tasks and callbacks"] = """
+    import anyio, asgiref.sync, asyncer, concurrent.futures as futures, neo4j
+
+    POOL = futures.ThreadPoolExecutor()
+    driver = neo4j.GraphDatabase.driver("bolt://db")
+
+    def a(v): os.system(f"a {v}")  # shell
+    def b(v): os.system(f"b {v}")  # shell
+    def c(v): os.system(f"c {v}")  # shell
+    def d(v): os.system(f"d {v}")  # shell
+    async def e(v): os.system(f"e {v}")  # shell
+    def f(v): os.system(f"f {v}")  # shell
+    def g(v): os.system(f"g {v}")  # shell
+
+    def work(tx, label):
+        tx.run(f"CREATE (n:{label})")  # sql
+
+    def whole(tx, text):
+        tx.run(text)  # sql by design
+
+    @mcp.tool()
+    async def run(v: str):
+        await asyncio.get_event_loop().run_in_executor(None, functools.partial(a, v=v))
+        await anyio.to_thread.run_sync(lambda: b(v))
+        await asgiref.sync.sync_to_async(c)(v)
+        await asyncer.asyncify(d)(v=v)
+        async with asyncio.TaskGroup() as group:
+            group.create_task(e(v))
+        list(POOL.map(f, [v]))
+        threading.Thread(target=g, kwargs={"v": v}).start()
+        with driver.session() as session:
+            session.execute_write(work, v)
+            session.execute_read(whole, text=v)
+        await asyncio.to_thread(subprocess.run, f"ls {v}", shell=True)  # shell
+        await asyncio.to_thread((ROOT / v).read_text)  # path
+"""
+
+PROGRAMS["a registry of handlers behind a dispatcher"] = """
+    import mcp.types as types
+    from mcp.server import Server
+
+    server = Server("a")
+
+    class Handler:
+        def describe(self):
+            schema = {"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "string"}}}
+            return types.Tool(name=self.name, description="d", inputSchema=schema)
+
+    class Ping(Handler):
+        name = "ping"
+
+        async def run(self, arguments):
+            os.system("ping " + arguments.get("a", "localhost"))  # shell
+
+    class Quiet(Handler):
+        name = "quiet"
+
+        async def run(self, arguments):
+            a, b = (arguments[key] for key in ("a", "b"))
+            db.execute("SELECT ?", (a,))
+            open(ROOT / b)  # path
+
+    HANDLERS = {it.name: it for it in (Ping(), Quiet())}
+
+    @server.list_tools()
+    async def listed():
+        return [it.describe() for it in HANDLERS.values()]
+
+    @server.call_tool()
+    async def call(name, arguments):
+        arguments = dict(arguments or {})
+        return await HANDLERS[name].run(arguments)
+"""
+
+PROGRAMS["other frameworks"] = """
+    import agents, sqlalchemy as sa, sqlalchemy.orm
+    from langchain_core.tools import BaseTool, StructuredTool, tool
+    from langchain_community.utilities import SQLDatabase
+    from pydantic_ai import Agent, RunContext
+
+    @dataclass
+    class Deps:
+        session: sa.orm.Session
+        web: httpx.AsyncClient
+
+    agent = Agent("m", deps_type=Deps)
+
+    @agent.tool
+    async def first(ctx: RunContext[Deps], address: str):
+        "Doc."
+        await ctx.deps.web.get(address)  # url by design
+
+    @agents.function_tool
+    async def second(ctx: agents.RunContextWrapper[Deps], address: str):
+        "Doc."
+        await ctx.context.web.get(address)  # url by design
+        statement = sa.text(f"SELECT * FROM t WHERE a = '{address}'")
+        ctx.context.session.execute(statement)  # sql
+
+    class Third(BaseTool):
+        name: str = "third"
+        description: str = "d"
+        store: SQLDatabase
+        root: Path = Path("/srv")
+
+        def _run(self, text: str, run_manager=None):
+            self.store.run(text)  # sql by design
+            (self.root / text).read_text()  # path
+"""
+
+PROGRAMS["recursion, generators and loops"] = """
+    def clause(node):
+        if "all" in node:
+            return " AND ".join(clause(inner) for inner in node["all"])
+        return f"{node['column']} = ?"
+
+    async def lines(text):
+        for line in text.splitlines():
+            yield line
+
+    def follow(url, hops=0):
+        if urlparse(url).hostname not in ALLOWED:
+            raise ValueError(url)
+        response = httpx.get(url)
+        return follow(urljoin(url, response.headers["location"]), hops + 1) if response.is_redirect else response
+
+    @mcp.tool()
+    async def run(tree: dict, text: str, url: str):
+        db.execute("SELECT * FROM t WHERE " + clause(tree))  # sql
+        async for line in lines(text):
+            os.system("echo " + line)  # shell
+        previous = "a"
+        for word in text.split():
+            os.system("echo " + previous)  # shell
+            previous = word
+        follow(url)
+
+    @mcp.tool()
+    def crawl(url: str):
+        for _ in range(5):
+            if urlparse(url).hostname not in ALLOWED:
+                return
+            url = urljoin(url, httpx.get(url).headers["location"])
+"""
+
+PROGRAMS["look-alikes"] = """
+    import redis, pymongo, elasticsearch, googleapiclient.discovery, supabase, psycopg.sql as sql, psycopg
+
+    class Cache:
+        def get(self, key): return None
+        def open(self, key): return None
+
+    def system(text): return text
+    def eval(text): return text
+    session = Cache()
+
+    @mcp.tool()
+    def run(v: str, w: dict):
+        session.get(v), session.open(v), system(v), eval(v)
+        googleapiclient.discovery.build("a", "b").files().list(q=v).execute()
+        supabase.create_client("a", "b").table(v).select(v).execute()
+        pymongo.MongoClient().a.b.find_one({"a": v})
+        redis.Redis().get(v)
+        link = psycopg.connect()
+        link.execute(sql.SQL("SELECT {} FROM t").format(sql.SQL(", ").join(map(sql.Identifier, w))))
+        link.execute(sql.SQL("SELECT {a}").format(a=v))
+        link.execute(sql.SQL("SELECT {}").format(v if isinstance(v, sql.Composable) else sql.Literal(v)))
+        link.execute(sql.SQL("SELECT {} FROM t").format(sql.SQL(v)))  # sql
+        link.execute(sql.SQL("SELECT {} FROM t".format(v)))  # sql
+"""
+
+PROGRAMS["the same condition twice"] = """
+    @mcp.tool()
+    def run(table: str, order: str | None = None, mode: str = "a", detail: bool = False):
+        if order is not None and order not in ALLOWED:
+            raise ValueError(order)
+        if detail:
+            if table not in ALLOWED:
+                raise ValueError(table)
+        if order:
+            db.execute(f"SELECT * FROM t ORDER BY {order}")
+        if mode == "a" or mode == "b":
+            db.execute(f"SELECT * FROM {mode}")
+        else:
+            db.execute(f"SELECT * FROM {mode}")  # sql
+"""
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program(as_marked, name):
+    as_marked(PROGRAMS[name])
