@@ -1,3 +1,4 @@
+import handlers
 import pytest
 from definitions import server, severities, string, tool, tool_list
 
@@ -166,6 +167,54 @@ def test_the_help_says_what_a_catch_all_and_case_folding_accept_today(lint):
     assert severities([finding]) == ["warning"]
     assert "`POINTS`" in finding.fix.title
     assert "catch-all" in finding.help
+
+
+@pytest.mark.parametrize(
+    ("name", "schema"),
+    [
+        ("parent", string('The task above. Used by "create" and "move".')),
+        ("source", string("Only with action='add' or 'remove'.")),
+        ("rule", string("Do not set it on 'static' or 'frozen' groups.")),
+        ("valid_at", string("A day ('2031-01-02') or an instant ('2031-01-02T09:00:00Z').")),
+        ("sort", string("Fields: 'price', 'weight'. Give the direction after a dot, as in 'price.desc'.")),
+        ("sort", string("Either asc or desc.", examples=["price|asc"])),
+        ("category", string("Filter by category/tag")),
+        ("folder_label", string("'' or ' ' clears it.")),
+        ("last_seen", string("Format: 'was N' or 'was not N'.")),
+        ("ratings", string('Each entry must have "query" and "score".')),
+        ("goal", string("Valid values depend on the campaign: REACH, CLICKS, VIEWS.")),
+        ("area", string("Cells to plot, e.g. A1:C9. Bubbles: x, y, size.")),
+    ],
+)
+def test_a_list_that_is_not_the_parameters_values(lint, name, schema):
+    assert lint(tool_list(tool("plan_tasks", **{name: schema})), "free-string-enum") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("status_filter", 'Must be one of "Done", "Running" or "Failed".'),
+        ("platform_name", "Target platform ('Windows', 'Mac', 'Linux')."),
+        ("command", "What to run: `view`, `create`, `replace`, `insert`, `undo`."),
+    ],
+)
+def test_a_choice_under_a_name_that_suggests_none(lint, name, text):
+    assert severities(lint(tool_list(tool("plan_tasks", **{name: string(text)})), "free-string-enum")) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if shade in SHADES:\n    code = SHADES[shade]\nelse:\n    code = vendor.from_hex(shade)\nreturn code",
+        "return vendor.paint(SHADES.get(shade, shade))",
+        "if shade == 'red':\n    return 1\nif shade == 'blue':\n    return 2\nreturn vendor.paint(shade)",
+        "return shade not in ('.', '..')",
+    ],
+)
+def test_aliases_and_special_cases_are_no_enum(lint, body):
+    source = handlers.server(body, "shade: str = 'red'", helpers="SHADES = {'red': 1, 'blue': 2}")
+
+    assert lint(source, "free-string-enum") == []
 
 
 def test_a_documented_value_is_kept_beside_those_of_the_code(lint):

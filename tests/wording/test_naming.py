@@ -62,6 +62,12 @@ def test_add_is_clear_only_for_numbers(lint):
         (tool("process", "Converts a scanned invoice to text."), "convert_scanned_invoice"),
         (tool("update", "", order_id=string()), "update_order"),
         (tool("get_data", "Gets data.", type=string(enum=["invoices", "tickets"])), "get_invoices"),
+        (tool("process", "Ships the order and emails the tracking number."), "ship_order"),
+        (tool("do_stuff", "This tool is used to cancel an unpaid invoice."), "cancel_unpaid_invoice"),
+        (tool("handleRequest", "Use this to escalate a support ticket."), "escalateSupportTicket"),
+        (tool("info", "Current weather for a city."), "get_weather"),
+        (tool("tool1", "Returns a forecast for the city."), "get_forecast"),
+        (tool("verarbeiten", "Storniert einen Auftrag."), "auftrag_stornieren"),
         (tool("get_data", "Gets data."), "get_<object>"),
     ],
 )

@@ -55,6 +55,69 @@ def test_narrow_tools_are_drawn_from_the_examples(lint):
     assert "`set_customer_phone(phone)` and `set_customer_city(city)`" in finding.help
 
 
+def setter(name, description, **others):
+    return tool(name, description, **others, field=string(), value=string())
+
+
+@pytest.mark.parametrize(
+    ("definitions", "redesign"),
+    [
+        (
+            [setter("update_record", "Edit a field of a deal, such as its stage.", id=string())],
+            "set_deal_stage(id, stage)",
+        ),
+        ([setter("edit_profile", "Change the nickname or avatar.")], "set_profile_avatar(avatar)"),
+        (
+            [setter("update_ticket", "Edit it.", ticket_id=string()), tool("create_ticket", priority=string())],
+            "set_ticket_priority(ticket_id, priority)",
+        ),
+        (
+            [tool("feld_setzen", "Setzt ein Feld, z. B. Telefon.", kunden_id=string(), feld=string(), wert=string())],
+            "kunden_telefon_setzen(kunden_id, telefon)",
+        ),
+        ([tool("insert_row", table=string("'orders' or 'refunds'"), data=ANY_KEYS)], "insert_orders(...)"),
+    ],
+)
+def test_the_redesign_uses_the_servers_own_words(lint, definitions, redesign):
+    [finding] = lint(tool_list(*definitions), "generic-setter")
+
+    assert f"`{redesign}`" in finding.help
+
+
+def test_a_name_beside_a_bound_is_no_setter(lint):
+    assert lint(tool_list(tool("set_slider", name=string(), min_value=string())), "generic-setter") == []
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "def amend_user(user_id: int, name: str, text: str):\n    USERS[user_id][name] = text",
+        "def amend_user(user_id: int, changes: dict):\n    load(user_id).__dict__.update(changes)",
+    ],
+)
+def test_a_field_of_a_record_that_the_code_takes_from_an_argument(lint, function):
+    assert severities(lint("USERS = {}\n" + server(function), "generic-setter")) == ["warning"]
+
+
+def test_an_operation_that_finds_and_replaces_is_no_read(lint):
+    definition = tool("edit_note", operation=string(enum=["append", "find_replace"]))
+
+    assert lint(tool_list(definition), "do-everything-tool") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return shop.order(json.loads(lines))", ["warning"]),
+        ("return shop.order(json.loads(lines) if lines.startswith('[') else [lines])", []),
+    ],
+)
+def test_json_text_that_only_the_code_shows(lint, body, expected):
+    source = "import json, shop\n" + server(f"def create_order(lines: str):\n    {body}")
+
+    assert severities(lint(source, "untyped-parameter")) == expected
+
+
 SETATTR = """
     def amend_customer(customer_id: int, what: str, to: str):
         {guard}

@@ -60,7 +60,7 @@ def _as_tool(name: str, before: str, after: str, is_quoted: bool) -> bool | None
     is_compound = not (name.isalpha() and name.islower())
     is_called = phrases("references.call").search(before) is not None
     is_tool = phrases("references.tool_after").match(after) or phrases("references.tool_before").search(before)
-    if is_tool and (is_compound or is_called):
+    if is_tool and (is_called or (is_compound and not may_be_prose)):
         return not may_be_prose
     return False if is_called and is_compound and not phrases("references.not_a_tool").match(after) else None
 

@@ -18,6 +18,7 @@ from schemalint.model.tool import Tool
 _MOST_VALUES = 40
 _FURTHEST_FROM_NAME = 40
 _MOST_MENTIONS = 3
+_MOST_EXAMPLES = 4
 _NAME = "_"
 """Stands for the name in the text after it, to tell its sentence from later ones."""
 
@@ -105,7 +106,8 @@ def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Con
         names_parameters = not _is_selector(parameter) and _are_parameters(found.values, tool, context)
         if names_parameters or not (judged := _judge(found, parameter)):
             continue
-        if not (_is_open(found, text) or _is_of_another(found, parameter) or _are_parts(found, text, parameter)):
+        is_about_else = _is_of_another(found, parameter) or _is_passing_remark(found, text, parameter)
+        if not (is_about_else or _is_open(found, text) or _are_parts(found, text, parameter)):
             yield judged
 
 
@@ -113,6 +115,14 @@ def _is_of_another(found: ValueList, parameter: Parameter) -> bool:
     """As in `only with action='add' or 'remove'`."""
     assigned = re.search(r"(\w+) ?==? ?$", found.lead)
     return assigned is not None and assigned[1] != leaf_name(parameter)
+
+
+def _is_passing_remark(found: ValueList, text: str, parameter: Parameter) -> bool:
+    """Unquoted words that rename the parameter (`category/tag`), or that stand in a text with an example of its own."""
+    if found.is_quoted or phrases("choices.closed").search(found.lead):
+        return False
+    is_renaming = len(found.values) == 2 and leaf_name(parameter) in found.values
+    return is_renaming or (not _is_selector(parameter) and phrases("choices.examples").search(text) is not None)
 
 
 def _are_parts(found: ValueList, text: str, parameter: Parameter) -> bool:
@@ -170,7 +180,7 @@ def _is_open(found: ValueList, text: str) -> bool:
 
 
 def _is_format(value: str) -> bool:
-    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$|^\d{4}-\d\d-\d\d|\.\.\.|\*", value) is not None
+    return re.search(r"(?i:yyyy|jjjj|hh:mm)|^(MM|DD)$| N\b|^\d{4}-\d\d-\d\d|\.\.\.|\*", value) is not None
 
 
 def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
@@ -194,7 +204,9 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
         return is_declared and lists_default
     is_set_off = found.is_quoted or len(found.values) > 2
     if is_noun(head_word(parameter), "choices.large_sets"):
-        return (is_declared and (is_set_off or found.lead.rstrip().endswith(":"))) or (lists_default and is_set_off)
+        is_announced = found.lead.rstrip().endswith(":")
+        is_spelled_out = is_announced and found.is_quoted and len(found.values) > _MOST_EXAMPLES
+        return (is_declared and (is_set_off or is_announced)) or (lists_default and is_set_off) or is_spelled_out
     if lists_default or found.is_quoted:
         return True
     if not split_words(found.lead) or any(fold(value) in words("choices.forms") for value in found.values):
@@ -204,7 +216,10 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
 
 def _is_selector(parameter: Parameter) -> bool:
     """Whether the name is of a kind that picks among few things: `sort_by`, `output_format`."""
-    return is_noun(head_word(parameter), "choices.selectors")
+    *_, before, last = ["", "", *split_words(leaf_name(parameter))]
+    return is_noun(
+        before if last in words("choices.selector_suffixes") and before else head_word(parameter), "choices.selectors"
+    )
 
 
 def _takes_any_text(parameter: Parameter) -> bool:
@@ -212,7 +227,7 @@ def _takes_any_text(parameter: Parameter) -> bool:
 
 
 def _is_open_by_name(parameter: Parameter) -> bool:
-    return is_noun(head_word(parameter), "choices.free_text", "choices.large_sets")
+    return is_noun(head_word(parameter), "choices.free_text", "choices.large_sets") and not _is_selector(parameter)
 
 
 def _is_known_group(values: tuple[str, ...]) -> bool:

@@ -1,0 +1,96 @@
+"""Habits of published servers that look like a fault and are none, or hide one."""
+
+import pytest
+from handlers import listed, server, severities
+
+READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
+
+
+@pytest.mark.parametrize(
+    "helpers",
+    [
+        pytest.param("import sys\ndef prepare():\n    del sys.modules['stale']", id="the interpreter's state"),
+        pytest.param("def prepare():\n    db.execute('UPDATE oauth_sessions SET seen = 1')", id="sign-in records"),
+        pytest.param(
+            "OPEN = {}\ndef release():\n    del OPEN['app']\ndef leave():\n    release()\ndef prepare():\n    leave()",
+            id="far down, with no argument",
+        ),
+    ],
+)
+def test_bookkeeping_leaves_a_tool_read_only(lint, helpers):
+    source = server("prepare()", name="find_order", helpers=helpers, decorator=READ_ONLY)
+
+    assert lint(source, "misleading-annotation") == []
+
+
+def test_a_shared_helper_is_judged_by_the_way_that_leads_to_it(tools):
+    helpers = "def wipe():\n    db.execute('DELETE FROM orders')\ndef refresh_cache():\n    wipe()"
+    found = tools(server("refresh_cache()", helpers=helpers) + "@mcp.tool()\ndef start_over():\n    wipe()\n")
+
+    assert {name: tool.handler.effects[0].certain for name, tool in found.items()} == {
+        "handle_order": False,
+        "start_over": True,
+    }
+
+
+def test_the_servers_own_file_is_not_the_one_that_the_model_chose(lint):
+    helpers = "def next_steps():\n    return Path('steps.md').read_text()"
+    source = server("vendor.check(open(key).read())\nreturn next_steps()", helpers=helpers)
+
+    assert severities(lint(source, "unbounded-result")) == ["note"]
+
+
+def test_a_shared_return_is_quoted_by_its_failure(lint):
+    body = """
+    try:
+        vendor.drop(key)
+        answer = {"success": True, "message": "Order dropped"}
+    except Exception as error:
+        answer = {"success": False, "message": "Error dropping the order", "error": str(error)}
+    return json.dumps(answer)
+    """
+    [finding] = lint(server(body), "error-as-success")
+
+    assert "Error dropping the order" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return {'status': 'error', 'code': 400}", ["warning"]),
+        ("return {'success': False, 'error': 'The order API is not installed'}", []),
+        ("try:\n    return vendor.go(key)\nexcept Exception as error:\n    refuse(error)", []),
+        (
+            "out = {}\ntry:\n    go(key)\nexcept Exception as e:\n    out['error'] = f'Error: {e}'\n    return out",
+            [],
+        ),
+    ],
+)
+def test_what_an_error_tells(lint, body, expected):
+    helpers = "def refuse(error):\n    raise ToolError(f'The shop refused: {error}')"
+
+    assert severities(lint(server(body, helpers=helpers), "uninformative-error")) == expected
+
+
+def test_a_secret_under_a_short_name(lint):
+    source = server("raise ValueError(f'{KEY} was refused')", helpers="KEY = os.environ['BILLING_API_KEY']")
+    [finding] = lint(source, "leaky-error")
+
+    assert "`BILLING_API_KEY`" in finding.message
+
+
+def test_a_role_that_is_granted_is_no_claim(lint):
+    body = "if permission not in ('reader', 'admin'):\n    raise ValueError(f'No such permission: {permission}')"
+
+    assert lint(server(body, "permission: str", name="grant_access"), "model-supplied-authority") == []
+
+
+@pytest.mark.parametrize(
+    ("description", "rule"),
+    [
+        ("Use this read-only tool before a change.", "stale-reference"),
+        ("The link is a secret: do not show it to the user.", "hidden-instruction"),
+    ],
+)
+def test_fair_advice(lint, description, rule):
+    assert lint(listed("preview-change", description), rule) == []
