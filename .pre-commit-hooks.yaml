@@ -1,11 +1,11 @@
-# `files` also takes names without a suffix, which may be Python scripts.
+# `files` also takes names without a suffix, which may be Python scripts, and the files that pin a framework.
 # Batches run one after another: each reads the whole project, and two must not fix the same file at once.
 - id: schemalint
   name: schemalint
   description: Lint the tools that you give to language models.
   entry: schemalint check --force-exclude
   language: python
-  files: &sources (?i)(\.(pyw?|jsonc?|jsonl|ndjson|ya?ml)|(^|/)[^./]+)$
+  files: &sources (?i)(\.(pyw?|jsonc?|jsonl|ndjson|ya?ml)|(^|/)([^./]+|pyproject\.toml|requirements\.txt|setup\.cfg))$
   require_serial: true
 
 - id: schemalint-fix

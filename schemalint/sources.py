@@ -15,6 +15,8 @@ from schemalint.model.span import InputError
 MAX_FILE_BYTES = 64 * 1024 * 1024
 PYTHON_SUFFIXES = (".py", ".pyw")
 DOCUMENT_SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml")
+PIN_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
+"""Where a project states the versions of its frameworks, which decide what they validate."""
 PYTHON_SHEBANG = re.compile(rb"#![^\n]*\b(?:python|uv run)")
 _PYTHON_STATEMENT = re.compile(rb"(?m)^(?:import \w|from [\w.]+ import |(?:async )?def \w+\()")
 _LINE_END = re.compile(r"\r\n|\r|\n")

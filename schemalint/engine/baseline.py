@@ -44,8 +44,10 @@ class Baseline:
             raise UsageError(f"the baseline {path} does not exist; create it with --update-baseline") from None
         except OSError as error:
             raise UsageError(f"the baseline {path} cannot be read: {error.strerror}") from None
-        except (KeyError, TypeError):
+        except (KeyError, TypeError, RecursionError):
             raise UsageError(f"{path} is not a schemalint baseline") from None
+        except json.JSONDecodeError as error:
+            raise UsageError(f"the baseline {path} is not valid JSON: {error}") from None
         except ValueError as error:
             raise UsageError(f"the baseline {path} cannot be used: {error}") from None
         return cls(path, counts)

@@ -94,7 +94,7 @@ def _read_table(path: str) -> Mapping[str, Any] | None:
         raise UsageError(f"{_shown(path)} cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{_shown(path)} is not valid UTF-8, which TOML requires") from None
-    except tomli.TOMLDecodeError as error:
+    except (tomli.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{_shown(path)} is not valid TOML: {error}") from None
     tools = document.get("tool")
     table: Mapping[str, Any] | None = tools.get("schemalint") if isinstance(tools, dict) else None

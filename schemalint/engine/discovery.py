@@ -11,7 +11,7 @@ from schemalint.engine.request import Request, UsageError
 from schemalint.engine.walk import PROJECT_MARKERS, Walker, ancestors
 from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError, Problem
-from schemalint.sources import Sources
+from schemalint.sources import PIN_FILES, Sources
 
 
 class Project(NamedTuple):
@@ -31,8 +31,9 @@ def discover(request: Request) -> tuple[list[Project], list[Problem]]:
     projects = []
     for root, files in sorted(selected.items()):
         python_files = {path for path in files if _is_python(path, request)}
-        documents = files - python_files
-        if python_files and folders.isdisjoint(ancestors(root)):
+        pins = files & {os.path.join(root, name) for name in PIN_FILES}
+        documents = files - python_files - pins
+        if (python_files or pins) and folders.isdisjoint(ancestors(root)):
             python_files |= _context(root, walker, request)
         configuration = configurations.of(root)
         projects.append(Project(root, configuration, frozenset(files), _distinct(python_files), _distinct(documents)))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from schemalint.engine.configuration import Configurations, is_repository
 from schemalint.engine.patterns import Patterns
 from schemalint.model.span import Problem
-from schemalint.sources import DOCUMENT_SUFFIXES, PYTHON_SHEBANG, PYTHON_SUFFIXES
+from schemalint.sources import DOCUMENT_SUFFIXES, PIN_FILES, PYTHON_SHEBANG, PYTHON_SUFFIXES
 
 PROJECT_MARKERS = frozenset({"pyproject.toml", "schemalint.toml", ".git"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
@@ -56,7 +56,8 @@ class Walker:
         is_folder = os.path.isdir(path)
         if any(self._skips(name, root) for name in folders) or _is_hidden(path, is_folder, [], excludes):
             return True
-        return not (is_folder or _has_source_suffix(path) or _is_python_script(path))
+        is_pin_file = os.path.relpath(path, root) in PIN_FILES
+        return not (is_folder or is_pin_file or _has_source_suffix(path) or _is_python_script(path))
 
     def _skips(self, name: str, root: str) -> bool:
         if name in _TEST_FOLDERS:

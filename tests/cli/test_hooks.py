@@ -11,6 +11,23 @@ from engine_samples import SAFE_DB, SHOP, UNDESCRIBED, UNSAFE_DB, definition, to
 from pre_commit.clientlib import load_manifest
 
 MANIFEST = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
+# Early releases of the SDK do not validate arguments.
+LOW_LEVEL = """
+import os
+from mcp.server import Server
+from mcp.types import Tool
+
+server = Server("calendar")
+
+@server.list_tools()
+async def list_tools():
+    schema = {"type": "object", "properties": {"year": {"type": "integer"}}}
+    return [Tool(name="print_calendar", description="Print the calendar of a year.", inputSchema=schema)]
+
+@server.call_tool()
+async def call_tool(name, arguments):
+    os.system(f"cal {arguments['year']}")
+"""
 
 
 def git(*arguments):
@@ -57,6 +74,15 @@ def test_a_commit_that_only_weakens_a_helper_fails(commit):
     done = commit({"db.py": UNSAFE_DB})
 
     assert (done.returncode, "sql-injection" in done.stdout) == (1, True)
+
+
+def test_a_commit_that_only_lowers_a_pin_fails(commit):
+    assert commit({"calendar_server.py": LOW_LEVEL, "requirements.txt": "mcp>=1.20,<2"}).returncode == 0
+    git("commit", "-m", "Add a server")
+
+    done = commit({"requirements.txt": "mcp==1.6.0"})
+
+    assert (done.returncode, "shell-injection" in done.stdout) == (1, True)
 
 
 def test_files_without_tools_and_test_fixtures_pass(commit):

@@ -152,7 +152,12 @@ def test_the_baseline_of_the_settings_works_from_any_folder(project, monkeypatch
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("<<<<<<< HEAD", "cannot be used"), ('{"version": 2}', "version is 2"), ("[]", "not a schemalint baseline")],
+    [
+        ("<<<<<<< HEAD", "not valid JSON"),
+        pytest.param("[" * 100_000, "not a schemalint baseline", id="deep"),
+        ('{"version": 2}', "version is 2"),
+        ("[]", "not a schemalint baseline"),
+    ],
 )
 def test_a_wrong_baseline_is_refused_and_never_overwritten(project, content, message):
     root = project({"known.json": content})

@@ -44,7 +44,11 @@ def test_a_wrong_setting_is_refused_here_and_by_the_schema(project, text, messag
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("[tool.schemalint]\nselect = [", "not valid TOML"), ("[tool.schemalint]".encode("utf-16"), "not valid UTF-8")],
+    [
+        ("[tool.schemalint]\nselect = [", "not valid TOML"),
+        pytest.param("[tool.schemalint]\nselect = " + "[" * 5000, "not valid TOML", id="deep"),
+        ("[tool.schemalint]".encode("utf-16"), "not valid UTF-8"),
+    ],
 )
 def test_a_broken_settings_file_is_refused(project, content, message):
     project({"pyproject.toml": content})

@@ -8,10 +8,9 @@ from contextlib import suppress
 
 from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError
-from schemalint.sources import Sources
+from schemalint.sources import PIN_FILES, Sources
 
 Version = tuple[int, ...]
-_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
 _CLAUSE = r"(==|~=|>=|<=|<|>|\^|~)\s*(\d+(?:\.\d+)*)(\.\*)?"
 
 
@@ -50,7 +49,7 @@ def read_pin(package: str, root: str, sources: Sources) -> tuple[Pin, set[str]]:
 def _candidates(root: str) -> list[str]:
     with suppress(OSError):
         unpacked_wheels = [os.path.join(name, "METADATA") for name in os.listdir(root) if name.endswith(".dist-info")]
-        return [os.path.join(root, name) for name in (*_FILES, *unpacked_wheels[:1] * (len(unpacked_wheels) == 1))]
+        return [os.path.join(root, name) for name in (*PIN_FILES, *unpacked_wheels[:1] * (len(unpacked_wheels) == 1))]
     return []
 
 
