@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from schemalint.model.records import NamedTuple
 from schemalint.python.calls import default_of, parameters_of
 from schemalint.python.fields import Field
+from schemalint.python.signature_objects import restated
 from schemalint.python.values import UNKNOWN, External, Function, Instance, Partial, Site, Value, options
 
 if TYPE_CHECKING:
@@ -26,6 +27,11 @@ class Signature(NamedTuple):
     is_rewritten: bool
     """The code changes `__signature__` or `__annotations__` in a way that was not followed."""
 
+    @property
+    def further_keywords(self) -> Field | None:
+        """`**kwargs`."""
+        return next((field for field in self.variadic if field.site.node is self.function.node.args.kwarg), None)
+
 
 def callable_in(value: Value | None) -> Value | None:
     """The project's callable that a value is, or that a library's wrapper was put around."""
@@ -39,13 +45,15 @@ def callable_in(value: Value | None) -> Value | None:
 
 
 def signature_of(interpreter: Interpreter, value: Value) -> Signature | None:
-    skipped, is_rewritten = 0, False
+    skipped = skipped_from_stated = 0
     preset: dict[str, Value] = {}
+    stated = annotations = None
     for _ in range(MAX_WRAPPERS):
         attributes = value.attributes if isinstance(value, Function | Partial | Instance) else {}
-        source, is_exact = _signature_source(attributes.get("__signature__"))
-        is_rewritten |= not is_exact
-        if inner := callable_in(source or attributes.get("__wrapped__")):
+        if stated is None:
+            stated, skipped_from_stated = attributes.get("__signature__"), skipped
+            annotations = annotations or attributes.get("__annotations__")
+        if inner := callable_in(attributes.get("__wrapped__")):
             value = inner
         elif isinstance(value, Partial):
             skipped += len(value.arguments)
@@ -57,23 +65,10 @@ def signature_of(interpreter: Interpreter, value: Value) -> Signature | None:
             break
     if not isinstance(value, Function):
         return None
-    is_rewritten |= "__annotations__" in value.attributes
-    return _read(interpreter, value, skipped, preset, is_rewritten)
+    return restated(_read(interpreter, value, skipped, preset), stated, skipped_from_stated, annotations)
 
 
-def _signature_source(assigned: Value | None) -> tuple[Value | None, bool]:
-    """The function whose signature an assigned `__signature__` started from, and whether it is unchanged."""
-    current = assigned
-    while isinstance(current, External) and current.name != "inspect.signature()":
-        current = current.parent
-    if isinstance(current, External) and current.arguments:
-        return current.arguments[0], current is assigned
-    return None, assigned is None
-
-
-def _read(
-    interpreter: Interpreter, function: Function, skipped: int, preset: dict[str, Value], is_rewritten: bool
-) -> Signature:
+def _read(interpreter: Interpreter, function: Function, skipped: int, preset: dict[str, Value]) -> Signature:
     scope, arguments = function.scope, function.node.args
     interpreter.touched.add(scope.module.path)
 
@@ -89,5 +84,5 @@ def _read(
         [field(*parameter) for parameter in list(parameters_of(function))[skipped:]],
         [field(parameter) for parameter in (arguments.vararg, arguments.kwarg) if parameter],
         returns and interpreter.annotation(returns, scope),
-        is_rewritten,
+        is_rewritten=False,
     )

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 
@@ -31,6 +31,12 @@ def expected(case):
     return json.loads((case / "expected.json").read_text(encoding="utf-8"))
 
 
+def copy_of(case, folder):
+    shutil.copytree(case, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("expected.json"))
+    shutil.copy(case.parents[1] / "samples.py", folder)
+    return folder
+
+
 def as_definition(tool):
     definition = {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
     output = {} if tool.output_schema is None else {"outputSchema": tool.output_schema}
@@ -51,28 +57,32 @@ def without(tools, parts):
 
 @pytest.mark.parametrize("case", CASES)
 def test_extracts_what_the_framework_sends(case, tmp_path):
-    shutil.copytree(case, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("expected.json"))
-    shutil.copy(case.parents[1] / "samples.py", tmp_path)
     unknowable = UNKNOWABLE.get(f"{case.parent.name}/{case.name}", {})
 
-    tools = schemalint.load_tools(tmp_path)
+    tools = schemalint.load_tools(copy_of(case, tmp_path))
 
     extracted = by_name([as_definition(tool) for tool in tools])
     assert without(extracted, unknowable) == without(by_name(expected(case)["tools"]), unknowable)
     assert {tool.name: " ".join(tool.unresolved) for tool in tools if tool.unresolved} == unknowable
 
 
+@cache
+def environment(requirement, folder):
+    subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder, requirement, "pydantic"], check=True)
+    return folder / "bin/python"
+
+
 @pytest.mark.timeout(900)
 @pytest.mark.skipif(not DRIFT, reason="installs every framework with uv; set SCHEMALINT_DRIFT=check or =update")
 @pytest.mark.parametrize("case", CASES)
-def test_newest_framework_still_sends_what_was_recorded(case, tmp_path):
+def test_newest_framework_still_sends_what_was_recorded(case, tmp_path, tmp_path_factory):
     recorded = expected(case)
     framework, major = recorded["framework"], recorded["version"].partition(".")[0]
     extras = "[openai]" if framework == "pydantic-ai-slim" else ""
-    packages = ["--with", f"{framework}{extras}=={major}.*", "--with", "pydantic"]
-    python = ["uv", "run", "--isolated", "--no-project", "--upgrade", "--python", sys.executable, *packages, "python"]
+    python = environment(f"{framework}{extras}=={major}.*", tmp_path_factory.getbasetemp() / f"{framework}-{major}")
 
-    command = [*python, "-B", TESTS / "support/record_tools.py", framework, case]
+    command = [python, TESTS / "support/record_tools.py", framework, copy_of(case, tmp_path)]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=tmp_path).stdout
 
     sent = by_name(json.loads(output)["tools"])

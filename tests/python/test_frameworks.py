@@ -129,3 +129,75 @@ def test_both_methods_of_a_tool_class_are_checked(lint):
     """
 
     assert [finding.rule for finding in lint(source, select="shell-injection")] == ["shell-injection"]
+
+
+def test_a_tool_spec_is_read_though_it_calls_no_base_constructor(tools):
+    source = """
+    from llama_index.core.tools.tool_spec.base import BaseToolSpec
+
+    class Disks(BaseToolSpec):
+        spec_functions = ["wipe"]
+
+        def __init__(self, root):
+            self.root = root
+
+        def wipe(self, disk: str): ...
+    """
+
+    assert [*tools(source)] == ["wipe"]
+
+
+def test_a_tool_set_may_be_subclassed(tools):
+    source = """
+    from pydantic_ai import Agent, FunctionToolset
+
+    class Disks(FunctionToolset):
+        def __init__(self):
+            super().__init__()
+            self.add_function(self.wipe)
+
+        def wipe(self, disk: str): ...
+
+    Agent(toolsets=[Disks().prefixed("disk")])
+    """
+
+    assert [*tools(source)] == ["disk_wipe"]
+
+
+ALIASED = """
+import os
+from typing import Annotated
+from fastmcp import FastMCP
+from pydantic import Field
+
+@FastMCP().tool
+def ping(from_: Annotated[str, Field(alias="from")]):
+    os.system(f"ping {from_}")
+"""
+TRANSFORMED = """
+import os
+from fastmcp import FastMCP
+from fastmcp.tools import Tool
+from fastmcp.tools.tool_transform import ArgTransform
+
+def ping(h: str):
+    os.system(f"ping {h}")
+
+FastMCP().add_tool(Tool.from_tool(ping, transform_args={"h": ArgTransform(name="host")}))
+"""
+SPECIFIED = {
+    "main.py": "import ping\nfrom strands import Agent\nAgent(tools=[ping])",
+    "ping.py": """
+    import os
+    SCHEMA = {"type": "object", "properties": {"host": {"type": "string"}}}
+    TOOL_SPEC = {"name": "ping", "inputSchema": {"json": SCHEMA}}
+
+    def ping(tool, **kwargs):
+        os.system("ping " + tool["input"]["host"])
+    """,
+}
+
+
+@pytest.mark.parametrize("files", [ALIASED, TRANSFORMED, SPECIFIED], ids=["alias", "transform", "tool-spec"])
+def test_an_argument_reaches_the_handler_under_another_name(lint, files):
+    assert [finding.rule for finding in lint(files, select="shell-injection")] == ["shell-injection"]

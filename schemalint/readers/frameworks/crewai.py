@@ -62,8 +62,8 @@ def _as_sent(tool: Definition) -> Definition:
         tool.name = re.sub(r"[^a-z0-9…]+", "_", _WORD_BOUNDARY.sub("_", tool.name).lower()).strip("_")[:64]
     for schema in subschemas(tool.schema):
         if "properties" in schema or "additionalProperties" in schema:
-            properties = properties_of(schema)
-            schema.update(properties=properties, required=list(properties), additionalProperties=False)
+            schema.setdefault("properties", {})
+            schema.update(required=list(properties_of(schema)), additionalProperties=False)
         if schema.get("format") not in _KEPT_FORMATS:
             schema.pop("format", None)
         if branches := schema.pop("oneOf", None) or schema.get("anyOf"):

@@ -144,7 +144,7 @@ def _style(registry: Registry) -> Style:
 def _define(registry: Registry, function: Value, call: Call) -> FunctionTool:
     tool = FunctionTool(registry, _style(registry), call.site, function)
     tool.hide({text_of(name) for name in iterate(call.keywords.get("exclude_args", UNKNOWN))[0]})
-    if registry.pin("fastmcp").reaches(4):
+    if registry.pin("fastmcp").reaches(4, 2, 10):
         _drop_null_defaults(tool)
     if not registry.pin("fastmcp").reaches(3):
         _open_objects(tool)

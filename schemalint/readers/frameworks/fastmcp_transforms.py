@@ -69,10 +69,10 @@ def transformed(tool: Definition, settings: Mapping[str, Value]) -> Definition:
 
 def _change_argument(tool: Definition, name: str, change: Mapping[str, Value] | None) -> None:
     schema = properties_of(tool.schema).get(name)
-    if schema is None or change is None:
+    required = tool.schema.get("required", [])
+    if schema is None or change is None or not isinstance(required, list):
         tool.schema[...] = ...
         return
-    required = tool.schema.get("required", [])
     is_forced = truth(change.get("required", NONE))
     is_required = is_forced or (name in required and "default" not in change)
     del tool.schema["properties"][name]

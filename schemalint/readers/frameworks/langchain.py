@@ -31,6 +31,7 @@ from schemalint.readers.python.functions import (
     Style,
     as_container,
     decorator,
+    header_of,
     raw,
     written_tool,
 )
@@ -127,9 +128,25 @@ def _tool(registry: Registry, call: Call) -> Value:
         tool = _define(registry, function, call, call.argument(0, "name_or_callable"))
         return _taking_one_string(tool, call) if is_off(call.keywords.get("infer_schema")) else tool
 
+    if isinstance(model := call.argument(0), Class):
+        # It is read through its constructor's signature, which shows only types and defaults.
+        defaults = frozenset(("default", "default_factory"))
+        return _from_class(registry, model, call, _STYLE.dialect._replace(default_options=defaults))
     if function := call.argument(1, "runnable"):
         return apply(function, call)
     return decorator(call, apply)
+
+
+def _from_class(registry: Registry, cls: Class, call: Call, dialect: Dialect) -> Definition:
+    """A model whose fields are the arguments. Other classes go through pydantic 1, which is not modelled."""
+    name, description = (registry.interpreter.attribute(cls, part) for part in ("__name__", "__doc__"))
+    tool = written_tool(registry, _STYLE, call, name, description)
+    tool.span = cls.scope.module.name_span(cls.node)
+    tool.headers.append(header_of(cls.scope.module.span(cls.node), cls.node))
+    tool.description = tool.description and dedent(tool.description)
+    tool.set_schema(cls if record_kind(cls) == "model" else UNKNOWN, dialect)
+    tool.schema.pop("description", None)
+    return tool
 
 
 def _function_in(call: Call, position: int) -> Value | None:
@@ -173,19 +190,9 @@ class Binding(Group):
 
     def convert(self, function: Value, site: Site) -> Definition | None:
         call = Call([], {"parse_docstring": Const(True)}, site)
-        if not isinstance(function, Class):
-            return _define(self.registry, function, call, None)
-        interpreter = self.registry.interpreter
-        name, description = (interpreter.attribute(function, part) for part in ("__name__", "__doc__"))
-        tool = written_tool(self.registry, _STYLE, call, name, description)
-        tool.span = function.scope.module.name_span(function.node)
-        tool.description = tool.description and dedent(tool.description)
-        # A `TypedDict` goes through pydantic 1, with `Annotated[T, default, description]`.
-        tool.set_schema(
-            function if record_kind(function) == "model" else UNKNOWN, _STYLE.dialect._replace(rebuilds_model=False)
-        )
-        tool.schema.pop("description", None)
-        return tool
+        if isinstance(function, Class):
+            return _from_class(self.registry, function, call, _STYLE.dialect._replace(rebuilds_model=False))
+        return _define(self.registry, function, call, None)
 
 
 def _bind(registry: Registry, model: Value, call: Call) -> Value:

@@ -90,7 +90,7 @@ def _function_tool(registry: Registry, call: Call) -> Value:
             style = style._replace(read_docstring=lambda text: raw(""))
         tool = FunctionTool(registry, style, call.site, function)
         tool.override(call.keywords.get("name_override"), call.keywords.get("description_override"))
-        if tool.signature and tool.signature.function.node.args.kwarg:
+        if tool.signature and tool.signature.further_keywords:
             tool.schema["additionalProperties"] = False
         if on_failure := call.keywords.get("failure_error_function"):
             tool.profile = tool.profile._replace(exceptions="flagged" if given(on_failure) else "fatal")

@@ -47,15 +47,19 @@ _STYLE_SIGNS = {
 }
 
 
-def _all_prose(text: str, style: str | None = None, has_return_type: bool = False) -> Docstring:
+def _with_returns(
+    text: str, style: str | None = None, has_return_type: bool = False, is_recent: bool = True
+) -> Docstring:
     if style not in _STYLE_SIGNS:
         style = next((name for name, sign in _STYLE_SIGNS.items() if re.search(sign, text, re.IGNORECASE)), "google")
     sections = sections_of(text, style)
     prose = "\n\n".join(filter(None, map(_as_prose, sections)))
+    if not is_recent:
+        prose = next((section.text for section in sections if section.kind == "text"), "")
     if returns := next((section for section in sections if section.kind == "returns"), None):
         kind, result = returns.remark, returns.text
         if style == "google":
-            is_typed = not has_return_type and ":" in result.partition("\n")[0]
+            is_typed = not (has_return_type and is_recent) and ":" in result.partition("\n")[0]
             kind, _, result = result.partition(":") if is_typed else ("", "", result)
             kind = kind.lstrip("(").rstrip(")")
         typed = f"<type>{kind}</type>\n" if kind else ""
@@ -82,7 +86,7 @@ _STYLE = Style(
         approval="requires_approval=True",
     ),
     Dialect(titles=False, closed=True, attribute_docstrings=True),
-    _all_prose,
+    _with_returns,
     injected=frozenset(("pydantic_ai.RunContext",)),
     variadic=lambda field, is_keywords: None if is_keywords else as_container(field, is_keywords),
 )
@@ -115,8 +119,12 @@ def install(registry: Registry) -> None:
 
 def _define(registry: Registry, function: Value | None, call: Call, takes_context: bool = False) -> FunctionTool:
     signature = signature_of(registry.interpreter, callable_in(function) or UNKNOWN)
-    has_return_type = bool(signature and signature.returns)
-    read = partial(_all_prose, style=text_of(call.keywords.get("docstring_format")), has_return_type=has_return_type)
+    read = partial(
+        _with_returns,
+        style=text_of(call.keywords.get("docstring_format")),
+        has_return_type=bool(signature and signature.returns),
+        is_recent=all(registry.pin(package).reaches(2, 71) for package in ("pydantic-ai", "pydantic-ai-slim")),
+    )
     tool = FunctionTool(registry, _STYLE._replace(read_docstring=read), call.site, function)
     if tool.signature and (takes_context or is_on(given(call.keywords.get("takes_ctx")))):
         # A context of a type that can be read is hidden already.
@@ -126,8 +134,8 @@ def _define(registry: Registry, function: Value | None, call: Call, takes_contex
     optional = {field.name for field in tool.visible if field.default}
     if required := [name for name in tool.schema.pop("required", ()) if name not in optional]:
         tool.schema["required"] = required
-    if signature and signature.function.node.args.kwarg:
-        values = signature.variadic[-1].annotation
+    if signature and signature.further_keywords:
+        values = signature.further_keywords.annotation
         schema = values and SchemaBuilder(registry.interpreter, _STYLE.dialect).of_annotation(values)
         tool.schema["additionalProperties"] = schema or True
     else:

@@ -22,6 +22,8 @@ def signature_text(signature: Signature, shown: list[Field]) -> str:
     node, module = signature.function.node, signature.function.scope.module
     kinds = node.args
     by_node = {field.site.node: field for field in (*shown, *signature.variadic)}
+    if signature.is_rewritten or not by_node.keys() <= set(ast.iter_child_nodes(kinds)):
+        return f"({GAP})"
 
     def listed(*parameters: ast.arg | None) -> list[str]:
         return [_parameter(by_node[each], module) for each in parameters if each in by_node]

@@ -79,7 +79,7 @@ def _tool(registry: Registry, call: Call) -> Value:
 
 def _simplify(schema: dict[Any, Any]) -> None:
     for name, inner in properties_of(schema).items():
-        branches = inner.get("anyOf", ())
+        branches = inner["anyOf"] if isinstance(inner.get("anyOf"), list) else []
         if name not in schema.get("required", ()) and len(branches) == 2 and {"type": "null"} in branches:
             inner.update(inner.pop("anyOf")[0])
         inner.pop("additionalProperties", None)
