@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,8 @@ HOLE = "\ue000"
 """Stands in a text for an unknown stretch."""
 ARGUMENT_HOLE = "\ue001"
 """Stands in a text for a stretch that the model chooses."""
+
+_OPAQUE = ((UNKNOWN,), (NONE,), (UNKNOWN, NONE), (NONE, UNKNOWN), ())
 
 CLEAN, LABELLED, TAINTED = 0, 1, 2
 
@@ -58,13 +60,14 @@ class Bound(NamedTuple):
 
 
 Ref = Value | Foreign | Object | Closure | Bound
+FUNCTIONS_WITH_DATA = frozenset({Bound, Closure})
 
 
 class Data:
     """Any of the strings in `texts`, any of the things in `refs`, or a container. See `constant` and `UNKNOWN_DATA`."""
 
     __slots__ = (
-        "_key",
+        "_hash",
         "depth",
         "fields",
         "items",
@@ -111,12 +114,15 @@ class Data:
         """A mapping's values, or an object's attributes."""
         self.keys = keys
         """A mapping's unknown keys."""
-        self._key: tuple[Any, ...] | None = None
+        self._hash = 0
         level = depth = size = 0
         for taint in taints:
             is_free = taint.parameter and taint.marks & SAFE_FOR_ALL != SAFE_FOR_ALL
             level = TAINTED if is_free else level or LABELLED
-        if items or rest or fields or keys or (refs and type(refs[0]) in (Bound, Closure)) or len(refs) > 1:
+        has_parts = items or rest or fields or keys
+        for ref in refs:
+            has_parts = has_parts or type(ref) in FUNCTIONS_WITH_DATA
+        if has_parts:
             for inner in self.held():
                 size += inner.size
                 if inner.level > level:
@@ -163,27 +169,31 @@ class Data:
                 found += [data for _, data in ref.captured]
         return found
 
-    def all_taints(self) -> Iterator[Taint]:
+    def all_taints(self) -> Sequence[Taint]:
+        if not self.depth or not self.level:
+            return self.taints
+        found: list[Taint] = []
         pending, seen = [self], set()
         for data in pending:
-            yield from data.taints
+            found += data.taints
             if data.depth and id(data) not in seen:
                 seen.add(id(data))
                 pending += [inner for inner in data.contents() if inner.level]
+        return found
 
     @property
     def parameters(self) -> tuple[str, ...]:
         """The tool's parameters that it holds or is made from."""
-        return tuple(dict.fromkeys(taint.parameter for taint in self.all_taints() if taint.parameter))
+        return tuple({taint.parameter: None for taint in self.all_taints() if taint.parameter}) if self.level else ()
 
     @property
     def labels(self) -> frozenset[str]:
-        return frozenset(taint.origin[0] for taint in self.all_taints() if not taint.parameter)
+        return frozenset([taint.origin[0] for taint in self.all_taints() if not taint.parameter])
 
     @property
     def names(self) -> list[str]:
         """The dotted names of the foreign things that it may be."""
-        return [ref.name for ref in self.refs if type(ref) is Foreign]
+        return [] if self.refs in _OPAQUE else [ref.name for ref in self.refs if type(ref) is Foreign]
 
     @property
     def text(self) -> str | None:
@@ -212,31 +222,30 @@ class Data:
         """Whether nothing is known of its type."""
         if self.texts or self.items is not None or self.fields is not None:
             return False
-        return all(ref is UNKNOWN or ref is NONE for ref in self.refs)
-
-    def _identity(self) -> tuple[Any, ...]:
-        if self._key is None:
-            parts = (
-                self.refs,
-                self.texts,
-                tuple([taint[:4] for taint in self.taints]),
-                None if self.when_true is None else tuple(self.when_true.items()),
-                None if self.when_false is None else tuple(self.when_false.items()),
-                self.soft,
-                self.items,
-                self.rest,
-                None if self.fields is None else tuple(self.fields.items()),
-                self.keys,
-            )
-            self._key = (hash(parts), parts)
-        return self._key
+        return self.refs in _OPAQUE
 
     def __hash__(self) -> int:
-        return int(self._identity()[0])
+        if not self._hash:
+            taints = tuple([taint[:4] for taint in self.taints]) if self.taints else ()
+            fields = tuple(self.fields.items()) if self.fields else ()
+            self._hash = hash((self.refs, self.texts, taints, self.items, self.rest, fields))
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         """Traces do not count."""
-        return self is other or (isinstance(other, Data) and self._identity() == other._identity())
+        if self is other:
+            return True
+        return (
+            type(other) is Data
+            and self.size == other.size
+            and hash(self) == hash(other)
+            and self._compared() == other._compared()
+        )
+
+    def _compared(self) -> tuple[object, ...]:
+        taints = [taint[:4] for taint in self.taints]
+        verdict = (self.when_true, self.when_false, self.soft)
+        return self.refs, self.texts, taints, verdict, self.items, self.rest, self.fields, self.keys
 
 
 UNKNOWN_DATA = Data((UNKNOWN,))
@@ -269,7 +278,10 @@ class Arguments(NamedTuple):
     def get(self, position: int | None, *names: str) -> Data | None:
         if position is not None and position < len(self.positional):
             return self.positional[position]
-        return next((self.keywords[name] for name in names if name in self.keywords), None)
+        for name in names:
+            if name in self.keywords:
+                return self.keywords[name]
+        return None
 
     def values(self) -> list[Data]:
         found = [*self.positional, *self.more, *self.keywords.values()]

@@ -132,6 +132,7 @@ class Run:
     """One walk through one function."""
 
     __slots__ = (
+        "entrances",
         "events",
         "exhausted",
         "files",
@@ -160,6 +161,8 @@ class Run:
         """The globals that hold an argument, if it changed any."""
         self.reaches_sink = False
         """It, or a function that it calls, gives an argument to a call that may be a sink."""
+        self.entrances: dict[tuple[str, int], str] | None = None
+        """The variable that each parameter came in by, by the identity of its trace. Filled in on demand."""
         self.files: set[str] = set()
         self.exhausted: str | None = None
 

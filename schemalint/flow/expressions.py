@@ -230,8 +230,6 @@ def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Data:
 
 
 EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Data]] = {
-    ast.Constant: lambda frame, node: constant(node.value),
-    ast.Name: lambda frame, node: frame.load(node.id),
     ast.Call: evaluate_call,
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,

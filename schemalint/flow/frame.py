@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode, constant
 from schemalint.flow.events import Block, Called, Caught, Read, Run
 from schemalint.flow.merging import guarded, shallow
 from schemalint.flow.state import State
@@ -65,9 +65,14 @@ class Frame:
         """The values that the call under way has changed in place, each before and after."""
 
     def site(self, node: ast.AST) -> Site:
-        return Site(self.module, node)
+        return tuple.__new__(Site, (self.module, node))  # At half the cost of `Site(...)`.
 
     def evaluate(self, node: ast.expr) -> Data:
+        # Most expressions are one of these two.
+        if type(node) is ast.Name:
+            return self.load(node.id)
+        if type(node) is ast.Constant:
+            return constant(node.value)
         evaluator = self.walker.evaluators.get(type(node))
         return evaluator(self, node) if evaluator else UNKNOWN_DATA
 
@@ -88,8 +93,8 @@ class Frame:
         if data is None:
             stored = state.globals.get((self.module.path, name)) if state.globals else None
             return stored or self.walker.resolver.name(name, self.scope)
-        ref = data.refs[0] if len(data.refs) == 1 else None
-        if type(ref) is Closure and ref.parent is self.function:
+        refs = data.refs
+        if refs and type(ref := refs[0]) is Closure and len(refs) == 1 and ref.parent is self.function:
             # A closure sees its variables as they are when it runs, not as they were when it was defined.
             return self.closure(ref.node)
         return data

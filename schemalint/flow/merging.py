@@ -21,22 +21,26 @@ _MAX_REST = 64
 
 
 def join(first: Data, second: Data) -> Data:
-    if first is second or (first.depth and first == second):
+    if first is second:
         return first
     refs = first.refs if first.refs == second.refs else tuple(dict.fromkeys(first.refs + second.refs))
     texts = first.texts if first.texts == second.texts else tuple(dict.fromkeys(first.texts + second.texts))
+    taints = distinct(first.taints + second.taints) if first.taints and second.taints else first.taints or second.taints
+    when_true = first.when_true if first.when_true is second.when_true else possible(first.when_true, second.when_true)
+    when_false = possible(first.when_false, second.when_false)
+    if len(refs) > _MAX_REFS:
+        refs = tuple(dict.fromkeys((*refs[: _MAX_REFS - 1], UNKNOWN)))
+    if len(texts) > _MAX_TEXTS:
+        texts = (min(texts, key=len) + HOLE,)
+    soft = first.soft or second.soft
+    if second.items is None and second.fields is None and not second.rest:
+        return Data(refs, texts, taints, when_true, when_false, soft, first.items, first.rest, first.fields, first.keys)
+    if first == second:
+        return first
     items, rest = _join_sequences(first, second)
+    keys = join(first.keys, second.keys) if first.keys and second.keys else first.keys or second.keys
     return Data(
-        refs if len(refs) <= _MAX_REFS else tuple(dict.fromkeys((*refs[: _MAX_REFS - 1], UNKNOWN))),
-        texts if len(texts) <= _MAX_TEXTS else (min(texts, key=len) + HOLE,),
-        distinct(first.taints + second.taints) if first.taints and second.taints else first.taints or second.taints,
-        possible(first.when_true, second.when_true),
-        possible(first.when_false, second.when_false),
-        first.soft or second.soft,
-        items,
-        rest,
-        _join_fields(first.fields, second.fields),
-        join(first.keys, second.keys) if first.keys and second.keys else first.keys or second.keys,
+        refs, texts, taints, when_true, when_false, soft, items, rest, _join_fields(first.fields, second.fields), keys
     )
 
 
@@ -75,7 +79,11 @@ def limited(rest: tuple[Data, ...]) -> tuple[Data, ...]:
 def _join_fields(first: Mapping[Any, Data] | None, second: Mapping[Any, Data] | None) -> Mapping[Any, Data] | None:
     if first is None or second is None or first is second:
         return second if first is None else first
-    return {**first, **{key: join(first[key], data) if key in first else data for key, data in second.items()}}
+    joined = {**first}
+    for key, data in second.items():
+        if joined.setdefault(key, data) is not data:
+            joined[key] = join(first[key], data)
+    return joined
 
 
 def map_taints(data: Data, change: Callable[[Taint], Taint], level: int = TAINTED) -> Data:

@@ -30,6 +30,7 @@ _STRINGS = {
     **{f"string.{name}": getattr(string, name) for name in ("ascii_letters", "ascii_lowercase", "digits", "hexdigits")},
 }
 _SHAPELESS = ("builtins.", "typing.", "collections.", "types.")
+_BUILT_IN_TYPES = frozenset({"str", "int", "float", "bool", "bytes", "dict", "list"})
 _SEQUENCES = ("list", "set", "frozenset", "List", "Set", "Sequence", "Iterable", "Iterator", "AsyncIterator")
 _MAPPINGS = ("dict", "Dict", "Mapping", "MutableMapping")
 _CARRIERS = ("Optional", "Union", "Awaitable", "Coroutine", "ContextManager", "AsyncContextManager")
@@ -124,6 +125,8 @@ class Resolver:
 
     def annotated(self, node: ast.expr, scope: Scope) -> Data:
         """An object of the type that an annotation names."""
+        if type(node) is ast.Name and node.id in _BUILT_IN_TYPES:
+            return UNKNOWN_DATA
         return self.cached(node, lambda: self.of_type(self.interpreter.annotation(node, scope)))
 
     def of_type(self, annotation: Value, depth: int = 0) -> Data:

@@ -61,6 +61,8 @@ class ToolCall:
             return self._keywords(given)
         if passing == "positional":
             return Arguments(tuple((given.fields or {}).values()))
+        if passing == "tool_use":
+            return Arguments((mapping({"input": given}, UNKNOWN_DATA),))
         if passing == "model":
             return self._model(given)
         if passing == "request":
@@ -134,7 +136,8 @@ class ToolCall:
         return interpreter.annotation(parameter.annotation, self._function.scope) if parameter.annotation else None
 
     def _keywords(self, given: Data) -> Arguments:
-        keywords = {str(name): data for name, data in (given.fields or {}).items()}
+        renamed = dict(self._entry.renamed)
+        keywords = {renamed.get(str(name), str(name)): data for name, data in (given.fields or {}).items()}
         profile = self._tool.profile
         is_parsed = profile.generates_schema and profile.validates == "schema"
         for parameter, _ in parameters_in(self._function.node):

@@ -30,33 +30,34 @@ class State:
 
     def assuming(self, test: Data, outcome: bool) -> State:
         """A new state, in which the test came out this way."""
-        state = self.fork()
         guards = test.when_true if outcome else test.when_false
-        state.alive = self.alive and (guards is not None or test.soft)
         if guards is None:
-            state.doubt += 1
+            state = State(self.variables.copy(), self.guards, self.globals, self.doubt + 1)
+            state.alive = self.alive and test.soft
         else:
-            state.guards = both(self.guards, guards)
+            proved = both(self.guards, guards) if guards else self.guards
+            state = State(self.variables.copy(), proved, self.globals, self.doubt)
+            state.alive = self.alive
         return state
 
 
 def meet(states: list[State]) -> State:
     """The state where several paths come together; a dead one if none gets there."""
-    living = [state for state in states if state.alive]
-    if not living:
-        return states[0]
-    met = living[0]
-    for state in living[1:]:
-        first, second = (met, state) if met.doubt <= state.doubt else (state, met)
-        met = State(
-            _merge_tables(first.variables, second.variables, first, second),
-            common_guards(first, second),
-            first.globals
-            if first.globals is second.globals
-            else _merge_tables(first.globals, second.globals, first, second),
-            first.doubt,
-        )
+    met = states[0]
+    for state in states[1:]:
+        if state.alive:
+            met = _met(met, state) if met.alive else state
     return met
+
+
+def _met(first: State, second: State) -> State:
+    if first.doubt > second.doubt:
+        first, second = second, first
+    shared = first.globals
+    if shared is not second.globals:
+        shared = _merge_tables(shared, second.globals, first, second)
+    variables = _merge_tables(first.variables, second.variables, first, second)
+    return State(variables, common_guards(first, second), shared, first.doubt)
 
 
 def common_guards(first: State, second: State) -> Guards:
@@ -66,6 +67,8 @@ def common_guards(first: State, second: State) -> Guards:
 
 def merge(one: Data, other: Data, first: State, second: State) -> Data:
     """A value that is `one` on the first path and `other` on the second, which is at least as doubtful."""
+    if first.guards is second.guards and first.doubt == second.doubt:
+        return join(one, other)
     own = beyond(first.guards, second.guards)
     if first.doubt < second.doubt:
         return join_by_default(settled(one, own), settled(other, both(own, beyond(second.guards, first.guards))))
@@ -85,9 +88,11 @@ def _merge_tables(one: Mapping[Key, Data], other: Mapping[Key, Data], first: Sta
 
 def outcome_of(endings: list[tuple[Data, State]]) -> tuple[Data, State]:
     """The value and the state after one of several paths, each of which yields a value."""
+    if len(endings) == 1:
+        return endings[0]
     ordered = sorted(endings, key=lambda ending: ending[1].doubt)
     value, state = ordered[0]
     for other_value, other_state in ordered[1:]:
         value = merge(value, other_value, state, other_state)
-        state = meet([state, other_state])
+        state = _met(state, other_state)
     return value, state

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import takewhile
 
 from schemalint.flow import marks
@@ -102,6 +103,7 @@ def _longer(origin: Origin, selectors: Origin) -> Origin:
     return (*longer[: min([*alterations, 5])], *([SLICE] if SLICE in longer else ()), SOMEWHERE)
 
 
+@lru_cache(maxsize=4096)
 def is_altered(origin: Origin) -> bool:
     """Whether it was cut or made from a string, and is not simply an item or a field."""
     return any(selector[:1] == "<" or selector == SLICE for selector in origin)
@@ -109,8 +111,14 @@ def is_altered(origin: Origin) -> bool:
 
 def vague(taint: Taint) -> Taint:
     """No longer told from the other parts that were cut out of the same string."""
-    kept = tuple(takewhile(lambda selector: not is_altered((selector,)), taint.origin[:5]))
-    return taint if kept == taint.origin or not kept else taint._replace(origin=(*kept, SOMEWHERE))
+    origin = _vague_origin(taint.origin)
+    return taint if origin == taint.origin else Taint(taint.parameter, origin, taint.marks, taint.before, taint.trace)
+
+
+@lru_cache(maxsize=4096)
+def _vague_origin(origin: Origin) -> Origin:
+    kept = tuple(takewhile(lambda selector: not is_altered((selector,)), origin[:5]))
+    return origin if kept == origin or not kept else (*kept, SOMEWHERE)
 
 
 def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:

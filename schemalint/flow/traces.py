@@ -61,17 +61,14 @@ def retraced(data: Data, run: Run, variables: Mapping[str, Data]) -> Data:
 
 def _split(step: Step | None, parameter: str, run: Run) -> tuple[list[Step], str | None]:
     """The steps taken inside a run, last first, and the variable that brought the argument in, if one did."""
-    starts = {
-        id(taint.trace): name
-        for name, data in reversed(list(run.parameters.items()))
-        for taint in _held_taints(data)
-        if taint.parameter == parameter
-    }
+    if run.entrances is None:
+        given = reversed(list(run.parameters.items()))
+        run.entrances = {(it.parameter, id(it.trace)): name for name, data in given for it in _held_taints(data)}
     steps = []
-    while step and id(step) not in starts:
+    while step and (parameter, id(step)) not in run.entrances:
         steps.append(step)
         step = step.previous
-    return steps, starts.get(id(step))
+    return steps, run.entrances.get((parameter, id(step)))
 
 
 def _trace_in(data: Data, parameter: str) -> Step | None:
