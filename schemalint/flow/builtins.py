@@ -24,7 +24,7 @@ def _first(event: Called) -> Data:
 
 
 def _text(frame: Frame, event: Called) -> Data:
-    return strings.as_text(_first(event), event.site)
+    return strings.as_text(members.as_written(frame, _first(event), event.site.node), event.site)
 
 
 def _boolean(frame: Frame, event: Called) -> Data:

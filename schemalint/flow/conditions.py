@@ -199,6 +199,7 @@ def starts_with(data: Data, prefix: Data) -> Data:
     if not is_trusted(prefix):
         return verdict(NO_GUARDS, when_false, data)
     proved = marks.NO_DASH if all(text and text[0] != "-" for text in prefixes) else 0
+    proved |= marks.ROOTED if all(text.startswith("/") for text in prefixes) else 0
     # A prefix that is wholly unknown is the operator's, and taken to be a sound one.
     if all(_FIXED_HOST.match(text) or not is_literal(text[:1]) for text in prefixes):
         proved |= _URL

@@ -13,6 +13,7 @@ from schemalint.flow.taint import ELEMENT, NO_GUARDS, SLICE, VALUE, Step, Taint,
 from schemalint.python.values import UNKNOWN, Instance, Value
 
 _MAX_NAME_LENGTH = 240
+_MAX_CHARACTERS = 16
 
 
 def sequence(items: Iterable[Data], rest: tuple[Data, ...] = ()) -> Data:
@@ -65,6 +66,8 @@ def element(data: Data) -> Data:
     if data.items is None and data.taints and all(taint.marks & marks.TEXT for taint in data.taints):
         # What is proved of each character is proved of the string.
         return Data((UNKNOWN,), taints=data.taints)
+    if not data.refs and not data.taints and data.text and len(data.text) <= _MAX_CHARACTERS:
+        return join_all(map(constant, data.text))
     found = _unstructured(data, ELEMENT)
     if data.items is not None:
         found += data.items + data.rest

@@ -10,7 +10,7 @@ from schemalint.flow import conditions, containers, members, methods, strings
 from schemalint.flow.calls import call_method, evaluate_call
 from schemalint.flow.comprehensions import comprehension
 from schemalint.flow.containers import chained, mapping, sequence, updated
-from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Data, constant
+from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, constant
 from schemalint.flow.events import Block, Compared
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, join_all, possible, settled, softened
@@ -24,7 +24,9 @@ def _formatted_string(frame: Frame, node: ast.JoinedStr) -> Data:
 
 
 def _formatted_value(frame: Frame, node: ast.FormattedValue) -> Data:
-    data = frame.evaluate(node.value)
+    data = members.as_written(frame, frame.evaluate(node.value), node)
+    if node.conversion == ord("r") and data.level == TAINTED:
+        return strings.literal(data)
     if node.format_spec:
         return strings.formatted(data, frame.evaluate(node.format_spec).text or "")
     return data

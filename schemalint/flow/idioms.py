@@ -6,12 +6,11 @@ from collections.abc import Callable
 
 from schemalint.flow import conditions, marks, strings
 from schemalint.flow.containers import element, sequence
-from schemalint.flow.data import ARGUMENT_HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import flattened, join_all, with_marks
-from schemalint.flow.safety import LITERAL
-from schemalint.flow.taint import FOLDER, NO_GUARDS, Taint
+from schemalint.flow.taint import FOLDER, NO_GUARDS
 
 Meaning = Callable[[Frame, Called], Data | None]
 
@@ -46,12 +45,7 @@ def _tuples(frame: Frame, event: Called) -> Data:
 
 
 def _literal(frame: Frame, event: Called) -> Data:
-    """`repr` and `json.dumps` write a value so that code reads it as data."""
-
-    def written(taint: Taint) -> Taint:
-        return taint.altered(LITERAL)._replace(before="") if taint.is_free else taint
-
-    return Data((), (ARGUMENT_HOLE,), tuple(map(written, flattened(_first(event)).taints)))
+    return strings.literal(_first(event))
 
 
 def _rendered(frame: Frame, event: Called) -> Data:

@@ -18,14 +18,16 @@ NO_PARENT = 1 << 9
 RELATIVE = 1 << 10
 """Does not start with a slash."""
 SHELL_QUOTED = 1 << 11
+ROOTED = 1 << 12
+"""Starts with a slash, which ends the host in front of it."""
 
 _SPECIAL = "'\"`\\;&|$<>(){}[]/.@:#?%*= \n"
 _LETTERS = "abcdfghijklmnopqrstuvwxyzABCDFGHIJKLMNOPQRSTUVWXYZ"
 """Arithmetic may need `e` for exponents, and nothing can be called without the other letters."""
-_WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 12)}
-_ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 12 + len(_SPECIAL))}
+_WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 13)}
+_ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 13 + len(_SPECIAL))}
 
-HARMLESS = (1 << 12 + len(_SPECIAL) + len(_ESCAPED)) - 1
+HARMLESS = (1 << 13 + len(_SPECIAL) + len(_ESCAPED)) - 1
 """Everything that a guard can prove: the value is a number, or one of the author's own constants."""
 
 RESOLVED = HARMLESS + 1
@@ -42,7 +44,7 @@ CASE_FOLDED = RESOLVED << 5
 VARYING = RESOLVED << 6
 """A verdict on one of the items of an argument, which says nothing of the other items."""
 
-HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(NO_DASH | RELATIVE | SHELL_QUOTED)
+HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(NO_DASH | RELATIVE | SHELL_QUOTED | ROOTED)
 """What stays true of a part of the value."""
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from schemalint.flow import marks
 from schemalint.flow.conditions import address_test
 from schemalint.flow.containers import derived, mapping, piece, source, stored
-from schemalint.flow.data import UNKNOWN_DATA, Arguments, Bound, Data, Foreign, Object, Ref, constant
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Data, Foreign, Object, Ref, constant
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, join_all
 from schemalint.flow.resolver import Resolver, foreign, is_definite
@@ -33,12 +33,23 @@ def attribute(frame: Frame, data: Data, name: str, node: ast.AST) -> Data:
         return frame.walker.lifespan
     if name == "__dict__" and data.fields:
         return mapping(data.fields)
+    if name == "format" and data.texts and not data.refs:
+        return Data((Bound(foreign("builtins.str.format"), (data,)),))
     found = [member for ref in data.refs if (member := _member(frame, data, ref, name, node))]
     if not data.taints:
         return found[0] if len(found) == 1 else join_all(found)
     if any(class_of(ref) for ref in data.refs) and found and not all(it.is_opaque for it in found):
         return join_all(found)
     return _of_tainted(data, name, tuple(ref for member in found for ref in member.refs if type(ref) is Foreign))
+
+
+def as_written(frame: Frame, data: Data, node: ast.AST) -> Data:
+    """An object that holds an argument, as its own `__str__` puts it."""
+    if data.level == TAINTED and data.fields and data.refs:
+        cls = class_of(data.refs[0])
+        if cls and implementation(cls, "__str__"):
+            return frame.walker.call_method(frame, data, "__str__", Arguments(), node)
+    return data
 
 
 def _of_tainted(data: Data, name: str, refs: tuple[Ref, ...]) -> Data:

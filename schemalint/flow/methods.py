@@ -5,11 +5,11 @@ from __future__ import annotations
 from schemalint.flow import conditions, containers, marks, matching, strings
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, chained, element, entry, sequence
-from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, constant
+from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called, Read
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, with_marks
-from schemalint.flow.taint import NO_GUARDS, both
+from schemalint.flow.taint import NO_GUARDS, Taint, both
 from schemalint.python.values import UNKNOWN, Site
 
 _CASE_FOLDING = frozenset({"lower", "upper", "casefold", "title", "capitalize"})
@@ -52,7 +52,10 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
     if name in _RESHAPING:
         return text
     if name in _SPLITTING:
-        return strings.split(text, None if first is NONE_DATA and name != "splitlines" else first.text or "\n")
+        separator = None if first is NONE_DATA and name != "splitlines" else first.text or "\n"
+        if separator == "/" and name == "rsplit" and (arguments.get(1, "maxsplit") or NONE_DATA).constants == (1,):
+            return sequence([strings.altered(text, "<head>"), strings.altered(text, "<tail>", marks.without("/"))])
+        return strings.split(text, separator, name == "split" and not arguments.get(1, "maxsplit"))
     if name in _CHARACTER_TESTS:
         return conditions.character_test(text, name)
     match name:
@@ -68,10 +71,15 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
             return strings.format_fields(text, Arguments(more_keywords=first), site)
         case "substitute" | "safe_substitute":
             return strings.substitute(text, arguments, site)
+        case "replace" if len(arguments.positional) > 2 and arguments.positional[1].level != TAINTED:
+            return strings.altered(text, "<replaced>")
         case "replace" if len(arguments.positional) >= 2:
             return strings.replace(text, first, arguments.positional[1], site)
         case "translate":
-            return strings.altered(text, "<translated>")
+            tables = [ref for ref in first.refs if type(ref) is Foreign and ref.name == "builtins.str.maketrans()"]
+            given = [str(it) for table in tables for it in table.constants]
+            is_slash_gone = len(given) > 1 and "/" in "".join(given[::2]) and "/" not in given[1]
+            return strings.altered(text, "<translated>", marks.without("/") if is_slash_gone else 0)
     return None
 
 
@@ -88,8 +96,16 @@ def _tidied(text: Data, name: str, argument: Data) -> Data:
         return with_marks(text, marks.CASE_FOLDED)
     if name in ("strip", "lstrip") and characters:
         gained = (marks.NO_DASH if "-" in characters else 0) | (marks.RELATIVE if "/" in characters else 0)
-        return text.but(taints=tuple(it if it.before else it.marked(gained) for it in text.taints))
+        return text.but(taints=tuple(_stripped(it, characters, gained) for it in text.taints))
     return text
+
+
+def _stripped(taint: Taint, characters: str, gained: int) -> Taint:
+    if taint.before.lstrip(characters):
+        return taint
+    # Normalising leaves no `..` in a path that starts at the root.
+    gained |= marks.NO_PARENT if taint.before == "/" and taint.marks & marks.RESOLVED else 0
+    return taint._replace(before="").marked(gained)
 
 
 def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
@@ -103,6 +119,9 @@ def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | 
             found = entry(data, first, second or NONE_DATA)
             frame.changed.append((data, containers.with_entry(data, first, found)))
             return found
+        case "index" if data.items is not None and conditions.is_trusted(data):
+            frame.prove(guard(first, marks.HARMLESS))
+            return strings.as_number(first)
         case "issubset":
             return conditions.subset(data, first)
         case "issuperset":
@@ -113,7 +132,8 @@ def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | 
             return difference(data, first)
         case "intersection":
             return intersection(data, first)
-    changed = _changed(data, name, first, second, event.arguments)
+    # A library's object has the arguments of its constructor as items, and is no list for all that.
+    changed = None if data.names and data.items else _changed(data, name, first, second, event.arguments)
     if changed is None:
         return None
     if data.items is not None or data.fields is not None or changed.level:

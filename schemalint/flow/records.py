@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from schemalint.flow import marks, members, patterns
 from schemalint.flow.binding import typed
 from schemalint.flow.conditions import guard
-from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, values
+from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, updated, values
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, Object, constant
 from schemalint.flow.events import Read
 from schemalint.flow.frame import Frame
@@ -42,9 +42,12 @@ _HARMLESS_TYPES = frozenset(
         "PositiveFloat",
         "NonNegativeInt",
         "NonNegativeFloat",
+        "IPvAnyAddress",
+        "IPv4Address",
     ]
 )
 _SEQUENCES = frozenset({"list[]", "List[]", "set[]", "Set[]", "frozenset[]", "Sequence[]"})
+_MAPPINGS = frozenset({"dict[]", "Dict[]", "Mapping[]"})
 _MAX_NESTING = 4
 
 
@@ -52,6 +55,12 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     frame.walker.resolver.files.add(cls.scope.module.path)
     if cls.members:
         return _member(frame, cls, arguments.get(0) or UNKNOWN_DATA, node)
+    if cls.inherits("builtins.str") and arguments.positional:
+        # It is the string that it was given, once any check in `__new__` has passed.
+        if makers := members.implementation(cls, "__new__"):
+            with_class = arguments._replace(positional=(Data((cls,)), *arguments.positional))
+            frame.walker.invoke(frame, Data(tuple(makers)), with_class, node)
+        return arguments.positional[0]
     made = Data((Object(cls, exact=True),), when_false=NO_GUARDS, fields={})
     if members.implementation(cls, "__init__"):
         made = _after_call(frame, made, "__init__", arguments, node)
@@ -72,7 +81,11 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     if kind == "model":
         return validate_model(frame, cls, source, node)
     made = made.but(fields={it.name: data for it in fields if (data := _given(source, it))})
-    return _after_call(frame, made, "__post_init__", Arguments(), node)
+    made = _after_call(frame, made, "__post_init__", Arguments(), node)
+    if members.implementation(cls, "__bool__"):
+        truth = frame.walker.call_method(frame, made, "__bool__", Arguments(), node)
+        return made.but(when_true=truth.when_true, when_false=truth.when_false, soft=truth.soft)
+    return made
 
 
 def _member(frame: Frame, cls: Class, value: Data, node: ast.AST) -> Data:
@@ -110,6 +123,10 @@ def call_generated(frame: Frame, receiver: Data, name: str, arguments: Arguments
         return None
     if name in ("model_validate", "model_validate_json", "parse_obj", "parse_raw"):
         return validate_model(frame, cls, arguments.get(0) or UNKNOWN_DATA, node)
+    if name == "model_construct":
+        unchecked = updated(arguments.more_keywords or mapping({}), mapping(arguments.keywords))
+        fields = {it.name: data for it in frame.walker.fields_of(cls) if (data := _given(unchecked, it))}
+        return Data((Object(cls, exact=True),), fields=fields)
     if name in ("model_dump", "model_dump_json", "dict", "json", "_asdict") and record_kind(cls):
         return as_mapping(receiver)
     if name in ("model_copy", "_replace"):
@@ -197,4 +214,9 @@ def _of_type(frame: Frame, data: Data, kind: Value, node: ast.AST, depth: int) -
     if name in _SEQUENCES and kind.arguments:
         item = validate(frame, element(data), kind.arguments[0], None, node, depth + 1)
         return sequence((), (item,)).but(when_false=data.when_false or NO_GUARDS)
+    if name in _MAPPINGS and len(kind.arguments) == 2 and data.fields is None:
+        value = values(data)
+        checked = validate(frame, value, kind.arguments[1], None, node, depth + 1)
+        if checked is not value and checked != value:
+            return mapping({}, element(data), checked).but(when_false=data.when_false or NO_GUARDS)
     return typed(data, frame.walker.resolver.of_type(kind))

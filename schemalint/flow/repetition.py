@@ -49,7 +49,7 @@ def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
         # With no items, there is nothing in them to fear.
         skipped.guards = both(skipped.guards, guard(items[0], marks.HARMLESS))
         _repeat(frame, node, lambda: assign(frame, node.target, items[0]))
-        never_empty = bool(subject.items) and frame.state.alive
+        never_empty = bool(subject.items or subject.text) and frame.state.alive
         frame.state = frame.state if never_empty else meet([frame.state, skipped])
     _finish(frame, node, outer)
 

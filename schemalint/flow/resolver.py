@@ -166,6 +166,9 @@ def _instance(kind: Value) -> Data:
 
 
 def foreign(name: str, constants: tuple[object, ...] = ()) -> Data:
+    if name.startswith("argparse.") and name.rpartition(".")[0].endswith(".parse_args()"):
+        # An option is off until an operator gives it.
+        return Data((Foreign(name, constants),), when_true=None, soft=True)
     return constant(_STRINGS[name]) if name in _STRINGS else Data((Foreign(name, constants),))
 
 

@@ -53,6 +53,8 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
         case "url":
             if not _PICKS_HOST.fullmatch(taint.before) or (not taint.before and lacks(":.")):
                 return True
+            if proved & marks.ROOTED and taint.before.partition("://")[2]:
+                return True
             return lacks("/#?@") and any(_IS_SUBDOMAIN.search(text) for text in whole.texts)
         case "deserialize":
             # The files of the server's own folder are trusted.

@@ -11,6 +11,7 @@ from schemalint.flow import marks
 from schemalint.flow.containers import element, entry, is_exact, piece, sequence
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.merging import with_marks
+from schemalint.flow.safety import LITERAL
 from schemalint.flow.taint import ELEMENT, NO_GUARDS, SOMEWHERE, SPLIT, Taint, distinct
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
 
@@ -96,6 +97,12 @@ def as_text(data: Data, site: Site) -> Data:
     if data.is_opaque and data.level:
         return Data((UNKNOWN,), (), data.taints, NO_GUARDS, data.when_false or NO_GUARDS)
     return concatenate([data], site)
+
+
+def literal(data: Data) -> Data:
+    """`repr` and `json.dumps` write a value so that code reads it as data."""
+    taints = (it.altered(LITERAL)._replace(before="") if it.is_free else it for it in data.all_taints())
+    return Data((), (_hole(data),), distinct(taints))
 
 
 def as_number(data: Data) -> Data:
@@ -211,7 +218,9 @@ def replace(data: Data, old: Data, new: Data, site: Site) -> Data:
     if new.level == TAINTED:
         return _loosely(data, [new], site)
     if target is None or new.text is None:
-        return altered(data, "<replaced>")
+        # In a loop over characters, each is replaced in turn.
+        is_slash_gone = "/" in old.texts and new.text is not None and "/" not in new.text
+        return altered(data, "<replaced>", marks.without("/") if is_slash_gone else 0)
     texts = [_clipped(text.replace(target, new.text[:100])) for text in texts_of(data)]
     taints = tuple(_replaced(taint, target, new.text) for taint in data.taints)
     return text_data(texts, taints, data.soft)
@@ -221,6 +230,8 @@ def _replaced(taint: Taint, old: str, new: str) -> Taint:
     gained = 0
     if len(old) == 1 and old not in new:
         gained = marks.without(old)
+    elif old == ".." and "." not in new:
+        gained = marks.NO_PARENT
     elif new in (old * 2, "'\\''", "'\"'\"'") or (new == "\\" + old and taint.marks & marks.escaped("\\")):
         gained = marks.escaped(old)
     changed = taint.altered(f"<replaced {old}>")
@@ -235,10 +246,11 @@ def altered(data: Data, selector: str, gained: int = 0) -> Data:
     return Data((UNKNOWN,), taints=distinct(taint.altered(selector).marked(gained) for taint in data.all_taints()))
 
 
-def split(data: Data, separator: str | None) -> Data:
+def split(data: Data, separator: str | None, is_complete: bool) -> Data:
     if separator is None and data.level == TAINTED:
         return words(data)
-    return sequence((), (piece(data, SPLIT + (separator or " "), ELEMENT),))
+    pieces = piece(data, SPLIT + (separator or " "), ELEMENT)
+    return sequence((), (with_marks(pieces, marks.without("/")) if is_complete and separator == "/" else pieces,))
 
 
 def words(data: Data) -> Data:

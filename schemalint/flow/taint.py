@@ -64,12 +64,12 @@ class Taint(NamedTuple):
         return self.marks & marks.SAFE_FOR_ALL != marks.SAFE_FOR_ALL and bool(self.parameter)
 
     def part(self, *selectors: str) -> Taint:
-        origin = _longer(self.origin, selectors)
+        origin = _longer(self.origin, selectors, bool(self.parameter))
         return Taint(self.parameter, origin, self.marks & marks.HEREDITARY, "", self.trace)
 
     def altered(self, selector: str) -> Taint:
         """Changed where it stands, so that a test of the result says nothing about the original."""
-        origin = _longer(self.origin, (selector,))
+        origin = _longer(self.origin, (selector,), bool(self.parameter))
         kept = marks.HEREDITARY | marks.EMBEDDED | marks.JOINED | marks.TEXT
         return Taint(self.parameter, origin, self.marks & kept, self.before, self.trace)
 
@@ -88,17 +88,23 @@ class Taint(NamedTuple):
         return self.marks | _held(guards, self.origin)
 
 
-def _longer(origin: Origin, selectors: Origin) -> Origin:
+def _longer(origin: Origin, selectors: Origin, is_argument: bool) -> Origin:
     if origin[-1] == SOMEWHERE:
         return origin
     longer = origin + selectors
     if len(longer) <= _MAX_ALTERATIONS + 1:
         return longer
+    if ADDRESS in origin:
+        # A test of any part of an address speaks for its host.
+        return origin
     alterations = [
         index for index, selector in enumerate(longer) if (index and selector[:1] == "<") or selector == SLICE
     ]
     if len(longer) <= _MAX_ORIGIN_LENGTH and len(alterations) <= _MAX_ALTERATIONS:
         return longer
+    if is_argument and len(alterations) > 2:
+        # A string is often tidied in many steps before it is checked, and the last step tells it from its kin.
+        return (*longer[: min(alterations[0], 5)], "<...>", *longer[alterations[-1] :][:3])
     # A label's reader wants to know whether it was cut short.
     return (*longer[: min([*alterations, 5])], *([SLICE] if SLICE in longer else ()), SOMEWHERE)
 
@@ -148,7 +154,7 @@ def proving(taints: Iterable[Taint], proved: int) -> Guards:
         if not taint.is_free or taint.origin[-1] == SOMEWHERE:
             continue
         # How a string starts says nothing about how a later part of it does.
-        own = proved & ~(marks.NO_DASH | marks.RELATIVE) if taint.before else proved
+        own = proved & ~(marks.NO_DASH | marks.RELATIVE | marks.ROOTED) if taint.before else proved
         for origin, gained in ((taint.origin, own), _for_whole(taint, own)):
             if gained:
                 found[origin] = found.get(origin, 0) | gained

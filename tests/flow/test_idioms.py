@@ -54,6 +54,8 @@ quiet: if x not in SORTS.keys(): return
     sql(x)
 quiet: if x.upper() not in {"ASC", "DESC"}: x = "ASC"
     sql(x.upper())
+quiet: ["a", "b"].index(x)
+    sql(x)
 quiet: sql(min(int(x), 100))
 quiet: sql(max(1, min(n, 100)))
 quiet: sql(datetime.strptime(x, "%Y-%m-%d").date())
@@ -133,6 +135,7 @@ quiet: literal(x.replace("\\", "\\\\").replace("'", "\\'"))
 sql: literal(x.replace("'", "\\'"))
 sql: literal(x.replace('"', '""'))
 sql: literal(x.strip("'"))
+sql: literal(x.replace("'", "''", 1))
 sql: literal(x.replace("'", "''")[:20] + "' AND b = '" + y)
 sql: sql(html.escape(x))
 sql: sql(re.escape(x))
@@ -196,6 +199,7 @@ sql: import itertools
 sql: sql(functools.reduce(lambda a, b: a + " AND " + b, items))
 sql: sql(str.upper(x))
 sql: sql(",".join(map(str.strip, items)))
+sql: sql(",".join(map("{} = ?".format, items)))
 sql: sql(x.swapcase())
 sql: sql(re.sub(r"\s+", " ", x))
 sql: sql(re.subn(r"\s+", " ", x)[0])
@@ -262,6 +266,9 @@ quiet: x = x.replace("\\", "\\\\").replace('"', '\\"')
 eval: subprocess.run(["osascript", "-e", "beep", "-e", f'say "{x}"'])
 eval by design: subprocess.run([sys.executable, "-c", x])
 eval by design: subprocess.run([sys.executable, "-"], input=x)
+eval by design: with tempfile.NamedTemporaryFile("w", suffix=".py") as f:
+        f.write(x)
+        subprocess.run([sys.executable, f.name])
 shell: script = ROOT / "run.sh"
     script.write_text(f"ls {x}")
     subprocess.run(["bash", str(script)])
@@ -468,12 +475,23 @@ quiet: if ".." in x: return
     read(x.lstrip("/"))
 quiet: if ".." in x: return
     open(f"{BASE}/{x}")
+quiet: read(x.replace("..", "").lstrip("/"))
+quiet: read(os.path.normpath("/" + x).lstrip("/"))
+quiet: x = re.sub("^id:", "", x.split("?")[0].split("#")[0].replace(" ", ""))
+    x = re.sub("v1$", "", x.split("@")[-1])
+    if not x.isalnum(): return
+    read(x)
+path: x = re.sub("^id:", "", x.split("?")[0].split("#")[0].replace(" ", "")).replace("+", "")
+    if not x.split(":")[0].isalnum(): return
+    read(x.split(":")[1])
 quiet: if x not in os.listdir(BASE): return
     read(x)
 quiet: if x not in {p.name for p in ROOT.iterdir()}: return
     read(x)
 quiet: if Path(x).name != x: return
     read(x)
+quiet: read(x.split("/")[-1])
+quiet: read(x.rsplit("/", 1)[-1])
 path: read(x.split("/", 1)[-1])
 quiet: read(os.path.split(x)[1])
 quiet: read(Path(x).stem + ".md")
@@ -482,6 +500,9 @@ quiet: read(uuid.uuid4().hex + Path(x).suffix)
 quiet: read(re.sub(r'[<>:"/\\|?*]', "_", x))
 quiet: read(re.sub(r"[^\w\s-]", "", x).strip().replace(" ", "-"))
 quiet: read("".join(c if c.isalnum() else "_" for c in x))
+quiet: read(x.translate(str.maketrans("/\\", "__")))
+quiet: for c in '/\\:': x = x.replace(c, "_")
+    read(x)
 quiet: if re.search(r"[/\\]|\.\.", x): return
     read(x)
 quiet: if not re.fullmatch(r"[\w-]+(/[\w-]+)*\.md", x): return
@@ -555,6 +576,10 @@ url: httpx.get(httpx.URL(API).copy_with(host=x))
 url: httpx.get(urlparse(API)._replace(netloc=x).geturl())
 quiet: httpx.get(urlparse(x)._replace(scheme="https", netloc="example.com").geturl())
 quiet: httpx.get("https://reader.example.com/" + x)
+quiet: if not x.startswith("/"): return
+    httpx.get("https://example.com" + x)
+quiet: if not x.startswith("/"): x = "/" + x
+    httpx.get("https://example.com" + x)
 quiet: u = urlparse(x)
     if u.scheme != "https" or u.netloc.lower() not in HOSTS: return
     httpx.get(u.geturl())
@@ -583,6 +608,9 @@ quiet: for *_, address in socket.getaddrinfo(urlparse(x).hostname, 443):
         ip = ipaddress.ip_address(address[0])
         if ip.is_private or ip.is_loopback or ip.is_link_local: raise ValueError
     httpx.get(x)
+quiet: found = await asyncio.get_running_loop().getaddrinfo(urlparse(x).hostname, None)
+    if not all(ipaddress.ip_address(it[4][0].split("%")[0]).is_global for it in found): return
+    httpx.get(x)
 quiet: host = urlparse(x).hostname
     try:
         found = [ipaddress.ip_address(host)]
@@ -608,6 +636,7 @@ eval: exec(f"import {x}")
 quiet: ast.literal_eval(x)
 quiet: eval("a + 1", {}, {"a": x})
 quiet: eval(f"{n} + {float(x)}")
+quiet: exec(f"name = {x!r}")
 quiet: exec(f"name = {json.dumps(x)}")
 quiet: exec("name = " + repr(x))
 eval: exec(f"name = '{json.dumps(x)}'")

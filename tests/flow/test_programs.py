@@ -99,6 +99,45 @@ PROGRAMS["a client of unknown type in a project that uses one driver"] = """
         return lease.client.query(query)  # sql by design
 """
 
+PROGRAMS["a builder"] = """
+    class Query:
+        def __init__(self, table):
+            self.table, self.conditions, self.values, self.order = table, [], [], None
+
+        def where(self, column, value):
+            self.conditions.append(f"{column} = ?")
+            self.values.append(value)
+            return self
+
+        def order_by(self, column):
+            self.order = column
+            return self
+
+        def __str__(self):
+            text = f"SELECT * FROM {self.table} WHERE " + " AND ".join(self.conditions)
+            return text + f" ORDER BY {self.order}" if self.order else text
+
+    @mcp.tool()
+    def safe(name: str):
+        query = Query("t").where("name", name)
+        db.execute(str(query), query.values)
+
+    @mcp.tool()
+    def sorted_by(column: str):
+        db.execute(str(Query("t").where("a", 1).order_by(column)))  # sql
+
+    @mcp.tool()
+    def stepwise(column: str):
+        query = Query("t")
+        query.where(column, 1)
+        db.execute(f"{query} LIMIT 1")  # sql
+
+    @mcp.tool()
+    def unused(column: str):
+        Query("t").order_by(column)
+        db.execute(str(Query("t")))
+"""
+
 PROGRAMS["setters and nested state"] = """
     class Job:
         def __init__(self):
@@ -216,6 +255,157 @@ PROGRAMS["threads, tasks and callbacks"] = """
             session.execute_read(whole, text=v)
         await asyncio.to_thread(subprocess.run, f"ls {v}", shell=True)  # shell
         await asyncio.to_thread((ROOT / v).read_text)  # path
+"""
+
+PROGRAMS["models, validators and constrained types"] = """
+    from typing import NewType, Optional, TypedDict
+    from pydantic import HttpUrl, IPvAnyAddress, StringConstraints, TypeAdapter, constr
+
+    Name = Annotated[str, StringConstraints(pattern=r"^\\w+$")]
+
+    def plain(value):
+        assert value.isidentifier()
+        return value
+
+    class Sort(BaseModel):
+        column: Annotated[str, AfterValidator(plain)]
+        direction: Literal["asc", "desc"] = "asc"
+        nulls: str = ""
+
+    class Search(BaseModel):
+        table: Name
+        schema_name: constr(pattern=r"\\w+")
+        sorts: list[Sort] = []
+        by_name: dict[str, Sort] = {}
+        limit: Optional[int] = None
+        either: int | str = 0
+        note: str = Field(max_length=20)
+        tags: list[str] = []
+        owner: str
+        group: str
+        address: IPvAnyAddress
+
+        @field_validator("tags")
+        @classmethod
+        def known(cls, tags):
+            for tag in tags:
+                if tag not in ALLOWED:
+                    raise ValueError(tag)
+            return tags
+
+        @field_validator("owner")
+        @classmethod
+        def tidy(cls, owner):
+            return owner.strip()
+
+        @model_validator(mode="after")
+        def whole(self):
+            plain(self.group)
+            return self
+
+        @property
+        def clause(self):
+            return f"WHERE a = '{self.note}'"
+
+    @mcp.tool()
+    def search(it: Search, link: HttpUrl, counts: dict[str, int], numbers: tuple[int, ...]):
+        db.execute(f"SELECT * FROM {it.table} LIMIT {it.limit} {it.group} {it.address} {','.join(it.tags)}")
+        db.execute(f"SELECT * FROM {it.schema_name}")  # sql
+        for sort in it.sorts:
+            db.execute(f"SELECT * FROM t ORDER BY {sort.column} {sort.direction}")
+            db.execute(f"SELECT * FROM t ORDER BY a {sort.nulls}")  # sql
+        for sort in it.by_name.values():
+            db.execute(f"SELECT * FROM t ORDER BY {sort.column} {sort.direction}")
+        db.execute(f"SELECT * FROM t LIMIT {it.either}")  # sql
+        db.execute(f"SELECT * FROM t {it.clause}")  # sql
+        db.execute("SELECT * FROM {owner}".format(**it.model_dump()))  # sql
+        db.execute("SELECT * FROM {table}".format(**it.model_dump()))
+        httpx.get(str(link))  # url by design
+        db.execute(f"SELECT * FROM t WHERE a IN {numbers}")
+        for name, count in counts.items():
+            db.execute(f"SELECT * FROM t LIMIT {count}")
+            db.execute(f"SELECT {name} FROM t")  # sql
+
+    @mcp.tool()
+    def unparsed(text: str):
+        sort = TypeAdapter(Sort).validate_json(text)
+        db.execute(f"SELECT * FROM t ORDER BY a {sort.nulls}")  # sql
+
+    @mcp.tool()
+    def unchecked(name: str):
+        db.execute(f"SELECT * FROM t ORDER BY {Sort.model_construct(column=name).column}")  # sql
+"""
+
+PROGRAMS["guards in classes and context managers"] = """
+    class Workspace:
+        def __init__(self, root, confined=True):
+            self.root, self.confined = Path(root).resolve(), confined
+
+        def __contains__(self, path):
+            return path.resolve().is_relative_to(self.root)
+
+        def locate(self, name):
+            path = (self.root / name).resolve()
+            if self.confined and not path.is_relative_to(self.root):
+                raise PermissionError(name)
+            return path
+
+        @contextlib.contextmanager
+        def opened(self, name):
+            with open(self.locate(name)) as file:
+                yield file
+
+    class Identifier(str):
+        def __new__(cls, value):
+            if not value.isidentifier():
+                raise ValueError(value)
+            return super().__new__(cls, value)
+
+    class Raw(str):
+        pass
+
+    @dataclass(frozen=True)
+    class Table:
+        name: str
+
+        def __post_init__(self):
+            if self.name not in ALLOWED:
+                raise ValueError(self.name)
+
+    @dataclass
+    class Verdict:
+        ok: bool
+
+        def __bool__(self):
+            return self.ok
+
+    def judge(name):
+        return Verdict(name in ALLOWED)
+
+    space = Workspace("/srv")
+    anywhere = Workspace("/srv", confined=False)
+
+    @mcp.tool()
+    def read(name: str):
+        with space.opened(name) as file:
+            file.read()
+
+    @mcp.tool()
+    def loose(name: str):
+        anywhere.locate(name).read_text()  # path
+
+    @mcp.tool()
+    def member(name: str):
+        if ROOT / name in space:
+            (ROOT / name).read_text()
+
+    @mcp.tool()
+    def wrapped(a: str, b: str, c: str, d: str):
+        db.execute(f"SELECT * FROM {Identifier(a)}")
+        db.execute(f"SELECT * FROM {Table(b).name}")
+        db.execute(f"SELECT * FROM {Raw(c)}")  # sql
+        if judge(d):
+            db.execute(f"SELECT * FROM {d}")
 """
 
 PROGRAMS["a registry of handlers behind a dispatcher"] = """
@@ -350,6 +540,35 @@ PROGRAMS["look-alikes"] = """
         link.execute(sql.SQL("SELECT {}").format(v if isinstance(v, sql.Composable) else sql.Literal(v)))
         link.execute(sql.SQL("SELECT {} FROM t").format(sql.SQL(v)))  # sql
         link.execute(sql.SQL("SELECT {} FROM t".format(v)))  # sql
+"""
+
+PROGRAMS["an address check with an opt-out on the command line"] = """
+    import argparse
+
+    class Fetcher:
+        def __init__(self, anywhere=False):
+            self.anywhere = anywhere
+
+        async def fetch(self, url):
+            if not self.anywhere:
+                for found in await asyncio.to_thread(socket.getaddrinfo, urlparse(url).hostname, 443):
+                    address = ipaddress.ip_address(found[4][0])
+                    if address.version == 6 and address.ipv4_mapped:
+                        address = address.ipv4_mapped
+                    if not address.is_global:
+                        raise ValueError(url)
+            return httpx.get(url)
+
+    fetcher = Fetcher()
+
+    @mcp.tool()
+    async def fetch(url: str):
+        await fetcher.fetch(url)
+
+    def main():
+        global fetcher
+        options = argparse.ArgumentParser().parse_args()
+        fetcher = Fetcher(anywhere=options.anywhere)
 """
 
 PROGRAMS["the same condition twice"] = """
