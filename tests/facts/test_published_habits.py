@@ -94,3 +94,42 @@ def test_a_role_that_is_granted_is_no_claim(lint):
 )
 def test_fair_advice(lint, description, rule):
     assert lint(listed("preview-change", description), rule) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [("return open(key, 'rb').read()", "note"), ("return open(key).read()", "warning")],
+)
+def test_an_image_cannot_be_paged(lint, body, severity):
+    assert severities(lint(server(body), "unbounded-result")) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return pandas.read_csv(key).to_json()", ["warning"]),
+        ("return pandas.read_csv(key).head().to_json()", []),
+        ("return pandas.read_csv(key, nrows=20).to_json()", []),
+        ("return ''.join(open(key).readlines())", ["warning"]),
+        ("return ''.join(open(key).readlines()[-20:])", []),
+        ("return open(key).readlines()[0]", []),
+        ("return [line for line in open(key).readlines() if 'FATAL' in line]", []),
+    ],
+)
+def test_frames_and_lines(lint, body, expected):
+    assert severities(lint(server(body, helpers="import pandas"), "unbounded-result")) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "doc"),
+    [
+        ("issue_refund", "Check that the order is eligible before calling this."),
+        ("cancel_booking", "Do not cancel bookings that start within 24 hours."),
+        ("rabatt_gewaehren", "Niemals mehr als 20 Prozent."),
+        ("geld_erstatten", "Prüfe vorher, ob der Kunde berechtigt ist."),
+    ],
+)
+def test_a_check_that_is_left_to_the_model(lint, name, doc):
+    source = server("return vendor.update_order(key, percent)", "key: str, percent: int", name=name, doc=doc)
+
+    assert len(lint(source, "prompt-only-permission")) == 1

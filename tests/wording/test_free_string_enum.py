@@ -178,6 +178,8 @@ def test_the_help_says_what_a_catch_all_and_case_folding_accept_today(lint):
         ("valid_at", string("A day ('2031-01-02') or an instant ('2031-01-02T09:00:00Z').")),
         ("sort", string("Fields: 'price', 'weight'. Give the direction after a dot, as in 'price.desc'.")),
         ("sort", string("Either asc or desc.", examples=["price|asc"])),
+        ("sort", string("Fields: cloud (aws, azure, gcp) and name. Write 'name.desc'.")),
+        ("sort", string("Both 'updated_at.desc' or 'updated_at|desc' work.")),
         ("category", string("Filter by category/tag")),
         ("folder_label", string("'' or ' ' clears it.")),
         ("last_seen", string("Format: 'was N' or 'was not N'.")),
@@ -215,6 +217,13 @@ def test_aliases_and_special_cases_are_no_enum(lint, body):
     source = handlers.server(body, "shade: str = 'red'", helpers="SHADES = {'red': 1, 'blue': 2}")
 
     assert lint(source, "free-string-enum") == []
+
+
+def test_a_value_of_two_words_does_not_cut_the_list(lint):
+    definition = tool("find_apps", status=string("Filter by status: approved, in review, rejected, lost."))
+    [finding] = lint(tool_list(definition), "free-string-enum")
+
+    assert '["approved", "in review", "rejected", "lost"]' in finding.help
 
 
 def test_a_documented_value_is_kept_beside_those_of_the_code(lint):

@@ -50,6 +50,13 @@ def test_a_name_with_an_object_is_accepted(lint, name):
     assert lint(tool_list(tool(name)), "vague-name") == []
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"), [("example_tool", ["warning"]), ("testFunction", ["warning"]), ("test_connection", [])]
+)
+def test_a_name_from_a_template(lint, name, expected):
+    assert severities(lint(tool_list(tool(name)), "vague-name")) == expected
+
+
 def test_add_is_clear_only_for_numbers(lint):
     assert lint(tool_list(tool("add", a={"type": "number"})), "vague-name") == []
     assert severities(lint(tool_list(tool("add", text=string())), "vague-name")) == ["warning"]

@@ -34,7 +34,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if handler is None or handler.exhausted or not handler.handled:
         return
     effects, verb = effects_of(tool, *IRREVERSIBLE, "write"), tool_verb(tool)
-    changes = (verb and verb.kind in WRITING_KINDS) or (effects and effects[0].certain)
+    changes = (verb.kind in WRITING_KINDS if verb else bool(effects)) or (effects and effects[0].certain)
     description = re.split(_PARAMETER_SECTION, tool.description or "", maxsplit=1)[0]
     # Only a rule about who may call it binds a tool that changes nothing.
     may_state_rule = changes or is_triggered("authority.audiences", description)

@@ -24,6 +24,8 @@ def vagueness(tool: Tool) -> Literal["warning", "note"] | None:
     said = _telling_words(tool.name)
     if len(said) <= 1:
         return _vagueness_of_word(said[0], tool) if said else "warning"
+    if said[0] in words("names.placeholders") and all(is_noun(word, "names.implements") for word in said[1:]):
+        return "warning"
     verb = next((word for word in said if word in words("names.verbs", "names.empty_verbs")), None)
     nouns = [word for word in said if word != verb]
     if all(is_noun(noun, "names.empty_nouns") for noun in nouns):

@@ -161,7 +161,9 @@ def _looks_like_value(value: str) -> bool:
 
 def _bare(sentence: str) -> Iterator[ValueList]:
     starts = {match.end() for match in _PATTERNS.opening.finditer(sentence)}
-    starts |= {match.end() for match in phrases("choices.introductions").finditer(sentence)}
+    # In `approved, in review, rejected`, the `in` belongs to a value.
+    introductions = phrases("choices.introductions").finditer(sentence)
+    starts |= {match.end() for match in introductions if not sentence.endswith(", in ", 0, match.end())}
     quotations = [match.span() for match in _PATTERNS.quoted.finditer(sentence)]
     reached = 0
     for start in sorted(starts):
@@ -173,12 +175,20 @@ def _bare(sentence: str) -> Iterator[ValueList]:
             phrases("choices.closed").search(lead[-_ANNOUNCEMENT:])
         )
         values, end = _run(sentence, start, _PATTERNS.item)
-        if is_announced and not _is_at_end(sentence, end) and not phrases("choices.examples").search(sentence, start):
-            values, end = _run(sentence, start, _PATTERNS.long_item)
+        may_be_longer = lead.rstrip().endswith((":", "：")) and not _is_at_end(sentence, end)
+        if may_be_longer and not phrases("choices.examples").search(sentence, start):
+            longer = _run(sentence, start, _PATTERNS.long_item)
+            values, end = longer if is_announced or _are_mostly_words(longer[0]) else (values, end)
         if len(values) > 1:
             reached = end
             if _is_at_end(sentence, end) and (is_announced or not any(map(_is_unspaced_prose, values))):
                 yield ValueList(values, lead, sentence[end:], is_quoted=False)
+
+
+def _are_mostly_words(values: tuple[str, ...]) -> bool:
+    """As in `approved, in review, rejected, lost`; a clause would be longer."""
+    spaces = [value.count(" ") for value in values]
+    return len(values) > 3 and sum(spaces) == 1
 
 
 def _is_at_end(sentence: str, position: int) -> bool:

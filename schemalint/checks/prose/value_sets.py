@@ -129,8 +129,10 @@ def _are_parts(found: ValueList, text: str, parameter: Parameter) -> bool:
     """Whether an example builds a value out of those listed, as `name.desc` and `-name` do."""
     examples = [variant["examples"] for variant in parameter.variants if isinstance(variant.get("examples"), list)]
     shown = [*quoted_values(text), *(value for values in examples for value in values if isinstance(value, str))]
-    compounds = (re.split(r"[.|:]|^[-+]| (?=(?i:asc|desc)$)", value) for value in shown if value not in found.values)
-    return any(not set(found.values).isdisjoint(parts) for parts in compounds)
+    others = [value for value in shown if value not in found.values]
+    if any(re.search(r"(?i)\w[.|: ](?:asc|desc)$", value) for value in others):
+        return True
+    return any(not set(found.values).isdisjoint(re.split(r"[.|:]|^[-+]", value)) for value in others)
 
 
 def _are_parameters(values: tuple[str, ...], tool: Tool, context: Context) -> bool:
@@ -172,6 +174,9 @@ def _is_open(found: ValueList, text: str) -> bool:
     if phrases("choices.other_values").search(text):
         return True
     if phrases("choices.other_forms").search(found.lead) or any(map(_is_format, found.values)):
+        return True
+    # `name.desc` or `name|desc` are two ways to write one value.
+    if len({"".join(split_words(value)) for value in found.values}) == 1 and len(split_words(found.values[0])) > 1:
         return True
     folded = [fold(value) for value in found.values]
     if any(value in words("choices.never_values") for value in folded):

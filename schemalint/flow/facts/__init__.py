@@ -26,8 +26,8 @@ from schemalint.python.entry import Entry
 __all__ = ["Notes", "describe", "label"]
 
 
-def describe(root: Run, tool: Tool, entry: Entry, notes: Notes | None = None) -> Handler:
-    survey = Survey(root, notes or Notes())
+def describe(root: Run, tool: Tool, entry: Entry, notes: Notes) -> Handler:
+    survey = Survey(root, notes)
     returns, raises = Returns(survey), escaping_raises(survey)
     span = survey.entry_span or tool.span
     effects = find_effects(survey)
@@ -35,7 +35,7 @@ def describe(root: Run, tool: Tool, entry: Entry, notes: Notes | None = None) ->
     if is_dispatched and enters_other_tools(survey):
         guessed = tuple(effect._replace(certain=False) for effect in effects)
         return Handler(span, effects=guessed, returns_outside_text=returns_outside_text(returns, effects))
-    takes_mapping = is_dispatched or entry.passing in ("mapping", "json")
+    takes_mapping = is_dispatched or entry.passing in ("mapping", "json", "tool_use")
     return Handler(
         span,
         handled=not is_dispatched or is_handled(survey, returns),

@@ -11,7 +11,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Compared, Read, Returned, Run, Tested
 from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
-from schemalint.flow.facts.syntax import contains, exits, outline, root_name
+from schemalint.flow.facts.syntax import contains, deciders, exits, outline, root_name
 from schemalint.model.handler import Choice
 from schemalint.model.records import NamedTuple
 
@@ -26,6 +26,21 @@ class _Match(NamedTuple):
     takes_others: bool
 
 
+class _Ends:
+    """How the branches of a run end."""
+
+    def __init__(self, run: Run) -> None:
+        self._function = run.site.node
+        self._returned = {event.site.node: event.value for event in own_events(run, Returned)}
+
+    def refuses(self, start: ast.stmt | None) -> bool:
+        """Whether the code from this statement on ends in a failure, with no further test."""
+        end = outline(self._function).next_decision(start)
+        if isinstance(end, ast.Raise) or (isinstance(end, ast.Assert) and end is start):
+            return True
+        return end is not None and end in self._returned and bool(failure_messages(self._returned[end]))
+
+
 def find_choices(survey: Survey) -> tuple[Choice, ...]:
     best: dict[str, Choice] = {}
     for choice in survey.gather(_choices_in):
@@ -35,10 +50,15 @@ def find_choices(survey: Survey) -> tuple[Choice, ...]:
 
 
 def _choices_in(run: Run) -> list[Choice]:
-    candidates = [_compared(run, event) for event in own_events(run, Compared) if event.left.level or event.right.level]
+    comparisons = [event for event in own_events(run, Compared) if event.left.level or event.right.level]
+    reads = [event for event in own_events(run, Read) if event.key.taints]
+    if not (comparisons or reads):
+        return []
+    ends = _Ends(run)
+    candidates = [_compared(run, event, ends) for event in comparisons]
     # After `key in TABLE`, that test says what becomes of other values, and `TABLE[key]` does not.
     tested = {(match.subject.parameters, match.values) for match in candidates if match}
-    lookups = (_looked_up(run, event) for event in own_events(run, Read) if event.key.taints)
+    lookups = (_looked_up(run, event, ends) for event in reads)
     candidates += [match for match in lookups if match and (match.subject.parameters, match.values) not in tested]
     matches: dict[str, list[_Match]] = defaultdict(list)
     for match in filter(None, candidates):
@@ -60,7 +80,7 @@ def _choice(parameter: str, matches: list[_Match]) -> Choice:
     )
 
 
-def _compared(run: Run, event: Compared) -> _Match | None:
+def _compared(run: Run, event: Compared, ends: _Ends) -> _Match | None:
     is_equality = isinstance(event.operator, ast.Eq | ast.NotEq)
     subject, other = (event.right, event.left) if is_equality and event.right.taints else (event.left, event.right)
     if not whole_parameter(subject):
@@ -72,22 +92,22 @@ def _compared(run: Run, event: Compared) -> _Match | None:
         return None
     hit, miss = _arms(run, event)
     # A refusal of particular values is a denylist.
-    if _refuses(run, hit, only_raising=True):
+    if isinstance(hit, ast.Raise | ast.Assert):
         return None
     is_negative = isinstance(event.operator, ast.NotEq | ast.NotIn)
-    is_closed = _refuses(run, miss)
+    is_closed = ends.refuses(miss)
     takes_others = not is_closed and _uses(run, miss, getattr(event.site.node, "left", event.site.node))
     return _Match(event, subject, values, is_closed, is_membership and is_negative, takes_others)
 
 
-def _looked_up(run: Run, event: Read) -> _Match | None:
+def _looked_up(run: Run, event: Read, ends: _Ends) -> _Match | None:
     values = _members(event.container) if whole_parameter(event.key) and event.container.fields else ()
     if not values:
         return None
     function = outline(run.site.node)
     tests = [test.site.node for test in own_events(run, Tested)]
     is_checked = len(getattr(event.site.node, "args", ())) == 1 and any(
-        isinstance(test, ast.If) and event.site.node in function.sources(test.test) and _refuses(run, test.body[0])
+        isinstance(test, ast.If) and event.site.node in function.sources(test.test) and ends.refuses(test.body[0])
         for test in tests
     )
     key, *fallback = getattr(event.site.node, "args", None) or [event.site.node]
@@ -134,21 +154,21 @@ def _strings(values: Iterable[object] | None) -> tuple[str, ...]:
 def _arms(run: Run, event: Compared) -> tuple[ast.stmt | None, ast.stmt | None]:
     """The statements that run first if the value is among those compared with, and if it is not."""
     function, node = outline(run.site.node), event.site.node
-    for statement in function.following:
-        if isinstance(statement, ast.Match) and contains(statement, node) and isinstance(node, ast.pattern):
-            return None, _fallback(statement) or (function.following[statement] if _all_exit(statement) else None)
-        if isinstance(statement, ast.If | ast.Assert) and contains(statement.test, node):
-            is_positive = isinstance(event.operator, ast.Eq | ast.In) != _is_negated(statement.test, node)
-            if isinstance(statement, ast.Assert):
-                return (None, statement) if is_positive else (statement, None)
-            after = function.following[statement] if exits(statement.body) else None
-            otherwise = statement.orelse[0] if statement.orelse else after
-            # With `a == "x" and b`, the body also depends on `b`.
-            is_alone = not isinstance(statement.test, ast.BoolOp) or isinstance(statement.test.op, ast.Or)
-            if is_positive:
-                return (statement.body[0], otherwise) if is_alone else (None, None)
-            return None, statement.body[0]
-    return None, None
+    statement = deciders(run.site.node).get(node)
+    if statement is None:
+        return None, None
+    if isinstance(statement, ast.Match):
+        return None, _fallback(statement) or (function.following[statement] if _all_exit(statement) else None)
+    is_positive = isinstance(event.operator, ast.Eq | ast.In) != _is_negated(statement.test, node)
+    if isinstance(statement, ast.Assert):
+        return (None, statement) if is_positive else (statement, None)
+    if not is_positive:
+        return None, statement.body[0]
+    # With `a == "x" and b`, the body also depends on `b`.
+    if isinstance(statement.test, ast.BoolOp) and isinstance(statement.test.op, ast.And):
+        return None, None
+    after = function.following[statement] if exits(statement.body) else None
+    return statement.body[0], statement.orelse[0] if statement.orelse else after
 
 
 def _fallback(statement: ast.Match) -> ast.stmt | None:
@@ -163,12 +183,3 @@ def _all_exit(statement: ast.Match) -> bool:
 def _is_negated(test: ast.expr, node: ast.AST) -> bool:
     negations = (inner for inner in ast.walk(test) if isinstance(inner, ast.UnaryOp) and isinstance(inner.op, ast.Not))
     return sum(contains(negation, node) for negation in negations) % 2 == 1
-
-
-def _refuses(run: Run, start: ast.stmt | None, only_raising: bool = False) -> bool:
-    """Whether the code from this statement on ends in a failure, with no further test."""
-    end = outline(run.site.node).next_decision(start)
-    if isinstance(end, ast.Raise) or (isinstance(end, ast.Assert) and end is start):
-        return not only_raising or end is start
-    returned = (event for event in own_events(run, Returned) if event.site.node is end)
-    return not only_raising and any(failure_messages(event.value) for event in returned)

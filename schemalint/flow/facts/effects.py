@@ -204,7 +204,7 @@ def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: 
         return
     function = outline(run.site.node)
     for _ in range(2):
-        if len(aliased := function.assigned.get(name, ())) == 1 and last_name(aliased[0]) != "copy":
+        if len(aliased := function.assigned.get(name, [])) == 1 and last_name(aliased[0]) != "copy":
             name = root_name(aliased[0]) if _is_lookup(aliased[0]) else ""
     if name in function.assigned or name in run.parameters or name not in event.site.module.scope.names:
         return

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from schemalint.catalog.words import words
-from schemalint.flow.data import HOLE, Data
+from schemalint.flow.data import HOLE, Data, Foreign
 from schemalint.flow.events import Called, Run
 from schemalint.flow.facts import labels
 from schemalint.flow.facts.messages import EXCEPTION
@@ -58,20 +58,38 @@ def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...])
         rest = [step for step in way if step not in _ROW_VIEWS]
         is_one_row = rest[:1] != [ELEMENT] or "".join(rest[1:2]).lstrip("-").isdecimal()
         return None if rest and is_one_row else _rows(survey, site)
-    if label == labels.FILE and _BODIES.issuperset(way):
-        reads = [effect for effect in effects if effect.kind == "read" and effect.certain]
-        run, _ = _call_at(survey, site)
-        function = site.module.span(run.site.node if run else site.node)
-        # Another read with an argument in it says nothing of this file, which may be the server's own.
-        nearby = [effect for effect in reads if encloses(function, effect.span)] or reads
-        is_chosen = any(effect.parameters for effect in nearby)
-        return Exposure("file", site.module.span(site.node), "a whole file", is_chosen) if reads else None
+    if label == labels.FILE and _BODIES.issuperset(step for step in way if step != ELEMENT):
+        return _file(survey, site, effects, by_line=ELEMENT in way)
     if label == labels.RESPONSE and way and _BODIES.issuperset(way):
         _, request = _call_at(survey, site)
         address = request.arguments.get(0, "url") if request else None
         is_any_page = address is not None and whole_parameter(address) is not None
         return Exposure("response", site.module.span(site.node), "a whole HTTP response", is_any_page)
     return None
+
+
+def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: bool) -> Exposure | None:
+    reads = [effect for effect in effects if effect.kind == "read" and effect.certain]
+    run, read = _call_at(survey, site)
+    if not reads or run is None or read is None:
+        return None
+    if by_line and _picks_lines(run):
+        return None
+    # Another read with an argument in it says nothing of this file, which may be the server's own.
+    nearby = [effect for effect in reads if encloses(site.module.span(run.site.node), effect.span)] or reads
+    is_chosen = any(effect.parameters for effect in nearby)
+    return Exposure("file", site.module.span(site.node), "a whole file", is_chosen and not _is_binary(read))
+
+
+def _picks_lines(run: Run) -> bool:
+    """Whether it loops, and so may keep only some of them."""
+    return any(isinstance(node, ast.For | ast.While | ast.comprehension) for node in ast.walk(run.site.node))
+
+
+def _is_binary(read: Called) -> bool:
+    """An image cannot be read in pages."""
+    files = read.receiver.refs if read.receiver else ()
+    return read.method == "read_bytes" or any(type(file) is Foreign and "rb" in file.constants for file in files)
 
 
 def _rows(survey: Survey, site: Site) -> Exposure | None:

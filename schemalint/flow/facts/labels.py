@@ -14,6 +14,7 @@ RESPONSE = "<response>"
 STRUCTURE = "<structure>"
 
 _TRACEBACKS = ("traceback.format_exc", "traceback.format_exception", "traceback.format_tb", "traceback.format_stack")
+_TABLE_FILES = ("pandas.read_csv", "pandas.read_excel", "pandas.read_parquet")
 _FILE_READS = frozenset(("read", "readlines", "read_text", "read_bytes"))
 
 
@@ -41,8 +42,10 @@ def _of_json(call: Called) -> str | None:
 
 
 def _loads_table(call: Called) -> bool:
-    """An object mapper's `all()` or `select()`, or MongoDB's `find()`, with no filter or limit on the way."""
+    """A data frame's file, an object mapper's `all()` or `select()`, or MongoDB's `find()`, with no limit."""
     name = call.names[0]
+    if name in _TABLE_FILES:
+        return "nrows" not in call.arguments.keywords
     if call.method == "all":
         return name.endswith((".query().all", ".query.all", ".objects.all"))
     if call.method in ("scalars", "execute", "exec") and call.arguments.positional:

@@ -54,7 +54,8 @@ def wordings(value: Data) -> list[str | None]:
 def _texts(value: Data) -> list[str]:
     if value.texts:
         # Paths that end in one `return` are merged, and the words of the one that worked are not the failure's.
-        texts = sorted(map(readable, value.texts), key=lambda text: _judge(text) is None)
+        texts = [text for text in map(readable, value.texts) if _judge(text) or not _tells_of_success(text)]
+        texts = sorted(texts, key=lambda text: _judge(text) is None) or [handler.HOLE]
         return texts + ([handler.HOLE] if set(value.refs) - {NONE} else [])
     told = words("errors.error_keys", "errors.message_keys")
     parts = [inner for key, inner in (value.fields or {}).items() if key in told] or list(value.items or ())
@@ -62,6 +63,10 @@ def _texts(value: Data) -> list[str]:
     if len(told_parts) == 1:
         return told_parts[0]
     return [" ".join(texts[0] for texts in told_parts)] if told_parts else []
+
+
+def _tells_of_success(text: str) -> bool:
+    return any(map(text.lower().__contains__, words("errors.successes")))
 
 
 def caught_message(value: Data) -> Message:

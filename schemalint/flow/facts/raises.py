@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterator
-from functools import lru_cache
 
 from schemalint.flow.data import Data, Object
 from schemalint.flow.events import Caught, Raised, Run
@@ -13,6 +12,7 @@ from schemalint.flow.facts.failures import caught_names, clause_around, failure_
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.survey import Survey, own_events
 from schemalint.flow.facts.syntax import last_name
+from schemalint.flow.syntax import kept_on_node
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
 from schemalint.python.values import Class, External
@@ -125,7 +125,7 @@ def _ancestors(value: Data) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-@lru_cache(maxsize=1024)
+@kept_on_node
 def _fate(clause: ast.ExceptHandler) -> str:
     """Whether a clause raises its exception again, relays the message in other words, or drops it."""
     last = clause.body[-1]

@@ -16,6 +16,7 @@ from schemalint.model.records import NamedTuple
 
 _CONVERSIONS = ("str", "dumps", "TextContent", "CallToolResult", "ToolResult")
 _MAX_DEPTH = 12
+_MAX_FORMATTING_DEPTH = 3
 
 
 class Exit(NamedTuple):
@@ -113,12 +114,13 @@ def _payloads(run: Run, event: Returned) -> Iterator[tuple[ast.AST, bool]]:
             yield node, is_plain
 
 
-def _only_formats(run: Run) -> bool:
+def _only_formats(run: Run, depth: int = 0) -> bool:
     """Whether a helper just dresses up what it is given, so that the words of a failure are its caller's."""
     returns = own_events(run, Returned)
-    if len(returns) != 1 or returns[0].block or not run.parameters:
+    if len(returns) != 1 or returns[0].block or not run.parameters or depth > _MAX_FORMATTING_DEPTH:
         return False
-    return all(_only_formats(callee.run) for callee in own_events(run, Entered) if callee.run.site != run.site)
+    callees = {callee.run for callee in own_events(run, Entered) if callee.run.site != run.site}
+    return all(_only_formats(callee, depth + 1) for callee in callees)
 
 
 def _is_tested(run: Run, *values: ast.AST) -> bool:

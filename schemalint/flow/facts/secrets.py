@@ -19,7 +19,9 @@ _KEEPS_TEXT = ("str", "repr", "dict", "dumps", "format", "join", "copy")
 def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
     for node in _shown(run, event.site.node):
         name = _variable_behind(run, node) or last_name(node)
-        if name == "environ":
+        if name == "environ" and isinstance(node, ast.Subscript):
+            what, certain = "any environment variable", False
+        elif name == "environ":
             what, certain = "the whole environment", True
         elif _is_secret(name) and _is_setting(run, node):
             what, certain = f"the value of `{name}`", not name.lower().endswith("url")

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from schemalint.catalog.words import split_words
+from schemalint.flow.syntax import kept_on_node
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -66,9 +67,21 @@ class Outline:
         return statement
 
 
-@lru_cache(maxsize=512)
+@kept_on_node
 def outline(function: ast.AST) -> Outline:
     return Outline(function)
+
+
+@kept_on_node
+def deciders(function: ast.AST) -> dict[ast.AST, ast.If | ast.Assert | ast.Match]:
+    """The statement that each part of a test or of a pattern belongs to."""
+    found: dict[ast.AST, ast.If | ast.Assert | ast.Match] = {}
+    for statement in outline(function).following:
+        if isinstance(statement, ast.If | ast.Assert):
+            found.update(dict.fromkeys(ast.walk(statement.test), statement))
+        elif isinstance(statement, ast.Match):
+            found.update((node, statement) for case in statement.cases for node in ast.walk(case.pattern))
+    return found
 
 
 def _bodies(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
