@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from schemalint.fixes.applying import Change
@@ -19,8 +20,13 @@ def _file_patch(change: Change) -> Iterator[bytes]:
 
     # Git patches no file through a symbolic link, and lines end only at a line feed for it.
     path = os.fsencode(os.path.relpath(os.path.realpath(change.path)).replace(os.sep, "/"))
-    if b" " in path:
-        path += b"\t"
     before, after = io.BytesIO(change.before).readlines(), io.BytesIO(change.after).readlines()
-    for line in difflib.diff_bytes(difflib.unified_diff, before, after, b"a/" + path, b"b/" + path):
+    for line in difflib.diff_bytes(difflib.unified_diff, before, after, _name(b"a/" + path), _name(b"b/" + path)):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _name(path: bytes) -> bytes:
+    """A path as git writes it in a patch's header."""
+    escaped = re.sub(rb'[\x00-\x1f\x7f"\\]', lambda found: b"\\%03o" % found[0][0], path)
+    name = path if escaped == path else b'"' + escaped + b'"'
+    return name + b"\t" if b" " in name else name

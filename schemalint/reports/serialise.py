@@ -16,7 +16,7 @@ _NEAREST_IN_JSON = {"Infinity": sys.float_info.max, "-Infinity": -sys.float_info
 
 def dump(value: Any) -> str:
     # ASCII survives any console encoding, and keeps control characters and lone surrogates escaped.
-    return json.dumps(value, indent=2) + "\n"
+    return json.dumps(finite(value), indent=2) + "\n"
 
 
 def finite(value: Any) -> Any:

@@ -41,8 +41,14 @@ def caveats(report: Report) -> list[str]:
 
 
 def incompleteness(problems: Iterable[Problem]) -> list[str]:
-    unread = len({problem.path for problem in problems})
-    return [f"Incomplete: {counted(unread, 'file')} could not be analysed in full."] if unread else []
+    unread, unfixed = set[str](), set[str]()
+    for problem in problems:
+        (unfixed if problem.message.startswith("was not fixed") else unread).add(problem.path)
+    sentences = [
+        (unread, f"Incomplete: {counted(len(unread), 'file')} could not be analysed in full."),
+        (unfixed, f"{counted(len(unfixed), 'file')} could not be fixed."),
+    ]
+    return [sentence for paths, sentence in sentences if paths]
 
 
 def riskiest(report: Report) -> list[RatedTool]:

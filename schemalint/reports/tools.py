@@ -9,7 +9,7 @@ from schemalint.model.span import Problem
 from schemalint.model.tool import Tool
 from schemalint.reports.display import counted, position, relative, visible
 from schemalint.reports.outline import description_lines, outline, remarks
-from schemalint.reports.serialise import FORMAT_VERSION, dump, finite, problem_objects
+from schemalint.reports.serialise import FORMAT_VERSION, dump, problem_objects
 from schemalint.reports.summary import incompleteness
 from schemalint.reports.terminal import Styler
 
@@ -17,7 +17,7 @@ from schemalint.reports.terminal import Styler
 def render_tools(format: str, tools: Sequence[Tool], problems: Sequence[Problem], *, colour: bool = False) -> str:
     if format == "json":
         listed = [{**definition(tool), **_origin(tool)} for tool in tools]
-        return dump({"version": FORMAT_VERSION, "tools": finite(listed), "problems": problem_objects(problems)})
+        return dump({"version": FORMAT_VERSION, "tools": listed, "problems": problem_objects(problems)})
     style = Styler(colour)
     files = counted(len({tool.span.path for tool in tools}), "file")
     total = f"{counted(len(tools), 'tool')} in {files}." if tools else "No tools found."

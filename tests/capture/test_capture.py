@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 import uvicorn
+from click.testing import CliRunner
 from mcp.server import MCPServer
+
+from schemalint.cli import schemalint as command
 
 SCRIPTED = [sys.executable, str(Path(__file__).parents[1] / "support" / "scripted_server.py")]
 CAPTURE = [sys.executable, "-m", "schemalint", "capture"]
@@ -37,11 +40,11 @@ def folder(tmp_path, monkeypatch):
 
 
 def capture(*arguments):
-    return subprocess.run([*CAPTURE, *arguments], capture_output=True, encoding="utf-8", timeout=100)
+    return CliRunner().invoke(command, ["capture", *arguments], catch_exceptions=False)
 
 
 def names(done):
-    assert done.returncode == 0, done.stderr
+    assert done.exit_code == 0, done.stderr
     return [tool["name"] for tool in json.loads(done.stdout)["tools"]]
 
 
@@ -63,7 +66,7 @@ def test_saves_an_sdk_servers_list_for_check_without_calling_a_tool(tools):
 
     done = capture("-o", "lists/orders.json", "--", sys.executable, "orders.txt")
 
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "Captured 1 tool in lists/orders.json.\n")
+    assert (done.exit_code, done.stdout, done.stderr) == (0, "", "Captured 1 tool in lists/orders.json.\n")
     saved = json.loads(Path("lists/orders.json").read_text())
     assert (saved["serverInfo"]["name"], saved["instructions"]) == ("orders", "Be brief.")
     assert tools({})["cancel_order"].input_schema["required"] == ["order_id"]
@@ -124,7 +127,7 @@ def test_a_failure_names_its_cause_and_leaves_nothing_behind(mode, limit, causes
 
     done = capture("--timeout", limit, "-o", "tools.json", "--", *SCRIPTED, mode)
 
-    assert done.returncode == 2
+    assert done.exit_code == 2
     assert [cause for cause in causes if cause not in done.stderr] == []
     assert "Traceback" not in done.stderr
     assert Path("tools.json").read_text() == "earlier"
@@ -156,7 +159,7 @@ def test_an_interruption_ends_the_server(number):
 def test_wrong_usage(arguments, cause):
     done = capture(*arguments)
 
-    assert done.returncode == 2
+    assert done.exit_code == 2
     assert cause in done.stderr
 
 
@@ -205,17 +208,17 @@ def test_streamable_http_with_a_header(endpoint):
 def test_an_http_refusal_is_explained_without_quoting_the_secret(endpoint, path, header, cause):
     done = capture("--url", endpoint + path, "--header", header)
 
-    assert done.returncode == 2
+    assert done.exit_code == 2
     assert cause in done.stderr
     assert "sesame" not in done.stderr
 
 
-@pytest.mark.parametrize(("listens", "cause"), [(False, "cannot connect to the server"), (True, "within 3 s")])
+@pytest.mark.parametrize(("listens", "cause"), [(False, "cannot connect to the server"), (True, "within 0.5 s")])
 def test_an_endpoint_that_is_down_or_silent(listens, cause):
     with bound_socket() as (bound, address):
         if listens:
             bound.listen()
-        done = capture("--timeout", "3", "--url", address)
+        done = capture("--timeout", "0.5" if listens else "60", "--url", address)
 
-    assert done.returncode == 2
+    assert done.exit_code == 2
     assert cause in done.stderr

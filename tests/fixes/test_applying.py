@@ -51,4 +51,4 @@ def test_utf_16_stays_utf_16():
     for encoding in ("utf-16-le", "utf-16-be"):
         [change], _ = applied("a.json", "\ufeff{ }".encode(encoding), close)
 
-        assert change.after == '\ufeff{"é":1 }'.encode(encoding)
+        assert change.after == '\ufeff{"é": 1 }'.encode(encoding)

@@ -97,6 +97,9 @@ def test_the_functions_own_handler_lets_the_error_through():
         pytest.param('def go():\n return {"error": "No", "hint": "List them"}', "a.ToolError", id="guidance would go"),
         pytest.param("def go():\n return failure('No')", "a.ToolError", id="not known to be text"),
         pytest.param("def go():\n return 'No'\ndef other():\n print(go())", "a.ToolError", id="a caller reads it"),
+        pytest.param(
+            "class A:\n def go(self):\n  return 'No'\nprint(shop.go())", "a.ToolError", id="a method's caller reads it"
+        ),
         pytest.param("class ToolError: ...\na = 1\ndef go():\n return 'No'", "a.ToolError", id="names taken"),
         pytest.param(
             "def go():\n try:\n  return 'No'\n except Exception:\n  log()", "ValueError", id="would be caught"

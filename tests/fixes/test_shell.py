@@ -62,6 +62,7 @@ def test_a_command_that_needs_the_shell_gets_quotes(command, quoted):
     ("command", "expected"),
     [
         ("ping -c {n} {word}", '["ping", "-c", str(n), "--", word]'),
+        ("cp -p notes.txt {word}", '["cp", "-p", "--", "notes.txt", word]'),
         ("grep -rn {word} src", '["grep", "-rn", "--", word, "src"]'),
         ("grep -e {word} src", '["grep", "-e", word, "src"]'),
         ("grep --include {word} a", '["grep", "--include", word, "a"]'),

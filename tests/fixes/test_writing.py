@@ -73,6 +73,7 @@ def test_a_failed_write_loses_nothing(file, monkeypatch):
         ("my tööls.py", b"a\r\nb\r\n", b"a\r\nc\r\n"),
         ("a.py", b"a\nb", b"a\nb\nc"),
         ("a.py", b"\xef\xbb\xbfa\x0c\n\xe9\rb\n", b"\xef\xbb\xbfc\x0c\n\xe9\rd\n"),
+        pytest.param('a\t"b" \x1b\\é.py', b"a\n", b"b\n", marks=posix),
         ("a.json", "{\r\n}\r\n".encode("utf-16"), '{\r\n"a": 1}\r\n'.encode("utf-16")),
     ],
 )

@@ -16,6 +16,7 @@ from schemalint.cli.extras import needs_extra
 from schemalint.cli.streams import emit, tell
 from schemalint.engine.request import UsageError
 from schemalint.reports.display import counted
+from schemalint.reports.serialise import finite
 
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):[ \t]*([\t -~]*)", re.ASCII)
 
@@ -70,7 +71,7 @@ def _parse_headers(headers: Sequence[str]) -> dict[str, str]:
 def _save(document: dict[str, Any], output: str | None) -> None:
     """An earlier capture is replaced in one step, or stays as it is."""
     # People read the file in reviews: letters stay letters, and what cannot be seen is escaped.
-    text = json.dumps(document, indent=2, ensure_ascii=False)
+    text = json.dumps(finite(document), indent=2, ensure_ascii=False)
     text = re.sub(r"[^\n -~]", lambda found: found[0] if found[0].isprintable() else json.dumps(found[0])[1:-1], text)
     if output in (None, "-") or (os.path.exists(output) and not os.path.isfile(output)):
         emit(f"{text}\n", output)

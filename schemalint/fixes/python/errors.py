@@ -117,9 +117,14 @@ def _within_function(file: PythonFile, node: ast.AST) -> Iterator[ast.AST]:
 
 def _calls_of(file: PythonFile, function: Function) -> Iterator[ast.Call]:
     """Its calls in this file."""
+    is_method = isinstance(file.parent(function), ast.ClassDef)
     lines = {file.line_at(match.start()) for match in re.finditer(rf"\b{function.name}\(", file.text)}
     for line in sorted(lines - {function.lineno}):
         for node in file.walk(file.tree, line):
             match node:
-                case ast.Call(ast.Name(called) | ast.Attribute(ast.Name("self"), called)) if called == function.name:
+                case ast.Call(ast.Name(called)) if called == function.name and not is_method:
                     yield node
+                # Inside the method, `client.search(...)` is a namesake that it wraps.
+                case ast.Call(ast.Attribute(owner, called)) if called == function.name and is_method:
+                    if last_name(owner) == "self" or function not in file.ancestors(node):
+                        yield node

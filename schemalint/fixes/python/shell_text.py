@@ -118,13 +118,17 @@ def first_operand(command: list[Word]) -> Word | None:
     takes_value = _VALUE_OPTIONS.get(words[0].text.rpartition("/")[2]) if words else None
     if takes_value is None:
         return None
+    # `tar xf NAME` has options without a dash.
+    if words[0].text == "tar" and not any(word.text.startswith("-") for word in words[1:2]):
+        return None
     for index, word in enumerate(words[1:], 1):
         before = words[index - 1].text
-        if before == "--" or (before.startswith("--") and "=" not in before and word.text.startswith(HOLE)):
+        is_long_option = before.startswith("--")
+        if before == "--" or (is_long_option and "=" not in before and not word.text.startswith("-")):
             return None
-        is_value = before.startswith("-") and not before.startswith("--") and before[-1] in takes_value
-        if word.text.startswith(HOLE) and not is_value:
-            # `tar xf NAME` has options without a dash.
-            is_old_tar = words[0].text == "tar" and not words[1].text.startswith("-")
-            return None if is_old_tar or any(later.text.startswith("-") for later in words[index:]) else word
+        is_value = before.startswith("-") and not is_long_option and before[-1] in takes_value
+        # BSD programs read no option after the first operand, and would take a later `--` for a file.
+        if not (is_value or word.text.startswith("-")):
+            starts = {operand.text[:1] for operand in words[index:]}
+            return word if HOLE in starts and "-" not in starts else None
     return None

@@ -29,7 +29,7 @@ class DocumentFile(TextFile):
 
     @cached_property
     def is_compact(self) -> bool:
-        return '": ' not in self.text
+        return len(re.findall(r'":\S', self.text)) > self.text.count('": ')
 
     @cached_property
     def expanded_indent(self) -> str | None:
