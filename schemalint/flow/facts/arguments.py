@@ -13,7 +13,7 @@ from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Enter
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of, whole_parameter
-from schemalint.flow.facts.syntax import last_name
+from schemalint.flow.facts.syntax import last_name, nodes_in
 from schemalint.model.handler import ArgumentRead
 
 
@@ -58,7 +58,7 @@ def _is_dispatch(node: ast.AST, subject: Data) -> bool:
 def _alternatives(function: ast.AST) -> set[ast.AST]:
     """The reads that stand in for each other, as in `get("a") or get("b")` and `get("a", get("b"))`."""
     found: set[ast.AST] = set()
-    for node in ast.walk(function):
+    for node in nodes_in(function):
         group = node.values if isinstance(node, ast.BoolOp) else [node, *node.args[1:]] if _is_get(node) else []
         reads = [part for part in group if _is_get(part)]
         found.update(reads if len(reads) > 1 else ())
@@ -97,7 +97,7 @@ def _unpacks(function: ast.AST, mapping: str) -> bool:
         or (isinstance(node, ast.MatchMapping))
         or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
         or (isinstance(node, ast.Attribute) and node.attr in ("values", "items") and last_name(node.value) == mapping)
-        for node in ast.walk(function)
+        for node in nodes_in(function)
     )
 
 

@@ -11,7 +11,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Compared, Read, Returned, Run, Tested
 from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
-from schemalint.flow.facts.syntax import contains, deciders, exits, outline, root_name
+from schemalint.flow.facts.syntax import contains, deciders, exits, nodes_in, outline, root_name
 from schemalint.model.handler import Choice
 from schemalint.model.records import NamedTuple
 
@@ -127,7 +127,7 @@ def _uses(run: Run, start: ast.stmt | None, subject: ast.AST) -> bool:
     while statements[-1] is not end and (following := function.following[statements[-1]]):
         statements.append(following)
     kept = [statement.value for statement in statements if isinstance(statement, ast.Assign | ast.Return)]
-    nodes = (node for value in kept if value for node in ast.walk(value))
+    nodes = (node for value in kept if value for node in nodes_in(value))
     given = [argument for node in nodes if isinstance(node, ast.Call) for argument in node.args]
     return any(value and root_name(value) == name for value in (*kept, *given))
 
@@ -181,5 +181,5 @@ def _all_exit(statement: ast.Match) -> bool:
 
 
 def _is_negated(test: ast.expr, node: ast.AST) -> bool:
-    negations = (inner for inner in ast.walk(test) if isinstance(inner, ast.UnaryOp) and isinstance(inner.op, ast.Not))
+    negations = (inner for inner in nodes_in(test) if isinstance(inner, ast.UnaryOp) and isinstance(inner.op, ast.Not))
     return sum(contains(negation, node) for negation in negations) % 2 == 1

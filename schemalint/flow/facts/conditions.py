@@ -12,7 +12,7 @@ from schemalint.flow.events import Called, Compared, Event, Run, Tested
 from schemalint.flow.facts.effects import MUTATIONS, group_of
 from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, encloses, own_events, parameters_behind, span_of, whole_parameter
-from schemalint.flow.facts.syntax import exits, last_name, name_words, outline, root_name, words_in
+from schemalint.flow.facts.syntax import exits, last_name, name_words, nodes_in, outline, root_name, words_in
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.records import NamedTuple
 
@@ -83,7 +83,7 @@ def _of_test(run: Run, event: Tested, test: ast.expr) -> Condition | None:
 def _telling_parts(function: ast.AST, test: ast.expr) -> tuple[ast.expr, ...]:
     """Those that ask for more than presence; none if the test is about how a call went."""
     parts = tuple(part for part in _parts(test) if not _asks_for_presence(function, part))
-    named = words_in(inner for part in parts for inner in ast.walk(part))
+    named = words_in(inner for part in parts for inner in nodes_in(part))
     return parts if named.isdisjoint(words("code.call_outcomes")) else ()
 
 

@@ -15,7 +15,7 @@ from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, statements
 from schemalint.flow.facts.survey import Survey, encloses, function_name, own_events, whole_parameter
-from schemalint.flow.facts.syntax import name_words, outline
+from schemalint.flow.facts.syntax import name_words, nodes_in, outline
 from schemalint.flow.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
@@ -83,7 +83,7 @@ def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: b
 
 def _picks_lines(run: Run) -> bool:
     """Whether it loops, and so may keep only some of them."""
-    return any(isinstance(node, ast.For | ast.While | ast.comprehension) for node in ast.walk(run.site.node))
+    return any(isinstance(node, ast.For | ast.While | ast.comprehension) for node in nodes_in(run.site.node))
 
 
 def _is_binary(read: Called) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 from schemalint.flow.events import TOOL_NAME, Event, Raised, Returned, Run
 from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
-from schemalint.flow.facts.syntax import last_name, outline
+from schemalint.flow.facts.syntax import last_name, nodes_in, outline
 from schemalint.model.handler import HOLE, Failure
 
 _CODES = ("status_code", "status", "returncode", "code", "errno")
@@ -67,5 +67,5 @@ def _is_variable(event: Returned) -> bool:
 
 def _sole_code(statement: ast.AST) -> str | None:
     """The name of a status code that is all that a message fills in, since that says as little as `500`."""
-    names = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
+    names = {node.attr for node in nodes_in(statement) if isinstance(node, ast.Attribute)}
     return min(names.intersection(_CODES), default=None)

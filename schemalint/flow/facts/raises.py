@@ -11,7 +11,7 @@ from schemalint.flow.events import Caught, Raised, Run
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.survey import Survey, own_events
-from schemalint.flow.facts.syntax import last_name
+from schemalint.flow.facts.syntax import last_name, nodes_in
 from schemalint.flow.syntax import kept_on_node
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
@@ -132,5 +132,5 @@ def _fate(clause: ast.ExceptHandler) -> str:
     if isinstance(last, ast.Raise) and (last.exc is None or getattr(last.exc, "id", "") == clause.name):
         return "raised"
     told = last.exc if isinstance(last, ast.Raise) else last if isinstance(last, ast.Return) else None
-    is_told = told and any(isinstance(node, ast.Name) and node.id == clause.name for node in ast.walk(told))
+    is_told = told and any(isinstance(node, ast.Name) and node.id == clause.name for node in nodes_in(told))
     return "relayed" if is_told else "dropped"
