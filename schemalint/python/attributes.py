@@ -58,7 +58,7 @@ def find_attribute(interpreter: Interpreter, value: Value, name: str) -> Value |
     if isinstance(value, Class):
         return _of_class(interpreter, value, name)
     if isinstance(value, Function):
-        return value.attributes.get(name) or _of_definition(value, name)
+        return value.attributes.get(name) or interpreter.method_of(value, name) or _of_definition(value, name)
     if isinstance(value, Modelled):
         return value.attribute(name)
     if isinstance(value, Const | Text | Seq | Dict):
@@ -147,11 +147,19 @@ def _of_super(interpreter: Interpreter, value: Super, name: str) -> Value:
     cls = receiver.cls if isinstance(receiver, Instance) else receiver if isinstance(receiver, Class) else value.owner
     if found := cls.find(name, after=value.owner):
         return _bound(interpreter, found, receiver)
+    if name == "__new__":
+        return Native(lambda call: _new(value.owner, call))
     if not isinstance(receiver, Instance):
         return UNKNOWN
     if name == "__init__":
         return Native(lambda call: interpreter.initialise_base(receiver, call))
     return interpreter.attribute(receiver.base, name) if receiver.base else _inherited(cls, name, "()") or UNKNOWN
+
+
+def _new(owner: Class, call: Call) -> Value:
+    """A metaclass is handed the finished class in place of itself, so there is nothing left to make."""
+    cls = call.argument(0) or UNKNOWN
+    return cls.new_instance() if isinstance(cls, Class) and owner in cls.mro else cls
 
 
 def _bound(interpreter: Interpreter, member: Value, receiver: Value) -> Value:

@@ -15,6 +15,7 @@ STEPS_EARNED = 2_000
 MAX_CALL_DEPTH = 32
 MAX_RECURSION = 8
 MAX_UNDECIDED_FUNCTIONS = 5
+_PLAIN_STATEMENTS = (ast.Expr, ast.Assign, ast.AnnAssign, ast.Return)
 
 
 class OutOfSteps(Exception):
@@ -22,7 +23,7 @@ class OutOfSteps(Exception):
 
 
 class Budget:
-    """A step is one expression. The deeper a call, the fewer it gets, so no helper can starve its caller.
+    """A step is one expression. A call gets half of what its caller has left, so no helper can starve its caller.
 
     Code that builds tools works on known values, while a program's real work branches on unknown ones. So a call with
     no apparent link to tools, a detour, enters no further function once several have met undecided conditions.
@@ -39,12 +40,12 @@ class Budget:
         self._undecided: set[ast.AST] | None = None
         """The functions that have met an undecided condition on this detour; None outside one."""
         self._dead_ends: set[ast.AST] = set()
-        self._registered = 0
+        self.registered = 0
 
     def earn(self) -> None:
         """Code that has just registered a tool is worth following further."""
         self.steps -= STEPS_EARNED
-        self._registered += 1
+        self.registered += 1
         if self._undecided:
             self._undecided.clear()
 
@@ -60,34 +61,49 @@ class Budget:
             is_blind = not is_given_data and function in (self._undecided or ())
             if is_blind or self.stack.count(function) >= MAX_RECURSION:
                 return UNKNOWN
-        if is_given_code or function in self.leads:
-            return self._run(function, body, None)
+        if function in self.leads:
+            return self._follow_lead(function, body)
+        if is_given_code:
+            return self._run(function, body, self._undecided)
         if function in self._dead_ends and not is_given_data:
             return UNKNOWN
         if self._undecided is None:
             return self._take_detour(function, body)
-        is_lost = len(self._undecided) >= MAX_UNDECIDED_FUNCTIONS
+        is_lost = len(self._undecided) >= MAX_UNDECIDED_FUNCTIONS and not _is_straight(function)
         return UNKNOWN if is_lost else self._run(function, body, self._undecided)
+
+    def _follow_lead(self, function: ast.AST, body: Callable[[], Value]) -> Value:
+        """A first call that registers tools is free to the caller, so a server may have any number of them."""
+        if function in self.started:
+            return self._run(function, body, None)
+        steps, deadline, registered = self.steps, self.deadline, self.registered
+        self.deadline = steps + 2 * CALL_STEPS
+        try:
+            return self._run(function, body, None)
+        finally:
+            self.deadline = deadline
+            if self.registered > registered:
+                self.steps = min(steps, self.steps)
 
     def _take_detour(self, function: ast.AST, body: Callable[[], Value]) -> Value:
         undecided: set[ast.AST] = set()
-        registered = self._registered
+        registered = self.registered
         result = self._run(function, body, undecided)
-        if len(undecided) >= MAX_UNDECIDED_FUNCTIONS and registered == self._registered and result is UNKNOWN:
+        if len(undecided) >= MAX_UNDECIDED_FUNCTIONS and registered == self.registered and result is UNKNOWN:
             self._dead_ends.add(function)
         return result
 
     def _run(self, function: ast.AST, body: Callable[[], Value], undecided: set[ast.AST] | None) -> Value:
         outer, outer_undecided = self.deadline, self._undecided
-        deadline = self.steps + max(CALL_STEPS >> len(self.stack), LEAST_CALL_STEPS)
-        self.deadline = min(outer, deadline) if self.stack else deadline
+        share = min(max((outer - self.steps) // 2, LEAST_CALL_STEPS), CALL_STEPS)
+        self.deadline = min(outer, self.steps + share) if self.stack else self.steps + CALL_STEPS
         self._undecided = undecided
         self.stack.append(function)
         self.started.add(function)
         try:
             return body()
         except OutOfSteps:
-            if self.deadline == outer:
+            if self.deadline == outer and len(self.stack) > 1:
                 self.started.discard(function)
                 raise
             self.cut_short.add(function)
@@ -109,3 +125,8 @@ class Budget:
             yield
         finally:
             self.steps, self.deadline, self.stack, self._undecided = outer
+
+
+def _is_straight(function: ast.AST) -> bool:
+    """Such as a getter or a plain constructor, which is cheap and often holds a name or a description."""
+    return isinstance(function, ast.FunctionDef) and all(isinstance(part, _PLAIN_STATEMENTS) for part in function.body)

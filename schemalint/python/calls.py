@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 from schemalint.python.attributes import call_method
 from schemalint.python.fields import fill_fields
 from schemalint.python.modules import Module
 from schemalint.python.operators import equal
-from schemalint.python.plain import dict_of
+from schemalint.python.plain import combine, dict_of
 from schemalint.python.scope import Scope
 from schemalint.python.values import (
     NONE,
     UNKNOWN,
     Call,
     Class,
+    Const,
     Dict,
     External,
     Function,
@@ -27,11 +28,16 @@ from schemalint.python.values import (
     Partial,
     Seq,
     Value,
+    key_of,
     one_of,
+    options,
 )
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
+
+Builder = TypeVar("Builder", Function, Class)
+_MANY_TOOLS = 10
 
 
 def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
@@ -40,12 +46,12 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     if isinstance(callee, Native):
         return callee.run(call)
     if isinstance(callee, Function):
-        return _call_function(interpreter, callee, call)
+        return _build_once(interpreter, callee, call, _call_function)
     if isinstance(callee, Partial):
         given = call._replace(arguments=callee.arguments + call.arguments, keywords=callee.keywords | call.keywords)
         return call_value(interpreter, callee.function, given)
     if isinstance(callee, Class):
-        return instantiate(interpreter, callee, call)
+        return _build_once(interpreter, callee, call, instantiate)
     if isinstance(callee, Modelled):
         return callee.call(call)
     if isinstance(callee, OneOf):
@@ -53,6 +59,27 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     if isinstance(callee, Instance) and isinstance(method := callee.cls.find("__call__"), Function):
         return call_value(interpreter, Partial(method, [callee], {}), call)
     return UNKNOWN
+
+
+def _build_once(
+    interpreter: Interpreter, callee: Builder, call: Call, run: Callable[[Interpreter, Builder, Call], Value]
+) -> Value:
+    """A cached function gives the same object again. So does a large server's factory, which saves time."""
+    given: list[Value] = [*call.arguments, *call.keywords.values()]
+    is_cached = isinstance(callee, Function) and "cache_info" in callee.attributes
+    if not all(isinstance(value, Const) or value is UNKNOWN for value in given):
+        return run(interpreter, callee, call)
+    key = (callee, call.complete, *call.keywords, *map(key_of, given))
+    if key in interpreter.built:
+        result, files = interpreter.built[key]
+        interpreter.touched |= files
+        return result
+    before = interpreter.budget.registered
+    result = run(interpreter, callee, call)
+    is_large = interpreter.budget.registered - before >= _MANY_TOOLS
+    if (is_cached or is_large) and isinstance(result, Instance | Modelled | Seq | Dict):
+        interpreter.built[key] = result, frozenset(interpreter.touched)
+    return result
 
 
 def _call_function(interpreter: Interpreter, function: Function, call: Call) -> Value:
@@ -67,9 +94,11 @@ def _call_function(interpreter: Interpreter, function: Function, call: Call) -> 
 
 
 def _is_code(value: Value) -> bool:
-    """Whether a tool could be made of it or registered with it. A list's first item speaks for the rest."""
-    first = value.items[0] if isinstance(value, Seq) and value.items else value
-    return isinstance(first, Function | Partial | Class | Module | Modelled)
+    """Whether a tool could be made of it or registered with it. A container's first item speaks for the rest."""
+    if isinstance(value, Seq | Dict):
+        items = value.items if isinstance(value, Seq) else (item for _, item in value.entries.values())
+        return isinstance(next(iter(items), None), Function | Partial | Class | Module | Modelled | Instance)
+    return isinstance(value, Function | Partial | Class | Module | Modelled)
 
 
 def parameters_of(function: Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:
@@ -118,27 +147,47 @@ def _bind_arguments(interpreter: Interpreter, function: Function, call: Call, sc
 def instantiate(interpreter: Interpreter, cls: Class, call: Call) -> Value:
     if cls.members:
         wanted = call.argument(0) or UNKNOWN
-        return one_of(member for member in cls.members if equal(member.attributes["value"], wanted) is not False)
+        return combine([wanted], lambda value: _member_with(cls, value))
     if cls.inherits("typing.TypedDict"):
         return interpreter.call(External("builtins.dict"), call)
-    instance = Instance(cls)
-    cls.instances.append(instance)
-    if cls.find("__init__"):
-        interpreter.call(interpreter.attribute(instance, "__init__"), call)
-    else:
+    instance = _allocate(interpreter, cls, call)
+    if not cls.find("__init__"):
         initialise_base(interpreter, instance, call)
+        return instance
+    interpreter.call(interpreter.attribute(instance, "__init__"), call)
+    base = cls.external_base
+    # Some of the frameworks' base classes need no `super().__init__()`.
+    if instance.base is None and base and base.api_name in interpreter.meanings:
+        _make_base(interpreter, instance, base, Call([], {}, call.site))
     return instance
+
+
+def _allocate(interpreter: Interpreter, cls: Class, call: Call) -> Instance:
+    """`__new__` may hand out an object that exists already."""
+    hook = cls.find("__new__")
+    made = interpreter.call(Partial(hook, [cls], {}), call) if hook else UNKNOWN
+    return next((option for option in options(made) if isinstance(option, Instance)), None) or cls.new_instance()
+
+
+def _make_base(interpreter: Interpreter, instance: Instance, base: External, call: Call) -> None:
+    made = interpreter.call(base, call)
+    if isinstance(made, Modelled):
+        made.adopt(instance)
+    if not base.name.startswith(("pydantic.", "pydantic_settings.")):
+        instance.base = made
+
+
+def _member_with(enum: Class, value: Value) -> Value:
+    return next(
+        (member for member in enum.members if member is value or equal(member.attributes["value"], value)), UNKNOWN
+    )
 
 
 def initialise_base(interpreter: Interpreter, instance: Instance, call: Call) -> Value:
     """What a constructor from outside the project does: a library's, or one that a decorator wrote."""
     cls = instance.cls
     if base := cls.external_base:
-        made = interpreter.call(base, call)
-        if isinstance(made, Modelled):
-            made.adopt(instance)
-        if not base.name.startswith("pydantic"):
-            instance.base = made
+        _make_base(interpreter, instance, base, call)
     fill_fields(interpreter, instance, call)
     for hook, arguments in (("__post_init__", []), ("model_post_init", [UNKNOWN])):
         if cls.find(hook):

@@ -6,6 +6,7 @@ import ast
 from typing import TYPE_CHECKING, Any
 
 from schemalint.python.expressions import define_function
+from schemalint.python.plain import dict_of
 from schemalint.python.scope import Scope
 from schemalint.python.values import (
     UNKNOWN,
@@ -17,6 +18,7 @@ from schemalint.python.values import (
     Function,
     Instance,
     Partial,
+    Seq,
     Site,
     Value,
     key_of,
@@ -65,7 +67,19 @@ def run_class(interpreter: Interpreter, node: ast.ClassDef, scope: Scope) -> Non
     interpreter.classes.append(cls)
     if hook := cls.find("__init_subclass__", after=cls):
         interpreter.call(Partial(hook, [cls], {}), Call([], cls.keywords, Site(scope.module, node)))
+    _run_metaclass(interpreter, cls, Site(scope.module, node))
     interpreter.bind(node.name, _decorated(interpreter, cls, node.decorator_list, scope), scope)
+
+
+def _run_metaclass(interpreter: Interpreter, cls: Class, site: Site) -> None:
+    """For its effects alone, such as adding the class to a registry."""
+    named = (base.keywords.get("metaclass") for base in cls.mro if isinstance(base, Class))
+    metaclass = next(filter(None, named), None)
+    if not isinstance(metaclass, Class):
+        return
+    arguments = [cls, Const(cls.node.name), Seq(tuple, list(cls.bases)), dict_of(cls.scope.names)]
+    for hook in filter(None, map(metaclass.find, ("__new__", "__init__"))):
+        interpreter.call(hook, Call(list(arguments), {}, site))
 
 
 def complete_class(cls: Class) -> Class:

@@ -87,7 +87,9 @@ class Finder:
             shadows = found in self.files and found != importer and self._holds(self.import_root(folder), parts)
             return found if shadows and parts[0] not in sys.stdlib_module_names else None
         for home in self._likely_roots(folder, parts[0]):
-            if self._holds(home, parts) and (found := self.child(home, parts[0])) != importer:
+            found = self.child(home, parts[0]) if self._holds(home, parts) else None
+            # A package may import from itself, but a plain module that imports its own name means a library.
+            if found and (found != importer or found == self.package(folder)):
                 return found
         return None
 

@@ -55,6 +55,8 @@ class Interpreter:
         """The names of each function's latest call."""
         self.unfollowed: dict[ast.expr, Module] = {}
         """Decorators whose result is not known."""
+        self.built: dict[tuple[object, ...], tuple[Value, frozenset[str]]] = {}
+        """The results of calls that need not run again, with the files that each depends on."""
         self.classes: list[Class] = []
         self.scripts: list[tuple[list[ast.stmt], Scope]] = []
         """The blocks under `if __name__ == "__main__"`, which importing does not run."""
@@ -263,7 +265,7 @@ class Interpreter:
         if name in value.keywords and value.name.endswith("()") and value.parent and operators.is_named(value.parent):
             # Records, such as a namespace or a protocol's message, keep their keywords as attributes.
             return value.keywords[name]
-        return library.path_attribute(value, name) or value.derive(f".{name}")
+        return library.attribute_of(value, name) or value.derive(f".{name}")
 
     def subscript_external(self, container: External, index: Value, site: Site) -> Value:
         if container.name == "sys.modules":

@@ -12,6 +12,7 @@ from typing import Any
 from schemalint.python.modules import Module
 from schemalint.python.plain import MAX_ITEMS, MAX_TEXT_LENGTH, NotConstant, from_plain, join_text, to_plain
 from schemalint.python.values import (
+    EMPTY,
     FALSE,
     TRUE,
     UNKNOWN,
@@ -102,6 +103,8 @@ def is_known(value: Value) -> bool:
 
 
 def equal(left: Value, right: Value) -> bool | None:
+    if EMPTY in (left, right):
+        return None if UNKNOWN in (left, right) else left is right
     if is_known(left) and is_known(right):
         return key_of(left) == key_of(right)
     for one, other in ((left, right), (right, left)):
@@ -141,6 +144,8 @@ def compare(op: ast.cmpop, left: Value, right: Value) -> Value:
         verdict = contains(right, left)
     elif type(op) in _ORDER:
         return computed(_ORDER[type(op)], left, right)
+    elif isinstance(op, ast.Is | ast.IsNot) and isinstance(left, Instance) and isinstance(right, Instance):
+        verdict = left is right
     else:
         verdict = equal(left, right)
     negated = isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)

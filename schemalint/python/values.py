@@ -36,6 +36,8 @@ class Unknown(Value):
 
 
 UNKNOWN = Unknown()
+EMPTY = Value()
+"""`inspect.Parameter.empty`, which equals nothing else."""
 
 
 class Const(Value):
@@ -165,6 +167,10 @@ class Class(Value):
             setattr(twin, slot, getattr(self, slot))
         twin.type_arguments = type_arguments
         return twin
+
+    def new_instance(self) -> Instance:
+        self.instances.append(Instance(self))
+        return self.instances[-1]
 
     def find(self, name: str, after: Class | None = None) -> Value | None:
         """An attribute of the class or of its ancestors in the project; with `after`, as `super()` looks."""

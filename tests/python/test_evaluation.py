@@ -1,5 +1,7 @@
 """Computed descriptions are compared with what Python itself computes."""
 
+import inspect
+
 import pytest
 
 import schemalint
@@ -57,6 +59,9 @@ def test_computes_what_python_does(tools, setup, expression):
         ("", "'x' * 10**10", None),
         ("", "f'{1:>9999999999}'", None),
         ("text = 'x'\nfor _ in range(99):\n    text += text", "text", None),
+        ("parts = ['a']\nif os.getenv('X'):\n    parts.append('b')", "' '.join(parts)", "a b"),
+        ("", "Size(os.environ['SIZE']).name", None),
+        ("import re", "re.sub('(a+)+$', '', 'a' * 60 + '!')", None),
         ("def grow(): return grow() + grow()", "grow()", None),
     ],
 )
@@ -64,6 +69,60 @@ def test_marks_what_it_cannot_know(tools, setup, expression, shown):
     tool = tools(TEMPLATE.format(setup=setup, expression=expression) + TOOL)["book"]
 
     assert (tool.description, tool.unresolved) == (shown, ("description",))
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(pathlib.Path(__file__).parent / 'texts' / 'book.md').read_text(encoding='utf-8')",
+        "pathlib.Path(__file__).resolve().parents[0].joinpath('texts/book.md').read_text()",
+        "open(os.path.join(os.path.dirname(os.path.abspath(__file__)), 'texts', 'book.md')).read()",
+    ],
+)
+def test_reads_texts_kept_beside_the_code(tools, expression):
+    files = {"server.py": f"import os, pathlib\nTEXT = {expression}{TOOL}", "texts/book.md": "Book a room."}
+
+    assert tools(files)["book"].description == "Book a room."
+
+
+def test_reads_no_text_outside_the_project(project):
+    code = f"import pathlib\nTEXT = (pathlib.Path(__file__).parent.parent / 'notes.md').read_text(){TOOL}"
+    root = project({"notes.md": "Private.", "desk/pyproject.toml": "", "desk/server.py": code})
+
+    [tool] = schemalint.load_tools(root / "desk")
+
+    assert (tool.description, tool.unresolved) == (None, ("description",))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "wrapper.__signature__ = old.replace(parameters=parameters[1:])",
+        "wrapper.__signature__ = inspect.Signature([p for p in parameters if p.default is not p.empty])",
+        "wrapper.__signature__ = old.replace(parameters=[p.replace(default=None) for p in parameters])",
+        "wrapper.__signature__ = old.replace(parameters=[*parameters, inspect.Parameter('dry', KEYWORD_ONLY)])",
+    ],
+)
+def test_follows_rewritten_signatures(tools, change):
+    code = f"""
+import functools, inspect
+def book(service, room: str, hours: int = 1): ...
+@functools.wraps(book)
+def wrapper(*args, **kwargs): ...
+KEYWORD_ONLY = inspect.Parameter.KEYWORD_ONLY
+old = inspect.signature(book)
+parameters = list(old.parameters.values())
+{change}
+"""
+    real = {}
+    exec(code, real)
+    parameters = inspect.signature(real["wrapper"]).parameters.values()
+
+    tool = tools(code + "from fastmcp import FastMCP\nFastMCP().tool(wrapper)")["book"]
+
+    assert list(tool.input_schema["properties"]) == [parameter.name for parameter in parameters]
+    assert tool.input_schema.get("required", []) == [each.name for each in parameters if each.default is each.empty]
+    assert tool.unresolved == ()
 
 
 def test_follows_long_chains(tools):

@@ -136,3 +136,29 @@ def test_every_truncation_parses_or_is_a_syntax_error():
         parsed += 1
 
     assert 0 < parsed < len(PYTHON_3_12)
+
+
+NEWER_SERVER = """\
+import os
+from fastmcp import FastMCP
+from pydantic import BaseModel
+type Hours = int
+class Page[T](BaseModel):
+    items: list[T]
+@FastMCP().tool(description=f"Book one of {", ".join(["a", "b"])}.")
+def book(room: str, hours: Hours, guests: Page[str]):
+    try:
+        note = t"é {room}"; os.system(f"book {room.replace("a", "b")}")
+    except KeyError, OSError:
+        pass
+"""
+
+
+def test_gives_the_same_tools_and_findings_on_every_interpreter(tools, lint):
+    tool = tools(NEWER_SERVER)["book"]
+    [finding] = lint(NEWER_SERVER, select="shell-injection")
+
+    assert (tool.description, tool.unresolved) == ("Book one of a, b.", ())
+    assert tool.input_schema["properties"]["hours"] == {"type": "integer"}
+    assert tool.input_schema["properties"]["guests"]["properties"]["items"]["items"] == {"type": "string"}
+    assert finding.span[1:] == (10, 29, 10, 72)

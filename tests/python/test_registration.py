@@ -4,6 +4,8 @@ import textwrap
 
 import pytest
 
+import schemalint
+
 SERVER = "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP('desk')\n"
 PAIR = "def book(room: str): ...\ndef cancel(number: int): ...\n"
 
@@ -114,6 +116,245 @@ def source(*parts):
             "def spare(): ...\nfor f in (book, cancel, spare):\n    mcp.add_tool(f)\nmcp.remove_tool('spare')",
             id="removed",
         ),
+        pytest.param(
+            """
+            def create():
+                server = FastMCP("other")
+                server.tool()(book)
+                server.add_tool(cancel)
+                return server
+            """,
+            id="factory",
+        ),
+        pytest.param(
+            """
+            class Desk:
+                def __init__(self, host):
+                    host.tool(name="book")(self.reserve)
+                    host.add_tool(self.cancel)
+                def reserve(self, room: str): ...
+                def cancel(self, number: int): ...
+                def helper(self): ...
+            Desk(mcp)
+            """,
+            id="constructor-with-bound-methods",
+        ),
+        pytest.param(
+            """
+            import enum
+            class Name(str, enum.Enum):
+                BOOK = "book"
+                CANCEL = "cancel"
+            @mcp.tool(name=Name.BOOK)
+            def first(): ...
+            @mcp.tool(name=Name("cancel").value)
+            def second(): ...
+            """,
+            id="names-from-an-enum",
+        ),
+        pytest.param(
+            """
+            import functools
+            def logged(function):
+                @functools.wraps(function)
+                def wrapper(*args, **kwargs):
+                    return function(*args, **kwargs)
+                return mcp.tool()(wrapper)
+            logged(book)
+            logged(cancel)
+            """,
+            id="wraps",
+        ),
+        pytest.param(
+            """
+            import os
+            def main():
+                errors = []
+                if not os.getenv("KEY"):
+                    errors.append("no key")
+                if errors or [name for name in ("A", "B") if not os.getenv(name)]:
+                    raise SystemExit(errors)
+                mcp.add_tool(book)
+                mcp.add_tool(cancel)
+            """,
+            id="guard-on-a-list-that-may-be-empty",
+        ),
+        pytest.param(
+            """
+            import os
+            disabled = set()
+            if os.getenv("READ_ONLY"):
+                disabled.add("cancel")
+            for f in (book, cancel):
+                if f.__name__ not in disabled:
+                    mcp.add_tool(f)
+            """,
+            id="skipped-only-in-some-settings",
+        ),
+        pytest.param(
+            """
+            import dataclasses, inspect
+            @dataclasses.dataclass
+            class Spec:
+                function: object
+            first = Spec(book)
+            for spec in (first, Spec(None)):
+                copy = spec if spec is first else dataclasses.replace(spec, function=cancel)
+                mcp.add_tool(inspect.unwrap(copy.function))
+            """,
+            id="copied-records",
+        ),
+        pytest.param(
+            """
+            import collections
+            by_topic = collections.defaultdict(list)
+            by_topic["rooms"].append(book)
+            by_topic["rooms"].append(cancel)
+            for functions in by_topic.values():
+                for f in functions:
+                    mcp.add_tool(f)
+            """,
+            id="defaultdict",
+        ),
+        pytest.param(
+            """
+            from mcp.server.fastmcp.tools import Tool
+            mcp._tool_manager._tools["book"] = Tool.from_function(book)
+            mcp._tool_manager.add_tool(cancel)
+            """,
+            id="private-table",
+        ),
+        pytest.param(
+            """
+            def expose(function):
+                mcp.add_tool(function)
+            expose(book)
+            def set_up_writing():
+                expose(cancel)
+            """,
+            id="second-caller-of-a-helper",
+        ),
+        pytest.param(
+            """
+            import contextlib
+            @contextlib.asynccontextmanager
+            async def lifespan(server):
+                for f in (book, cancel):
+                    server.add_tool(f)
+                yield
+            other = FastMCP("other", lifespan=lifespan)
+            """,
+            id="lifespan",
+        ),
+        pytest.param(
+            """
+            import click
+            def register(host, writable):
+                host.add_tool(book)
+                if writable:
+                    host.add_tool(cancel)
+            @click.command()
+            @click.option("--writable", is_flag=True)
+            def main(writable):
+                register(mcp, writable)
+            """,
+            id="click-command",
+        ),
+        pytest.param(
+            """
+            known = []
+            class Collecting(type):
+                def __init__(cls, name, bases, members):
+                    if bases:
+                        known.append(cls)
+            class Command(metaclass=Collecting): ...
+            class Book(Command):
+                def run(self, room: str): ...
+            class Cancel(Command):
+                def run(self, number: int): ...
+            for command in known:
+                mcp.add_tool(command().run, name=command.__name__.lower())
+            """,
+            id="metaclass",
+        ),
+        pytest.param(
+            """
+            class Registry:
+                _only = None
+                def __new__(cls):
+                    if cls._only is None:
+                        cls._only = super().__new__(cls)
+                        cls._only.entries = []
+                    return cls._only
+            Registry().entries.append(book)
+            Registry().entries.append(cancel)
+            for f in Registry().entries:
+                mcp.add_tool(f)
+            """,
+            id="singleton-by-new",
+        ),
+        pytest.param(
+            """
+            import functools
+            @functools.lru_cache(maxsize=1)
+            def entries():
+                return []
+            entries().append(book)
+            entries().append(cancel)
+            for f in entries():
+                mcp.add_tool(f)
+            """,
+            id="cached-registry",
+        ),
+        pytest.param(
+            """
+            import os
+            table = {"book": book, "cancel": cancel}
+            for name in os.environ["ENABLED"].split(","):
+                if name in table:
+                    mcp.add_tool(table[name], name=name)
+            """,
+            id="many-alternatives",
+        ),
+        pytest.param(
+            """
+            import inspect, sys
+            for name, f in inspect.getmembers(sys.modules[__name__], inspect.isfunction):
+                if f.__module__ == __name__:
+                    mcp.add_tool(f)
+            """,
+            id="own-module-scan",
+        ),
+        pytest.param(
+            """
+            import re
+            class BookTool:
+                def run(self): ...
+            class CancelTool(BookTool): ...
+            for cls in (BookTool, CancelTool):
+                name = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+                mcp.add_tool(cls().run, name=name.removesuffix("_tool"))
+            """,
+            id="names-by-regular-expression",
+        ),
+        pytest.param(
+            """
+            pending = [book, cancel]
+            while pending:
+                mcp.add_tool(pending.pop())
+            """,
+            id="queue",
+        ),
+        pytest.param(
+            """
+            from types import SimpleNamespace
+            from collections import namedtuple
+            Spec = namedtuple("Spec", "name function")
+            for spec in (SimpleNamespace(name="book", function=book), Spec("cancel", cancel)):
+                mcp.add_tool(spec.function, name=spec.name)
+            """,
+            id="namespace",
+        ),
     ],
 )
 def test_finds_exactly_the_registered_functions(tools, code):
@@ -213,6 +454,45 @@ def test_finds_exactly_the_registered_functions(tools, code):
             },
             id="server-subclass",
         ),
+        pytest.param(
+            {
+                "desk/__init__.py": SERVER + "from desk import rooms\nmcp.add_tool(rooms.book)",
+                "desk/rooms.py": "def book(): ...",
+            },
+            id="package-that-imports-from-itself",
+        ),
+        pytest.param(
+            {
+                "desk/_vendor/fastmcp/__init__.py": "class FastMCP:\n    def tool(self, function): ...",
+                "desk/server.py": "from ._vendor.fastmcp import FastMCP\n@FastMCP().tool\ndef book(): ...",
+            },
+            id="vendored-framework",
+        ),
+        pytest.param(
+            {
+                "server.py": source(
+                    SERVER,
+                    """
+                    import importlib, pathlib
+                    for file in sorted((pathlib.Path(__file__).resolve().parent / "plugins").glob("*.py")):
+                        if not file.name.startswith("_"):
+                            mcp.add_tool(importlib.import_module(f"plugins.{file.stem}").run, name=file.stem)
+                    """,
+                ),
+                "plugins/book.py": "def run(): ...",
+                "plugins/_shared.py": "def run(): ...",
+            },
+            id="folder-scan",
+        ),
+        pytest.param(
+            {
+                "core.py": "ENTRIES = []\ndef action(function):\n    ENTRIES.append(function)\n    return function",
+                "rooms.py": "from core import action\n@action\ndef book(): ...",
+                "server.py": SERVER
+                + "import core\ndef main():\n    import rooms\n    [*map(mcp.add_tool, core.ENTRIES)]",
+            },
+            id="import-for-its-effect",
+        ),
     ],
 )
 def test_follows_the_layout(tools, files):
@@ -226,6 +506,47 @@ def test_projects_in_one_repository_keep_their_own_modules(tools):
         files[f"{name}/server.py"] = SERVER + "from texts import NAME\n@mcp.tool(name=NAME)\ndef book(): ..."
 
     assert sorted(tools(files)) == ["book_north", "book_south"]
+
+
+def test_mounts_add_their_prefixes(tools):
+    code = """
+        from fastmcp import FastMCP
+        top, desk, rooms = FastMCP(), FastMCP(), FastMCP()
+        desk.mount(rooms, "rooms")
+        top.mount(desk, namespace="desk")
+        @rooms.tool
+        def book(): ...
+    """
+
+    assert list(tools(code)) == ["desk_rooms_book"]
+
+
+def test_a_server_of_resources_needs_no_tools(lint):
+    assert lint(SERVER + "@mcp.resource('desk://rooms')\ndef rooms(): ...", select="unresolved-tool") == []
+
+
+@pytest.mark.parametrize(
+    "twin",
+    [
+        pytest.param("from mcp.types import Tool\nTool(name='book', inputSchema={})", id="object-without-code"),
+        pytest.param("import sys\nregister(sys.argv[1])", id="unknown-prefix"),
+    ],
+)
+def test_a_less_certain_twin_is_left_out(project, twin):
+    code = (
+        SERVER
+        + f"def book(): ...\ndef register(prefix):\n    mcp.add_tool(book, name=prefix + 'book')\nregister('')\n{twin}"
+    )
+
+    assert [tool.name for tool in schemalint.load_tools(project(code))] == ["book"]
+
+
+def test_a_long_detour_costs_no_tool(lint, tools):
+    chain = "".join(f"def step{n}(x):\n    if x:\n        step{n + 1}(x.a)\n    step{n + 1}(x.b)\n" for n in range(30))
+    code = f"{SERVER}{PAIR}{chain}def main(x):\n    step0(x)\n    mcp.add_tool(book)"
+
+    assert list(tools(code)) == ["book"]
+    assert lint(code, select="unresolved-tool") == []
 
 
 def test_a_tool_behind_a_false_constant_is_not_registered(tools):
@@ -245,6 +566,8 @@ def test_namesakes_clash_only_if_both_are_registered(lint):
         ("import plugin\nmcp.add_tool(plugin.load())", "its function is only known at run time"),
         ("import plugin\nfor f in plugin.load():\n    mcp.tool()(f)", "its function is only known at run time"),
         ("import corp\n@corp.tool\ndef book(): ...", "`@corp.tool` belongs to no known framework"),
+        ("import corp\ncorp.fill(mcp)", "none of this server's tools was found"),
+        ("import corp\nmcp._tool_manager._tools['book'] = corp.load()", "only known at run time"),
     ],
 )
 def test_notes_what_it_cannot_follow(lint, code, reason):

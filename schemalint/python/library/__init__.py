@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from schemalint.python.library import containers, files, functions, records, reflection, strings
-from schemalint.python.library.files import path_attribute
+from schemalint.python.library import containers, files, functions, inspection, records, reflection, strings
 from schemalint.python.library.records import class_method
 from schemalint.python.library.reflection import namespace
-from schemalint.python.values import Call, Dict, External, Instance, Native, Seq, Value
+from schemalint.python.values import Call, Dict, External, Function, Instance, Native, Seq, Value
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
-__all__ = ["class_method", "function_named", "method_of", "namespace", "path_attribute", "public_names"]
+__all__ = ["attribute_of", "class_method", "function_named", "method_of", "namespace", "public_names"]
 
 _FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     **containers.FUNCTIONS,
     **files.FUNCTIONS,
     **functions.FUNCTIONS,
+    **inspection.FUNCTIONS,
     **records.FUNCTIONS,
     **reflection.FUNCTIONS,
     **strings.FUNCTIONS,
@@ -31,8 +31,16 @@ def function_named(callee: External) -> Callable[[Interpreter, Call], Value | No
     return files.path_method(callee) if callee.name.startswith(files.PATH) else _FUNCTIONS.get(callee.name)
 
 
+def attribute_of(value: External, name: str) -> Value | None:
+    if value.name.startswith("inspect"):
+        return inspection.ATTRIBUTES.get(f"{value.name}.{name}")
+    return files.path_attribute(value, name)
+
+
 def method_of(interpreter: Interpreter, value: Value, name: str) -> Value | None:
-    """A method of a built-in string, sequence or dictionary, or one that records inherit."""
+    """What Python or a library gives a string, container, function or record."""
+    if isinstance(value, Function):
+        return inspection.annotations_of(interpreter, value) if name == "__annotations__" else None
     if isinstance(value, Instance):
         return records.record_method(value, name)
     if isinstance(value, reflection.ModuleInfo) and name in value.FIELDS:

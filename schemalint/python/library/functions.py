@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import find_attribute, set_attribute
-from schemalint.python.values import UNKNOWN, Call, External, Function, Native, Partial, Value, options
+from schemalint.python.values import UNKNOWN, Call, Const, External, Function, Native, Partial, Value, options
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -61,9 +61,12 @@ def _run_first(interpreter: Interpreter, call: Call) -> Value:
     return interpreter.call(call.argument(0) or UNKNOWN, Call(call.arguments[1:], {}, call.site, call.complete))
 
 
-def _cached(interpreter: Interpreter, call: Call) -> Value | None:
+def _cached(interpreter: Interpreter, call: Call) -> Value:
     function = call.argument(0)
-    return function if isinstance(function, Function) else None
+    if function is None or isinstance(function, Const):
+        return Native(lambda applied: _cached(interpreter, applied))
+    set_attribute(interpreter, function, "cache_info", UNKNOWN)
+    return function
 
 
 def _cast(interpreter: Interpreter, call: Call) -> Value:

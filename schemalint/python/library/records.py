@@ -129,11 +129,23 @@ def _typed_dict(interpreter: Interpreter, call: Call) -> Value:
     return complete_class(cls) if complete else UNKNOWN
 
 
+def _named_tuple(interpreter: Interpreter, call: Call) -> Value:
+    cls = _new_class(call, External("typing.NamedTuple"))
+    items, complete = iterate(_split(call.argument(1, "field_names") or UNKNOWN))
+    for name in items:
+        _declare(cls, text_of(name) or "", External("typing.Any"))
+    return complete_class(cls) if complete and "defaults" not in call.keywords else UNKNOWN
+
+
+def _split(names: Value) -> Value:
+    """Names may be given as one string."""
+    listed = text_of(names)
+    return Seq(list, [Const(name) for name in listed.replace(",", " ").split()]) if listed else names
+
+
 def _enumeration(base: str) -> Callable[[Interpreter, Call], Value]:
     def run(interpreter: Interpreter, call: Call) -> Value:
-        cls, given = _new_class(call, External(base)), call.argument(1, "names") or UNKNOWN
-        if listed := text_of(given):
-            given = Seq(list, [Const(name) for name in listed.replace(",", " ").split()])
+        cls, given = _new_class(call, External(base)), _split(call.argument(1, "names") or UNKNOWN)
         items, complete = iterate(given)
         are_pairs = isinstance(given, Dict) or any(isinstance(item, Seq) for item in items)
         entries = entries_of(given)[0] if are_pairs else [(item, External("enum.auto()")) for item in items]
@@ -144,6 +156,7 @@ def _enumeration(base: str) -> Callable[[Interpreter, Call], Value]:
 
 
 FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
+    "collections.namedtuple": _named_tuple,
     "dataclasses.replace": _replace,
     "dataclasses.asdict": lambda interpreter, call: namespace(interpreter, call.argument(0) or UNKNOWN),
     "pydantic.TypeAdapter": _type_adapter,

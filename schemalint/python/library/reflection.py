@@ -74,10 +74,12 @@ def _find(interpreter: Interpreter, owner: Value, name: Value) -> Value | None:
     text = text_of(name)
     if text is None or isinstance(owner, Native):
         return UNKNOWN
-    # Marks that the project's decorators set are never on a library's own objects.
+    # Marks that the project's decorators set are never on a library's own objects and classes.
     if isinstance(owner, External) and text.startswith("_"):
         return owner.attributes.get(text)
-    return find_attribute(interpreter, owner, text)
+    found = find_attribute(interpreter, owner, text)
+    is_inherited = isinstance(owner, Class) and isinstance(found, External) and owner.find(text) is None
+    return None if is_inherited and text.startswith("_") else found
 
 
 def _getattr(interpreter: Interpreter, call: Call) -> Value:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,8 @@ from schemalint.python.values import UNKNOWN, Call, Const, Seq, Text, Value, key
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
+
+_MAX_MATCHED = 64
 
 
 def string_method(receiver: Value, name: str, call: Call) -> Value:
@@ -77,6 +81,19 @@ def _as_text(value: Value) -> Value:
     return formatted(value) if path is None else Const(path)
 
 
+def _substitute(pattern: str, replacement: str, text: str) -> Any:
+    """Enough to turn a class name into a tool name. Anything that could backtrack for long stays unknown."""
+    repeats = re.findall(r"(?<!\()[*+?{]", pattern)
+    if max(len(pattern), len(text)) > _MAX_MATCHED or len(repeats) > 2 or re.search(r"\)[*+{]", pattern):
+        return ...
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return re.sub(pattern, replacement, text)
+    except re.error:
+        return ...
+
+
 def _parse_json(text: str) -> Any:
     try:
         return json.loads(text)
@@ -97,6 +114,7 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "os.path.dirname": _pure(os.path.dirname),
     "os.path.basename": _pure(os.path.basename),
     "os.path.splitext": _pure(os.path.splitext),
+    "re.sub": _pure(_substitute),
     "os.getenv": _from_environment,
     "os.environ.get": _from_environment,
     "textwrap.dedent": _reindented("textwrap", "dedent"),

@@ -106,9 +106,12 @@ class Server(Group):
     def _connect(self) -> None:
         """Where the list could not be followed in full, the project's other `Tool` objects are likely the rest."""
         if self.unresolved:
-            for tool in self.registry.definitions:
-                if not tool.is_grouped and tool.framework == "mcp" and tool.name and not tool.entry:
-                    self.add(tool).arm = object()
+            names = {tool.name for tool in self.members}
+            others = (tool for tool in self.registry.definitions if tool.framework == "mcp" and not tool.entry)
+            for tool in sorted(others, key=lambda tool: len(tool.uncertain)):
+                if not tool.is_grouped and tool.name and tool.name not in names:
+                    names.add(tool.name)
+                    self.add(tool)
         for tool in self.members:
             kept = tool.profile
             tool.profile = self.profile._replace(

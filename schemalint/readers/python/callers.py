@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from schemalint.python.values import Class, Function
 from schemalint.readers.python.outline import FunctionNode, functions_around
 from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import lines_naming
 
-MAX_LEVELS = 4
-MAX_CALLERS = 200
-MAX_NAMESAKES = 2
+MAX_CALLERS = (200, 6, 4, 4)
+"""For each step away from a registration. A function with more callers is a utility, and not start-up code."""
+_CONSTRUCTORS = ("__init__", "__post_init__", "model_post_init")
 
 
 def with_callers(registry: Registry, contents: dict[str, bytes], functions: list[FunctionNode]) -> list[FunctionNode]:
@@ -21,52 +19,55 @@ def with_callers(registry: Registry, contents: dict[str, bytes], functions: list
     handlers = {tool.signature.function.node for tool in registry.definitions if tool.signature}
     ordered = dict.fromkeys(functions)
     level = functions
-    for _ in range(MAX_LEVELS):
+    for limit in MAX_CALLERS:
         known = (function for node in level if node not in handlers and (function := interpreter.functions.get(node)))
-        callers = [
-            node
-            for path, lines, names in _uses(contents, [function for function in known if _needs_a_caller(function)])
-            for node in functions_around(interpreter.module(path).tree, lines, names)
-            if node not in ordered and node not in handlers
-        ]
-        if len(callers) > MAX_CALLERS:
-            break
-        ordered = dict.fromkeys([*callers, *ordered])
-        level = [node for node in callers if node not in interpreter.budget.started]
+        callers: list[FunctionNode] = []
+        for name, homes in _wanted_names(list(known)).items():
+            uses = _uses(contents, name, homes)
+            if len(uses) <= limit:
+                trees = ((interpreter.module(path).tree, lines) for path, lines in uses.items())
+                found = [node for tree, lines in trees for node in functions_around(tree, lines, name)]
+                callers += found if len(found) <= limit else []
+        new = [node for node in callers if node not in ordered and node not in handlers and not _is_dispatcher(node)]
+        ordered = dict.fromkeys([*new, *ordered])
+        level = [node for node in new if node not in interpreter.budget.started]
     return list(ordered)
 
 
-def _needs_a_caller(function: Function) -> bool:
-    given = function.node.args
-    return bool(given.posonlyargs or given.args or given.kwonlyargs or given.vararg or given.kwarg)
+def _is_dispatcher(node: FunctionNode) -> bool:
+    return node.name.endswith("call_tool")
 
 
-def _uses(contents: dict[str, bytes], functions: list[Function]) -> Iterator[tuple[str, list[int], set[str]]]:
-    homes: dict[bytes, set[bytes]] = {}
+def _wanted_names(functions: list[Function]) -> dict[str, list[Function]]:
+    """The names whose users supply arguments: a function's own, or for a method without any, its class's."""
+    wanted: dict[str, list[Function]] = {}
     for function in functions:
-        homes.setdefault(_called_as(function), set()).update(_home_names(function))
-    holders = {name: [path for path, text in contents.items() if name in text] for name in homes}
-    own_files = {function.scope.module.path for function in functions}
-    names_by_file: dict[str, list[bytes]] = {}
-    for name, paths in holders.items():
-        # A name such as `run` means this function only in a file that also names its class or module.
-        is_common = name.isalpha() and name.islower() and len(paths) > MAX_NAMESAKES
-        for path in paths:
-            if not is_common or path in own_files or any(home in contents[path] for home in homes[name]):
-                names_by_file.setdefault(path, []).append(name)
-    for path in sorted(names_by_file):
-        if lines := lines_naming(contents[path], names_by_file[path]):
-            yield path, lines, {name.decode() for name in names_by_file[path]}
+        name, owner = getattr(function.node, "name", ""), function.owner
+        if _takes_arguments(function) and name not in _CONSTRUCTORS:
+            wanted.setdefault(name, []).append(function)
+        elif owner and (not isinstance(made_by := owner.find("__init__"), Function) or _takes_arguments(made_by)):
+            wanted.setdefault(owner.node.name, []).append(function)
+    return wanted
 
 
-def _called_as(function: Function) -> bytes:
-    name = getattr(function.node, "name", "")
-    is_constructor = name in ("__init__", "__post_init__", "model_post_init")
-    return (function.owner.node.name if function.owner and is_constructor else name).encode()
+def _takes_arguments(function: Function) -> bool:
+    given = function.node.args
+    receivers = 1 if function.owner and function.binding != "static" else 0
+    return len(given.posonlyargs + given.args) > receivers or bool(given.kwonlyargs or given.vararg or given.kwarg)
 
 
-def _home_names(function: Function) -> list[bytes]:
+def _uses(contents: dict[str, bytes], name: str, functions: list[Function]) -> dict[str, list[int]]:
+    word = name.encode()
+    paths = [path for path, content in contents.items() if word in content]
+    if name.isalpha() and name.islower():
+        # A plain word such as `run` means this function only in a file that also names its class or module.
+        homes = {home.encode() for function in functions for home in _home_names(function)}
+        own = {function.scope.module.path for function in functions}
+        paths = [path for path in paths if path in own or any(home in contents[path] for home in homes)]
+    return {path: lines for path in paths if (lines := lines_naming(contents[path], word))}
+
+
+def _home_names(function: Function) -> list[str]:
     if function.owner is None:
-        return [function.scope.module.name.rpartition(".")[2].encode()]
-    family = (*function.owner.mro, *function.owner.subclasses)
-    return [cls.node.name.encode() for cls in family if isinstance(cls, Class)]
+        return function.scope.module.name.split(".")[-2:]
+    return [cls.node.name for cls in (*function.owner.mro, *function.owner.subclasses) if isinstance(cls, Class)]

@@ -92,6 +92,12 @@ def _each_once(found: list[tuple[Server, list[_Member]]]) -> Iterator[Declaratio
         seen.add(key)
         return is_first
 
+    # Code that runs both with known and with unknown arguments makes a twin whose name is not known.
+    named = {member.tool.span for _, members in found for member in members if "name" not in member.tool.unresolved}
+    found = [
+        (server, [item for item in members if "name" not in item.tool.unresolved or item.tool.span not in named])
+        for server, members in found
+    ]
     for server, members in sorted(found, key=lambda entry: -len(entry[1])):
         # What is certain goes first, so that it stands for its less certain twins.
         ranked = sorted(members, key=lambda member: len(member.tool.unresolved))

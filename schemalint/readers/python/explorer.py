@@ -45,15 +45,16 @@ class Explorer:
         self.interpreter.on_module = self._mark_leads
         for path in sorted(self.signs, key=self._import_order):
             self.interpreter.module(path)
+        suspected = self._around({path: signs.lines for path, signs in self.signs.items()})
         registering = self._around({path: signs.registering for path, signs in self.signs.items()})
-        self._import_users_of_decorators(registering)
+        self._import_users_of_decorators(suspected)
         leads = with_callers(self.registry, self.contents, registering)
         self.interpreter.budget.leads.update(leads)
         self._run_scripts()
         self.registry.run_handlers()
         self._call_from_outside(leads)
         # Running those has also defined the functions inside them.
-        self._call_from_outside(self._around({path: signs.lines for path, signs in self.signs.items()}))
+        self._call_from_outside(suspected)
         for path in self.signs:
             self._define_unreached_tools(self.interpreter.module(path))
         self.registry.run_handlers()
@@ -67,9 +68,9 @@ class Explorer:
         """Entry points go first, because they import the rest in the order that works."""
         return not _STARTS_A_SERVER.search(self.contents[path]), path.count(os.sep), path
 
-    def _import_users_of_decorators(self, registering: list[FunctionNode]) -> None:
+    def _import_users_of_decorators(self, suspected: list[FunctionNode]) -> None:
         """A home-made decorator may have any name, and its users may be loaded in a way that cannot be followed."""
-        wanted = {node.name.encode() for node in registering if not node.name.startswith("__")}
+        wanted = {node.name.encode() for node in suspected if not node.name.startswith("__")}
         for path, content in self.contents.items():
             is_unread = path not in self.interpreter.modules
             if is_unread and not wanted.isdisjoint(re.findall(rb"@(?:\w+\.)*(\w+)", content)):

@@ -116,6 +116,8 @@ class Literals:
         if function := next(filter(None, beside), None) or self._namesake(tool):
             signature = signature_of(self.registry.interpreter, function)
             names = [field.name for field in signature.parameters] if signature else []
+            if names[:1] in (["tool"], ["tool_use"]) and names[0] not in tool.input_schema.get("properties", ()):
+                return Entry(function, "tool_use")
             takes_mapping = len(names) == 1 and names[0] not in tool.input_schema.get("properties", names)
             return Entry(function, "mapping" if takes_mapping else "keywords")
         dispatcher = self._dispatcher(tool)

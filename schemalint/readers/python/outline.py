@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import bisect
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
@@ -24,15 +24,15 @@ def functions_spanning(tree: ast.AST, lines: list[int]) -> Iterator[tuple[Functi
     return ((node, ancestors) for node, ancestors in _statements(tree, lines) if isinstance(node, FunctionNode))
 
 
-def functions_around(tree: ast.AST, lines: list[int], names: Container[str] | None = None) -> list[FunctionNode]:
+def functions_around(tree: ast.AST, lines: list[int], name: str | None = None) -> list[FunctionNode]:
     """The functions that run code on one of these lines, the outer before the inner.
 
-    With `names`, the code must use one of them. Comments and the inside of strings are not code.
+    With `name`, the code must use it. Comments and the inside of strings are not code.
     """
     found: dict[FunctionNode, None] = {}
     for statement, ancestors in _statements(tree, lines):
         unseen = [outer for outer in ancestors if isinstance(outer, FunctionNode) and outer not in found]
-        if unseen and any(_is_code(node, lines, names) for node in _own_nodes(statement)):
+        if unseen and any(_is_code(node, lines, name) for node in _own_nodes(statement)):
             found.update(dict.fromkeys(unseen))
     return list(found)
 
@@ -44,11 +44,11 @@ def _own_nodes(statement: ast.AST) -> Iterator[ast.AST]:
             yield from ast.walk(part)
 
 
-def _is_code(node: ast.AST, lines: list[int], names: Container[str] | None) -> bool:
+def _is_code(node: ast.AST, lines: list[int], name: str | None) -> bool:
     if isinstance(node, ast.Name | ast.Attribute):
-        name, line = node.id if isinstance(node, ast.Name) else node.attr, node.end_lineno or node.lineno
-        return (names is None or name in names) and _holds(lines, line, line)
-    if names is None and isinstance(node, ast.keyword | ast.alias | ast.Dict):
+        used, line = node.id if isinstance(node, ast.Name) else node.attr, node.end_lineno or node.lineno
+        return name in (None, used) and _holds(lines, line, line)
+    if name is None and isinstance(node, ast.keyword | ast.alias | ast.Dict):
         return _holds(lines, node.lineno, node.end_lineno if isinstance(node, ast.Dict) else node.lineno)
     return False
 

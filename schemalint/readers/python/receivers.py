@@ -23,6 +23,8 @@ def install_receivers(registry: Registry) -> None:
 
 
 def _method(registry: Registry, stand_ins: dict[object, Value], method: str, owner: Value, site: Site) -> Value | None:
+    if isinstance(owner, External) and f"{owner.api_name}.{method}" in registry.interpreter.meanings:
+        return None
     kind = _annotated_class(registry, owner) or _likely_class(registry, method, owner, site)
     if kind is None:
         return None

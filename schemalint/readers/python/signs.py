@@ -14,12 +14,14 @@ _WORDS = (
 )
 _REGISTRATION = re.compile(
     rb"""
-      ^\s*@[\w.]*(?:\b|_)tools?(?:_plain)?\b | \b(?:tool(?:_plain)?|(?:add|register|function|beta|async|as)_tool)\(
+      ^\s*@[\w.]*(?:\b|_)tools?(?:_plain)?\b | \.add_tool\b
+    | \b(?:tool(?:_plain)?|(?:add|register|function|beta|async|as)_tool)\(
     | \b(?:(?:Function|Structured|Component)?Tool|FunctionToolset|FastMCP|MCPServer)(?:\[\w+\])?(?:\(|\.from_)
     | \blist_tools\(\)\( | \bon_list_tools\s*= | \b(?:ToolNode|from_tools|register_all|add_transform|add_provider)\(
-    | \b(?:add_function|kernel_function|add_plugin|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
-    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\( | \b_tool_manager\._tools\[
-    | \bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
+    | \b(?:kernel_function|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
+    | (?i:kernel|tool)\w*\.add_(?:function|plugin)\(
+    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\(
+    | \b_tool_manager\._tools\[ | \bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -27,13 +29,15 @@ _HINT = re.compile(
     rb"""
       (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration|KernelFunction\w*)(?:\(|\.from_|\.model_validate)
     | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec)\b | \blist_tools\s*[(=] | \b(?:tools|toolsets)\s*=
-    | \bimport\b.*\b(?:function_|beta_|mcp_)?tool\b | \bkernel_function\b | \bTOOL_SPEC\b | \bconvert_to_openai_
+    | \bimport\b.*\b(?:function_|beta_|mcp_)?tool\b | \bTOOL_SPEC\b | \bconvert_to_openai_
+    | \b(?:kernel_function|add_function|add_plugin)\b
     | ["'](?:parameters|input_schema|inputSchema|toolSpec|response_(?:json_)?schema)["']\s*: | ["']json_schema["']
     | \b(?:input_schema|inputSchema)\s*=
     | \b(?:response_format|text_format|response_schema|output_type)\s*=\s*[A-Z{] | with_structured_output
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_WORD_IN_USE = re.compile(rb"(?<!def )(?<!class )(?<!import )(?<![\w\x80-\xff])[\w\x80-\xff]+")
 
 
 class Signs(NamedTuple):
@@ -53,14 +57,10 @@ def find_signs(content: bytes, extra_names: Iterable[bytes] = ()) -> Signs:
     return Signs(line_numbers(content, hints | registering), line_numbers(content, registering))
 
 
-def lines_naming(content: bytes, names: Iterable[bytes]) -> list[int]:
-    """The numbers of the lines that use one of these names, other than to define or import it."""
-    starts: set[int] = set()
-    for name in names:
-        if name in content:
-            use = re.compile(rb"(?<!def )(?<!class )(?<!import )\b" + re.escape(name) + rb"\b")
-            starts.update(start for start, end in _lines_with(name, content) if use.search(content, start, end))
-    return line_numbers(content, starts)
+def lines_naming(content: bytes, name: bytes) -> list[int]:
+    """The numbers of the lines that use a name, other than to define or import it."""
+    lines = (line for line in _lines_with(name, content) if name in _WORD_IN_USE.findall(content, *line))
+    return line_numbers(content, (start for start, _ in lines))
 
 
 def _lines_with(word: bytes, content: bytes) -> Iterator[tuple[int, int]]:
