@@ -133,3 +133,28 @@ def test_a_check_that_is_left_to_the_model(lint, name, doc):
     source = server("return vendor.update_order(key, percent)", "key: str, percent: int", name=name, doc=doc)
 
     assert len(lint(source, "prompt-only-permission")) == 1
+
+
+def test_masking_the_unexpected_after_passing_on_the_expected(lint):
+    body = """
+    try:
+        return vendor.go(vendor.ACCOUNT)
+    except vendor.Refusal as error:
+        raise ToolError(str(error))
+    except Exception:
+        raise ToolError("Unexpected error; see the server log")
+    """
+
+    assert severities(lint(server(body), "uninformative-error")) == ["note"]
+
+
+def test_the_answer_to_an_unknown_name_is_not_the_tools_failure(lint):
+    source = server("if not vendor.route():\n    return 'Unknown tool: handle_order'\nreturn 'done'")
+
+    assert lint(source, "error-as-success") == []
+
+
+def test_text_that_may_also_be_json(lint):
+    body = "try:\n    key = json.loads(key)\nexcept ValueError:\n    pass\nreturn vendor.go(key)"
+
+    assert lint(server(body), "untyped-parameter") == []

@@ -159,7 +159,7 @@ def _lists_of_default(description: str, parameter: Parameter) -> list[tuple[Valu
 
 
 def _directly_follows(lead: str) -> bool:
-    if not lead.startswith(_NAME) or lead.startswith((")", ","), len(_NAME)) or len(lead) > _FURTHEST_FROM_NAME:
+    if not lead.startswith(_NAME) or lead.startswith((")", ",", "."), len(_NAME)) or len(lead) > _FURTHEST_FROM_NAME:
         return False
     between = split_words(phrases("choices.introductions").sub("", phrases("choices.closed").sub("", lead)))
     return all(word in words("choices.links") for word in between)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import split_words, words
+from schemalint.catalog.words import split_words, word_groups, words
 from schemalint.checks.context import Context
 from schemalint.checks.result.signals import error_advice, error_class
 from schemalint.checks.text import excerpt
@@ -16,7 +16,11 @@ from schemalint.model.tool import Tool
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if tool.handler is None or not tool.profile.has_error_flag:
         return
-    returned = [failure for failure in tool.handler.failures if failure.delivery == "returned"]
+    returned = [
+        failure
+        for failure in tool.handler.failures
+        if failure.delivery == "returned" and not _is_for_other_names(failure)
+    ]
     if not returned:
         return
     first, *others = sorted(returned, key=lambda failure: (not failure.certain, not failure.is_direct))
@@ -32,6 +36,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         fix=None if is_idiom else _fix(tool, returned),
         group="Failures are returned as ordinary results, without the error flag",
     )
+
+
+def _is_for_other_names(failure: Failure) -> bool:
+    """A dispatcher's answer to a name that it does not know is no failure of this tool."""
+    return (failure.text or "").lower().startswith(tuple(map(" ".join, word_groups("errors.unknown_tools"))))
 
 
 def _is_diagnostic(tool: Tool) -> bool:

@@ -60,7 +60,8 @@ def _subjects(text: str) -> tuple[str, ...] | None:
 
 
 def _empty(tool: Tool, failure: Failure) -> Finding:
-    text = excerpt(failure.text or "")
+    # A wrapper that fills in each tool's name is one cause.
+    text = excerpt((failure.text or "").replace(tool.name, HOLE) if "_" in tool.name else failure.text or "")
     told = f'only "{text}"' if text else "no message"
     subject = f"what was wrong with `{failure.parameters[0]}`" if len(failure.parameters) == 1 else "what went wrong"
     cause = "pass on the cause of the exception" if failure.drops_cause else f"say {subject}"

@@ -46,7 +46,8 @@ def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], c
         if key in declared:
             if read.required and not declared[key].required:
                 yield _needs_optional(tool, read)
-        elif not tool.input_schema.get("additionalProperties"):
+        # A key with a leading underscore is one that the server adds for itself.
+        elif not (tool.input_schema.get("additionalProperties") or key.startswith("_")):
             meant = _nearest(key, ignored)
             # Code that several tools share may look for the arguments of any of them.
             if read.required or meant or key not in context.derive(_declared_names):

@@ -9,7 +9,7 @@ from typing import TypeGuard
 
 from schemalint.catalog.words import words
 from schemalint.flow.data import Data
-from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Called, Compared, Entered, Raised, Read, Run, Stored
+from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Block, Called, Compared, Entered, Raised, Read, Run, Stored
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of, whole_parameter
@@ -143,10 +143,16 @@ def _answers(returns: Returns) -> bool:
     return any(value.constants != (None,) and (value.items != () or value.rest) for value in values)
 
 
+def _allows_other_text(block: Block) -> bool:
+    """Whether the text is looked at first, or is kept as it is if it does not parse."""
+    if isinstance(block.node, ast.If | ast.IfExp):
+        return not isinstance(block.node.test, ast.Name)
+    ends = (clause.body[-1] for clause in getattr(block.node, "handlers", ()))
+    return any(isinstance(end, ast.Pass | ast.Assign) or isinstance(getattr(end, "value", 0), ast.Name) for end in ends)
+
+
 def json_arguments(run: Run) -> Iterator[str]:
     for call in own_events(run, Called):
         text = call.arguments.get(0) if call.names[0].endswith("json.loads") else None
-        # After a look at its first character, JSON is only one of the forms that the text may have.
-        tests = (block.node.test for block in enclosing(call) if isinstance(block.node, ast.If | ast.IfExp))
-        if text and (name := whole_parameter(text)) and all(isinstance(test, ast.Name) for test in tests):
+        if text and (name := whole_parameter(text)) and not any(map(_allows_other_text, enclosing(call))):
             yield name

@@ -175,8 +175,11 @@ def _of_file(run: Run, call: Called, group: str | None) -> Effect:
     if group == "open" and not _writes(call):
         return _effect("read", call)
     function = outline(run.site.node)
-    is_own_file = _is_housekeeping(words_in(function.sources(call.site.node))) or any(
-        contains(statement, call.site.node) for statement in function.cleanups
+    named = words_in(function.sources(call.site.node))
+    is_own_file = (
+        _is_housekeeping(named)
+        or not named.isdisjoint(words("code.own_files"))
+        or any(contains(statement, call.site.node) for statement in function.cleanups)
     )
     return _effect("delete" if group == "delete_file" else "write", call, certain=not is_own_file)
 

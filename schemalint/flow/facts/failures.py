@@ -54,10 +54,26 @@ def drops_cause(run: Run, event: Returned | Raised) -> bool:
         return False
     if type(event) is Returned and EXCEPTION in event.value.labels and _is_variable(event):
         return False
+    if type(event) is Raised and _is_last_resort(run, clause):
+        return False
     # `from error` reaches the log, but not the model.
     message = event.site.node.exc if isinstance(event.site.node, ast.Raise) else event.site.node
     nodes = outline(run.site.node).sources(message) if message else []
     return not any(isinstance(node, ast.Name) and node.id in (clause.name, "traceback") for node in nodes)
+
+
+def _is_last_resort(run: Run, clause: ast.ExceptHandler) -> bool:
+    """Whether an earlier clause passes on the expected errors, so that the rest are masked on purpose."""
+    clauses: list[ast.ExceptHandler] = next(
+        (found for node in outline(run.site.node).following if clause in (found := getattr(node, "handlers", []))), []
+    )
+    earlier = (other for other in clauses if other is not clause and other.name)
+    return any(isinstance(other.body[-1], ast.Raise) and _tells_of(other) for other in earlier)
+
+
+def _tells_of(clause: ast.ExceptHandler) -> bool:
+    raised = getattr(clause.body[-1], "exc", None)
+    return raised is not None and any(getattr(node, "id", "") == clause.name for node in nodes_in(raised))
 
 
 def _is_variable(event: Returned) -> bool:

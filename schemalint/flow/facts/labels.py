@@ -26,11 +26,16 @@ def label(event: Called | Read | Caught) -> str | None:
         return _of_json(event)
     if event.names[0] in _TRACEBACKS:
         return TRACEBACK
-    if method in _FILE_READS and not (event.receiver and RESPONSE in event.receiver.labels):
+    if method in _FILE_READS and not _is_in_memory(event):
         return FILE if method == "read_text" or not event.arguments.positional else None
     if method == "fetchall" or _loads_table(event) or any(found.selects_rows for found in statements(event)):
         return ROWS
     return RESPONSE if is_request(event) else None
+
+
+def _is_in_memory(read: Called) -> bool:
+    is_buffer = read.names[0].startswith(("io.BytesIO", "io.StringIO"))
+    return is_buffer or (read.receiver is not None and RESPONSE in read.receiver.labels)
 
 
 def _of_json(call: Called) -> str | None:
