@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 
 from schemalint.flow import conditions, marks, matching, members, strings
 from schemalint.flow.conditions import guard, verdict
@@ -11,7 +12,7 @@ from schemalint.flow.data import ARGUMENT_HOLE, HOLE, NONE_DATA, TAINTED, UNKNOW
 from schemalint.flow.events import Called, Read, Stored
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, join_all, settled, softened
-from schemalint.flow.taint import NO_GUARDS
+from schemalint.flow.taint import NO_GUARDS, both
 from schemalint.flow.targets import with_attribute
 from schemalint.python.modules import Module
 from schemalint.python.values import Class, Function
@@ -48,17 +49,30 @@ def _dictionary(frame: Frame, event: Called) -> Data:
     return made
 
 
+def _length(frame: Frame, event: Called) -> Data:
+    data = _first(event)
+    number = strings.as_number(data)
+    return number.but(when_false=data.when_false) if data.when_false and data.items is not None else number
+
+
 def _any(frame: Frame, event: Called) -> Data:
     """One item that passes says nothing of the others, unless the items are the author's own."""
     item = element(_first(event))
     is_over_argument = any(taint.marks & marks.VARYING for taint in item.taints)
-    return verdict(NO_GUARDS if is_over_argument else item.when_true or NO_GUARDS, item.when_false or NO_GUARDS, item)
+    if_none = reduce(both, (it.when_false or NO_GUARDS for it in _written(event)), item.when_false or NO_GUARDS)
+    return verdict(NO_GUARDS if is_over_argument else item.when_true or NO_GUARDS, if_none, item)
 
 
 def _all(frame: Frame, event: Called) -> Data:
     item = element(_first(event))
     is_over_argument = any(taint.marks & marks.VARYING for taint in item.taints)
-    return verdict(item.when_true or NO_GUARDS, NO_GUARDS if is_over_argument else item.when_false or NO_GUARDS, item)
+    if_all = reduce(both, (it.when_true or NO_GUARDS for it in _written(event)), item.when_true or NO_GUARDS)
+    return verdict(if_all, NO_GUARDS if is_over_argument else item.when_false or NO_GUARDS, item)
+
+
+def _written(event: Called) -> tuple[Data, ...]:
+    """The tests of `any([a, b])`, each of which is sure to be made."""
+    return _first(event).items or ()
 
 
 def _one_of(frame: Frame, event: Called) -> Data:
@@ -166,7 +180,7 @@ def _buffer(frame: Frame, event: Called) -> Data | None:
 
 MEANINGS: dict[str, Meaning] = {
     "builtins.str": _text,
-    "builtins.len": lambda frame, event: strings.as_number(_first(event)),
+    "builtins.len": _length,
     "builtins.hasattr": lambda frame, event: UNKNOWN_DATA,
     "builtins.bool": _boolean,
     **dict.fromkeys(("builtins.list", "builtins.tuple", "builtins.set", "builtins.frozenset"), _listed),

@@ -58,6 +58,10 @@ def is_trusted(data: Data) -> bool:
 
 def compare(operator: ast.cmpop, left: Data, right: Data) -> Data:
     kind = type(operator)
+    if left.when_false and kind in (ast.Eq, ast.NotEq, ast.Gt) and right.constants == (0,) and is_trusted(left):
+        # `len(faults) > 0`
+        is_empty = verdict(left.when_false, NO_GUARDS, left)
+        return is_empty if kind is ast.Eq else negated(is_empty)
     if kind in (ast.Eq, ast.Is, ast.NotEq, ast.IsNot):
         result = _equal(left, right)
     elif kind in (ast.In, ast.NotIn):
@@ -104,10 +108,22 @@ def _like(data: Data, other: Data) -> Guards:
 def _unlike(data: Data, refused: str | None) -> Guards:
     """`value[0] != "-"`, and `part != ".."` of a path's parts."""
     if refused == "..":
-        return proving((it for it in data.taints if it.origin[-2:] == (SPLIT + "/", ELEMENT)), marks.NO_PARENT)
+        return _of_path_parts(data, marks.NO_PARENT)
     if refused not in ("-", "/"):
         return NO_GUARDS
     return _of_whole(data, (ELEMENT, "0"), marks.NO_DASH if refused == "-" else marks.RELATIVE)
+
+
+def _unlisted(data: Data, refused: Data) -> Guards:
+    """`part not in ("", "..")`."""
+    texts = [inner.text for inner in refused.items or ()] if data.level == TAINTED else []
+    return (
+        _of_path_parts(data, marks.NO_PARENT | (marks.RELATIVE if "" in texts else 0)) if ".." in texts else NO_GUARDS
+    )
+
+
+def _of_path_parts(data: Data, proved: int) -> Guards:
+    return proving((it for it in data.taints if it.origin[-2:] == (SPLIT + "/", ELEMENT)), proved)
 
 
 def _of_whole(part: Data, way: tuple[str, ...], proved: int) -> Guards:
@@ -131,7 +147,7 @@ def _member(item: Data, container: Data) -> Data:
     if is_trusted(container):
         when_true = both(guard(item, _of_members(container)), _listed(item, container))
         is_network = any(name.startswith("ipaddress.") for name in container.names)
-        return verdict(when_true, guard(item, _URL) if is_network else NO_GUARDS, item)
+        return verdict(when_true, guard(item, _URL) if is_network else _unlisted(item, container), item)
     ancestors = [taint for taint in container.all_taints() if FOLDER in taint.origin[-2:]]
     when_true = proving(ancestors, _PATH) if is_trusted(item) else NO_GUARDS
     absent = marks.without("/") if "/" in item.texts else 0

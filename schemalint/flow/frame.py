@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class Frame:
     __slots__ = (
+        "aliases",
         "block",
         "breaks",
         "carried",
@@ -57,6 +58,8 @@ class Frame:
         self.carried: dict[ast.stmt, dict[str, Data]] = {}
         """For each loop, the variables that gained an argument in its rounds."""
         self.caught = UNKNOWN_DATA
+        self.aliases: dict[str, ast.expr] = {}
+        """For a variable that was given an existing container, the place that holds it too."""
         self.mutated: set[str] = set()
         self.rebound: set[str] = set()
         self.outer_names: dict[str, type[ast.stmt]] = {}

@@ -39,8 +39,8 @@ def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, n
     callees = tuple([Foreign(f"{ref.name}.{name}", ref.constants) for ref in receiver.refs if type(ref) is Foreign])
     if len(callees) == 1 and callees[0].name in builtins.MEANINGS:
         return call_function(frame, callees[0], receiver, arguments, node)
-    if name == "replace" and len(arguments.positional) > 1 and receiver.level == TAINTED:
-        # A string's method, although the value may also be a path, whose `replace` moves a file.
+    if name == "replace" and len(arguments.positional) > 1 and any(it.name.startswith("pathlib.") for it in callees):
+        # It is a string that came from a path, whose own `replace` takes one argument and moves a file.
         callees = ()
     names = tuple([callee.name for callee in callees]) or (f"?.{name}",)
     event = Called(frame.site(node), frame.block, names, name, receiver, arguments, frame.state.guards)

@@ -15,6 +15,8 @@ _SMALL_FUNCTION = 3
 """Up to this many statements, a function mostly hands on what it is given, and is cheap to walk again."""
 _MAX_VARIANTS = 8
 """How many sets of arguments one tool may walk a function with, before they are blurred."""
+_SHORT_FUNCTION = 8
+_MAX_SHORT_VARIANTS = 24
 _MAX_REMOTE_STEPS = 60
 """The same, in statements, for a function that has led to no sink and has proved nothing."""
 _MAX_CONSTANT_VARIANTS = 32
@@ -44,8 +46,12 @@ class Memory:
         """A call that has an argument is exact until its function has been walked too often for this tool."""
         variants, size = self._variants[node], size_of(node)
         is_remote = node not in self._near_sinks
-        is_crowded = is_recursive or variants > _MAX_VARIANTS or (is_remote and variants * size > _MAX_REMOTE_STEPS)
-        if not is_crowded and (size <= _SMALL_FUNCTION or any(data.level == TAINTED for data in variables.values())):
+        # A check proves nothing of a blurred argument, and checks and the helpers that tidy for them are short.
+        is_tainted = any(data.level == TAINTED for data in variables.values())
+        takes_strings = is_tainted and size <= _SHORT_FUNCTION and not any(data.depth for data in variables.values())
+        allowed = _MAX_SHORT_VARIANTS if takes_strings else _MAX_VARIANTS
+        is_crowded = is_recursive or variants > allowed or (is_remote and variants * size > _MAX_REMOTE_STEPS)
+        if not is_crowded and (size <= _SMALL_FUNCTION or is_tainted):
             return variables
         keeps_constants = variants <= _MAX_CONSTANT_VARIANTS and not is_recursive
         return {

@@ -55,7 +55,7 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
         separator = None if first is NONE_DATA and name != "splitlines" else first.text or "\n"
         if separator == "/" and name == "rsplit" and (arguments.get(1, "maxsplit") or NONE_DATA).constants == (1,):
             return sequence([strings.altered(text, "<head>"), strings.altered(text, "<tail>", marks.without("/"))])
-        return strings.split(text, separator, name == "split" and not arguments.get(1, "maxsplit"))
+        return strings.split(text, separator, name.endswith("split") and not arguments.get(1, "maxsplit"))
     if name in _CHARACTER_TESTS:
         return conditions.character_test(text, name)
     match name:

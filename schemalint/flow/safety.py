@@ -6,7 +6,7 @@ import re
 
 from schemalint.flow import marks
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
-from schemalint.flow.taint import Taint
+from schemalint.flow.taint import ELEMENT, SPLIT, Taint
 from schemalint.model.sinks import SinkKind
 
 LITERAL = "<literal>"
@@ -49,9 +49,12 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
             return lacks('"$`') if quote else lacks(";&|$<>`\n") or bool(proved & marks.SHELL_QUOTED)
         case "path":
             stays_below = bool(proved & marks.RELATIVE) or bool(taint.before and not proved & marks.JOINED)
-            return lacks("/") or (bool(proved & marks.NO_PARENT) and stays_below)
+            is_base_name = taint.origin[-3:] == (SPLIT + "/", ELEMENT, "-1")
+            return is_base_name or lacks("/") or (bool(proved & marks.NO_PARENT) and stays_below)
         case "url":
-            if not _PICKS_HOST.fullmatch(taint.before) or (not taint.before and lacks(":.")):
+            if not _PICKS_HOST.fullmatch(taint.before) or (
+                not taint.before and lacks(":/" if _is_rebased(taint) else ":.")
+            ):
                 return True
             if proved & marks.ROOTED and taint.before.partition("://")[2]:
                 return True
@@ -90,6 +93,13 @@ def is_by_design(kind: SinkKind, taint: Taint) -> bool:
         # `kubectl {command}`
         return True
     return bool(_STATEMENT_START.get(kind, _STATEMENT_START["eval"]).search(before[-400:]))
+
+
+def is_sql_name(taint: Taint) -> bool:
+    """Whether it stands where a table or column is named, so that it cannot be bound."""
+    return bool(
+        re.search(r"(?i)\b(?:from|join|into|update|table|table_info|describe|use|by|select)[\s(\"`\[]+$", taint.before)
+    )
 
 
 def _is_rebased(taint: Taint) -> bool:

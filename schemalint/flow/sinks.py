@@ -15,6 +15,7 @@ from schemalint.flow.events import Called, Run
 from schemalint.flow.files import Files
 from schemalint.flow.library import selected
 from schemalint.flow.repairs import repair_for
+from schemalint.flow.safety import is_sql_name
 from schemalint.flow.syntax import last_name
 from schemalint.flow.taint import Step, Taint
 from schemalint.flow.traces import calls_near_sinks, fully_traced
@@ -33,6 +34,9 @@ _ARRIVALS: dict[SinkKind, str] = {
     "template": "compiled as a template by",
     "deserialize": "turned into objects by",
 }
+_FOR_NAMES = (
+    "a table or column name cannot be bound: refuse it unless it is in a fixed list, or quote it as an identifier"
+)
 _MAX_TRACE = 24
 
 
@@ -149,9 +153,8 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         trace = (*_trace(first, tool), Label(span, f"{_ARRIVALS[kind]} `{callee}`"))
         is_own = kind == sink.kind
         repair = repair_for(event, sink, list(taints.values()), by_design, tool) if is_own else None
-        yield SinkFlow(
-            kind, span, _signature(event), tuple(taints), by_design, trace, sink.help if is_own else "", repair
-        )
+        advice = _FOR_NAMES if kind == "sql" and is_sql_name(first) else sink.help if is_own else ""
+        yield SinkFlow(kind, span, _signature(event), tuple(taints), by_design, trace, advice, repair)
 
 
 def _signature(event: Called) -> str:

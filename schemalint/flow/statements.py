@@ -16,7 +16,7 @@ from schemalint.flow.expressions import operate
 from schemalint.flow.frame import Frame
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import Definition
-from schemalint.flow.targets import assign, update
+from schemalint.flow.targets import assign, note_alias, update
 from schemalint.python.values import UNKNOWN, Class, Function
 
 # Without an address there is nothing to connect to, so a check that fails open here lets nothing through.
@@ -46,6 +46,8 @@ def _assign(frame: Frame, node: ast.Assign) -> None:
     data = frame.evaluate(node.value)
     for target in node.targets:
         assign(frame, target, data)
+        if type(target) is ast.Name and (data.items is not None or data.fields is not None):
+            note_alias(frame, target.id, node.value)
 
 
 def _annotated(frame: Frame, node: ast.AnnAssign) -> None:

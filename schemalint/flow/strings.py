@@ -249,8 +249,8 @@ def altered(data: Data, selector: str, gained: int = 0) -> Data:
 def split(data: Data, separator: str | None, is_complete: bool) -> Data:
     if separator is None and data.level == TAINTED:
         return words(data)
-    pieces = piece(data, SPLIT + (separator or " "), ELEMENT)
-    return sequence((), (with_marks(pieces, marks.without("/")) if is_complete and separator == "/" else pieces,))
+    # The pieces of a partial split may still hold the separator.
+    return sequence((), (piece(data, SPLIT + (separator or " ") + ("" if is_complete else "…"), ELEMENT),))
 
 
 def words(data: Data) -> Data:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from schemalint.flow.containers import element, entry, sequence, with_entry
-from schemalint.flow.data import UNKNOWN_DATA, Data, constant
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Data, constant
 from schemalint.flow.events import Stored
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import guarded, map_taints, shallow
@@ -45,6 +45,8 @@ def _unpack(frame: Frame, targets: list[ast.expr], data: Data) -> None:
 def update(frame: Frame, expression: ast.expr, data: Data) -> None:
     """The object that an expression gave has changed in place."""
     if isinstance(expression, ast.Name):
+        if data.level == TAINTED and expression.id in frame.aliases:
+            _update_alias(frame, expression.id, data)
         frame.mutate(expression.id, data)
     elif isinstance(expression, ast.Attribute):
         _store(frame, expression, _peek(frame, expression.value), constant(expression.attr), data)
@@ -53,6 +55,23 @@ def update(frame: Frame, expression: ast.expr, data: Data) -> None:
     elif isinstance(expression, ast.Call) and last_name(expression) == "setdefault" and expression.args:
         holder = getattr(expression.func, "value", expression.func)
         update(frame, holder, with_entry(_peek(frame, holder), _peek(frame, expression.args[0]), data))
+
+
+def note_alias(frame: Frame, name: str, value: ast.expr) -> None:
+    if type(value) in (ast.Name, ast.Attribute) or (
+        type(value) is ast.Subscript and type(value.slice) is not ast.Slice
+    ):
+        frame.aliases[name] = value
+    else:
+        frame.aliases.pop(name, None)
+
+
+def _update_alias(frame: Frame, name: str, data: Data) -> None:
+    # Taken out meanwhile, since the place may be reached through the name itself: `node = node.next`.
+    place = frame.aliases.pop(name)
+    if _peek(frame, place).contents() == frame.load(name).contents():
+        update(frame, place, data)
+    frame.aliases[name] = place
 
 
 def _peek(frame: Frame, expression: ast.expr) -> Data:

@@ -135,3 +135,9 @@ def test_a_fix_is_offered_only_where_it_keeps_the_tool_working(sinks, descriptio
     [finding] = sinks(f'@mcp.tool()\ndef tool(x: str):\n    "{description}"\n    {statement}')
 
     assert (finding.fix and type(finding.fix.intents[0])) == expected
+
+
+def test_a_table_name_is_not_told_to_be_bound(sinks):
+    [finding] = sinks("@mcp.tool()\ndef tool(name: str):\n    db.execute(f'PRAGMA table_info({name})')")
+
+    assert "cannot be bound" in finding.help

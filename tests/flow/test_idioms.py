@@ -181,6 +181,16 @@ quiet: v = table["a"]
 quiet: if isinstance(table["a"], int): sql(table["a"])
 quiet: if table.get("a") not in ALLOWED: return
     sql(table["a"])
+quiet: bad = [i for i in items if i not in ALLOWED]
+    if len(bad) > 0: return
+    sql(",".join(items))
+sql: bad = [i for i in items if i not in ALLOWED]
+    if len(bad) > 1: return
+    sql(",".join(items))
+quiet: if not all([x.isalnum(), y.isalnum()]): return
+    sql(x + y)
+sql: if not any([x.isalnum(), y.isalnum()]): return
+    sql(x)
 quiet: if table.keys() - ALLOWED: return
     sql(",".join(table))
 quiet: sql(",".join({k: v for k, v in table.items() if k in ALLOWED}))
@@ -403,6 +413,10 @@ path: if not re.fullmatch(r"[\w./-]+", x): return
 path: if not fnmatch.fnmatch(x, "*.md"): return
     read(x)
 path: if Path(x).suffix not in (".md", ".txt"): return
+    read(x)
+path: read("/".join(x.split("/")))
+path: ROOT.joinpath(*x.split("/")).read_text()
+path: if any(part == ".." for part in x.split("/", 1)) or x.startswith("/"): return
     read(x)
 path: shutil.rmtree(ROOT / x / "cache")
 quiet: if not (ROOT / x).resolve().is_relative_to(ROOT): return
@@ -683,6 +697,299 @@ quiet: pickle.loads(pickle.dumps(x))
 quiet: json.loads(x)
 """
 
+APPLICATION = r"""
+import sqlalchemy as sa, pandas as pd, duckdb, psycopg2, aiohttp, paramiko, git
+from sqlalchemy.orm import sessionmaker
+from psycopg2 import sql as pg
+from typing import get_args, NamedTuple, Optional
+engine = sa.create_engine("sqlite://")
+Session = sessionmaker(bind=engine)
+FRAMES = {"a": pd.read_csv("a.csv")}
+Sort = Literal["a", "b"]
+COMMANDS = {"disk": ["df", "-h"], "up": ["uptime"]}
+SCHEMA = {"users": {"id", "name"}, "orders": {"id"}}
+ENV = jinja2.Environment(loader=jinja2.FileSystemLoader("t"))
+
+class Config:
+    root = Path(os.environ["ROOT"])
+    hosts: list[str] = []
+    base_url = os.environ["BASE"]
+    strict: bool = True
+config = Config()
+
+class Column(Enum):
+    ID = "id"
+
+class User: pass
+
+def inside(p, root):
+    try:
+        return os.path.commonpath([os.path.realpath(p), os.path.realpath(root)]) == os.path.realpath(root)
+    except ValueError:
+        return False
+
+def bad_name(v):
+    return None if v.isidentifier() else "bad"
+
+def ensure(condition, message):
+    if not condition: raise ValueError(message)
+
+def problems(v):
+    found = []
+    if not v: found.append("empty")
+    if not re.fullmatch(r"\w+", v): found.append("odd")
+    return found
+
+def clean(v, pattern=re.compile(r"^[\w-]+$"), label="value"):
+    if not isinstance(v, str) or not pattern.match(v): raise ValueError(label)
+    return v
+
+def maybe(v):
+    p = (ROOT / v).resolve()
+    return p if p.is_relative_to(ROOT) else None
+
+def pair(v):
+    p = (ROOT / v).resolve()
+    if not p.is_relative_to(ROOT): return None, "outside"
+    return p, None
+
+def lenient(v, strict=False):
+    if strict and v not in ALLOWED: raise ValueError
+    return v
+
+def check_all(**values):
+    for name, v in values.items():
+        if v is not None and not v.isidentifier(): raise ValueError(name)
+
+def run(*args, **kw): return subprocess.run(["git", *args], **kw)
+
+def quoted(v):
+    if v is None: return "NULL"
+    if isinstance(v, bool): return "TRUE" if v else "FALSE"
+    if isinstance(v, (int, float)): return str(v)
+    if isinstance(v, list): return "(" + ",".join(quoted(i) for i in v) + ")"
+    return "'" + str(v).replace("'", "''") + "'"
+
+def dotted(v):
+    return ".".join('"' + p.replace('"', '""') + '"' for p in v.split("."))
+
+def blocked(host):
+    try: ip = ipaddress.ip_address(socket.gethostbyname(host))
+    except (OSError, ValueError): return True
+    return any([ip.is_private, ip.is_loopback])
+
+def blocked_open(host):
+    try: ip = ipaddress.ip_address(socket.gethostbyname(host))
+    except socket.gaierror: return False
+    return ip.is_private or ip.is_loopback
+
+def calc(node):
+    if isinstance(node, ast.Constant): return node.value
+    return operator.add(calc(node.left), calc(node.right))
+"""
+
+IN_APPLICATION = r"""
+quiet: ensure(x in ALLOWED, "bad")
+    sql(x)
+quiet: if error := bad_name(x) or bad_name(y): return error
+    sql(x + y)
+quiet: if problems(x): return
+    sql(x)
+quiet: if len(problems(x)) > 0: return
+    sql(x)
+quiet: sql(clean(x))
+quiet: check_all(a=x, b=y)
+    sql(x + y)
+sql: check_all(a=x)
+    sql(x + y)
+sql: sql(lenient(x))
+quiet: sql(lenient(x, strict=True))
+sql: sql(lenient(x, strict=flag))
+quiet: p = maybe(x)
+    if p is None: return
+    p.read_text()
+quiet: if not maybe(x): return
+    (ROOT / x).read_text()
+quiet: p, error = pair(x)
+    if error: return error
+    p.read_text()
+quiet: if not inside(os.path.join(BASE, x), BASE): return
+    read(x)
+quiet: db.execute(f"SELECT * FROM t WHERE a = {quoted(table['a'])}")
+quiet: sql(dotted(x))
+quiet: if x not in get_args(Sort): return
+    sql(x)
+quiet: if x not in SCHEMA or y not in SCHEMA[x]: return
+    db.execute(f"SELECT {y} FROM {x}")
+quiet: allowed = SCHEMA.get(x)
+    if allowed is None or not set(items) <= allowed: return
+    db.execute(f"SELECT {','.join(items)} FROM {x}")
+quiet: subprocess.run(COMMANDS[x])
+quiet: os.system(" ".join(COMMANDS.get(x, ["true"])))
+quiet: sql(Column[x.upper()].value)
+quiet: sql(getattr(Column, x).value)
+quiet: if x not in sa.inspect(engine).get_table_names(): return
+    sql(x)
+quiet: if y not in {c["name"] for c in sa.inspect(engine).get_columns("t")}: return
+    sql(y)
+quiet: if x not in [r[0] for r in db.execute("SELECT name FROM sqlite_master")]: return
+    columns = [r[1] for r in db.execute(f"PRAGMA table_info({x})")]
+    if y not in columns: return
+    sql(y)
+quiet: if not hasattr(User, x): return
+    Session().query(User).order_by(getattr(User, x))
+sql: with Session() as s: s.execute(sa.text(f"SELECT * FROM {x}"))
+sql: with engine.begin() as c: c.exec_driver_sql(f"SELECT * FROM {x}")
+sql: Session().query(User).filter(sa.text("a = " + x)).all()
+sql: Session().execute(sa.select(User).order_by(sa.text(x + " desc")))
+quiet: Session().query(User).filter(User.name.like(f"%{x}%")).all()
+quiet: Session().execute(sa.select(sa.column(x)).select_from(sa.table(y)))
+quiet: Session().execute(sa.text("SELECT * FROM t WHERE a LIKE :a"), {"a": f"%{x}%"})
+quiet: sql(engine.dialect.identifier_preparer.quote(x))
+sql: pd.read_sql(sa.text(f"SELECT * FROM {x}"), engine)
+quiet: pd.read_sql("SELECT * FROM t WHERE a = ?", db, params=[x])
+quiet: pd.read_sql_table(x, engine)
+eval by design: FRAMES[y].query(x)
+eval: FRAMES["a"].copy().query("a > " + x, engine="python")
+quiet: FRAMES["a"][FRAMES["a"][y] == x]
+quiet: if y not in FRAMES["a"].columns: return
+    FRAMES["a"].query(f"{y} == @x")
+sql: duckdb.sql(f"SELECT * FROM read_csv('{x}')")
+quiet: psycopg2.connect().cursor().execute(pg.SQL("SELECT {} FROM t").format(pg.Identifier(x)))
+quiet: c = psycopg2.connect().cursor()
+    c.execute(c.mogrify("SELECT %s", (x,)))
+sql: c = psycopg2.connect().cursor()
+    c.execute(c.mogrify(f"SELECT {x}", ()))
+sql by design: from psycopg2.extensions import AsIs
+    psycopg2.connect().cursor().execute("SELECT * FROM %s", (AsIs(x),))
+sql: from myapp.models import Note
+    Note.objects.raw(f"SELECT * FROM t WHERE a = {x}")
+sql: from myapp.models import Note
+    Note.objects.filter(a=1).extra(where=[f"a = {x}"])
+sql: from django.db import connections
+    with connections["a"].cursor() as c: c.execute("DELETE FROM " + x)
+argv: run("diff", x)
+quiet: run("diff", "--", x)
+quiet: run("status", cwd=ROOT)
+argv: repo = git.Repo(".")
+    repo.git.log("-n", "5", x)
+argv: git.Repo(".").git.execute(["git", "log", x])
+argv: git.Repo(".").git.log(*items)
+quiet: repo = git.Repo(".")
+    repo.git.show(repo.commit(x).hexsha)
+quiet: repo = git.Repo(".")
+    if x not in repo.heads: return
+    repo.git.checkout(x)
+quiet: subprocess.run(["git", "show", x]) if re.fullmatch(r"[0-9a-f]{7,40}", x) else None
+argv: c = ["git", "log"]
+    for k, v in table.items(): c += [f"--{k}", v]
+    subprocess.run(c)
+argv: subprocess.run(["git", "log", f"--{x}"])
+quiet: subprocess.run(shlex.split(f"git log -- {shlex.quote(x)}"))
+argv: subprocess.run(shlex.split(f"git log {shlex.quote(x)}"))
+argv: subprocess.run(shlex.split(f"git commit -m '{x}'"))
+quiet: subprocess.run(["ls", x], shell=False) if x.isalnum() else None
+shell: c = paramiko.SSHClient()
+    c.exec_command(f"systemctl status {x}")
+shell: c = paramiko.SSHClient().get_transport().open_session()
+    c.exec_command("ls " + x)
+shell: paramiko.SSHClient().invoke_shell().send(f"ls {x}\n")
+quiet: subprocess.run('ls -- "$NAME"', shell=True, env={"NAME": x})
+shell: await asyncio.create_subprocess_shell(string.Template("ls $a").substitute(a=x))
+shell: os.system("ls %(a)s" % {"a": x})
+quiet: os.system("ls %(a)s" % {"a": "b", "c": x})
+quiet: os.system("kill %d" % table["a"])
+quiet: if blocked(urlparse(x).hostname): return
+    httpx.get(x)
+quiet: if blocked_open(urlparse(x).hostname): return
+    httpx.get(x)
+quiet: if urlparse(x).hostname not in config.hosts: return
+    httpx.get(x)
+url by design: if config.hosts and urlparse(x).hostname not in config.hosts: return
+    httpx.get(x)
+quiet: if config.strict and urlparse(x).hostname not in HOSTS: return
+    httpx.get(x)
+quiet: httpx.get(f"{config.base_url}/a/{x}")
+url: httpx.get(urljoin(config.base_url, x))
+quiet: httpx.get(urljoin(config.base_url, quote(x, safe="")))
+quiet: u = urljoin(config.base_url, x)
+    if urlparse(u).netloc != urlparse(config.base_url).netloc: return
+    httpx.get(u)
+quiet: if not ("." + urlparse(x).hostname).endswith(tuple("." + h for h in HOSTS)): return
+    httpx.get(x)
+quiet: u = urlparse(x)
+    if f"{u.scheme}://{u.netloc}" not in HOSTS: return
+    httpx.get(x)
+quiet: match urlparse(x).hostname:
+        case "example.com" | "example.org": httpx.get(x)
+url by design: await asyncio.gather(*(httpx.AsyncClient().get(u) for u in items))
+url by design: u = urlparse(x)
+    http.client.HTTPSConnection(u.netloc).request("GET", u.path)
+quiet: http.client.HTTPSConnection("example.com").request("GET", x)
+quiet: async with aiohttp.ClientSession("https://example.com") as s: await s.get(f"/a/{x}")
+url: async with aiohttp.ClientSession(f"https://{x}") as s: await s.get("/a")
+quiet: httpx.get({"eu": "https://eu.example.com"}.get(x, API))
+quiet: ENV.get_template(x).render()
+template by design: ENV.from_string(x).render()
+template by design: ENV.overlay().from_string(x)
+template: ENV.from_string((ROOT / "a").read_text().replace("NAME", x))
+template: ENV.from_string((ROOT / "a").read_text() + x)
+quiet: calc(ast.parse(x, mode="eval").body)
+eval by design: import importlib
+    importlib.import_module(x)
+quiet: import importlib
+    importlib.import_module({"a": "b"}[x])
+path: (config.root / x).write_text(y)
+path: p = config.root
+    for part in x.split("/"): p = p / part
+    p.read_text()
+quiet: p = config.root
+    for part in x.split("/"):
+        if part in ("", ".", ".."): raise ValueError
+        p = p / part
+    p.read_text()
+quiet: parts = [p for p in x.split("/") if p not in ("", ".", "..")]
+    ROOT.joinpath(*parts).read_text()
+quiet: from pathlib import PurePosixPath
+    p = PurePosixPath(x)
+    if p.is_absolute() or ".." in p.parts: return
+    (ROOT / p).read_text()
+path: p = ROOT
+    p /= x
+    p.read_text()
+quiet: (ROOT / (ROOT / x).resolve().relative_to(ROOT)).read_text()
+path: (ROOT / (ROOT / x).relative_to(ROOT)).read_text()
+path: p = (ROOT / x).resolve()
+    if p.is_relative_to("/etc"): return
+    p.read_text()
+path: if os.path.islink(ROOT / x): return
+    (ROOT / x).read_text()
+path: import aiofiles
+    async with aiofiles.open(ROOT / x) as f: pass
+path: from PIL import Image
+    Image.new("RGB", (1, 1)).resize((2, 2)).save(ROOT / f"{x}.png")
+path: import matplotlib.pyplot as plt
+    fig, ax = plt.subplots()
+    fig.savefig(f"{BASE}/{x}.png")
+path: FRAMES["a"].to_csv(f"{BASE}/{x}.csv")
+path: Path.read_text(ROOT / x)
+path: tempfile.NamedTemporaryFile(dir=ROOT / x)
+quiet: tempfile.NamedTemporaryFile().write(x.encode())
+quiet: (ROOT / f"{hashlib.md5(x.encode()).hexdigest()}.json").write_text(y)
+quiet: (ROOT / f"{datetime.fromisoformat(x):%Y-%m-%d}.md").write_text(y)
+quiet: from datetime import date
+    (ROOT / f"{date.fromisoformat(x)}.md").write_text(y)
+quiet: os.path.exists(ROOT / x)
+path: import zipfile
+    with zipfile.ZipFile("a.zip", "w") as z: z.write(ROOT / x)
+quiet: import zipfile
+    with zipfile.ZipFile("a.zip", "w") as z: z.writestr("a", x)
+deserialize: import marshal, zlib
+    marshal.loads(zlib.decompress(base64.b64decode(x)))
+deserialize: pickle.Unpickler(io.BytesIO(x.encode("latin-1"))).load()
+quiet: yaml.safe_load(x)
+"""
+
 
 def cases(*texts):
     for case in (case for text in texts for case in re.split(r"\n(?=\S)", text.strip())):
@@ -693,3 +1000,8 @@ def cases(*texts):
 @pytest.mark.parametrize(("expected", "body"), list(cases(SQL, COMMANDS, PATHS, URLS, CODE)))
 def test_idiom(verdict, expected, body):
     assert verdict(body, HELPERS) == expected
+
+
+@pytest.mark.parametrize(("expected", "body"), list(cases(IN_APPLICATION)))
+def test_idiom_with_helpers_and_libraries(verdict, expected, body):
+    assert verdict(body, HELPERS + APPLICATION) == expected

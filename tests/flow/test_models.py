@@ -86,7 +86,8 @@ def standard_sinks():
     for sink in sinks:
         for name in (name for pattern in sink["calls"] for name in expand(pattern)):
             is_plain = "*" not in name and "(" not in name and name != "os.startfile"
-            if is_plain and name.partition(".")[0] in sys.stdlib_module_names and sink.get("arguments") != ["*"]:
+            is_positional = any(isinstance(it, int) for it in sink.get("arguments", [0]))
+            if is_plain and name.partition(".")[0] in sys.stdlib_module_names and is_positional:
                 yield pytest.param(name, sink.get("arguments", [0]), id=name)
 
 

@@ -571,6 +571,183 @@ PROGRAMS["an address check with an opt-out on the command line"] = """
         fetcher = Fetcher(anywhere=options.anywhere)
 """
 
+PROGRAMS["recursion that moves, builds or checks an argument"] = """
+    def checked(node):
+        if "all" in node:
+            return " AND ".join(checked(inner) for inner in node["all"])
+        if node["column"] not in ALLOWED:
+            raise ValueError
+        return f"{node['column']} = ?"
+
+    def shifted(a, b, c, d, rounds):
+        if not rounds:
+            return os.system("a " + a)  # shell
+        return shifted(b, c, d, a, rounds - 1)
+
+    def gathered(words, text=""):
+        return gathered(words[1:], text + " " + words[0]) if words else text
+
+    def counted(value, depth=12):
+        return value if depth == 0 else counted(value, depth - 1)
+
+    def even(value, count):
+        return odd(value, count - 1) if count else "a"
+
+    def odd(value, count):
+        return even(value, count - 1) if count else value
+
+    def retried(value, again=False):
+        if again:
+            return os.system("b " + value)  # shell
+        try:
+            return os.system("c " + shlex.quote(value))
+        except OSError:
+            return retried(value, again=True)
+
+    def collect(node, found):
+        for key, inner in node.items():
+            if isinstance(inner, dict):
+                collect(inner, found)
+            else:
+                found.append(f"{key} = ?")
+
+    def unquoted(value):
+        if "%" in value:
+            return unquoted(unquote(value))
+        return value
+
+    @mcp.tool()
+    def run(tree: dict, text: str, words: list[str], count: int):
+        db.execute("SELECT * FROM t WHERE " + checked(tree))
+        shifted("a", "b", "c", text, count)
+        os.system("e " + gathered(words))  # shell
+        os.system("f " + counted(text))  # shell
+        os.system("g " + even(text, count))  # shell
+        retried(text)
+        found = []
+        collect(tree, found)
+        db.execute("SELECT * FROM t WHERE " + " AND ".join(found))  # sql
+        if "/" not in text:
+            open(ROOT / unquoted(text))  # path
+"""
+
+PROGRAMS["one helper under many calls"] = """
+    def pick(options, key):
+        return options[key]
+
+    def nest(value):
+        return {"a": {"b": {"c": {"given": value, "fixed": "x"}}}}
+
+    def tidy(value):
+        return value.strip()
+
+    def require(value):
+        if not tidy(value).isidentifier():
+            raise ValueError(value)
+        return value
+
+    def statement(table, order):
+        return f"SELECT * FROM {table} ORDER BY {order}"
+
+    def launch(words):
+        subprocess.run(words)  # argv
+
+    def launch_guarded(words):
+        subprocess.run(words)
+
+    @mcp.tool()
+    def run(a: str, b: str, c: str, d: str, e: str, f: str, g: str, h: str, i: str, j: str):
+        for_all = [require(a), require(b), require(c), require(d), require(e), require(f), require(g), require(h)]
+        db.execute(statement(a, b)), db.execute(statement(c, d)), db.execute(statement(e, ",".join(for_all)))
+        db.execute(statement(tidy(f), tidy(g)))
+        db.execute(statement(tidy(h), tidy(i)))  # sql
+        db.execute(statement(require(tidy(i.lower().split(":")[0])), "a"))
+        options = {"given": j, "fixed": "x"}
+        db.execute(statement(pick(options, "fixed"), "a"))
+        db.execute(statement(pick(options, "given"), "a"))  # sql
+        db.execute(statement(nest(j)["a"]["b"]["c"]["fixed"], "a"))
+        db.execute(statement(nest(j)["a"]["b"]["c"]["given"], "a"))  # sql
+        launch_guarded(["git", "a", "--", j]), launch_guarded(["git", "b", "--", j])
+        launch_guarded(["git", "c", "--", j]), launch_guarded(["git", "d", "--", j])
+        launch_guarded(["git", "e", "--", j]), launch_guarded(["git", "f", "--", j])
+        launch_guarded(["git", "g", "--", j]), launch_guarded(["git", "h", "--", j])
+        launch_guarded(["git", "i", "--", j]), launch_guarded(["git", "commit", "-m", j])
+        launch(["git", "a", "--", j]), launch(["git", "b", "--", j]), launch(["git", "c", "--", j])
+        launch(["git", "d", "--", j]), launch(["git", "e", "--", j]), launch(["git", "f", "--", j])
+        launch(["git", "g", "--", j]), launch(["git", "h", "--", j]), launch(["git", "diff", j])
+"""
+
+PROGRAMS["objects that are changed through another name"] = """
+    class Request:
+        def __init__(self):
+            self.words = ["git", "diff"]
+
+    class Settings:
+        def __init__(self):
+            self.target = "a"
+
+    class Runner:
+        def __init__(self, settings):
+            self.settings = settings
+
+        def run(self):
+            os.system("ls " + self.settings.target)  # shell
+
+    @mcp.tool()
+    def one(name: str):
+        request = Request()
+        words = request.words
+        words.append(name)
+        subprocess.run(request.words)  # argv
+
+    @mcp.tool()
+    def two(name: str):
+        options = {"filters": []}
+        filters = options["filters"]
+        filters.append(f"a = '{name}'")
+        db.execute("SELECT * FROM t WHERE " + " AND ".join(options["filters"]))  # sql
+
+    @mcp.tool()
+    def copied(name: str):
+        base = ["git", "diff"]
+        words, more = base[:], base.copy()
+        words.append(name), more.append(name)
+        subprocess.run(base)
+
+    @mcp.tool()
+    def three(name: str):
+        runner = Runner(Settings())
+        runner.settings.target = name
+        runner.run()
+"""
+
+PROGRAMS["a registry that is filled by a decorator"] = """
+    EXPORTERS = {}
+
+    def exporter(name):
+        def register(cls):
+            EXPORTERS[name] = cls
+            return cls
+        return register
+
+    @exporter("text")
+    class Text:
+        def write(self, name):
+            open(ROOT / name, "w")  # path
+
+    STEPS = {"list": lambda it: os.system("ls " + it)}  # shell
+
+    class Commands:
+        def do_remove(self, name):
+            os.remove(ROOT / name)  # path
+
+    @mcp.tool()
+    def export(kind: str, name: str):
+        EXPORTERS[kind]().write(name)
+        STEPS.get(kind, print)(name)
+        getattr(Commands(), "do_" + kind)(name)
+"""
+
 PROGRAMS["the same condition twice"] = """
     @mcp.tool()
     def run(table: str, order: str | None = None, mode: str = "a", detail: bool = False):
