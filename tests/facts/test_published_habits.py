@@ -158,3 +158,9 @@ def test_text_that_may_also_be_json(lint):
     body = "try:\n    key = json.loads(key)\nexcept ValueError:\n    pass\nreturn vendor.go(key)"
 
     assert lint(server(body), "untyped-parameter") == []
+
+
+def test_a_private_table_of_clients_is_no_data(tools):
+    helpers = "_open = {}\ndef drop(key):\n    del _open[key]\ndef connect(key):\n    drop(key)"
+
+    assert tools(server("connect(key)", helpers=helpers))["handle_order"].handler.effects == ()

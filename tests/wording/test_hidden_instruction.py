@@ -1,5 +1,6 @@
 import pytest
 from definitions import server, severities, string, tool, tool_list
+from schema_samples import fixed_data
 
 
 def findings_for(lint, text):
@@ -34,6 +35,12 @@ def test_invisible_characters_in_the_instructions(lint):
     [finding] = lint(source, "hidden-instruction")
 
     assert "U+200B" in finding.message
+
+
+def test_they_are_removed_from_a_propertys_key(lint):
+    findings = lint(tool_list(tool("count_orders", **{"or\u200bder": string()})), "hidden-instruction")
+
+    assert any("order" in fixed_data(finding)["tools"][0]["inputSchema"]["properties"] for finding in findings)
 
 
 def test_removing_them_from_a_value_is_unsafe(lint):

@@ -10,7 +10,7 @@ from schemalint.checks.context import Context
 from schemalint.checks.prose.invisible import decode_tags, invisible_characters, is_deliberate, may_hide
 from schemalint.checks.text import excerpt, listing
 from schemalint.model.finding import SEVERITY_RANK, Finding, Fix, Severity
-from schemalint.model.intents import RemoveCharacters
+from schemalint.model.intents import EditObject, RemoveCharacters
 from schemalint.model.span import Pointer, Span
 from schemalint.model.tool import Server, Tool
 
@@ -103,10 +103,21 @@ def _removal(tool: Tool, pointer: Pointer, text: str, hidden: str) -> Fix | None
     is_also_spelling = sum(map(text.count, characters)) > len(hidden)
     if not place or place.kind == "derived" or is_also_spelling:
         return None
+    if pointer[-2:] == ("properties", text):
+        return _renaming(tool, pointer, text, characters)
     # Names, keys and values are part of a call; prose is not.
     is_prose = pointer[-1] in ("description", "title") and pointer[-2:-1] != ("properties",)
     intent = RemoveCharacters(place, characters)
     return Fix("Remove the invisible characters", "safe" if is_prose else "unsafe", (intent,))
+
+
+def _renaming(tool: Tool, pointer: Pointer, key: str, characters: str) -> Fix | None:
+    """A property's place is its schema, so its key is changed in the object around it."""
+    holder = tool.places.get(pointer[:-1])
+    if not holder or holder.kind not in ("document", "literal"):
+        return None
+    visible = "".join(character for character in key if character not in characters)
+    return Fix("Remove the invisible characters", "unsafe", (EditObject(holder, rename=((key, visible),)),))
 
 
 def _order_finding(tool: Tool, pointer: Pointer, text: str, kinds: list[str]) -> Finding | None:

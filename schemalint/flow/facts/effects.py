@@ -58,7 +58,7 @@ class _Sighting(NamedTuple):
 
 
 def find_effects(survey: Survey) -> tuple[Effect, ...]:
-    sightings = survey.gather(_sightings)
+    sightings = [seen for seen in survey.gather(_sightings) if not _is_private_machinery(survey, seen)]
     writes_file = any(seen.is_on_file and seen.effect.kind == "write" for seen in sightings)
     found = (
         seen.effect._replace(certain=False) if _is_doubtful(survey, seen, writes_file) else seen.effect
@@ -75,6 +75,13 @@ def _sightings(run: Run) -> Iterator[_Sighting]:
         elif type(event) is Stored and isinstance(node := event.site.node, ast.Subscript | ast.Attribute):
             effects = _of_state(run, event, node.value, "delete" if event.value is None else "write", event.value)
             yield from (_Sighting(effect, run, event) for effect in effects)
+
+
+def _is_private_machinery(survey: Survey, seen: _Sighting) -> bool:
+    """A private variable that is changed below the tool's own helpers holds clients and the like, and not records."""
+    if not (seen.effect.what.startswith("_") and seen.effect.what.isidentifier()):
+        return False
+    return len(list(survey.stack(seen.run, seen.event))) > _MAX_DEPTH_WITHOUT_ARGUMENTS
 
 
 def _is_doubtful(survey: Survey, seen: _Sighting, writes_file: bool) -> bool:
@@ -232,5 +239,8 @@ def _suggested_by(method: str) -> EffectKind | None:
     name = name_words(method)
     if method in words("code.everyday_methods") or method[:1].isupper() or _is_housekeeping(name):
         return None
+    # By itself, this is the HTTP method of a client, and sends no message.
+    if method == "post":
+        return "write"
     verb = name[:1]
     return next((kind for verbs, kind in _VERB_EFFECTS.items() if not words(f"verbs.{verbs}").isdisjoint(verb)), None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.words import words
 from schemalint.flow.data import HOLE, Data, Foreign
@@ -48,7 +48,7 @@ def find_exposures(
     return tuple(dict.fromkeys(found))
 
 
-def _labelled(taints: Iterator[Taint]) -> Iterator[tuple[Taint, Site]]:
+def _labelled(taints: Iterable[Taint]) -> Iterator[tuple[Taint, Site]]:
     return ((taint, taint.trace.site) for taint in taints if not taint.parameter and taint.trace)
 
 

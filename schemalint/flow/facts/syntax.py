@@ -10,6 +10,8 @@ from functools import lru_cache
 from schemalint.catalog.words import split_words
 from schemalint.flow.syntax import kept_on_node
 
+_MAX_ASSIGNMENTS = 16
+"""Following all of a variable's assignments from each of its uses would be quadratic in a long function."""
 _LEAVES = (ast.Name, ast.Constant)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -57,7 +59,8 @@ class Outline:
             for node in nodes:
                 if type(node) is ast.Name and node.id not in followed:
                     followed.add(node.id)
-                    nodes += [inner for value in self.assigned.get(node.id, ()) for inner in nodes_in(value)]
+                    values = self.assigned.get(node.id, [])[:_MAX_ASSIGNMENTS]
+                    nodes += [inner for value in values for inner in nodes_in(value)]
             self._sources[expression] = nodes
         return self._sources[expression]
 
