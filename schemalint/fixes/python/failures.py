@@ -16,9 +16,8 @@ _SPELLS_OUT = {"str", "repr", "dumps", "dedent"}
 
 def require_failure(file: PythonFile, statement: ast.Return) -> None:
     """A rule knows that a failure can be returned here. Raising is right only if nothing else can."""
-    is_in_handler = any(isinstance(outer, ast.ExceptHandler) for outer in file.ancestors(statement))
     variables = Variables(file, file.function_of(statement))
-    if statement.value is None or not (is_in_handler or _is_always(statement.value, variables)):
+    if statement.value is None or not _is_always(statement.value, variables):
         raise Refusal
 
 
@@ -29,7 +28,12 @@ def is_status(node: ast.expr) -> bool:
 
 def _is_always(node: ast.expr, variables: Variables) -> bool:
     """Whether what marks the value as a failure is written out, and not handed over by other code."""
+    caught = {outer.name for outer in variables.file.ancestors(node) if isinstance(outer, ast.ExceptHandler)}
     match node:
+        case ast.IfExp() | ast.BoolOp():
+            return False
+        case _ if any(isinstance(part, ast.Name) and part.id in caught for part in ast.walk(node)):
+            return True
         case ast.Constant(str(text)):
             return any(map(str.isalpha, text))
         case ast.JoinedStr([ast.FormattedValue(ast.Name(name)), *rest]) if name in variables.parameters:
@@ -39,15 +43,25 @@ def _is_always(node: ast.expr, variables: Variables) -> bool:
         case ast.BinOp(inner) | ast.List([inner]) | ast.Call(ast.Attribute(inner, "format")):
             return _is_always(inner, variables)
         case ast.Name():
-            return _is_always(variables.assignments(node)[0][1], variables)
+            is_changed = any(_may_change(variables.file.parent(use)) for use in variables.other_uses(node))
+            return not is_changed and _is_always(variables.assignments(node)[0][1], variables)
+        case ast.Dict([ast.Constant(str(key))]):
+            return bool(_NAMES_A_FAILURE.search(key)) or _marks_failure(node.keys[0], node.values[0])
         case ast.Dict(keys, values):
-            return None not in keys and (len(values) == 1 or any(map(_marks_failure, keys, values)))
+            return None not in keys and any(map(_marks_failure, keys, values))
         case ast.Call() if text_argument := keyword(node, "text"):
             return last_name(node) == "TextContent" and _is_always(text_argument.value, variables)
         case ast.Call() if _NAMES_A_FAILURE.search(last_name(node)):
             return True
         case ast.Call(args=[first, *_]) if last_name(node) in _SPELLS_OUT or isinstance(first, ast.Dict):
             return _is_always(first, variables)
+    return False
+
+
+def _may_change(use: ast.AST) -> bool:
+    match use:
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(attr="update" | "pop" | "clear"):
+            return True
     return False
 
 

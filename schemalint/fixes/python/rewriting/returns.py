@@ -21,7 +21,7 @@ def raise_instead(module: cst.Module, change: RaiseInstead) -> cst.Module:
     elif change.words_margin is not None:
         inner = change.margin + ("\t" if "\t" in change.margin else "    ")
         before, after = _line_break(inner), _line_break(change.margin)
-        argument = cst.ensure_type(argument.visit(_Reindenter(change.words_margin, inner)), cst.BaseExpression)
+        argument = cst.ensure_type(argument.visit(_Reindenter(change.words_margin, inner)), type(argument))
     error = cst.Call(
         cst.parse_expression(change.error),
         [cst.Arg(argument, whitespace_after_arg=after)],
