@@ -210,6 +210,7 @@ def test_a_choice_under_a_name_that_suggests_none(lint, name, text):
         "if shade in SHADES:\n    code = SHADES[shade]\nelse:\n    code = vendor.from_hex(shade)\nreturn code",
         "return vendor.paint(SHADES.get(shade, shade))",
         "if shade == 'red':\n    return 1\nif shade == 'blue':\n    return 2\nreturn vendor.paint(shade)",
+        "if shade in ('red', 'blue'):\n    vendor.warn()\nreturn vendor.paint(shade)",
         "return shade not in ('.', '..')",
     ],
 )
