@@ -84,6 +84,12 @@ def test_a_better_name_is_drawn_from_the_tool(lint, definition, suggestion):
     assert f"`{suggestion}`" in finding.help
 
 
+def test_a_name_that_is_no_word_is_explained_by_any_mention(lint):
+    definition = tool("run_report", "Bind optional params by name with {name} placeholders.", params=string())
+
+    assert lint(tool_list(definition), "vague-parameter-name") == []
+
+
 def test_vague_parameters_are_one_finding(lint):
     definition = tool("find_orders", type=string(), filter=string(), customer_id=string())
     [finding] = lint(tool_list(definition), "vague-parameter-name")

@@ -89,7 +89,7 @@ def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
     if entry(tool, parameter, context):
         return True
     name, text = leaf_name(parameter), tool.description or ""
-    is_identifier = len(split_words(name)) > 1
+    is_identifier = len(split_words(name)) > 1 or name in words("parameters.jargon")
     for before, after in mentions(name, text):
         if is_identifier or (before[-1:] in tuple("`'\"*") and after[:1] == before[-1:]):
             return True
