@@ -18,6 +18,7 @@ from schemalint.python.modules import Module
 from schemalint.python.values import NONE, Class, Const, Function, Instance
 
 _BUILT_IN_METHODS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "read", "write", "close", "info", "error"})
+_MAX_GUESSES = 4
 _PROJECT_REFS = (Object, Instance, Module, Class, Function)
 
 
@@ -103,9 +104,9 @@ def _guessed_methods(frame: Frame, name: str, arguments: Arguments) -> Data | No
     """An argument that is handed to an object of unknown type is followed into the project's methods of that name."""
     if name in _BUILT_IN_METHODS or not any(data.level == TAINTED for data in arguments.values()):
         return None
-    classes = frame.walker.resolver.declarations.classes_defining(name)
+    classes = frame.walker.resolver.declarations.classes_defining(name, _MAX_GUESSES)
     found = [(cls, method) for cls in classes for method in members.implementation(cls, name)]
-    if not found or len(found) > 4:
+    if not found or len(found) > _MAX_GUESSES:
         return None
     bound = [Bound(Data((method,)), (Data((Object(cls, exact=False),)),)) for cls, method in found]
     return Data((*bound, Foreign(f"?.{name}")))

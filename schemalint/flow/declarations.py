@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from schemalint.flow.walker import Walker
 
 _METHOD = re.compile(rb"\n[ \t]+(?:async )?def (\w+)\(\s*self\b")
-_MAX_DEFINING_FILES = 4
 
 
 class _Assignment(NamedTuple):
@@ -150,7 +149,7 @@ class Declarations:
             variables[name] = UNKNOWN_DATA
             variables[name] = self._evaluate(written[-1], function, scope, variables) if written[-1] else UNKNOWN_DATA
 
-    def classes_defining(self, method: str) -> list[Class]:
+    def classes_defining(self, method: str, max_files: int) -> list[Class]:
         """The project's classes with a method of this name, if they are few. Finds them without parsing every file."""
         interpreter = self._resolver.interpreter
         if self._method_files is None:
@@ -159,7 +158,7 @@ class Declarations:
                 for name in set(_METHOD.findall(self._content(path))):
                     self._method_files.setdefault(name, []).append(path)
         paths = self._method_files.get(method.encode(), [])
-        if len(paths) > _MAX_DEFINING_FILES:
+        if len(paths) > max_files:
             return []
         self._resolver.files.update(paths)
         modules = [interpreter.module(path) for path in paths]

@@ -133,7 +133,8 @@ def methods_of(frame: Frame, ref: Object | Instance, name: str) -> list[tuple[Cl
         return found
     is_announced = not found and isinstance(ref.cls.find(name), Function)
     # A protocol's implementations need not inherit from it, and a base class's may not have been imported.
-    others = frame.walker.resolver.declarations.classes_defining(name) if is_announced else []
+    declarations = frame.walker.resolver.declarations
+    others = declarations.classes_defining(name, _MAX_IMPLEMENTATIONS + 1) if is_announced else []
     known = {method for _, method in found}
     for cls in list(_descendants(ref.cls)) or others:
         for method in implementation(cls, name):

@@ -110,7 +110,7 @@ class Resolver:
             return text_data(["".join(HOLE if part is None else part for part in value.parts)])
         if isinstance(value, values.OneOf):
             known = [option for option in value.options if option is not UNKNOWN]
-            is_default = len(known) == 1 and isinstance(known[0], Const)
+            is_default = len(known) == 1 and (isinstance(known[0], Const) or _is_option(known[0]))
             return softened(self.lift(known[0])) if is_default else join_all(map(self.lift, value.options))
         return self._lift_container(value)
 
@@ -166,10 +166,18 @@ def _instance(kind: Value) -> Data:
 
 
 def foreign(name: str, constants: tuple[object, ...] = ()) -> Data:
-    if name.startswith("argparse.") and name.rpartition(".")[0].endswith(".parse_args()"):
+    if _names_an_option(name):
         # An option is off until an operator gives it.
         return Data((Foreign(name, constants),), when_true=None, soft=True)
     return constant(_STRINGS[name]) if name in _STRINGS else Data((Foreign(name, constants),))
+
+
+def _is_option(value: Value) -> bool:
+    return isinstance(value, External) and _names_an_option(value.name)
+
+
+def _names_an_option(name: str) -> bool:
+    return name.startswith("argparse.") and name.rpartition(".")[0].endswith(".parse_args()")
 
 
 def is_definite(value: Value) -> bool:

@@ -46,7 +46,7 @@ def _assign(frame: Frame, node: ast.Assign) -> None:
     data = frame.evaluate(node.value)
     for target in node.targets:
         assign(frame, target, data)
-        if type(target) is ast.Name and (data.items is not None or data.fields is not None):
+        if type(target) is ast.Name and data.items is not None:
             note_alias(frame, target.id, node.value)
 
 

@@ -62,7 +62,8 @@ def retraced(data: Data, run: Run, variables: Mapping[str, Data]) -> Data:
 def _split(step: Step | None, parameter: str, run: Run) -> tuple[list[Step], str | None]:
     """The steps taken inside a run, last first, and the variable that brought the argument in, if one did."""
     if run.entrances is None:
-        given = reversed(list(run.parameters.items()))
+        # The last one wins: an argument that is passed by itself, rather than inside `self`.
+        given = sorted(run.parameters.items(), key=lambda entry: entry[1].depth)[::-1]
         run.entrances = {(it.parameter, id(it.trace)): name for name, data in given for it in _held_taints(data)}
     steps = []
     while step and (parameter, id(step)) not in run.entrances:

@@ -68,6 +68,7 @@ LOOK_ALIKES = [
     "httpx.Client(base_url='https://example.com').get(f'/users/{x}')",
     "from urllib.request import Request, urlopen\nurlopen(Request('https://example.com', data=x.encode()))",
     "os.environ.get(x)",
+    "from openpyxl.utils.datetime import to_excel\nto_excel(x)",
     "open('log', 'a').write(x)",
     "(ROOT / 'a').write_text(x)",
     "x.replace('a', 'b')",

@@ -568,7 +568,7 @@ PROGRAMS["an address check with an opt-out on the command line"] = """
     def main():
         global fetcher
         options = argparse.ArgumentParser().parse_args()
-        fetcher = Fetcher(anywhere=options.anywhere)
+        fetcher = Fetcher(anywhere=bool(os.getenv("ANYWHERE")) or options.anywhere)
 """
 
 PROGRAMS["recursion that moves, builds or checks an argument"] = """
@@ -768,3 +768,23 @@ PROGRAMS["the same condition twice"] = """
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_program(as_marked, name):
     as_marked(PROGRAMS[name])
+
+
+def test_an_abstract_method_with_an_implementation_in_each_of_many_files(as_marked):
+    loader = (
+        "from base import Loader\nclass Own(Loader):\n    def load(self, name):\n        open(name)  # path by design"
+    )
+    files = {f"loader_{number}.py": loader for number in range(6)}
+    files["base.py"] = "class Loader:\n    def load(self, name):\n        raise NotImplementedError"
+
+    as_marked(
+        """
+        from base import Loader
+
+        @mcp.tool()
+        def read(name: str, ctx: Context):
+            loader: Loader = ctx.get_state("loader")
+            loader.load(name)
+        """,
+        files,
+    )
