@@ -67,11 +67,20 @@ def run_import(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, scop
             _import_all(interpreter, node, scope)
             continue
         interpreter.touched = set() if scope.parent is None else interpreter.touched
-        value = UNKNOWN if lazy else imported(interpreter, node, alias, scope)
+        value = (
+            UNKNOWN if lazy or _can_wait(interpreter, node, alias, scope) else imported(interpreter, node, alias, scope)
+        )
         # In an import cycle the name may not be bound yet.
         if value is UNKNOWN:
             value = _deferred(interpreter, node, alias, scope)
         interpreter.bind(alias.asname or alias.name.partition(".")[0], value, scope)
+
+
+def _can_wait(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> bool:
+    if not interpreter.defers_imports:
+        return False
+    dotted = alias.name if isinstance(node, ast.Import) else None if node.level else node.module
+    return dotted is None or interpreter.finder.top_level(dotted, scope.module.path) is not None
 
 
 def _deferred(interpreter: Interpreter, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: Scope) -> Value:

@@ -71,6 +71,8 @@ class Interpreter:
         """Sees each module before its top level runs."""
         self.on_dict: Callable[[Dict], None] = lambda made: None
         self.on_external_call: Callable[[External, Call], None] = lambda callee, call: None
+        self.defers_imports = False
+        """The project's own modules are then read only when a name leads there, and not for their effects."""
         self.touched: set[str] = set()
         self.trail = Trail()
         self.budget = Budget()

@@ -541,6 +541,12 @@ def test_a_less_certain_twin_is_left_out(project, twin):
     assert [tool.name for tool in schemalint.load_tools(project(code))] == ["book"]
 
 
+def test_a_mere_hint_reads_no_further_files(lint):
+    files = {"report.py": "import broken\nROW = {'parameters': []}", "broken.py": "def ("}
+
+    assert lint(files) == []
+
+
 def test_a_long_detour_costs_no_tool(lint, tools):
     chain = "".join(f"def step{n}(x):\n    if x:\n        step{n + 1}(x.a)\n    step{n + 1}(x.b)\n" for n in range(30))
     code = f"{SERVER}{PAIR}{chain}def main(x):\n    step0(x)\n    mcp.add_tool(book)"

@@ -11,10 +11,11 @@ from schemalint.model.span import InputError, Label
 from schemalint.python.budget import CALL_STEPS, OutOfSteps
 from schemalint.python.modules import Module
 from schemalint.python.values import Call, Function, Partial, Site, Value
+from schemalint.readers.frameworks import MODULES
 from schemalint.readers.python.callers import with_callers
 from schemalint.readers.python.outline import FunctionNode, functions_around, functions_spanning
 from schemalint.readers.python.registry import Registry
-from schemalint.readers.python.signs import find_signs
+from schemalint.readers.python.signs import find_signs, imports_any
 
 _TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
 _STARTS_A_SERVER = re.compile(rb"__main__|(?:FastMCP|Server|Agent)\(")
@@ -43,8 +44,7 @@ class Explorer:
 
     def explore(self) -> None:
         self.interpreter.on_module = self._mark_leads
-        for path in sorted(self.signs, key=self._import_order):
-            self.interpreter.module(path)
+        self._import_files_with_signs()
         suspected = self._around({path: signs.lines for path, signs in self.signs.items()})
         registering = self._around({path: signs.registering for path, signs in self.signs.items()})
         self._import_users_of_decorators(suspected)
@@ -59,6 +59,19 @@ class Explorer:
             self._define_unreached_tools(self.interpreter.module(path))
         self.registry.run_handlers()
         self._note_unfollowed_decorators()
+
+    def _import_files_with_signs(self) -> None:
+        """A mere hint must not pull in all that its file imports, which may be most of a large project."""
+        paths = sorted(self.signs, key=self._import_order)
+        is_in_house = bool(self.registry.settings.tool_decorators)
+        with_framework = is_in_house or any(imports_any(self.contents[path], MODULES) for path in paths)
+        for path in paths:
+            if with_framework and self.signs[path].registering:
+                self.interpreter.module(path)
+        self.interpreter.defers_imports = True
+        for path in paths:
+            self.interpreter.module(path)
+        self.interpreter.defers_imports = not with_framework
 
     def _mark_leads(self, module: Module) -> None:
         if signs := self.signs.get(module.path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from schemalint.model.records import NamedTuple
 
@@ -37,6 +37,7 @@ _HINT = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_IMPORT = re.compile(rb"(?:from|import) ([\w.]+)")
 _WORD_IN_USE = re.compile(rb"(?<!def )(?<!class )(?<!import )(?<![\w\x80-\xff])[\w\x80-\xff]+")
 
 
@@ -55,6 +56,11 @@ def find_signs(content: bytes, extra_names: Iterable[bytes] = ()) -> Signs:
     registering.update(start for name in extra_names for start, _ in _lines_with(name, content))
     hints = {start for start, end in candidates if start in registering or _HINT.search(content, start, end)}
     return Signs(line_numbers(content, hints | registering), line_numbers(content, registering))
+
+
+def imports_any(content: bytes, packages: Container[str]) -> bool:
+    """Also as a part of a dotted name, as with a vendored copy."""
+    return any(part.decode() in packages for dotted in _IMPORT.findall(content) for part in dotted.split(b"."))
 
 
 def lines_naming(content: bytes, name: bytes) -> list[int]:
