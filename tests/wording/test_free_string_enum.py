@@ -211,6 +211,7 @@ def test_a_choice_under_a_name_that_suggests_none(lint, name, text):
         "return vendor.paint(SHADES.get(shade, shade))",
         "if shade == 'red':\n    return 1\nif shade == 'blue':\n    return 2\nreturn vendor.paint(shade)",
         "if shade in ('red', 'blue'):\n    vendor.warn()\nreturn vendor.paint(shade)",
+        "is_loud = shade.lower() in {'red', 'blue'}\nreturn vendor.paint(shade, is_loud)",
         "return shade not in ('.', '..')",
     ],
 )

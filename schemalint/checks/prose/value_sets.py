@@ -63,7 +63,7 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     if listed:
         compared = [value for choice in choices for value in choice.values]
         return listed._replace(values=_united(listed.values, compared), choice=next(iter(choices), None))
-    if any(choice.takes_others for choice in choices):
+    if any(choice.takes_others for choice in choices) or any(map(phrases("choices.unfinished").search, texts)):
         return None
     if _is_open_by_name(parameter) or any(map(phrases("choices.examples").search, texts)):
         return None

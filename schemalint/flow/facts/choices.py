@@ -97,7 +97,7 @@ def _compared(run: Run, event: Compared, ends: _Ends) -> _Match | None:
     is_negative = isinstance(event.operator, ast.NotEq | ast.NotIn)
     is_closed = ends.refuses(miss)
     # `if method in ("POST", "PUT"): confirm()` singles out some values of a larger set.
-    is_subset = is_membership and not is_negative and hit is not None and miss is None and other.fields is None
+    is_subset = is_membership and not is_negative and miss is None and other.fields is None
     takes_others = is_subset or (not is_closed and _uses(run, miss, getattr(event.site.node, "left", event.site.node)))
     return _Match(event, subject, values, is_closed, is_membership and is_negative, takes_others)
 
