@@ -151,9 +151,14 @@ def _member(item: Data, container: Data) -> Data:
     ancestors = [taint for taint in container.all_taints() if FOLDER in taint.origin[-2:]]
     when_true = proving(ancestors, _PATH) if is_trusted(item) else NO_GUARDS
     absent = marks.without("/") if "/" in item.texts else 0
-    absent |= marks.NO_PARENT if ".." in item.texts else 0
+    absent |= marks.NO_PARENT if ".." in item.texts and not any(map(_hides_parents, container.taints)) else 0
     absent |= marks.NO_DASH if item.text == "-" and container.items is None else 0
     return verdict(when_true, guard(container, absent), item, container)
+
+
+def _hides_parents(taint: Taint) -> bool:
+    """A path that was worked out from a folder holds no `..`, wherever it leads."""
+    return bool(taint.marks & marks.RESOLVED and (taint.before or taint.marks & marks.NO_DASH))
 
 
 def _of_members(container: Data) -> int:
@@ -209,7 +214,7 @@ def starts_with(data: Data, prefix: Data) -> Data:
     refused = (marks.NO_DASH if "-" in prefixes else 0) | (marks.RELATIVE if "/" in prefixes else 0)
     when_false = guard(data, refused)
     if ".." in prefixes or "../" in prefixes:
-        for taint in _resolved(data):
+        for taint in (taint for taint in _resolved(data) if not taint.before):
             # Also for the path that `relpath` was given.
             when_false = both(when_false, proving([taint], marks.NO_PARENT | taint.marks & marks.RELATIVE))
     if not is_trusted(prefix):
@@ -241,8 +246,10 @@ def _resolved(data: Data) -> list[Taint]:
 
 
 def contained(path: Data, folder: Data) -> Guards:
-    """What follows if the path lies in the folder. A folder that the model picks confines only the rest."""
+    """What follows if the path lies in the folder. A folder that the model picks confines only what follows it."""
     free = {taint.parameter for taint in folder.all_taints() if ~taint.marks & _PATH}
+    if free - set(path.parameters):
+        return NO_GUARDS
     return proving((taint for taint in _resolved(path) if taint.parameter not in free), _PATH)
 
 

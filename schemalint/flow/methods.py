@@ -8,7 +8,7 @@ from schemalint.flow.containers import as_sequence, chained, element, entry, seq
 from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called, Read
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import join, with_marks
+from schemalint.flow.merging import guarded, join, with_marks
 from schemalint.flow.taint import NO_GUARDS, Taint, both
 from schemalint.python.values import UNKNOWN, Site
 
@@ -29,6 +29,8 @@ def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
         return result
     if strings.PATH in receiver.refs or name in ("is_relative_to", "relative_to"):
         return _of_path(frame, receiver, name, event.arguments)
+    if name == "replace":
+        receiver = guarded(receiver, event.guards)
     has_argument = any(data.level for data in event.arguments.values())
     if is_plain or receiver.taints or receiver.texts or (has_argument and name in ("format", "replace")):
         return _of_string(receiver, name, event.arguments, event.site)

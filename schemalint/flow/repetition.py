@@ -14,7 +14,7 @@ from schemalint.flow.frame import Frame
 from schemalint.flow.merging import guarded, join, softened
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import assignments_in
-from schemalint.flow.taint import both
+from schemalint.flow.taint import Guards, both
 from schemalint.flow.targets import assign
 from schemalint.python.values import Class, Function, Instance
 
@@ -48,10 +48,25 @@ def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
         skipped = frame.state.fork()
         # With no items, there is nothing in them to fear.
         skipped.guards = both(skipped.guards, guard(items[0], marks.HARMLESS))
+        known, returns = frame.state.guards, len(frame.endings)
         _repeat(frame, node, lambda: assign(frame, node.target, items[0]))
+        if items[0].level == TAINTED:
+            frame.endings[returns:] = [_left_early(*ending, items[0], known) for ending in frame.endings[returns:]]
         never_empty = bool(subject.items or subject.text) and frame.state.alive
         frame.state = frame.state if never_empty else meet([frame.state, skipped])
     _finish(frame, node, outer)
+
+
+def _left_early(value: Data, state: State, item: Data, known: Guards) -> tuple[Data, State]:
+    """A return from the loop has seen one item, and says nothing of the others."""
+    roots = {taint.origin[0] for taint in item.all_taints()}
+
+    def of_others(guards: Guards | None) -> Guards | None:
+        return guards and both(known, {origin: found for origin, found in guards.items() if origin[0] not in roots})
+
+    value = guarded(value, state.guards)
+    state.guards = of_others(state.guards) or known
+    return value.but(when_true=of_others(value.when_true), when_false=of_others(value.when_false)), state
 
 
 def run_while(frame: Frame, node: ast.While) -> None:

@@ -41,12 +41,13 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
                 return lacks(quote) or bool(proved & marks.escaped(quote))
             if kind == "eval" and taint.origin[-1] == LITERAL:
                 return True
-            return lacks("'\"`;( \n" if kind == "sql" else "(;\n=")
+            # In SQL, a comment serves as a space.
+            return lacks("'\"`;( \n") and (lacks("/") or lacks("*")) if kind == "sql" else lacks("(;\n=")
         case "shell":
             quote = _open_quote(taint.before, "'\"")
             if quote == "'":
                 return lacks("'") or bool(proved & marks.escaped("'"))
-            return lacks('"$`') if quote else lacks(";&|$<>`\n") or bool(proved & marks.SHELL_QUOTED)
+            return lacks('"$`') if quote else lacks(";&|$<>`\n") or _is_shell_quoted(taint, proved)
         case "path":
             stays_below = bool(proved & marks.RELATIVE) or bool(taint.before and not proved & marks.JOINED)
             is_base_name = taint.origin[-3:] == (SPLIT + "/", ELEMENT, "-1")
@@ -65,6 +66,13 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
         case "template":
             return lacks("{") and taint.before.count("{{") <= taint.before.count("}}")
     return False
+
+
+def _is_shell_quoted(taint: Taint, proved: int) -> bool:
+    """A command for a second shell loses one layer of quotes on its way."""
+    if not proved & marks.SHELL_QUOTED:
+        return False
+    return taint.origin.count("<quoted>") > 1 or not re.search(r"(?:sh -\w*c|\bssh [^-\s]\S*) +$", taint.before)
 
 
 def _open_quote(text: str, quotes: str) -> str:

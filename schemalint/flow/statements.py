@@ -11,11 +11,11 @@ from schemalint.flow.binding import typed
 from schemalint.flow.calls import call_method, invoke
 from schemalint.flow.containers import element
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Object, constant
-from schemalint.flow.events import Block, Caught, Raised, Returned, Stored, Tested
+from schemalint.flow.events import Block, Caught, Entered, Raised, Returned, Stored, Tested
 from schemalint.flow.expressions import operate
 from schemalint.flow.frame import Frame
 from schemalint.flow.state import State, meet
-from schemalint.flow.syntax import Definition
+from schemalint.flow.syntax import Definition, last_name
 from schemalint.flow.targets import assign, note_alias, update
 from schemalint.python.values import UNKNOWN, Class, Function
 
@@ -32,7 +32,19 @@ def _expression(frame: Frame, node: ast.Expr) -> None:
                 if type(getattr(part, "value", part)) not in (str, ast.Name, ast.Attribute):
                     frame.evaluate(part)
     elif type(node.value) is not ast.Constant:
+        guards = frame.state.guards
         frame.evaluate(node.value)
+        if frame.state.guards is not guards and _is_never_awaited(frame, node.value):
+            frame.state.guards = guards
+
+
+def _is_never_awaited(frame: Frame, call: ast.expr) -> bool:
+    """A check in a coroutine that is only created does not run."""
+    event = frame.run.events[-1] if frame.run.events else None
+    if type(event) is not Entered or event.site.node is not call:
+        return False
+    # `asyncio.run` and its kin are not the coroutine's own call.
+    return type(event.run.site.node) is ast.AsyncFunctionDef and event.run.site.node.name == last_name(call)
 
 
 def _is_logging(frame: Frame, call: ast.Call) -> bool:

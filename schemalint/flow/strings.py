@@ -236,6 +236,9 @@ def _replaced(taint: Taint, old: str, new: str) -> Taint:
         gained = marks.escaped(old)
     changed = taint.altered(f"<replaced {old}>")
     lost = 0 if changed.marks & marks.SAFE_FOR["deserialize"] else marks.without(new)
+    if taint.is_free and ("/" in new or " " in new):
+        # Checks of the original must not vouch for the separators that are new.
+        changed = changed._replace(origin=(f"{changed.origin[0]} replaced", *changed.origin[1:]))
     return changed._replace(marks=changed.marks & ~lost | gained)
 
 

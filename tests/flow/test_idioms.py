@@ -990,6 +990,190 @@ deserialize: pickle.Unpickler(io.BytesIO(x.encode("latin-1"))).load()
 quiet: yaml.safe_load(x)
 """
 
+FAULTY_CHECKS = """
+def soft(v):
+    try:
+        return clean(v)
+    except ValueError:
+        return v
+
+async def acheck(v):
+    if v not in ALLOWED: raise ValueError
+
+def gen_check(v):
+    if v not in ALLOWED: raise ValueError
+    yield v
+
+def half(a, b):
+    clean(a)
+    return b
+
+def first_only(vs):
+    for v in vs:
+        return v in ALLOWED
+
+def any_ok(vs):
+    for v in vs:
+        if v in ALLOWED: return True
+    return False
+"""
+
+NEAR_MISSES = r"""
+sql: sql(soft(x))
+sql: acheck(x)
+    sql(x)
+quiet: await acheck(x)
+    sql(x)
+sql: gen_check(x)
+    sql(x)
+sql: sql(half(x, y))
+sql: if not first_only(items): return
+    sql(",".join(items))
+sql: if not any_ok(items): return
+    sql(",".join(items))
+sql: for i in items:
+        if i.startswith("a"): clean(i)
+    sql(",".join(items))
+sql: check = lambda: clean(x)
+    sql(x)
+sql: if not clean: return
+    sql(x)
+sql: if not x.isalnum: return
+    sql(x)
+sql: if x == "a" or "b": sql(x)
+sql: if x.lower() in y.lower(): sql(x)
+sql: if x == y: sql(x)
+sql: allowed = ALLOWED | set(items)
+    if x in allowed: sql(x)
+sql: if x not in json.loads(y): return
+    sql(x)
+sql: if x.replace(" ", "").isalnum(): sql(x)
+sql: if x.split(" ")[0].isalnum(): sql(x)
+sql: if x.partition(";")[0] in ALLOWED: sql(x)
+sql: if x[:10].isalnum(): sql(x)
+sql: if re.sub(r"/\*.*\*/", "", x) in ALLOWED: sql(x)
+sql: if x.encode().decode("unicode_escape").isalnum(): sql(y)
+sql: if not re.fullmatch(r"[A-z ]+", x): return
+    sql(x)
+sql: if not re.fullmatch(r"[\w -.]+", x): return
+    literal(x)
+sql: if not re.fullmatch(r"\S+", x): return
+    literal(x)
+sql: if not re.fullmatch(r"[\w/*]+", x): return
+    sql(x)
+sql: if not re.fullmatch(r"\w+( \w+)*", x): return
+    sql(x)
+sql: if not re.fullmatch(r"[A-Z]+( [A-Z]+)*", x): return
+    sql(x)
+sql: if not re.fullmatch(y, x): return
+    sql(x)
+sql: sql(re.sub(r"\W", "", x, 1))
+sql: sql(re.sub(r"\W", "", x, re.I))
+sql: sql(re.sub(r"^\W+", "", x))
+sql: literal(unquote(x.replace("'", "''")))
+sql: literal(x.replace("'", "").replace("`", "'"))
+sql: sql(f"{x:.10}")
+sql: sql(f"{x:>10s}")
+sql: sql("%.5s" % x)
+sql: sql(max(x, y))
+sql: sql(min(items))
+sql: sql(x * n)
+sql: sql(x if x.isdigit() else y)
+sql: sql(int(x) if x.isdigit() else x)
+sql: sql(str(table))
+sql: sql(table.get("a", "b") if "a" in table else "c")
+sql: if "a" in table: sql(table["a"])
+sql: table["a"] = clean(table["a"])
+    sql(table["b"])
+sql: d = {"a": "fixed"}
+    d.update(table)
+    sql(d["a"])
+sql: sql({"a": "fixed", **table}["a"])
+quiet: sql({**table, "a": "fixed"}["a"])
+sql: if len(x) == 0: return
+    sql(x)
+sql: if len(items) > 0: sql(items[0])
+sql: if x is None or n == 0: return
+    sql(x)
+sql: if flag: clean(x)
+    else: log.info("skipped")
+    sql(x)
+sql: while flag: clean(x)
+    sql(x)
+sql: for _ in range(n): clean(x)
+    sql(x)
+sql: for _ in items: clean(x)
+    sql(x)
+sql: assert (x in ALLOWED, "bad")
+    sql(x)
+shell: shell(shlex.quote(x)[1:-1])
+shell: shell(" ".join(shlex.split(x)))
+shell: shell(subprocess.list2cmdline([x]))
+shell: os.system("ssh host " + shlex.quote(f"ls {x}"))
+shell: os.system("sh -c " + shlex.quote(f"ls {x}"))
+shell: os.system(shlex.join(["bash", "-c", f"ls {x}"]))
+shell: shell(quote(x, safe=";|"))
+shell: shell(x.replace("'", "").replace('"', ""))
+shell: shell(repr(x))
+shell: subprocess.run([f"ls {x}"], shell=True)
+argv: subprocess.run(["git", "diff", x[1:]]) if not x.startswith("-") else None
+argv: subprocess.run(["git", "diff", os.path.basename(x)])
+argv: subprocess.run(["git", "diff", os.path.normpath(x)])
+argv: subprocess.run(["git", "diff", str(Path(x))])
+argv: subprocess.run(["git", "diff", base64.urlsafe_b64decode(x).decode()])
+path: p = (ROOT / x).resolve()
+    if not p.is_relative_to(Path(y).resolve()): return
+    p.read_text()
+path: p = os.path.realpath(os.path.join(BASE, x))
+    if not os.path.commonpath([p, BASE]): return
+    open(p)
+path: p = os.path.realpath(os.path.join(BASE, x))
+    if not p.startswith("/"): return
+    open(p)
+path: p = (ROOT / x).resolve()
+    if ".." in str(p): return
+    p.read_text()
+path: p = os.path.abspath(f"{BASE}/{x}")
+    if ".." in p: return
+    open(p)
+path: p = os.path.normpath(f"{BASE}/{x}")
+    if p.startswith(".."): return
+    open(p)
+path: p = (ROOT / x).resolve()
+    if p.name != x: pass
+    if p.suffix != ".md": return
+    p.read_text()
+path: if Path(x).name not in ALLOWED: return
+    read(x)
+path: if os.path.dirname(x) == "": read(y)
+path: read(x.replace("\\", "/")) if "/" not in x else None
+path: read(x.replace(".", "/")) if x.replace(".", "").isalnum() else None
+path: read(os.path.splitext(x)[0])
+path: read(os.path.relpath(x))
+path by design: if x.startswith(BASE + "/"): open(x)
+url by design: if x.startswith(("https://example.com/", "http://")): httpx.get(x)
+url by design: if urlparse(x).hostname not in HOSTS: log.warning("odd")
+    httpx.get(x)
+url by design: if ipaddress.ip_address(socket.gethostbyname(urlparse(y).hostname)).is_private: return
+    httpx.get(x)
+url by design: if not ipaddress.ip_address(socket.gethostbyname(urlparse(x).hostname)).is_private: return
+    httpx.get(x)
+url by design: if not re.fullmatch(r".*example\.com", urlparse(x).hostname): return
+    httpx.get(x)
+url by design: if not re.search(r"example\.com$", urlparse(x).hostname): return
+    httpx.get(x)
+url by design: if not re.match(r"example\.com", urlparse(x).hostname): return
+    httpx.get(x)
+url by design: if not x.startswith(API): return
+    httpx.get(x)
+url: if x.startswith("/"): httpx.get(urljoin(API, x))
+quiet: os.system("sh -c " + shlex.quote(f"ls {shlex.quote(x)}"))
+quiet: for i in items:
+        if i in ALLOWED: return sql(i)
+quiet: if not x.replace("-", "").isalnum(): return
+    read(x.replace("-", " "))
+"""
+
 
 def cases(*texts):
     for case in (case for text in texts for case in re.split(r"\n(?=\S)", text.strip())):
@@ -1005,3 +1189,8 @@ def test_idiom(verdict, expected, body):
 @pytest.mark.parametrize(("expected", "body"), list(cases(IN_APPLICATION)))
 def test_idiom_with_helpers_and_libraries(verdict, expected, body):
     assert verdict(body, HELPERS + APPLICATION) == expected
+
+
+@pytest.mark.parametrize(("expected", "body"), list(cases(NEAR_MISSES)))
+def test_near_miss(verdict, expected, body):
+    assert verdict(body, HELPERS + APPLICATION + FAULTY_CHECKS) == expected
