@@ -11,6 +11,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 
 def definition(name, description, schema):
@@ -81,7 +82,7 @@ async def pydantic_ai_slim(entry):
     from pydantic_ai.models.test import TestModel
 
     model = TestModel(call_tools=[])
-    await entry.agent.run("", model=model)
+    await entry.agent.run("", model=model, deps=Mock())
     tools = model.last_model_request_parameters.function_tools
     return [definition(tool.name, tool.description, tool.parameters_json_schema) for tool in tools]
 

@@ -19,6 +19,7 @@ from schemalint.python.values import (
     UNKNOWN,
     Call,
     Class,
+    Partial,
     Site,
     Value,
     key_of,
@@ -120,6 +121,7 @@ _STYLE = Style(
         publishes_null=False,
     ),
     read_docstring=_with_types,
+    inherits_docstring=True,
     injected=frozenset(_INJECTED),
     variadic=as_written,
     mapper=_Types,
@@ -183,6 +185,9 @@ class Toolkit(Group):
         if not callable_in(function):
             return None
         tool = FunctionTool(self.registry, _STYLE, site, function)
+        if isinstance(function, Partial) and not function.is_method:
+            # Agno sends its `repr`, which holds an address.
+            tool.set_description(UNKNOWN)
         confirmed = iterate(self.options.get("requires_confirmation_tools", UNKNOWN))[0]
         tool.needs_approval = tool.name in map(text_of, confirmed)
         return tool

@@ -109,6 +109,7 @@ _STYLE = Style(
     ),
     Dialect(titles=False, inline=True, closed=True, annotated_text=True),
     _leading_prose,
+    inherits_docstring=True,
     injected=frozenset(f"{package}.{name}" for package in _INJECTING_PACKAGES for name in _INJECTED),
 )
 _MARK = "__fastmcp__"

@@ -28,6 +28,7 @@ _STYLE = Style(
         approval="FunctionTool(..., require_confirmation=True)",
     ),
     read_docstring=dedented,
+    inherits_docstring=True,
     injected=frozenset(("google.ToolContext", "google.Context", "tool_context", "input_stream")),
 )
 

@@ -69,6 +69,7 @@ _STYLE = Style(
         rebuilds_model=True,
     ),
     lambda text: raw(text.strip()),
+    inherits_docstring=True,
     injected=frozenset(("run_manager", "callbacks", *(f"{home}.{name}" for home in _PACKAGES for name in _INJECTED))),
     variadic=_variadic,
 )
@@ -108,12 +109,23 @@ def _google_paragraphs(text: str) -> Docstring:
     return Docstring(" ".join(summary).strip(), texts, {})
 
 
+def _replace_reserved_names(tool: FunctionTool) -> None:
+    """An ordinary parameter called `args` or `kwargs` is lost, and pydantic's stand-in for `*args` shows instead."""
+    variadic = {field.name for field in tool.signature.variadic} if tool.signature else set()
+    for index, field in enumerate(tool.visible):
+        if field.name in ("args", "kwargs") and field.name not in variadic:
+            stand_in = field._replace(name=f"v__{field.name}", annotation=External("typing.Any"))
+            tool.visible[index] = _variadic(stand_in, field.name == "kwargs")
+            tool.build_schema()
+
+
 def _define(registry: Registry, function: Value | None, call: Call, name: Value | None) -> FunctionTool:
     style = _STYLE
     if is_on(call.keywords.get("parse_docstring")):
         profile = style.profile._replace(parameter_text="docstring")
         style = style._replace(read_docstring=_google_paragraphs, profile=profile)
     tool = FunctionTool(registry, style, call.site, function)
+    _replace_reserved_names(tool)
     model = call.keywords.get("args_schema")
     if tool.description is None and isinstance(model, Class):
         tool.set_description(registry.interpreter.attribute(model, "__doc__"))

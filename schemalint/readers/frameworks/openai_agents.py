@@ -69,6 +69,7 @@ _STYLE = Style(
     Dialect(annotated_text=True, precedence=("docstring", "text", "field")),
     _first_prose,
     no_docstring="",
+    inherits_docstring=True,
     injected=frozenset(("agents.RunContextWrapper", "agents.ToolContext")),
     variadic=lambda field, is_keywords: as_container(field, is_keywords)._replace(optional=True),
 )

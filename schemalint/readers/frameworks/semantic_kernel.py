@@ -53,7 +53,7 @@ class _Types(PlainMapper):
         if hint.kind != "union" or (hint.metadata and not is_written_with_bar(hint.value)):
             schema = self.of_type(field.annotation, at)
         elif len(present) == 1:
-            schema = self.of_type(present[0], at)
+            schema = {"type": "object"} if self.hint(present[0]).metadata else self.of_type(present[0], at)
         else:
             return self._by_names(present, text, field.default)
         return _described(schema, text)

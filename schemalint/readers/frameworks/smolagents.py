@@ -80,6 +80,7 @@ _STYLE = Style(
     "smolagents",
     Profile(validates="types", exceptions="text", parameter_text="docstring", publishes_null=False),
     read_docstring=_on_single_lines,
+    inherits_docstring=True,
     mapper=_Types,
 )
 

@@ -54,6 +54,7 @@ _STYLE = Style(
     Profile(validates="schema", has_error_flag=True, parameter_text="docstring", publishes_null=False),
     Dialect(titles=False, annotated_text=True, annotated_options=frozenset(), undescribed="Parameter {}"),
     _without_arguments,
+    inherits_docstring=True,
     injected=frozenset(("agent",)),
 )
 
@@ -97,7 +98,7 @@ def _from_specification(
     call = Call([], {}, parts.site or site, parts.complete)
     tool = written_tool(registry, style, call, parts.get("name"), parts.get("description"))
     tool.set_schema(_unwrapped(parts.get("inputSchema")))
-    attach(tool, function, "mapping")
+    attach(tool, function, "tool_use")
     return tool
 
 

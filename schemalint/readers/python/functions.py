@@ -62,6 +62,8 @@ class Style(NamedTuple):
     dialect: Dialect = Dialect()
     read_docstring: Callable[[str], Docstring] = raw
     no_docstring: str | None = None
+    inherits_docstring: bool = False
+    """A method without a docstring has that of the method it overrides, as with `inspect.getdoc`."""
     injected: frozenset[str] = frozenset()
     """Parameters that the model never sees: by name, or by the API name of their type, metadata or default."""
     variadic: Callable[[Field, bool], Field | None] = lambda field, is_keywords: None
@@ -110,7 +112,7 @@ class FunctionTool(Definition):
             function.function if isinstance(function, Partial) and "__name__" not in function.attributes else function
         )
         self.set_name(interpreter.attribute(named.cls if isinstance(named, Instance) else named, "__name__"))
-        self.sent = self._read_docstring(interpreter.attribute(named, "__doc__"))
+        self.sent = self._read_docstring(self._docstring_of(named, signature.function))
         variadic = (self.style.variadic(field, field.site.node is node.args.kwarg) for field in signature.variadic)
         parameters = [*signature.parameters, *filter(None, variadic)]
         if signature.function.owner and parameters and parameters[0].name in ("self", "cls"):
@@ -119,6 +121,17 @@ class FunctionTool(Definition):
             del parameters[0]
         self.visible = [field for field in parameters if not self._is_injected(field)]
         self.build_schema()
+
+    def _docstring_of(self, named: Value, function: Function) -> Value:
+        interpreter, owner = self.registry.interpreter, function.owner
+        written = interpreter.attribute(named, "__doc__")
+        if given(written) or not (self.style.inherits_docstring and owner):
+            return written
+        name = getattr(function.node, "name", "")
+        overridden = [base for base in owner.mro[1:] if isinstance(base, Class) and name in base.scope.names]
+        interpreter.touched.update(base.scope.module.path for base in overridden)
+        inherited = (interpreter.attribute(base.scope.names[name], "__doc__") for base in overridden)
+        return next(filter(given, inherited), written)
 
     def _read_docstring(self, written: Value) -> dict[str, str]:
         """Set the description, and return the parameter texts that the framework sends."""
