@@ -1,0 +1,120 @@
+"""Prints a Markdown table of schemalint's costs, each beside what it is best compared with."""
+
+from __future__ import annotations
+
+import compileall
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import inputs
+from benchmarks.costs import Cost, cost_of, median
+from benchmarks.editor import time_edits
+
+RUNS, SHORT_RUNS = 3, 15
+SCHEMALINT = Path(sys.executable).with_name("schemalint")
+CACHED = (SCHEMALINT, "check", "--format", "concise")
+COLD = (*CACHED, "--no-cache")
+PARSE = (sys.executable, "-c", "import ast, pathlib\nfor p in pathlib.Path().rglob('*.py'): ast.parse(p.read_bytes())")
+START = (sys.executable, "-c", "import ast, click, json, tomli")
+LARGE_SERVER, EDITED_FILE = "mcp_atlassian", "mcp_atlassian/jira/worklog.py"
+KNOWN_FINDING = "sql-injection"
+
+
+class Row(NamedTuple):
+    title: str
+    cost: Cost
+    base: tuple[str, Cost] | None = None
+    """What to compare it with: by CPU time where that is known, else by wall time."""
+
+
+def whole_corpus(corpus: Path, others: Path) -> Iterator[Row]:
+    cost_of(CACHED, corpus)
+    # Taking turns spreads a machine's changes of pace over all of them.
+    commands = [(PARSE, ""), *((each, KNOWN_FINDING) for each in (COLD, (*COLD, "--jobs", "1"), CACHED))]
+    rounds = [[cost_of(command, corpus, expect) for command, expect in commands] for _ in range(RUNS)]
+    parse, cold, alone, cached = map(median, zip(*rounds, strict=True))
+    floor = ("floor", parse)
+    yield Row(f"Floor: `ast.parse` of the corpus, {inputs.count_lines(corpus):,} lines", parse)
+    yield Row("Corpus, cold", cold, floor)
+    yield Row("Corpus, cold, `--jobs 1`", alone, floor)
+    yield Row("Corpus, cached", cached, floor)
+    yield Row("Corpus, bandit", cost_of((others / "bandit", "--quiet", "--recursive", "."), corpus, "Issue"), floor)
+    yield Row("Corpus, mcp-server-lint", cost_of((others / "mcp-doctor", "--json"), corpus, '"tools"'), floor)
+    copies = corpus.with_name("copies")
+    for number in range(10):
+        shutil.copytree(corpus, copies / str(number))
+    yield Row("Ten copies, cold", cost_of(COLD, copies, KNOWN_FINDING), ("one copy", cold))
+
+
+def start_up(scratch: Path) -> Iterator[Row]:
+    small = shutil.copytree(inputs.HERE.parent / "examples" / "helpdesk", scratch / "small")
+    rounds = [(cost_of(START, small), cost_of(COLD, small, KNOWN_FINDING)) for _ in range(SHORT_RUNS)]
+    start, cold = map(median, zip(*rounds, strict=True))
+    yield Row("Python importing ast, click, json and tomli", start)
+    yield Row("One small server, cold", cold, ("that", start))
+
+
+def long_lists(scratch: Path) -> Iterator[Row]:
+    short, long = (inputs.write_tool_list(scratch / f"list-{size}", size) for size in (2_000, 20_000))
+    base = median(cost_of(COLD, short, "2,000 tools") for _ in range(RUNS))
+    yield Row("2,000 tools in one JSON file", base)
+    yield Row("20,000 tools in one JSON file", cost_of(COLD, long, "20,000 tools"), ("2,000", base))
+
+
+def one_edit(project: Path) -> Iterator[Row]:
+    path = project / EDITED_FILE
+    texts = [inputs.edited(path.read_text(encoding="utf-8"), number) for number in range(RUNS)]
+    cold = ("cold", median(cost_of(COLD, project, "Checked") for _ in range(RUNS)))
+    yield Row(f"One server of {inputs.count_lines(project):,} lines, cold", cold[1])
+    opening, *typing = time_edits((SCHEMALINT, "server"), path, texts)
+    yield Row("Language server, a file opened", opening, cold)
+    yield Row("Language server, that file edited", median(typing), cold)
+    hook = (*CACHED, "--force-exclude", EDITED_FILE)
+    cost_of(hook, project)
+    commits = []
+    for text in texts:
+        path.write_text(text, encoding="utf-8")
+        commits.append(cost_of(hook, project, "Checked"))
+    yield Row("The hook's command, that file edited", median(commits), cold)
+    yield Row("The hook's command, run again", median(cost_of(hook, project, "Checked") for _ in range(RUNS)), cold)
+
+
+def render(row: Row) -> str:
+    wall, cpu, megabytes = row.cost
+    ratio = ""
+    if row.base:
+        name, base = row.base
+        ratio = f"{cpu / base.cpu if cpu and base.cpu else wall / base.wall:.2f} × {name}"
+    cells = (row.title, f"{cpu:.2f}" if cpu else "", f"{wall:.2f}", f"{megabytes:.0f}" if megabytes else "", ratio)
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    # An editable install has no bytecode until Python is allowed to write it.
+    package = find_spec("schemalint")
+    if not (package and package.origin):
+        sys.exit("run this with the Python that schemalint is installed in")
+    compileall.compile_dir(os.path.dirname(package.origin), quiet=1)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name).resolve()
+        corpus = scratch / "corpus"
+        os.environ["SCHEMALINT_CACHE_DIR"] = str(scratch / "cache")
+        others = inputs.install_others(scratch / "others")
+        inputs.fetch_servers(others / "pip", scratch / "wheels", corpus)
+        print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
+        print("| Run | CPU, s | Wall, s | Peak, MB | Ratio |\n| --- | ---: | ---: | ---: | --- |")
+        parts = whole_corpus(corpus, others), start_up(scratch), long_lists(scratch), one_edit(corpus / LARGE_SERVER)
+        for rows in parts:
+            for row in rows:
+                print(render(row), flush=True)
+
+
+if __name__ == "__main__":
+    main()
