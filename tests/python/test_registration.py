@@ -542,7 +542,7 @@ def test_a_less_certain_twin_is_left_out(project, twin):
 
 
 def test_a_mere_hint_reads_no_further_files(lint):
-    files = {"report.py": "import broken\nROW = {'parameters': []}", "broken.py": "def ("}
+    files = {"report.py": "import broken\nROW = {'input_schema': None}", "broken.py": "def ("}
 
     assert lint(files) == []
 

@@ -18,7 +18,7 @@ from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import find_signs, imports_any
 
 _TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
-_STARTS_A_SERVER = re.compile(rb"__main__|(?:FastMCP|Server|Agent)\(")
+_STARTS_A_SERVER = (b"__main__", b"FastMCP(", b"Server(", b"Agent(")
 
 
 class Explorer:
@@ -79,7 +79,7 @@ class Explorer:
 
     def _import_order(self, path: str) -> tuple[bool, int, str]:
         """Entry points go first, because they import the rest in the order that works."""
-        return not _STARTS_A_SERVER.search(self.contents[path]), path.count(os.sep), path
+        return not any(word in self.contents[path] for word in _STARTS_A_SERVER), path.count(os.sep), path
 
     def _import_users_of_decorators(self, suspected: list[FunctionNode]) -> None:
         """A home-made decorator may have any name, and its users may be loaded in a way that cannot be followed."""

@@ -9,7 +9,7 @@ from schemalint.model.records import NamedTuple
 
 _WORDS = (
     *(b"tool", b"Tool", b"TOOL_SPEC", b"FastMCP", b"MCPServer", b"_mcp_server", b"_function", b"_plugin", b"Function"),
-    *(b"parameters", b"_schema", b"Schema", b"_format", b"output_type", b"_structured_", b"mount(", b"import_server("),
+    *(b"_schema", b"Schema", b"_format", b"output_type", b"_structured_", b"mount(", b"import_server("),
     *(b"_agent(", b"register_all(", b"add_transform(", b"add_provider("),
 )
 _REGISTRATION = re.compile(
@@ -21,14 +21,14 @@ _REGISTRATION = re.compile(
     | \b(?:kernel_function|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
     | (?i:kernel|tool)\w*\.add_(?:function|plugin)\(
     | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\(
-    | \b_tool_manager\._tools\[ | \bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
+    | \b_tool_manager\._tools\[ | (?<!def\ )\bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
     """,
     re.VERBOSE | re.MULTILINE,
 )
 _HINT = re.compile(
     rb"""
       (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration|KernelFunction\w*)(?:\(|\.from_|\.model_validate)
-    | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec)\b | \blist_tools\s*[(=] | \b(?:tools|toolsets)\s*=
+    | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec)\b | \blist_tools\s*[(=] | \b(?:tools|toolsets)\s*=(?!=)
     | \bimport\b.*\b(?:function_|beta_|mcp_)?tool\b | \bTOOL_SPEC\b | \bconvert_to_openai_
     | \b(?:kernel_function|add_function|add_plugin)\b
     | ["'](?:parameters|input_schema|inputSchema|toolSpec|response_(?:json_)?schema)["']\s*: | ["']json_schema["']
@@ -37,6 +37,7 @@ _HINT = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_BESIDE_PARAMETERS = re.compile(rb"""(?:description|properties|function)["']|\b(?:tool|TOOL)""")
 _IMPORT = re.compile(rb"(?:from|import) ([\w.]+)")
 _WORD_IN_USE = re.compile(rb"(?<!def )(?<!class )(?<!import )(?<![\w\x80-\xff])[\w\x80-\xff]+")
 
@@ -51,7 +52,9 @@ class Signs(NamedTuple):
 
 
 def find_signs(content: bytes, extra_names: Iterable[bytes] = ()) -> Signs:
-    candidates = {line for word in _WORDS for line in _lines_with(word, content)}
+    # The key `parameters` is common in code of every kind.
+    words = (*_WORDS, b"parameters") if b"parameters" in content and _BESIDE_PARAMETERS.search(content) else _WORDS
+    candidates = {line for word in words for line in _lines_with(word, content)}
     registering = {start for start, end in candidates if _REGISTRATION.search(content, start, end)}
     registering.update(start for name in extra_names for start, _ in _lines_with(name, content))
     hints = {start for start, end in candidates if start in registering or _HINT.search(content, start, end)}
