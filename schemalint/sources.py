@@ -5,11 +5,11 @@ from __future__ import annotations
 import io
 import json
 import os
-import re
 import stat
 import tokenize
 from collections.abc import Mapping
 
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.span import InputError
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
@@ -17,9 +17,9 @@ PYTHON_SUFFIXES = (".py", ".pyw")
 DOCUMENT_SUFFIXES = (".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml")
 PIN_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
 """Where a project states the versions of its frameworks, which decide what they validate."""
-PYTHON_SHEBANG = re.compile(rb"#![^\n]*\b(?:python|uv run)")
-_PYTHON_STATEMENT = re.compile(rb"(?m)^(?:import \w|from [\w.]+ import |(?:async )?def \w+\()")
-_LINE_END = re.compile(r"\r\n|\r|\n")
+PYTHON_SHEBANG = lazy_pattern(rb"#![^\n]*\b(?:python|uv run)")
+_PYTHON_STATEMENT = lazy_pattern(rb"(?m)^(?:import \w|from [\w.]+ import |(?:async )?def \w+\()")
+_LINE_END = lazy_pattern(r"\r\n|\r|\n")
 
 
 class Sources:

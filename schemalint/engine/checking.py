@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from schemalint.catalog.rules import rule_families
 from schemalint.checks.context import Context
 from schemalint.engine.faults import Faults
 from schemalint.model.finding import Finding
-from schemalint.model.loop import Loop
 from schemalint.model.settings import Settings
 from schemalint.model.tool import Server, Tool
+
+if TYPE_CHECKING:
+    from schemalint.model.loop import Loop
 
 Check = Callable[..., Iterable[Finding]]
 

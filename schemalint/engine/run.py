@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
+from typing import TYPE_CHECKING
 
-from schemalint.engine.baseline import Baseline
 from schemalint.engine.discovery import discover
 from schemalint.engine.identity import with_fingerprints
 from schemalint.engine.merging import cause_of, merge
@@ -20,6 +20,9 @@ from schemalint.model.finding import SEVERITY_RANK, Finding
 from schemalint.model.records import NamedTuple
 from schemalint.model.report import Report
 from schemalint.model.span import Problem
+
+if TYPE_CHECKING:
+    from schemalint.engine.baseline import Baseline
 
 
 class Survey(NamedTuple):
@@ -48,7 +51,7 @@ def survey(request: Request) -> Survey:
 
 
 def conclude(surveyed: Survey) -> Report:
-    load_baseline = cache(Baseline.load)
+    load_baseline = cache(_load_baseline)
     seen: Counter[str] = Counter()
     findings: list[Finding] = []
     baselined, failed, exceeded_risk = 0, bool(surveyed.problems), None
@@ -75,6 +78,12 @@ def conclude(surveyed: Survey) -> Report:
         passed=not failed,
         exceeded_risk=exceeded_risk,
     )
+
+
+def _load_baseline(path: str) -> Baseline:
+    from schemalint.engine.baseline import Baseline
+
+    return Baseline.load(path)
 
 
 def _causes(findings: list[Finding]) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 import string
 
 from schemalint.flow import marks
@@ -11,9 +10,10 @@ from schemalint.flow.containers import element, is_exact
 from schemalint.flow.data import ARGUMENT_HOLE, NONE_DATA, TAINTED, Data, Foreign, Object
 from schemalint.flow.strings import as_number, is_literal, texts_of
 from schemalint.flow.taint import ADDRESS, ELEMENT, FOLDER, HOST, NO_GUARDS, SPLIT, VALUE, Guards, Taint, both, proving
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Instance
 
-_FIXED_HOST = re.compile(rf"[^/?#]*//[^/?#{ARGUMENT_HOLE}]+[/?#]")
+_FIXED_HOST = lazy_pattern(rf"[^/?#]*//[^/?#{ARGUMENT_HOLE}]+[/?#]")
 _ALPHABETS = {
     "isalnum": string.ascii_letters + string.digits,
     "isalpha": string.ascii_letters,

@@ -7,23 +7,24 @@ import re
 from schemalint.flow import marks
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
 from schemalint.flow.taint import ELEMENT, SPLIT, Taint
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.sinks import SinkKind
 
 LITERAL = "<literal>"
 """Ends the origin of a value that has been written as a literal, with its quotes."""
 
-_PICKS_HOST = re.compile(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
-_IS_SUBDOMAIN = re.compile(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
+_PICKS_HOST = lazy_pattern(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
+_IS_SUBDOMAIN = lazy_pattern(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
 _STATEMENT_START = {
     # A statement may be wrapped to be explained, counted or limited.
-    "sql": re.compile(
+    "sql": lazy_pattern(
         rf"(?is)(?:^|;)\s*(?:(?:explain|describe|profile)\b[^'\"=]*?\s*|select [\w(*) ,]+ from \(\s*|copy \(\s*)?"
         rf"(?:/\*.*\*/\s*)?{HOLE}?$|\bas\s+\(?\s*$"
     ),
-    "shell": re.compile(r"(?:^|&&|;|\n|\bsh -l?c|\bsudo)\s*['\"]?$"),
-    "eval": re.compile(r"(?:^|\n)\s*$"),
+    "shell": lazy_pattern(r"(?:^|&&|;|\n|\bsh -l?c|\bsudo)\s*['\"]?$"),
+    "eval": lazy_pattern(r"(?:^|\n)\s*$"),
 }
-_NAMES_A_PROGRAM = re.compile(
+_NAMES_A_PROGRAM = lazy_pattern(
     r"(?i)(?:^|[_/])(?:sql|query|queries|(?:statement|command)s?|cmd|script|code|args|arguments)$"
 )
 

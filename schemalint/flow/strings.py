@@ -13,6 +13,7 @@ from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Arg
 from schemalint.flow.merging import with_marks
 from schemalint.flow.safety import LITERAL
 from schemalint.flow.taint import ELEMENT, NO_GUARDS, SOMEWHERE, SPLIT, Taint, distinct
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
 
 JOINED_STEP = "joined into a string"
@@ -20,7 +21,7 @@ PATH = Foreign("pathlib.Path()")
 
 _MAX_ALTERNATIVES = 8
 _MAX_LENGTH = 8_000
-_PERCENT_FIELD = re.compile(r"%(?:\(([^)]*)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
+_PERCENT_FIELD = lazy_pattern(r"%(?:\(([^)]*)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 _NUMERIC_FORMATS = tuple("diouxXeEfFgGn%")
 
 

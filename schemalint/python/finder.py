@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 _VENDOR_FOLDERS = frozenset(("vendor", "_vendor", "vendored", "_vendored", "third_party", "_third_party"))
 
@@ -38,7 +39,7 @@ class Finder:
 
     def is_vendored(self, folder: str, name: str) -> bool:
         """Whether this is a copy of a library that is known by its calls, and need not be read."""
-        return name in self.libraries and os.path.basename(folder) in _VENDOR_FOLDERS
+        return name in self.libraries and (os.path.basename(folder) in _VENDOR_FOLDERS or _is_install_target(folder))
 
     def own_files(self) -> list[str]:
         folders = self._children.items()
@@ -85,7 +86,8 @@ class Finder:
         if parts[0] in self.libraries:
             found = self.child(self.import_root(folder), parts[0])
             shadows = found in self.files and found != importer and self._holds(self.import_root(folder), parts)
-            return found if shadows and parts[0] not in sys.stdlib_module_names else None
+            is_own = shadows and not self.is_vendored(self.import_root(folder), parts[0])
+            return found if is_own and parts[0] not in sys.stdlib_module_names else None
         for home in self._likely_roots(folder, parts[0]):
             found = self.child(home, parts[0]) if self._holds(home, parts) else None
             # A package may import from itself, but a plain module that imports its own name means a library.
@@ -111,3 +113,10 @@ class Finder:
         installable = [home for home in homes if not self.is_package(home)]
         if len(installable) == 1:
             yield installable[0]
+
+
+def _is_install_target(folder: str) -> bool:
+    """As `site-packages` is, or the folder of `pip install --target`. One unpacked wheel is a project of its own."""
+    with suppress(OSError):
+        return sum(name.endswith(".dist-info") for name in os.listdir(folder)) > 1
+    return False

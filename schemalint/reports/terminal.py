@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from schemalint.model.records import NamedTuple
-from schemalint.reports.syntax import Token
+
+if TYPE_CHECKING:
+    from schemalint.reports.syntax import Token
 
 # The 16 basic colours follow the user's theme, so they read on light and dark backgrounds alike.
 _CODES = {

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from schemalint.catalog.words import fold, is_triggered, phrases, words
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.records import NamedTuple
 
 _QUOTED = r"""(?<![A-Za-z0-9])(?:"([^"\n]{0,40})"|'([^'\n]{0,40})'|`([^`\n]{1,40})`|[“„‘「]([^\n”“’」]{1,40})[”“’」])"""
@@ -16,7 +17,7 @@ _GLOSS = r"\s?[(（][^()（）]{0,120}[)）]"
 _SENTENCE_END = (
     r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n|(?<=[a-z\d)])\n\s*(?=[A-Z][a-z])"
 )
-_SIGN_OF_LIST = re.compile(r"[,|/、，\n'\"`“„]| o[rd]")
+_SIGN_OF_LIST = lazy_pattern(r"[,|/、，\n'\"`“„]| o[rd]")
 _LONGEST_TEXT = 3000
 _ANNOUNCEMENT = 30
 _LONGEST_VALUE_IN_WORDS = 4

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import ast
-import re
 from functools import partial
 from typing import TYPE_CHECKING
 
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.python.values import Call, External, Modelled, Site, Value
 
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
 
 _METHODS = ("tool", "add_tool", "tool_plain", "list_tools", "call_tool", "mount", "add_plugin")
-_SERVER_NAME = re.compile(r"(?i)mcp|server$|^_?(?:app|srv)$")
+_SERVER_NAME = lazy_pattern(r"(?i)mcp|server$|^_?(?:app|srv)$")
 
 
 def install_receivers(registry: Registry) -> None:
