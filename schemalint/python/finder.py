@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 
 _VENDOR_FOLDERS = frozenset(("vendor", "_vendor", "vendored", "_vendored", "third_party", "_third_party"))
 
@@ -21,6 +22,7 @@ class Finder:
         self._children: dict[str, set[str]] = {}
         self._homes: dict[str, list[str]] = {}
         self._found: dict[tuple[str, str], str | None] = {}
+        self._installs = cache(_is_install_target)
         for file in sorted(self.files):
             self._index(file.removesuffix(".py"))
 
@@ -39,7 +41,7 @@ class Finder:
 
     def is_vendored(self, folder: str, name: str) -> bool:
         """Whether this is a copy of a library that is known by its calls, and need not be read."""
-        return name in self.libraries and (os.path.basename(folder) in _VENDOR_FOLDERS or _is_install_target(folder))
+        return name in self.libraries and (os.path.basename(folder) in _VENDOR_FOLDERS or self._installs(folder))
 
     def own_files(self) -> list[str]:
         folders = self._children.items()
