@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
 ENUMS = ("enum.Enum", "enum.StrEnum", "enum.IntEnum", "enum.Flag", "enum.IntFlag")
+MAX_METACLASS_LINES = 30
+"""A longer hook builds models or tables, and would cost much for every class."""
 
 
 def run_function(interpreter: Interpreter, node: ast.FunctionDef | ast.AsyncFunctionDef, scope: Scope) -> None:
@@ -78,8 +80,9 @@ def _run_metaclass(interpreter: Interpreter, cls: Class, site: Site) -> None:
     if not isinstance(metaclass, Class):
         return
     arguments = [cls, Const(cls.node.name), Seq(tuple, list(cls.bases)), dict_of(cls.scope.names)]
-    for hook in filter(None, map(metaclass.find, ("__new__", "__init__"))):
-        interpreter.call(hook, Call(list(arguments), {}, site))
+    for hook in map(metaclass.find, ("__new__", "__init__")):
+        if isinstance(hook, Function) and (hook.node.end_lineno or 0) - hook.node.lineno <= MAX_METACLASS_LINES:
+            interpreter.call(hook, Call(list(arguments), {}, site))
 
 
 def complete_class(cls: Class) -> Class:

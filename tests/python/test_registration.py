@@ -470,6 +470,15 @@ def test_finds_exactly_the_registered_functions(tools, code):
         ),
         pytest.param(
             {
+                "fastmcp/__init__.py": "class FastMCP:\n    def tool(self, function): ...",
+                "fastmcp-3.0.0.dist-info/METADATA": "",
+                "mcp-2.0.0.dist-info/METADATA": "",
+                "server.py": "from fastmcp import FastMCP\n@FastMCP().tool\ndef book(): ...",
+            },
+            id="framework-installed-beside-the-code",
+        ),
+        pytest.param(
+            {
                 "server.py": source(
                     SERVER,
                     """
