@@ -14,7 +14,7 @@ import uvicorn
 from click.testing import CliRunner
 from mcp.server import MCPServer
 
-from schemalint.cli import schemalint as command
+from schemalint.cli.group import schemalint as command
 
 SCRIPTED = [sys.executable, str(Path(__file__).parents[1] / "support" / "scripted_server.py")]
 CAPTURE = [sys.executable, "-m", "schemalint", "capture"]

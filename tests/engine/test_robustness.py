@@ -162,3 +162,10 @@ def test_a_file_as_users_save_it_gives_the_same_findings(project, save):
 
     assert {"sql-injection", "unused-suppression"} <= rules(expected)
     assert schemalint.check(project({name: save(text) for name, text in files.items()})) == expected
+
+
+def test_a_framework_installed_beside_the_code_is_not_read_as_part_of_it(project):
+    installed = {"mcp-1.20.0.dist-info/RECORD": "", "anyio-4.0.0.dist-info/RECORD": "", "mcp/__init__.py": ""}
+    framework = {"mcp/server/__init__.py": "", "mcp/server/fastmcp.py": "class FastMCP:\n    def tool(self): ...\n"}
+
+    assert "sql-injection" in rules(schemalint.check(project({**SHOP, **installed, **framework})))

@@ -13,7 +13,7 @@ from fixing import dedented, run, with_edits
 from mcp import Client
 
 import schemalint
-from schemalint.cli import schemalint as command
+from schemalint.cli.group import schemalint as command
 
 HEAD = '''\
 """A shop."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -31,7 +30,7 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
             )
     total = sum(cost for cost, _ in costs)
     if total > settings.max_server_tokens:
-        largest = listing(tool.name for _, tool in heapq.nlargest(3, costs, key=lambda entry: entry[0]))
+        largest = listing(tool.name for _, tool in sorted(costs, key=lambda entry: -entry[0])[:3])
         yield Finding(
             f"the {len(costs):,} tools of `{server.name}` take an estimated {_rounded(total)} tokens of every request, "
             f"over the budget of {settings.max_server_tokens:,}",

@@ -34,7 +34,7 @@ def may_hold_loop(content: bytes) -> bool:
 
 def find_loops(interpreter: Interpreter) -> list[Loop]:
     paths = []
-    for path in interpreter.files:
+    for path in interpreter.finder.own_files():
         # The readers report a file that cannot be read.
         with suppress(InputError):
             if may_hold_loop(interpreter.sources.read(path)):

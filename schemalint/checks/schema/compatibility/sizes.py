@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from graphlib import CycleError, TopologicalSorter
 
 from schemalint.catalog.providers import Limit
 from schemalint.checks.schema.compatibility.subject import Subject, Test
@@ -27,6 +26,8 @@ def _links(subject: Subject) -> dict[Pointer, list[Pointer]]:
 
 
 def _recursion(subject: Subject, limit: Limit) -> Iterator[Fault]:
+    from graphlib import CycleError, TopologicalSorter
+
     try:
         TopologicalSorter(_links(subject)).prepare()
     except CycleError as error:
