@@ -80,8 +80,8 @@ class _Pool:
             self._end(connection)
 
     def _start(self) -> Connection:
-        ours: Connection
-        ours, theirs = self._context.Pipe()
+        ends: tuple[Connection, Connection] = self._context.Pipe()
+        ours, theirs = ends
         inherited = [ours, *self._workers] if self._forks else []
         worker = self._context.Process(target=_serve, args=(theirs, inherited, self._overlay), daemon=True)
         worker.start()
