@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from schemalint.python.modules import Module
 from schemalint.python.values import Class, Function
 from schemalint.readers.python.outline import FunctionNode, functions_around
 from schemalint.readers.python.registry import Registry
@@ -34,6 +37,12 @@ def with_callers(registry: Registry, contents: dict[str, bytes], functions: list
     return list(ordered)
 
 
+def may_import(path: str, content: bytes, module: Module) -> bool:
+    """Whether a file lies in the module's top-level package or names it. A module outside packages suits any file."""
+    package, dot, _ = module.name.partition(".")
+    return not (dot or module.folder) or package in path.split(os.sep) or os.fsencode(package) in content
+
+
 def _is_dispatcher(node: FunctionNode) -> bool:
     return node.name.endswith("call_tool")
 
@@ -58,7 +67,9 @@ def _takes_arguments(function: Function) -> bool:
 
 def _uses(contents: dict[str, bytes], name: str, functions: list[Function]) -> dict[str, list[int]]:
     word = name.encode()
-    paths = [path for path, content in contents.items() if word in content]
+    modules = {function.scope.module for function in functions}
+    naming = (path for path, content in contents.items() if word in content)
+    paths = [path for path in naming if any(may_import(path, contents[path], module) for module in modules)]
     if name.isalpha() and name.islower():
         # A plain word such as `run` means this function only in a file that also names its class or module.
         homes = {home.encode() for function in functions for home in _home_names(function)}

@@ -12,7 +12,7 @@ from schemalint.python.budget import CALL_STEPS, OutOfSteps
 from schemalint.python.modules import Module
 from schemalint.python.values import Call, Function, Partial, Site, Value
 from schemalint.readers.frameworks import MODULES
-from schemalint.readers.python.callers import with_callers
+from schemalint.readers.python.callers import may_import, with_callers
 from schemalint.readers.python.outline import FunctionNode, functions_around, functions_spanning
 from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import find_signs, imports_any
@@ -83,11 +83,15 @@ class Explorer:
 
     def _import_users_of_decorators(self, suspected: list[FunctionNode]) -> None:
         """A home-made decorator may have any name, and its users may be loaded in a way that cannot be followed."""
-        wanted = {node.name.encode() for node in suspected if not node.name.startswith("__")}
+        known = (function for node in suspected if (function := self.interpreter.functions.get(node)))
+        homes: dict[bytes, list[Module]] = {}
+        for function in known:
+            homes.setdefault(getattr(function.node, "name", "").encode(), []).append(function.scope.module)
         for path, content in self.contents.items():
-            is_unread = path not in self.interpreter.modules
-            if is_unread and not wanted.isdisjoint(re.findall(rb"@(?:\w+\.)*(\w+)", content)):
-                self.interpreter.module(path)
+            if homes and path not in self.interpreter.modules:
+                used = homes.keys() & re.findall(rb"@(?:\w+\.)*(\w+)", content)
+                if any(may_import(path, content, module) for name in used for module in homes[name]):
+                    self.interpreter.module(path)
 
     def _run_scripts(self) -> None:
         while self.interpreter.scripts:
