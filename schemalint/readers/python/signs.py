@@ -20,7 +20,7 @@ _REGISTRATION = re.compile(
     | \blist_tools\(\)\( | \bon_list_tools\s*= | \b(?:ToolNode|from_tools|register_all|add_transform|add_provider)\(
     | \b(?:kernel_function|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
     | (?i:kernel|tool)\w*\.add_(?:function|plugin)\(
-    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix)) | \.import_server\(
+    | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix=)) | \.import_server\(
     | \b_tool_manager\._tools\[ | (?<!def\ )\bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
     """,
     re.VERBOSE | re.MULTILINE,
