@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import compileall
 import os
 import platform
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,11 +95,7 @@ def render(row: Row) -> str:
 
 
 def main() -> None:
-    # An editable install has no bytecode until Python is allowed to write it.
-    package = find_spec("schemalint")
-    if not (package and package.origin):
-        sys.exit("run this with the Python that schemalint is installed in")
-    compileall.compile_dir(os.path.dirname(package.origin), quiet=1)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The first run, which is not measured, writes what is missing.
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         corpus = scratch / "corpus"
