@@ -6,8 +6,9 @@ from functools import partial
 
 from schemalint import fixes
 from schemalint.engine.digests import digest_of
+from schemalint.engine.discovery import discover
 from schemalint.engine.headroom import with_deep_stack
-from schemalint.engine.request import Request
+from schemalint.engine.request import Request, UsageError
 from schemalint.engine.run import conclude, run, survey
 from schemalint.model.finding import Finding
 from schemalint.model.report import Report
@@ -15,12 +16,31 @@ from schemalint.model.span import InputError, Problem
 from schemalint.sources import Sources
 
 
+class _ProjectFiles:
+    """Lists the Python files around a file when a fix asks for them, which few do."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request._replace(force_exclude=False)
+        self._known: dict[str, tuple[str, ...]] = {}
+
+    def __call__(self, path: str) -> tuple[str, ...]:
+        if path not in self._known:
+            try:
+                [project], _ = discover(self._request._replace(paths=(path,)))
+            except UsageError as error:
+                raise InputError(path, 1, str(error)) from None
+            self._known.update(dict.fromkeys((path, *project.python_files), project.python_files))
+        return self._known[path]
+
+
 def with_edits(report: Report, sources: Sources) -> Report:
-    return report._replace(findings=tuple(with_deep_stack(partial(fixes.render, report.findings, sources))))
+    render = partial(fixes.render, report.findings, sources, _ProjectFiles(Request(overlay=sources.overlay)))
+    return report._replace(findings=tuple(with_deep_stack(render)))
 
 
 def with_possible_fixes(report: Report, sources: Sources) -> Report:
-    return report._replace(findings=tuple(with_deep_stack(partial(fixes.confirm, report.findings, sources))))
+    confirm = partial(fixes.confirm, report.findings, sources, _ProjectFiles(Request(overlay=sources.overlay)))
+    return report._replace(findings=tuple(with_deep_stack(confirm)))
 
 
 def plan_patch(request: Request, *, unsafe: bool) -> tuple[bytes, int, list[Problem]]:
@@ -43,7 +63,7 @@ def _plan_changes(request: Request, *, unsafe: bool) -> tuple[list[fixes.Change]
         problems.update(Problem(path, 1, "was not fixed: it changed during the run; run again") for path in stale)
         return [finding for finding in findings if finding.span.path not in stale]
 
-    changes, refusals = fixes.apply(lint, Sources(request.overlay), unsafe=unsafe)
+    changes, refusals = fixes.apply(lint, Sources(request.overlay), _ProjectFiles(request), unsafe=unsafe)
     return changes, sorted(problems.union(refusals))
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from schemalint.fixes.planning import Plan, Planner
+from schemalint.fixes.planning import Plan, Planner, ProjectFiles
 from schemalint.fixes.text import Import, Step, spliced
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.span import InputError, Problem
@@ -26,7 +26,11 @@ class Change(NamedTuple):
 
 
 def apply(
-    lint: Callable[[Sources], Iterable[Finding]], sources: Sources, *, unsafe: bool
+    lint: Callable[[Sources], Iterable[Finding]],
+    sources: Sources,
+    project_files: ProjectFiles | None = None,
+    *,
+    unsafe: bool,
 ) -> tuple[list[Change], list[Problem]]:
     """Fix what `lint` finds, writing nothing. A fix that overlaps another waits until `lint` has seen the result."""
     contents: dict[str, bytes] = {}
@@ -35,7 +39,7 @@ def apply(
     current = sources
     for _ in range(MAX_ROUNDS):
         fixes = [finding.fix for finding in lint(current) if finding.fix and (unsafe or finding.fix.safety == "safe")]
-        mended = _round(fixes, Planner(current), counts, problems)
+        mended = _round(fixes, Planner(current, project_files), counts, problems)
         if not mended:
             break
         contents.update(mended)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from schemalint.documents import parse_document
 from schemalint.fixes.python import annotations as signatures
@@ -20,14 +20,18 @@ from schemalint.sources import Sources
 Plan = dict[str, list[Step]]
 """The steps for each file; empty where the fix cannot be made."""
 
+ProjectFiles = Callable[[str], Iterable[str]]
+"""Gives the Python files of the project to which a file belongs."""
+
 _DECLARED = ("parameter", "field")
 
 
 class Planner:
     """Parses each file at most once, however many fixes it has."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, project_files: ProjectFiles | None = None) -> None:
         self.sources = sources
+        self._project_files = project_files
         self._files: dict[str, TextFile] = {}
 
     def plan(self, fix: Fix) -> Plan:
@@ -62,6 +66,11 @@ class Planner:
             raise Refusal
         return file
 
+    def _search(self, home: PythonFile, word: str) -> Iterator[PythonFile]:
+        for path in self._project_files(home.path) if self._project_files else ():
+            if path != home.path and word.encode() in self.sources.read(path):
+                yield self._python(path)
+
     def _written(self, place: Place) -> Written:
         file = self.file(place.span.path)
         if place.kind == "document" and isinstance(file, DocumentFile):
@@ -79,7 +88,8 @@ class Planner:
             case intents.UseSafeCall(call):
                 yield call.path, calls.use_safe_call(self._python(call.path), intent)
             case intents.RaiseError(returns, error_class):
-                yield from ((at.path, errors.raise_error(self._python(at.path), at, error_class)) for at in returns)
+                located = [(self._python(at.path), at) for at in returns]
+                yield from errors.raise_errors(located, error_class, self._search)
             case intents.FlagError(returns, flag):
                 yield from ((at.path, errors.flag_error(self._python(at.path), at, flag)) for at in returns)
             case intents.DescribeParameters():

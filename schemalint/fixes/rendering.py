@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from schemalint.fixes.planning import Planner
+from schemalint.fixes.planning import Planner, ProjectFiles
 from schemalint.model.finding import Edit, Finding, Fix
 from schemalint.sources import Sources
 
 
-def confirm(findings: Iterable[Finding], sources: Sources) -> list[Finding]:
+def confirm(findings: Iterable[Finding], sources: Sources, project_files: ProjectFiles | None = None) -> list[Finding]:
     """The findings, less each fix that cannot be made. Leaves `edits` empty and never imports LibCST to do so."""
-    planner = Planner(sources)
+    planner = Planner(sources, project_files)
     return [
         finding._replace(fix=None) if finding.fix and not planner.plan(finding.fix) else finding for finding in findings
     ]
 
 
-def render(findings: Iterable[Finding], sources: Sources) -> list[Finding]:
+def render(findings: Iterable[Finding], sources: Sources, project_files: ProjectFiles | None = None) -> list[Finding]:
     """As `confirm`, and each fix that is left carries its edits: complete on their own, imports included."""
-    planner = Planner(sources)
+    planner = Planner(sources, project_files)
     return [finding._replace(fix=_rendered(finding.fix, planner)) if finding.fix else finding for finding in findings]
 
 

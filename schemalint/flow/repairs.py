@@ -30,8 +30,8 @@ def repair_for(event: Called, sink: Sink, taints: list[Taint], by_design: bool, 
     if by_design or not written or not is_joined_here:
         return None
     if sink.kind == "shell":
-        return AvoidShell(module.span(call), module.span(written[0]), event.names[0])
-    return BindSql(module.span(call), module.span(written[0]), sink.paramstyle) if sink.paramstyle else None
+        return AvoidShell(module.span(call), event.names[0])
+    return BindSql(module.span(call), sink.paramstyle) if sink.paramstyle else None
 
 
 def _expects_literal(tool: Tool, parameter: str) -> bool:

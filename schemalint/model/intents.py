@@ -56,8 +56,6 @@ class BindSql(NamedTuple):
     """Pass the values spliced into a statement as bound parameters."""
 
     call: Span
-    statement: Span
-    """The expression that builds the text: an argument of the call, or assigned to one in the same function."""
     paramstyle: str
     """As in PEP 249, or `dollar` for `$1`."""
 
@@ -66,7 +64,6 @@ class AvoidShell(NamedTuple):
     """Turn a command string into an argument list, or quote its arguments where it needs the shell."""
 
     call: Span
-    command: Span
     callee: str
 
 

@@ -152,14 +152,20 @@ def test_a_wrapped_result_is_indented_but_not_the_strings_in_it():
     )
 
 
+def flagging(source):
+    text = Text(source)
+    return text.fixed(FlagError(text.spans(ast.Return), "is_error"))
+
+
 @pytest.mark.parametrize(
-    ("result", "flagged"),
+    ("result", "flag"),
     [
-        ('{"content": [text]}', '{"content": [text], "is_error": True}'),
-        ("CallToolResult(content=[text])", "CallToolResult(content=[text], is_error=True)"),
+        ('{"content": [{"type": "text", "text": text}]}', ', "is_error": True'),
+        ('CallToolResult(content=[TextContent(type="text", text=text)])', ", is_error=True"),
     ],
 )
-def test_sets_the_flag_of_a_result(result, flagged):
-    text = Text(f"def go(text):\n    return {result}\n")
+def test_sets_the_flag_only_of_a_result_that_always_fails(result, flag):
+    failing = "def go(n):\n    text = 'Error: no order'\n"
 
-    assert text.fixed(FlagError(text.spans(ast.Return), "is_error")) == f"def go(text):\n    return {flagged}\n"
+    assert flagging(f"{failing}    return {result}\n") == f"{failing}    return {result[:-1]}{flag}{result[-1]}\n"
+    assert flagging(f"{failing}    if n:\n        text = fetch(n)\n    return {result}\n") is None

@@ -11,7 +11,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="runs POSIX commands"
 
 def unshelled(source, callee="subprocess.check_output"):
     text = Text(source)
-    return text.fixed(AvoidShell(text.call(callee), text.call(callee), callee))
+    return text.fixed(AvoidShell(text.call(callee), callee))
 
 
 def module(command, rest=", shell=True, text=True", imports="import subprocess"):
@@ -71,6 +71,10 @@ def test_a_command_that_needs_the_shell_gets_quotes(command, quoted):
         ("{sys.executable} {SCRIPT_PATH} {word}", "[sys.executable, str(SCRIPT_PATH), word]"),
         ("{COMPILER} {word}", 'f"{COMPILER} {shlex.quote(word)}"'),
         ("git log {word}", '["git", "log", word]'),
+        ("systemctl {word} nginx", '["systemctl", word, "nginx"]'),
+        ("docker exec {word} ls", '["docker", "exec", word, "ls"]'),
+        ("timeout 5 dig {word}", '["timeout", "5", "dig", word]'),
+        ("cat {word} | python -m json.tool", 'f"cat -- {shlex.quote(word)} | python -m json.tool"'),
         ("cat a > {word}", 'f"cat a > {shlex.quote(word)}"'),
     ],
 )
@@ -84,6 +88,16 @@ def test_a_value_with_a_leading_dash_is_no_option(project, command):
     project({"-n": "content"})
 
     assert run(unshelled(module(command)))["go"]("-n", 0) == "content"
+
+
+@pytest.mark.parametrize(
+    ("default", "command", "is_fixed"),
+    [("", "ls {word}", False), ("-l -a", "ls {word} /", False), ("", "ls /srv/{word}", True), (".", "ls {word}", True)],
+)
+def test_a_default_shows_whether_a_value_is_one_word(default, command, is_fixed):
+    source = module(f'f"{command}"').replace("word: str, n: int", f"word: str = {default!r}")
+
+    assert (unshelled(source) is not None) == is_fixed
 
 
 def test_keeps_a_comment_after_the_call():
@@ -167,6 +181,17 @@ def test_os_system_goes_only_where_its_wait_status_does_not_matter(statement, ex
         pytest.param("f\"sh -c 'ls {word}'\"", id="inner shell"),
         pytest.param('f"ssh host ls {word}"', id="remote shell"),
         pytest.param("f\"python3 -c 'print({word})'\"", id="inline code"),
+        pytest.param('f"timeout 5 {word}"', id="program after a launcher"),
+        pytest.param('f"sudo -u bob {word}"', id="program after a launcher's options"),
+        pytest.param('f"python -m {word}"', id="module"),
+        pytest.param('f"{sys.executable} -c {word}"', id="inline code of this Python"),
+        pytest.param('f"adb -s 1 shell input text {word}"', id="a device's shell"),
+        pytest.param('f"echo {word} | sudo sh"', id="piped to a shell"),
+        pytest.param('f"echo {word} | python3"', id="piped to Python"),
+        pytest.param('f"git {word} 2>&1"', id="a subcommand with its arguments"),
+        pytest.param('f"docker exec web {word}"', id="a container's command"),
+        pytest.param('f"pip install {word.packages}"', id="named as several"),
+        pytest.param('f"tasklist | findstr {word}"', id="Windows"),
         pytest.param('f"echo $(ls {word})"', id="substitution"),
         pytest.param('f"cat <<END\\n{word}\\nEND"', id="here-document"),
         pytest.param("f\"ls {' '.join(word)}\"", id="several words"),

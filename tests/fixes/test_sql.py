@@ -6,9 +6,9 @@ from fixing import Text, dedented, run
 from schemalint.model.intents import BindSql
 
 
-def bound(source, style="qmark", callee="db.execute"):
+def bound(source, style="qmark"):
     text = Text(source)
-    return text.fixed(BindSql(text.call(callee), text.call(callee), style))
+    return text.fixed(BindSql(text.call("db.execute"), style))
 
 
 def function(expression):
@@ -216,16 +216,37 @@ def test_fits_in_with_the_rest_of_the_call(style, before, after):
     assert bound(function(before), style) == function(after)
 
 
+def test_what_the_quotes_made_text_stays_text(db):
+    source = dedented("""
+    import uuid
+
+    def add(db, tags: list[str], name: str | None):
+        key = uuid.UUID(int=1)
+        return db.execute(f"SELECT lower('{key}'), lower('{tags}'), lower('{name}')").fetchall()
+    """)
+    fixed = bound(source)
+
+    assert "(str(key), str(tags), name)" in fixed
+    assert run(fixed)["add"](db, [1], "Ada") == run(source)["add"](db, [1], "Ada")
+
+
+def test_a_number_of_rows_that_comes_as_text_is_bound_as_a_number():
+    fixed = bound('def find(db, n: str):\n    db.execute(f"SELECT * FROM t LIMIT {n}")\n', "format")
+
+    assert fixed.endswith('LIMIT %s", (int(n),))\n')
+
+
+def test_refuses_a_value_whose_default_is_sql():
+    source = 'def clear(db, value: str = "NULL"):\n    db.execute(f"UPDATE t SET a = {value}")\n'
+
+    assert bound(source.replace(' = "NULL"', "")) is not None
+    assert bound(source) is None
+
+
 def test_binds_a_parameter_of_an_enclosing_function():
     source = """def find(name):\n def work():\n  return db.execute(f"SELECT 1 WHERE a = '{name}'")\n"""
 
     assert bound(source).endswith('a = ?", (name,))\n')
-
-
-def test_pandas_takes_parameters_by_keyword():
-    source = """def find(db, name):\n    return pd.read_sql(f"SELECT * FROM t WHERE a = '{name}'", db)\n"""
-
-    assert bound(source, callee="pd.read_sql").endswith('a = ?", db, params=(name,))\n')
 
 
 @pytest.mark.parametrize(
@@ -251,6 +272,8 @@ def test_pandas_takes_parameters_by_keyword():
         pytest.param("f\"SELECT * FROM t WHERE a = '{name}' AND b = ?\", n", id="unknown parameters"),
         pytest.param("f\"SELECT * FROM t WHERE a = '{name}' AND b = ?1\", (n,)", id="numbered parameters"),
         pytest.param("name", id="whole statement"),
+        pytest.param('f"SELECT * FROM t WHERE {name=} AND b = 1"', id="a field that writes its own name"),
+        pytest.param('f"SELECT * FROM t JOIN u ON t.a = {name.column}"', id="named as a column"),
     ],
 )
 def test_refuses(statement):
@@ -259,7 +282,7 @@ def test_refuses(statement):
 
 @pytest.mark.parametrize(
     "between",
-    ["db.explain(query)", "query = wrap(query)", "if n:\n        query = load()"],
+    ["db.explain(query)", "print(db.explain(query))", "query = wrap(query)", "if n:\n        query = load()"],
 )
 def test_refuses_a_statement_that_other_code_uses_or_replaces(between):
     source = (

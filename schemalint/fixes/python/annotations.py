@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schemalint.fixes.changes import Retype
 from schemalint.fixes.python.imports import imported_as, reference
-from schemalint.fixes.python.source import PythonFile, keyword, last_name
+from schemalint.fixes.python.source import PythonFile, defaults_of, keyword, last_name
 from schemalint.fixes.text import Refusal, Rewrite, Splice, Step, insert
 from schemalint.model.span import Place
 
@@ -42,10 +42,7 @@ def declaration_at(file: PythonFile, place: Place) -> Declaration:
         field = file.find(place.span, ast.AnnAssign)
         return Declaration(field, field.value)
     parameter = file.find(place.span, ast.arg)
-    signature = file.function_of(parameter).args
-    defaults = dict(zip(reversed(signature.posonlyargs + signature.args), reversed(signature.defaults), strict=False))
-    keyword_defaults = dict(zip(signature.kwonlyargs, signature.kw_defaults, strict=True))
-    return Declaration(parameter, (defaults | keyword_defaults).get(parameter))
+    return Declaration(parameter, defaults_of(file.function_of(parameter)).get(parameter))
 
 
 def add_literal(file: PythonFile, declaration: Declaration, values: tuple[str, ...]) -> Iterator[Step]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from schemalint.fixes.changes import RaiseInstead
+from schemalint.fixes.python.callers import Search, calls_of
 from schemalint.fixes.python.failures import is_status, require_failure
 from schemalint.fixes.python.imports import reference
 from schemalint.fixes.python.source import Function, PythonFile, keyword, last_name
-from schemalint.fixes.text import Refusal, Rewrite, Splice, Step, insert
+from schemalint.fixes.python.variables import Variables
+from schemalint.fixes.text import Refusal, Rewrite, Step, insert
 from schemalint.fixes.written.objects import edit_object
 from schemalint.fixes.written.values import Display
 from schemalint.model.span import Span
@@ -20,31 +21,83 @@ _GIVES_TEXT = {"str", "repr", "format", "join", "dumps"}
 _LINE_LENGTH = 88
 
 
-def raise_error(file: PythonFile, span: Span, error_class: str) -> Iterator[Step]:
-    statement = file.find(span, ast.Return)
-    function = file.function_of(statement)
-    require_failure(file, statement)
-    message = _message(statement.value, function)
+def raise_errors(
+    returns: Iterable[tuple[PythonFile, Span]], error_class: str, search: Search
+) -> Iterator[tuple[str, Iterable[Step]]]:
+    """The steps for each file: the error has to pass through the callers of each function too."""
+    functions: dict[tuple[PythonFile, Function], list[ast.Return]] = {}
+    for file, span in returns:
+        statement = file.find(span, ast.Return)
+        functions.setdefault((file, file.function_of(statement)), []).append(statement)
+    for (file, function), statements in functions.items():
+        yield file.path, _raise_in(file, function, statements, error_class)
+    yield from _through_callers(list(functions), error_class, search)
+
+
+def _raise_in(file: PythonFile, function: Function, statements: list[ast.Return], error_class: str) -> Iterator[Step]:
+    variables = Variables(file, function)
     name, imports = reference(file, error_class)
     yield from imports
-    yield _raising(file, statement, message, name)
-    yield from _let_through(file, statement, name, error_class)
-    for call in _calls_of(file, function):
-        # A caller that looks at the text, or catches everything, would now behave otherwise.
-        outer = file.parent(call)
-        if not isinstance(file.parent(outer) if isinstance(outer, ast.Await) else outer, ast.Return):
-            raise Refusal
-        yield from _let_through(file, call, name, error_class)
+    for statement in statements:
+        require_failure(statement.value, variables)
+        yield _raising(file, statement, _message(statement.value, function), name)
+        yield from _let_through(file, statement, error_class)
+
+
+def _through_callers(
+    raising: list[tuple[PythonFile, Function]], error_class: str, search: Search
+) -> Iterator[tuple[str, Iterable[Step]]]:
+    for home, callee in raising:
+        for other, call in calls_of(home, callee, search):
+            # A caller that looks at the result, or carries on after the call, would now behave otherwise.
+            if not _is_handed_on(other, call):
+                raise Refusal
+            yield other.path, _let_through(other, call, error_class)
+            if (caller := (other, other.function_of(call))) not in raising:
+                raising.append(caller)
 
 
 def flag_error(file: PythonFile, span: Span, flag: str) -> Iterator[Step]:
-    match file.find(span, ast.Return).value:
-        case ast.Dict() as display:
-            return edit_object(Display(file, display), {flag: True})
-        case ast.Call() as call if last_name(call) == "CallToolResult":
-            if not keyword(call, "is_error") and not keyword(call, "isError"):
-                return file.arguments(call)[0].append([f"{flag}=True"])
-    raise Refusal
+    statement = file.find(span, ast.Return)
+    result = statement.value
+    require_failure(_text_of(result), Variables(file, file.function_of(statement)))
+    if isinstance(result, ast.Dict):
+        return edit_object(Display(file, result), {flag: True})
+    if not isinstance(result, ast.Call) or last_name(result) != "CallToolResult":
+        raise Refusal
+    if keyword(result, "is_error") or keyword(result, "isError"):
+        raise Refusal
+    return file.arguments(result)[0].append([f"{flag}=True"])
+
+
+def _text_of(result: ast.expr | None) -> ast.expr | None:
+    """The text of a result's first content block."""
+    match _entry(result, "content"):
+        case ast.List([block, *_]):
+            return _entry(block, "text")
+    return None
+
+
+def _entry(node: ast.expr | None, name: str) -> ast.expr | None:
+    """What a dict display or a call gives for a name."""
+    if isinstance(node, ast.Dict):
+        entries = zip(node.keys, node.values, strict=True)
+        return next((value for key, value in entries if isinstance(key, ast.Constant) and key.value == name), None)
+    given = keyword(node, name) if isinstance(node, ast.Call) else None
+    return given.value if given else None
+
+
+def _is_handed_on(file: PythonFile, call: ast.Call) -> bool:
+    """Whether the caller returns the result at once, as it is."""
+    use = file.parent(call)
+    use = file.parent(use) if isinstance(use, ast.Await) else use
+    match use:
+        case ast.Assign([ast.Name(name)]):
+            block = file.block_of(use)
+            match block[block.index(use) + 1 :]:
+                case [ast.Return(ast.Name(returned)), *_]:
+                    return returned == name
+    return isinstance(use, ast.Return)
 
 
 def _message(value: ast.expr | None, function: Function) -> ast.expr:
@@ -83,7 +136,7 @@ def _raising(file: PythonFile, statement: ast.Return, message: ast.expr, name: s
     return Rewrite(start, end, RaiseInstead(name, words, cause, margin, words_margin))
 
 
-def _let_through(file: PythonFile, node: ast.AST, name: str, error_class: str) -> Iterator[Splice]:
+def _let_through(file: PythonFile, node: ast.AST, error_class: str) -> Iterator[Step]:
     """Keep the function's own `except Exception` from catching the error and rewording it."""
     own = error_class.rpartition(".")[2]
     inner = node
@@ -96,6 +149,8 @@ def _let_through(file: PythonFile, node: ast.AST, name: str, error_class: str) -
                 # Letting a built-in class through would change how the function's other failures end.
                 if "." not in error_class or own in _caught(handler):
                     raise Refusal
+                name, imports = reference(file, error_class)
+                yield from imports
                 start = file.extent(handler)[0]
                 margin, body = (file.newline + file.indent_at(at) for at in (start, file.extent(outer.body[0])[0]))
                 yield insert(start, f"except {name}:{body if body != margin else ' '}raise{margin}")
@@ -113,18 +168,3 @@ def _within_function(file: PythonFile, node: ast.AST) -> Iterator[ast.AST]:
         if isinstance(outer, Function | ast.Lambda):
             return
         yield outer
-
-
-def _calls_of(file: PythonFile, function: Function) -> Iterator[ast.Call]:
-    """Its calls in this file."""
-    is_method = isinstance(file.parent(function), ast.ClassDef)
-    lines = {file.line_at(match.start()) for match in re.finditer(rf"\b{function.name}\(", file.text)}
-    for line in sorted(lines - {function.lineno}):
-        for node in file.walk(file.tree, line):
-            match node:
-                case ast.Call(ast.Name(called)) if called == function.name and not is_method:
-                    yield node
-                # Inside the method, `client.search(...)` is a namesake that it wraps.
-                case ast.Call(ast.Attribute(owner, called)) if called == function.name and is_method:
-                    if last_name(owner) == "self" or function not in file.ancestors(node):
-                        yield node

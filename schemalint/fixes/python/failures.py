@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from schemalint.fixes.python.source import PythonFile, keyword, last_name
+from schemalint.fixes.python.source import keyword, last_name
 from schemalint.fixes.python.variables import Variables
 from schemalint.fixes.text import Refusal
 
@@ -14,10 +14,9 @@ _NAMES_A_FAILURE = re.compile("err|fail", re.IGNORECASE)
 _SPELLS_OUT = {"str", "repr", "dumps", "dedent"}
 
 
-def require_failure(file: PythonFile, statement: ast.Return) -> None:
-    """A rule knows that a failure can be returned here. Raising is right only if nothing else can."""
-    variables = Variables(file, file.function_of(statement))
-    if statement.value is None or not _is_always(statement.value, variables):
+def require_failure(value: ast.expr | None, variables: Variables) -> None:
+    """A rule knows that a failure can be returned as this value. Signalling one is right only if nothing else can."""
+    if value is None or not _is_always(value, variables):
         raise Refusal
 
 

@@ -87,7 +87,7 @@ def _leading_imports(file: PythonFile) -> list[Statement]:
 
 def _is_free(file: PythonFile, name: str, wanted: Import) -> bool:
     """Whether nothing in the file binds the name, unless to the very thing that is wanted."""
-    if not re.search(rf"\b{name}\b", file.text):
+    if name not in file.text:
         return True
     for node in ast.walk(file.tree):
         match node:

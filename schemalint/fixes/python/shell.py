@@ -11,14 +11,22 @@ from schemalint.fixes.python.calls import redirect
 from schemalint.fixes.python.imports import reference
 from schemalint.fixes.python.shell_text import CommandLine, Word, first_operand
 from schemalint.fixes.python.source import PythonFile, keyword, last_name
-from schemalint.fixes.python.templates import Edits, Hole, Template
+from schemalint.fixes.python.templates import HOLE, Edits, Hole, Template
 from schemalint.fixes.python.variables import Variables
 from schemalint.fixes.text import Refusal, Step, insert
 from schemalint.model.intents import AvoidShell
 
 # A value with such a name holds several words, and would stop working as one.
-_SEVERAL_WORDS = re.compile(r"(?:\b|_)(?:args|arguments|argv|flags|opts|options|params|cmd|command|extra)['\])]*$")
+_SEVERAL_WORDS = re.compile(
+    r"(?:\b|_)(?:args|arguments|argv|flags|opts|options|params|cmd|command|subcommand|extra"
+    r"|packages|files|paths|targets|hosts|glob)['\])]*$"
+)
 _ONE_WORD = re.compile("(?:path|dir|root|file|host|port|url|executable)$", re.IGNORECASE)
+# `cmd.exe` takes the quotes that `shlex.quote` adds literally.
+_FOR_WINDOWS = re.compile(
+    r"(?i)(?:^|[|&] *)(?:copy|del|findstr|icacls|move|netsh|reg|robocopy|taskkill|tasklist|type|wmic|xcopy)\s"
+    r"|\.(?:exe|bat)\b|> *nul\b"
+)
 _RAW_STRING = re.compile(r"""\bf?rf?["']""", re.IGNORECASE)
 
 
@@ -56,8 +64,15 @@ class _Command:
     def _is_one_argument(self, index: int, hole: Hole) -> bool:
         if hole.conversion in ("r", "a") or self.variables.is_escaped(hole.node) or self.line.runs_as_code(index):
             return False
-        is_several = _SEVERAL_WORDS.search(hole.source) or self.variables.holds_text(hole.node, "^-| ")
-        return index in self.line.quoted or not is_several
+        if index in self.line.quoted:
+            return True
+        # An empty value that is a word by itself was no argument at all, and would become one.
+        no_single_word = "^-| |^$" if self.line.word_at(index).text == HOLE else "^-| "
+        return not (
+            _SEVERAL_WORDS.search(hole.source)
+            or self.variables.holds_text(hole.node, no_single_word)
+            or self.line.holds_the_rest(index)
+        )
 
     def can_be_a_list(self) -> bool:
         # A constant may hold several words, such as a program with its options.
@@ -85,6 +100,8 @@ class _Command:
         return hole.conversion == "+" or hole.source == "sys.executable" or self.variables.is_text(hole.node)
 
     def quoted(self) -> Iterator[Step]:
+        if _FOR_WINDOWS.search(self.template.text):
+            raise Refusal
         quote, imports = reference(self.file, "shlex.quote")
         edits: dict[int, str | Wrap] = {}
         for index, hole in self.unguarded.items():

@@ -18,10 +18,20 @@ _SHELL_WORDS = {
     *("cd", "export", "source", ".", ":", "set", "unset", "ulimit", "umask", "exit", "exec", "command", "type"),
     *("time", "if", "for", "while", "until", "case", "alias", "wait", "trap", "read"),
 }
+_SHELLS = re.compile(r"(?:ba|z|da|k|s)?sh")
 # These hand an argument to another interpreter, where quoting for this shell protects nothing.
-_INTERPRETERS = re.compile(r"(?:ba|z|da|k|s)?sh|eval|su|watch|g?awk|sed|osascript|powershell|pwsh|cmd|start|dir")
-_CODE_OPTIONS = re.compile(r"(?:python[\d.]*|node|perl|ruby|php|psql|mysql)")
-
+_INTERPRETERS = re.compile(
+    rf"{_SHELLS.pattern}|eval|su|watch|g?awk|sed|sqlite3|osascript|powershell|pwsh|cmd|start|dir"
+)
+# These run what follows `-c`, `-e` or `-m`, and what is piped in. A hole may be `sys.executable`.
+_RUNS_CODE = re.compile(rf"python[\d.]*|node|perl|ruby|php|psql|mysql|{HOLE}")
+# These run the program that follows their own options.
+_LAUNCHERS = {"sudo", "doas", "env", "exec", "command", "time", "timeout", "nohup", "nice", "setsid", "stdbuf", "xargs"}
+_HAVE_SUBCOMMANDS = {
+    *("git", "gh", "svn", "hg", "docker", "docker-compose", "podman", "kubectl", "helm", "terraform", "adb", "make"),
+    *("aws", "az", "gcloud", "npm", "npx", "yarn", "pnpm", "pip", "pip3", "uv", "poetry", "conda", "cargo", "go"),
+    *("apt", "apt-get", "brew", "systemctl", "redis-cli"),
+}
 
 # Programs that take `--` for the end of their options, each with its short options that take a value.
 _VALUE_OPTIONS = {
@@ -98,18 +108,45 @@ class CommandLine:
             self.commands[-1].append(self._word)
         self._word = None
 
+    def word_at(self, hole: int) -> Word:
+        return next(word for words in self.commands for word in words if hole in word.indices)
+
     def runs_as_code(self, hole: int) -> bool:
-        """Whether the value there names the program, or is read as code by it."""
-        for words in self.commands:
-            for position, word in enumerate(words):
-                if hole in word.indices:
-                    names = [before.text.rpartition("/")[2] for before in words[:position]]
-                    names = [name for name in names if "=" not in name and name not in ("sudo", "env", "exec", "time")]
-                    if not names:
-                        return "=" not in word.text.partition(HOLE)[0]
-                    is_inline_code = names[-1] in ("-c", "-e") and any(map(_CODE_OPTIONS.fullmatch, names))
-                    return is_inline_code or any(map(_INTERPRETERS.fullmatch, names))
-        return False
+        """Whether the value there names the program, or is read as code by it or by one later in the line."""
+        word = self.word_at(hole)
+        number, words = self._command_of(word)
+        before = _invocation(words[: words.index(word)])
+        if not before:
+            return "=" not in word.text.partition(HOLE)[0]
+        later = filter(None, map(_invocation, self.commands[number + 1 :]))
+        return (
+            any(map(_INTERPRETERS.fullmatch, before))
+            or (before[-1] in ("-c", "-e", "-m") and any(map(_RUNS_CODE.fullmatch, before)))
+            or (before[0] == "adb" and "shell" in before)
+            or any(_SHELLS.fullmatch(first) or (not rest and _RUNS_CODE.fullmatch(first)) for first, *rest in later)
+        )
+
+    def holds_the_rest(self, hole: int) -> bool:
+        """Whether the value is all that follows, as in `git {operation}` or `docker exec web {task}`."""
+        word = self.word_at(hole)
+        words = [other for other in self._command_of(word)[1] if not other.is_redirected]
+        if word.text != HOLE or word not in words[-1:]:
+            return False
+        program, *arguments = _invocation(words[:-1]) or [""]
+        return program in _HAVE_SUBCOMMANDS and (not arguments or "exec" in arguments)
+
+    def _command_of(self, word: Word) -> tuple[int, list[Word]]:
+        return next((number, words) for number, words in enumerate(self.commands) if word in words)
+
+
+def _invocation(words: list[Word]) -> list[str]:
+    """The program and its arguments, without folders, and without what comes first in `A=1 sudo -u bob timeout 5`."""
+    names = [word.text.rpartition("/")[2] for word in words]
+    for index, word in enumerate(words):
+        is_launcher_option = index > 0 and (re.match(r"[-\d]", word.text) or names[index - 1] in ("-u", "-g"))
+        if not (names[index] in _LAUNCHERS or "=" in word.text or is_launcher_option):
+            return names[index:]
+    return []
 
 
 def first_operand(command: list[Word]) -> Word | None:

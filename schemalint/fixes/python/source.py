@@ -74,6 +74,10 @@ class PythonFile(TextFile):
     def parent(self, node: ast.AST) -> ast.AST:
         return self._parents[node]
 
+    def block_of(self, statement: ast.AST) -> list[ast.stmt]:
+        fields = ast.iter_fields(self.parent(statement))
+        return next(block for _, block in fields if isinstance(block, list) and statement in block)
+
     def function_of(self, node: ast.AST) -> Function:
         function = next((outer for outer in self.ancestors(node) if isinstance(outer, Function)), None)
         if function is None:
@@ -88,6 +92,14 @@ class PythonFile(TextFile):
 
     def brackets(self, opening: int, closing: int, nodes: Sequence[ast.AST]) -> Brackets:
         return Brackets(self, opening, closing, [self.extent(node)[1] for node in nodes])
+
+    @cached_property
+    def imports(self) -> list[ast.Import | ast.ImportFrom]:
+        """At any depth."""
+        nodes: list[ast.AST] = [self.tree]
+        for node in nodes:
+            nodes += (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
+        return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
 
     @cached_property
     def quote(self) -> str:
@@ -117,6 +129,12 @@ def last_name(node: ast.AST | None) -> str:
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:
     return next((given for given in call.keywords if given.arg == name), None)
+
+
+def defaults_of(function: Function) -> dict[ast.arg, ast.expr | None]:
+    signature = function.args
+    positional = zip(reversed(signature.posonlyargs + signature.args), reversed(signature.defaults), strict=False)
+    return dict([*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True)])
 
 
 def _covers(node: Any, line: int) -> bool:

@@ -22,11 +22,15 @@ _BEFORE_A_VALUE = {
 }
 
 
+Kind = Literal["quoted", "bare", "count", "other", "placeholder"]
+"""A string literal with holes; a hole where a value goes, or a number of rows; any other token with a hole; a bound
+parameter."""
+
+
 class Slot(NamedTuple):
     start: int
     end: int
-    kind: Literal["quoted", "bare", "other", "placeholder"]
-    """A string literal with holes, a hole where a value goes, any other token with a hole, or a bound parameter."""
+    kind: Kind
 
 
 def slots(statement: str) -> Iterator[Slot]:
@@ -49,12 +53,14 @@ def slots(statement: str) -> Iterator[Slot]:
             yield Slot(*token.span(), _kind(words, index, openers[-1] if openers else ""))
 
 
-def _kind(words: list[str], index: int, opener: str) -> Literal["quoted", "bare", "other"]:
+def _kind(words: list[str], index: int, opener: str) -> Kind:
     word, before, after = words[index], words[index - 1], words[index + 1 : index + 2]
     is_operand = before in _BEFORE_A_VALUE or (before == "AND" and words[index - 3] == "BETWEEN")
     is_listed = before in ("(", ",") and bool(opener)
     if word.startswith("'"):
         return "quoted" if (is_operand or is_listed) and "\\" not in word else "other"
+    if word == HOLE and before in ("LIMIT", "OFFSET"):
+        return "count"
     # A hole that is alone in its parentheses, as in `IN ({ids})`, usually stands for a whole list.
     is_cell = is_listed and opener == "VALUES" and not (before == "(" and after == [")"])
     return "bare" if word == HOLE and after != ["("] and (is_operand or is_cell) else "other"

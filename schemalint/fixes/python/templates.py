@@ -17,12 +17,14 @@ from schemalint.fixes.text import Refusal, Rewrite, Splice
 HOLE = "\0"
 """Stands for a value in a template's text."""
 _REPRESENTING = ("r", "a")
+# `{name=}` makes text that is not written in the string, so an index would point at the wrong character.
+_NAMES_ITSELF = re.compile(r"=\s*(?:![rsa])?\}")
 
 
 class Hole(NamedTuple):
     node: ast.expr
     conversion: str = ""
-    """`s`, `r` or `a` as after `!`, or `+` for a value that is concatenated and so must be a string already."""
+    """The letter after `!` or `%`, or `+` for a value that is concatenated and so must be a string already."""
 
     @property
     def source(self) -> str:
@@ -48,6 +50,8 @@ class Template:
         self.holes: dict[int, Hole] = {}
         self.pieces: list[Piece] = []
         for node in nodes:
+            if _NAMES_ITSELF.search(file.source(node)):
+                raise Refusal
             start = len(self.text)
             for part in itertools.islice(_parts(node), bool(own_text(file.parent(node))), None):
                 if isinstance(part, Hole):

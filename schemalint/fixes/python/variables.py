@@ -6,13 +6,15 @@ import ast
 import re
 from collections import defaultdict
 
-from schemalint.fixes.python.source import Function, PythonFile, last_name
+from schemalint.fixes.python.source import Function, PythonFile, defaults_of, last_name
 from schemalint.fixes.text import Refusal
 
 Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign
 _ESCAPING = re.compile("quote|escape|saniti|replace|literal", re.IGNORECASE)
 _KEEPS_A_VALUE = {"get", "int", "float", "len", "min", "max", "abs", "round", "str", "strip", "lower", "upper"}
 _LOGGING = {"print", "debug", "info", "warning", "error", "exception"}
+_GIVES_TEXT = {"str", "repr", "format", "strip", "lower", "upper", "title", "join", "dumps", "isoformat", "strftime"}
+_TEXT_TYPE = re.compile(r"(?:(?:\w+\.)?(?:Annotated|Optional)\[)*(?:str\b|(?:\w+\.)?Literal\[)")
 
 
 def _length(display: ast.expr) -> int:
@@ -38,6 +40,12 @@ class Variables:
         scopes = [outer for outer in (function, *file.ancestors(function)) if isinstance(outer, Function)]
         signatures = (node for scope in reversed(scopes) for node in ast.walk(scope.args))
         self.parameters = {node.arg: node for node in signatures if isinstance(node, ast.arg)}
+        self._defaults = {
+            parameter.arg: default
+            for scope in reversed(scopes)
+            for parameter, default in defaults_of(scope).items()
+            if isinstance(default, ast.Constant)
+        }
         self.stores: dict[str, list[ast.Name]] = defaultdict(list)
         self.loads: dict[str, list[ast.Name]] = defaultdict(list)
         for node in file.walk(function):
@@ -82,7 +90,7 @@ class Variables:
         for index in reversed(range(len(earlier))):
             statement = self.file.parent(earlier[index])
             is_fresh = isinstance(statement, ast.Assign | ast.AnnAssign) and not own_text(statement)
-            if is_fresh and not around.isdisjoint(self._block_of(statement)):
+            if is_fresh and not around.isdisjoint(self.file.block_of(statement)):
                 if self._changes_in_loop(use, statement):
                     raise Refusal
                 return earlier[index:]
@@ -94,10 +102,6 @@ class Variables:
         outside = set(self.file.ancestors(first))
         loops = {n for n in self.file.ancestors(use) if isinstance(n, ast.For | ast.AsyncFor | ast.While)} - outside
         return any(not loops.isdisjoint(self.file.ancestors(store)) for store in self.stores[use.id])
-
-    def _block_of(self, statement: ast.AST) -> list[ast.stmt]:
-        fields = ast.iter_fields(self.file.parent(statement))
-        return next(block for _, block in fields if isinstance(block, list) and statement in block)
 
     def _resets(self, store: ast.Name, block: ast.AST) -> bool:
         statement = self.file.parent(store)
@@ -121,7 +125,9 @@ class Variables:
         return [(line, _length(items)) for line, items in added]
 
     def is_logged(self, use: ast.Name) -> bool:
-        return any(isinstance(outer, ast.Call) and last_name(outer) in _LOGGING for outer in self.file.ancestors(use))
+        """Whether it is only shown. In `print(db.execute(query))` it is also run."""
+        calls = (last_name(outer) for outer in self.file.ancestors(use) if isinstance(outer, ast.Call))
+        return next((name for name in calls if name not in _GIVES_TEXT), None) in _LOGGING
 
     def is_fixed(self, node: ast.expr) -> bool:
         """Whether it is a constant of the module or the instance, and so not the caller's to choose."""
@@ -139,22 +145,38 @@ class Variables:
             return last_name(annotation) == "str"
         return isinstance(node, ast.Call) and last_name(node) == "str"
 
+    def needs_str(self, node: ast.expr) -> bool:
+        """Whether its annotation or its making shows something other than text, such as a list or a UUID."""
+        match node:
+            case ast.Name(name) if self.stores[name]:
+                statements = map(self.file.parent, self.stores[name])
+                values = (statement.value for statement in statements if isinstance(statement, Assignment))
+                return any(self.needs_str(value) for value in values if value and not isinstance(value, ast.Name))
+            case ast.Name(name) if name in self.parameters:
+                annotation = self.parameters[name].annotation
+                return annotation is not None and not _TEXT_TYPE.match(ast.unparse(annotation))
+            case ast.Call():
+                return last_name(node) not in (*_GIVES_TEXT, "get")
+        return isinstance(node, ast.List | ast.Dict)
+
     def is_escaped(self, node: ast.expr) -> bool:
         """Whether it may have been quoted for the statement already, so that a fix would quote it twice."""
         return any(isinstance(part, ast.Call) and _ESCAPING.search(last_name(part)) for part in self._origins(node))
 
     def is_one_value(self, node: ast.expr) -> bool:
         """Whether it is a value as it was passed in, and not a piece of a statement that the function has built."""
-        for part in self._origins(node):
-            if isinstance(part, ast.JoinedStr) or (
-                isinstance(part, ast.Call) and last_name(part) not in _KEEPS_A_VALUE
-            ):
-                return False
-            if isinstance(part, ast.Constant) and isinstance(part.value, str):
-                outer = self.file.parent(part)
-                if not isinstance(outer, ast.Subscript | ast.Call):
-                    return False
-        return True
+        return not any(map(self._builds_text, self._origins(node)))
+
+    def _builds_text(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Call():
+                return last_name(node) not in _KEEPS_A_VALUE
+            # Text is harmless as a key, as in `row["id"]` and `row.get("id")`.
+            case ast.Constant(str()):
+                return node in self._defaults.values() or not isinstance(
+                    self.file.parent(node), ast.Subscript | ast.Call
+                )
+        return isinstance(node, ast.JoinedStr)
 
     def holds_text(self, node: ast.expr, pattern: str) -> bool:
         """Whether a constant that matches goes into the value."""
@@ -168,6 +190,7 @@ class Variables:
         for part in origins:
             if isinstance(part, ast.Name) and part.id not in seen:
                 seen.add(part.id)
+                origins += [self._defaults[part.id]] if part.id in self._defaults else []
                 for store in self.stores[part.id]:
                     statement = self.file.parent(store)
                     if isinstance(statement, Assignment) and statement.value:

@@ -1,0 +1,73 @@
+"""Finds the calls of a function, in its own file and in the rest of its project, by the names that they use."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
+
+from schemalint.fixes.python.source import Function, PythonFile, last_name
+
+Search = Callable[[PythonFile, str], Iterable[PythonFile]]
+"""Gives the other files of a file's project in which a word occurs."""
+
+# These call the function that they are given. Any other call that is given one is taken to register it.
+_RUNNERS = {"to_thread", "run_sync", "run_in_executor", "run_in_threadpool", "submit", "map"}
+
+
+def calls_of(file: PythonFile, function: Function, search: Search) -> Iterator[tuple[PythonFile, ast.Call]]:
+    holder = file.parent(function)
+    is_local = isinstance(holder, Function)
+    for other in (file,) if is_local else (file, *search(file, function.name)):
+        if isinstance(holder, ast.ClassDef):
+            uses = _method_uses(other, file, holder, function)
+        else:
+            uses = _function_uses(other, file, function.name)
+        for use in uses:
+            call = other.parent(use)
+            if isinstance(call, ast.Call) and (call.func is use or last_name(call) in _RUNNERS):
+                yield other, call
+
+
+def _method_uses(file: PythonFile, home: PythonFile, holder: ast.ClassDef, method: Function) -> Iterator[ast.expr]:
+    """An object's class is not known here, so every namesake counts in a file that names the class or its module."""
+    if holder.name not in file.text and PurePath(home.path).stem not in file.text:
+        return
+    for node in _mentions(file, method.name):
+        # Inside the method, `client.search(...)` is a namesake that it wraps.
+        if isinstance(node, ast.Attribute) and (last_name(node.value) == "self" or method not in file.ancestors(node)):
+            yield node
+
+
+def _function_uses(file: PythonFile, home: PythonFile, name: str) -> Iterator[ast.expr]:
+    if file is home:
+        yield from (node for node in _mentions(file, name) if isinstance(node, ast.Name))
+        return
+    # Any package above the module may export the function too.
+    modules = set(PurePath(home.path).with_suffix("").parts)
+    owners, names = set(modules), set()
+    for statement in file.imports:
+        is_from_home = isinstance(statement, ast.ImportFrom) and _tail(statement.module or "") in ("", *modules)
+        for alias in statement.names:
+            if is_from_home and alias.name in (name, "*"):
+                names.add(alias.asname or name)
+            elif alias.asname and _tail(alias.name) in modules:
+                owners.add(alias.asname)
+    for local in sorted(names):
+        yield from (node for node in _mentions(file, local) if isinstance(node, ast.Name))
+    yield from (
+        node for node in _mentions(file, name) if isinstance(node, ast.Attribute) and last_name(node.value) in owners
+    )
+
+
+def _mentions(file: PythonFile, name: str) -> Iterator[ast.Name | ast.Attribute]:
+    """Walks only the lines that spell the name, since every `check` asks which of its findings can be fixed."""
+    for line in sorted({file.line_at(match.start()) for match in re.finditer(rf"{name}\b", file.text)}):
+        for node in file.walk(file.tree, line):
+            if isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name:
+                yield node
+
+
+def _tail(dotted: str) -> str:
+    return dotted.rpartition(".")[2]
