@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
-from schemalint.engine.diff.forms import ANY, Form
+from schemalint.engine.diff.forms import LOWER_BOUNDS, UPPER_BOUNDS, Form, admits, is_number
 from schemalint.model.surface import Change
 
 MAX_VALUES_SHOWN = 8
 
-_LOWER_BOUNDS = {"minimum": -math.inf, "exclusiveMinimum": -math.inf, "minLength": 0, "minItems": 0, "minProperties": 0}
-_UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 # Whether one value of these admits all that another does cannot be told in general, so any new value counts.
 _OPAQUE = (
     "pattern",
@@ -36,10 +34,6 @@ _OPAQUE = (
 
 def show(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
-
-
-def admits(types: Iterable[str], name: str) -> bool:
-    return any(held in (name, ANY) or (held, name) == ("number", "integer") for held in types)
 
 
 def type_changes(old: list[Form], new: list[Form], subject: str) -> Iterator[Change]:
@@ -68,7 +62,7 @@ def enum_changes(old: list[Form], new: list[Form], subject: str) -> Iterator[Cha
 
 
 def limit_changes(old: Form, new: Form, subject: str) -> Iterator[Change]:
-    for keyword in (*_LOWER_BOUNDS, *_UPPER_BOUNDS, *_OPAQUE, "format"):
+    for keyword in (*LOWER_BOUNDS, *UPPER_BOUNDS, *_OPAQUE, "format"):
         before, after = _limit(old, keyword), _limit(new, keyword)
         if before == after:
             continue
@@ -90,15 +84,16 @@ def transition(before: Any, after: Any) -> str:
 
 def _limit(form: Form, keyword: str) -> Any:
     value = form.get(keyword)
-    return None if value is False or value == _LOWER_BOUNDS.get(keyword) else value
+    return None if value is False or value == LOWER_BOUNDS.get(keyword) else value
 
 
 def _is_tighter(keyword: str, before: Any, after: Any) -> bool:
-    if not isinstance(before, int | float) or not isinstance(after, int | float):
+    if not is_number(before) or not is_number(after):
         return after is not None
     if keyword == "multipleOf":
-        return after == 0 or before % after != 0
-    return after > before if keyword in _LOWER_BOUNDS else after < before
+        # As floats, 0.3 is no multiple of 0.1.
+        return after == 0 or Fraction(str(before)) % Fraction(str(after)) != 0
+    return bool(after > before if keyword in LOWER_BOUNDS else after < before)
 
 
 def _values(forms: list[Form]) -> dict[str, Any] | None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -16,6 +17,8 @@ FOLLOWED = "$followed"
 Form = dict[str, Any]
 """A schema without `$ref`, unions or `const`. Its `type` is one name, or `ANY`."""
 
+LOWER_BOUNDS = {"minimum": -math.inf, "exclusiveMinimum": -math.inf, "minLength": 0, "minItems": 0, "minProperties": 0}
+UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _STRUCTURE = frozenset({"$ref", "allOf", "anyOf", "oneOf", "nullable", "const"})
 _TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
@@ -31,6 +34,14 @@ def forms_of(schema: Any, root: dict[str, Any]) -> list[Form]:
     if len(flat) > MAX_FORMS:
         raise TooManyForms
     return [form for alternative in flat for form in _by_type(alternative)]
+
+
+def admits(types: Iterable[str], name: str) -> bool:
+    return any(held in (name, ANY) or (held, name) == ("number", "integer") for held in types)
+
+
+def is_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and math.isfinite(value))
 
 
 def properties_of(form: Form) -> dict[str, Any]:
@@ -80,9 +91,16 @@ def _combine(form: Form, choices: list[list[Any]], root: dict[str, Any], followe
 
 
 def _merge(outer: Form, inner: Form) -> Form:
+    """A form that demands what both do."""
     merged = {**inner, **outer}
     if "type" in inner:
-        merged["type"] = inner["type"]
+        own, other = _type_names(inner), _type_names(outer)
+        common = [name for name in dict.fromkeys(own + other) if admits(own, name) and admits(other, name)]
+        merged["type"] = common or own
+    for keywords, tightest in ((LOWER_BOUNDS, max), (UPPER_BOUNDS, min)):
+        for keyword in keywords:
+            if is_number(inner.get(keyword)) and is_number(outer.get(keyword)):
+                merged[keyword] = tightest(inner[keyword], outer[keyword])
     if "required" in inner:
         merged["required"] = [*required_of(outer), *required_of(inner)]
     if "enum" in inner and "enum" in outer:
@@ -94,6 +112,11 @@ def _merge(outer: Form, inner: Form) -> Form:
     return merged
 
 
+def _type_names(form: Form) -> list[str]:
+    stated = form.get("type")
+    return [name.lower() for name in (stated if isinstance(stated, list) else [stated]) if isinstance(name, str)]
+
+
 def _by_type(form: Form) -> Iterator[Form]:
     if isinstance(form.get("enum"), list):
         groups: dict[str, list[Any]] = {}
@@ -102,8 +125,6 @@ def _by_type(form: Form) -> Iterator[Form]:
         for name, values in groups.items():
             yield {"type": name} if name == "null" else {**form, "type": name, "enum": values}
         return
-    stated = form.get("type")
-    names = [name.lower() for name in (stated if isinstance(stated, list) else [stated]) if isinstance(name, str)]
     implied = "object" if "properties" in form or "required" in form else ANY
-    for name in names or [implied]:
+    for name in _type_names(form) or [implied]:
         yield {**form, "type": name}

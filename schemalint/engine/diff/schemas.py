@@ -5,8 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from schemalint.engine.diff.constraints import admits, enum_changes, limit_changes, show, transition, type_changes
-from schemalint.engine.diff.forms import ANY, FOLLOWED, Form, forms_of, properties_of, required_of
+from schemalint.engine.diff.constraints import enum_changes, limit_changes, show, transition, type_changes
+from schemalint.engine.diff.forms import (
+    ANY,
+    FOLLOWED,
+    LOWER_BOUNDS,
+    UPPER_BOUNDS,
+    Form,
+    admits,
+    forms_of,
+    properties_of,
+    required_of,
+)
 from schemalint.model.surface import Change
 
 # A caller relies on what a result holds, so a result breaks by the opposite changes to an argument.
@@ -147,5 +157,5 @@ def _mark(form: Form, root: dict[str, Any]) -> str:
         for name, schema in properties_of(form).items()
         if len(forms := forms_of(schema, root)) == 1 and "enum" in forms[0] and len(forms[0]["enum"] or ()) == 1
     }
-    outline = {keyword: form.get(keyword) for keyword in ("items", "pattern", "format", "minimum", "maximum")}
+    outline = {keyword: form.get(keyword) for keyword in ("items", "pattern", "format", *LOWER_BOUNDS, *UPPER_BOUNDS)}
     return show(constants or [sorted(map(str, properties_of(form))), sorted(required_of(form)), str(outline)])
