@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from schemalint.documents import parse_document
 from schemalint.model.span import InputError
 from schemalint.model.tool import Server
-from schemalint.readers.shapes import find_servers
 from schemalint.sources import Sources
 
 # Every shape has one of these words. They lack a first letter where its case varies.
@@ -52,6 +50,10 @@ def may_hold_tools(content: bytes) -> bool:
 
 def read_document(path: str, sources: Sources) -> list[Server]:
     """Raises `InputError` for a file that cannot be read, or that shows signs of tools and cannot be parsed."""
+    # A run that is served from the cache needs only `may_hold_tools`.
+    from schemalint.documents import parse_document
+    from schemalint.readers.shapes import find_servers
+
     content = sources.read(path)
     try:
         document = parse_document(path, sources.text(path))
