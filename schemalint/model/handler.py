@@ -119,6 +119,7 @@ class Handler(NamedTuple):
     failures: tuple[Failure, ...] = ()
     exposures: tuple[Exposure, ...] = ()
     conditions: tuple[Condition, ...] = ()
+    """Every ownership check. Other tests may be left out once one is found that reads state."""
     asks_user: bool = False
     """It waits for a person's consent, as with `ctx.elicit` or `interrupt`."""
     returns_outside_text: bool = False

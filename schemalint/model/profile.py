@@ -13,6 +13,8 @@ class Profile(NamedTuple):
     carries_schema: bool = True
     generates_schema: bool = False
     """The schema comes from type annotations, so it is valid JSON Schema by construction."""
+    fixes_parameters: bool = False
+    """The parameters are the framework's own, so the author can neither name nor describe them."""
     publishes_null: bool = True
     """False where `T | None` is published as plain `T`, so that a null default there is not the author's fault."""
     validates: Literal["nothing", "types", "schema"] = "nothing"

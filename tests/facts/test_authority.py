@@ -3,6 +3,7 @@ import json
 import pytest
 from handlers import PRELUDE, listed, server, severities
 
+OWN_HOOK = "def approval_hook(key):\n    return vendor.dialog(key)"
 DELETE = "db.execute('DELETE FROM orders WHERE id = ?', (key,))"
 REFUND = "stripe.Refund.create(charge=key, amount=cents)"
 READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
@@ -21,6 +22,12 @@ READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
         ({"body": DELETE, "signature": "key: str, confirm: bool = False"}, []),
         ({"body": f"await ctx.elicit('Sure?', bool)\n{DELETE}", "signature": "key: str, ctx: Context"}, []),
         ({"body": f"if vendor.ask_for_approval(key):\n    {DELETE}"}, []),
+        ({"body": f"if not vendor.confirm(key):\n    return 'Declined.'\n{DELETE}"}, []),
+        ({"body": f"answers = vendor.on_delete_permission(key)\nif False in answers:\n    return\n{DELETE}"}, []),
+        ({"body": f"if not approval_hook(key):\n    return\n{DELETE}", "helpers": OWN_HOOK}, []),
+        ({"body": f"vendor.on_approval(key)\n{DELETE}"}, ["warning"]),
+        ({"body": f"if not vendor.confirm_order(key):\n    return\n{DELETE}"}, ["warning"]),
+        ({"body": f"if not vendor.has_permission(key):\n    return\n{DELETE}"}, ["warning"]),
         ({"body": "db.execute('INSERT INTO orders VALUES (?)', (key,))"}, []),
     ],
 )
@@ -174,6 +181,13 @@ def test_check_that_trusts_an_argument(lint, signature, test):
     assert finding.parameters == (signature.split()[2].rstrip(":"),)
 
 
+def test_a_role_that_is_tested_after_other_conditions(lint):
+    helpers = "def gate(role):\n    if role != 'admin':\n        raise ToolError('Permission denied.')"
+    source = server("if vendor.shop().closed:\n    return\ngate(role)", "role: str", helpers=helpers)
+
+    assert severities(lint(source, select="model-supplied-authority")) == ["warning"]
+
+
 def siblings(first, second):
     helper = "def require_mine(record, user):\n    if record['owner'] != user:\n        raise ToolError('Not yours.')\n"
     tools = (
@@ -189,6 +203,7 @@ CHECKS = [
     "db.execute('SELECT * FROM orders WHERE id = ? AND owner_id = ?', (order_id, ctx.client_id))",
     "vendor.Order.objects.get(id=order_id, user=vendor.current_user())",
     "vendor.assert_owner(ctx, order_id)",
+    "if vendor.shop().closed:\n        return\n    require_mine(vendor.load(order_id), ctx.client_id)",
 ]
 
 

@@ -164,3 +164,70 @@ def test_a_private_table_of_clients_is_no_data(tools):
     helpers = "_open = {}\ndef drop(key):\n    del _open[key]\ndef connect(key):\n    drop(key)"
 
     assert tools(server("connect(key)", helpers=helpers))["handle_order"].handler.effects == ()
+
+
+LINKS = "LINKS = {'order': 'order_id', 'invoice': 'invoice_id'}\n"
+
+
+@pytest.mark.parametrize(
+    ("helpers", "expected"),
+    [
+        pytest.param("def gate(kind):\n    vendor.check(LINKS[kind])", ["warning"], id="every value is looked up"),
+        pytest.param(
+            "def link(kind):\n    return LINKS[kind]\n"
+            "def gate(kind):\n    if kind not in LINKS:\n        return\n    vendor.check(link(kind))",
+            [],
+            id="others never reach the look-up",
+        ),
+        pytest.param(
+            "def gate(kind):\n    link = LINKS.get(kind)\n    if link is None:\n        return {}\n"
+            "    if len(link) > vendor.LONGEST:\n        raise ValueError(link)",
+            [],
+            id="others have a general case",
+        ),
+    ],
+)
+def test_a_table_of_special_cases_is_no_enum(lint, helpers, expected):
+    source = server("gate(kind)\nreturn vendor.load(kind)", "kind: str", helpers=LINKS + helpers)
+
+    assert severities(lint(source, "free-string-enum")) == expected
+
+
+@pytest.mark.parametrize(("flag", "count"), [("isError='error' in outcome", 0), ("isError=False", 1)])
+def test_a_wrapper_may_compute_the_error_flag(lint, flag, count):
+    helpers = f"""
+        def wrap(outcome):
+            return CallToolResult(content=[TextContent(type='text', text=json.dumps(outcome))], {flag})
+        def work(key):
+            if vendor.is_locked(key):
+                return {{'error': 'The order is locked.'}}
+            return vendor.load(key)
+    """
+
+    assert len(lint(server("return wrap(work(key))", helpers=helpers), "error-as-success")) == count
+
+
+@pytest.mark.parametrize(("told", "count"), [("error", 0), ("vendor.NAME", 1)])
+def test_an_inner_clause_may_pass_on_the_outer_cause(lint, told, count):
+    body = f"""
+        try:
+            return vendor.load(key)
+        except OSError as error:
+            try:
+                return vendor.retry(key)
+            except Exception:
+                raise ToolError(f'Error: {{{told}}}')
+    """
+
+    assert len(lint(server(body), "uninformative-error")) == count
+
+
+@pytest.mark.parametrize(("text", "count"), [("The call 'get_stock' failed.", 0), ("First call 'get_stock'.", 1)])
+def test_a_call_that_failed_is_no_advice(lint, text, count):
+    assert len(lint(server(f"raise ToolError({text!r})"), "stale-reference")) == count
+
+
+def test_one_function_under_two_names_is_an_alias(lint):
+    source = server("return key", name="key_facts") + "mcp.add_tool(key_facts, name='shop_key_facts')\n"
+
+    assert severities(lint(source, "ambiguous-tools")) == ["note"]

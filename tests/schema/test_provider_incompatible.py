@@ -274,3 +274,12 @@ def test_reports_at_the_python_parameter(lint):
 
     assert (text_at(finding.span), finding.fix) == ("zone", None)
     assert lint(source, "provider-incompatible") == []
+
+
+@pytest.mark.parametrize(("targets", "rule"), [((), "invalid-schema"), (("gemini",), "provider-incompatible")])
+def test_an_undefined_required_name_is_one_finding(lint, targets, rule):
+    source = as_file(mcp_tool(obj({"zone": TEXT}, required=["zones"])))
+
+    [finding] = [found for found in lint(source, "schema", targets=targets) if "undefined" in found.message]
+
+    assert (finding.rule, finding.help) == (rule, "write `zone` in `required`")

@@ -51,6 +51,10 @@ def test_a_placeholder_is_a_warning(lint, text):
         ("kunde_loeschen", "Löscht einen Kunden.", "note"),
         ("find_order", "find_order", "note"),
         ("get_weather", "获取天气", "note"),
+        ("store_data", "Stores data.", "warning"),
+        ("screenshot", "Take a screenshot", "note"),
+        ("miles_to_km", "Convert miles to km", "note"),
+        ("dim_lamp", "Execute dim_lamp command", "note"),
     ],
 )
 def test_a_restated_name_is_a_note_unless_the_name_is_vague(lint, name, text, severity):
@@ -231,3 +235,19 @@ def test_a_server_with_an_unresolved_tool_may_have_the_name(lint):
     )
 
     assert lint(source, "stale-reference") == []
+
+
+@pytest.mark.parametrize(("more", "blamed"), [("", set()), (", parameters=Passage", {"input"})])
+def test_only_the_authors_own_parameters_are_blamed(lint, more, blamed):
+    source = f"""
+        from agents import Agent
+        from pydantic import BaseModel
+
+        class Passage(BaseModel):
+            input: str
+
+        translate = Agent(name="translator").as_tool("translate_text", "Gives the French for any text."{more})
+        Agent(name="desk", tools=[translate])
+    """
+
+    assert {name for finding in lint(source) for name in finding.parameters} == blamed

@@ -33,8 +33,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     how = _HOW_TO_DESCRIBE[tool.profile.parameter_text].format(name=first.name)
     names = listing(parameter.name for parameter in pressing or missing)
     if 0 < len(pressing) < len(missing):
-        plainer = len(missing) - len(pressing)
-        names += f", nor {plainer} plainer parameter{'s' if plainer > 1 else ''}"
+        names += f" (nor {len(missing) - len(pressing)} more, where it matters less)"
     yield Finding(
         f"`{tool.name}` does not describe {names}, so the model will guess what to pass",
         tool.span_of(*first.pointer),

@@ -71,7 +71,8 @@ def _synonyms() -> dict[str, str]:
 def _severity_of_twins(twins: list[Tool]) -> Severity:
     """A text that is true of all, such as a shared heading, leaves names that differ to do the job."""
     shortest = min((tool.name for tool in twins), key=len)
-    is_alias = name_verb(shortest) and all(tool.name.endswith(shortest) for tool in twins)
+    shares_code = len({tool.handler.span if tool.handler else tool.span for tool in twins}) == 1
+    is_alias = (shares_code or name_verb(shortest)) and all(tool.name.endswith(shortest) for tool in twins)
     if is_alias and len({name_verb(tool.name) for tool in twins}) == 1:
         return "note"  # An alias with a prefix: whichever the model picks does the same.
     if len({_name_key(tool) for tool in twins}) < len(twins):

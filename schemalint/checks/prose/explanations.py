@@ -72,7 +72,7 @@ def explanation(tool: Tool, parameter: Parameter, context: Context) -> str:
 
 def unexplained(tool: Tool, context: Context) -> list[Parameter]:
     """The top-level parameters of which the model is certainly told nothing."""
-    if not tool.is_resolved("description"):
+    if tool.profile.fixes_parameters or not tool.is_resolved("description"):
         return []
     return [
         parameter

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemalint.checks.context import Context
-from schemalint.checks.schema.compatibility import guarded_fix
+from schemalint.checks.schema.compatibility import guarded_fix, providers_for
 from schemalint.checks.schema.faults import Fault, to_finding
 from schemalint.checks.schema.subschemas import subschemas
 from schemalint.checks.schema.validity.dialects import dialect_of
 from schemalint.checks.schema.validity.forms import form_faults, is_flat
 from schemalint.checks.schema.validity.references import reference_faults
 from schemalint.checks.schema.validity.samples import sample_faults
-from schemalint.checks.schema.validity.sense import contradictions, slips
+from schemalint.checks.schema.validity.sense import contradictions, slips, undefined_requirements
 from schemalint.model.finding import Finding
 from schemalint.model.tool import Tool
 
@@ -46,10 +46,19 @@ def _faults(tool: Tool, root: dict[str, Any], part: str, context: Context) -> It
     for node in nodes:
         yield from contradictions(node, dialect)
         if is_written:
+            for fault in undefined_requirements(node):
+                if not (is_input and _is_left_to_provider(tool, context)):
+                    yield fault
             yield from slips(node, dialect)
     # Nobody sends the defaults and examples of a result.
     if is_input:
         yield from sample_faults(nodes, tool)
+
+
+def _is_left_to_provider(tool: Tool, context: Context) -> bool:
+    """Whether provider-incompatible reports an undefined `required` name, with the error that the user will meet."""
+    limits = (limit for provider in providers_for(tool, context) for limit in provider.limits)
+    return any(limit.check == "required-defined" for limit in limits)
 
 
 def _has_own_dialect(tool: Tool, context: Context) -> bool:

@@ -12,7 +12,8 @@ from schemalint.flow.facts.arguments import (
 )
 from schemalint.flow.facts.choices import find_choices
 from schemalint.flow.facts.conditions import find_conditions
-from schemalint.flow.facts.effects import asks_user, find_effects
+from schemalint.flow.facts.consent import asks_user
+from schemalint.flow.facts.effects import find_effects
 from schemalint.flow.facts.exposures import find_exposures, limits_result, returns_outside_text, returns_structure
 from schemalint.flow.facts.field_writes import find_field_writes
 from schemalint.flow.facts.labels import label
@@ -47,7 +48,7 @@ def describe(root: Run, tool: Tool, entry: Entry, notes: Notes) -> Handler:
         reads_are_complete=takes_mapping and reads_are_complete(survey),
         failures=tuple(dict.fromkeys([*returns.failures, *raised_failures(survey, raises)])),
         exposures=find_exposures(survey, returns, raises, effects),
-        conditions=find_conditions(survey, effects),
+        conditions=find_conditions(survey, effects, tool),
         asks_user=asks_user(survey),
         returns_outside_text=returns_outside_text(returns, effects),
         returns_structure=returns_structure(returns),

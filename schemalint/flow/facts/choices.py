@@ -11,7 +11,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Compared, Read, Returned, Run, Tested
 from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
-from schemalint.flow.facts.syntax import contains, deciders, exits, nodes_in, outline, root_name
+from schemalint.flow.facts.syntax import Outline, contains, deciders, exits, nodes_in, outline, root_name
 from schemalint.model.handler import Choice
 from schemalint.model.records import NamedTuple
 
@@ -42,14 +42,20 @@ class _Ends:
 
 
 def find_choices(survey: Survey) -> tuple[Choice, ...]:
+    found = survey.gather(_choices_in)
+    # After `key in TABLE`, that test says what becomes of other values, and a helper's `TABLE[key]` does not.
+    tested = {(choice.parameter, choice.values) for choice, is_lookup in found if not is_lookup}
     best: dict[str, Choice] = {}
-    for choice in survey.gather(_choices_in):
+    for choice, is_lookup in found:
+        if is_lookup and (choice.parameter, choice.values) in tested:
+            continue
         rival = best.get(choice.parameter, choice)
         best[choice.parameter] = max(rival, choice, key=lambda one: (one.closed, len(one.values)))
     return tuple(best.values())
 
 
-def _choices_in(run: Run) -> list[Choice]:
+def _choices_in(run: Run) -> list[tuple[Choice, bool]]:
+    """Each with whether it rests on look-ups alone."""
     comparisons = [event for event in own_events(run, Compared) if event.left.level or event.right.level]
     reads = [event for event in own_events(run, Read) if event.key.taints]
     if not (comparisons or reads):
@@ -63,7 +69,10 @@ def _choices_in(run: Run) -> list[Choice]:
     matches: dict[str, list[_Match]] = defaultdict(list)
     for match in filter(None, candidates):
         matches[match.subject.taints[0].parameter].append(match)
-    return [_choice(parameter, found) for parameter, found in matches.items()]
+    return [
+        (_choice(parameter, found), all(type(match.event) is Read for match in found))
+        for parameter, found in matches.items()
+    ]
 
 
 def _choice(parameter: str, matches: list[_Match]) -> Choice:
@@ -98,6 +107,8 @@ def _compared(run: Run, event: Compared, ends: _Ends) -> _Match | None:
     is_closed = ends.refuses(miss)
     # `if method in ("POST", "PUT"): confirm()` singles out some values of a larger set.
     is_subset = is_membership and not is_negative and miss is None and other.fields is None
+    # So does a helper that returns at once for all others.
+    is_subset |= is_membership and isinstance(miss, ast.Return) and miss.value is None
     takes_others = is_subset or (not is_closed and _uses(run, miss, getattr(event.site.node, "left", event.site.node)))
     return _Match(event, subject, values, is_closed, is_membership and is_negative, takes_others)
 
@@ -107,14 +118,28 @@ def _looked_up(run: Run, event: Read, ends: _Ends) -> _Match | None:
     if not values:
         return None
     function = outline(run.site.node)
-    tests = [test.site.node for test in own_events(run, Tested)]
-    is_checked = len(getattr(event.site.node, "args", ())) == 1 and any(
-        isinstance(test, ast.If) and event.site.node in function.sources(test.test) and ends.refuses(test.body[0])
-        for test in tests
-    )
+    tests = (test.site.node for test in own_events(run, Tested))
+    misses = [
+        test.body for test in tests if isinstance(test, ast.If) and _finds_nothing(function, test.test, event.site.node)
+    ]
     key, *fallback = getattr(event.site.node, "args", None) or [event.site.node]
     is_alias_table = any(root_name(other) == root_name(key) != "" for other in fallback)
-    return _Match(event, event.key, values, event.required or is_checked, True, is_alias_table)
+    is_closed = event.required or (not fallback and any(ends.refuses(miss[0]) for miss in misses))
+    # Where other values get an answer of their own, the table holds only special cases.
+    has_general_case = not is_closed and any(map(exits, misses))
+    return _Match(event, event.key, values, is_closed, True, is_alias_table or has_general_case)
+
+
+def _finds_nothing(function: Outline, test: ast.expr, lookup: ast.AST) -> bool:
+    """Whether a test is `not found` or `found is None`, for what this look-up gives."""
+    match test:
+        case ast.BoolOp(ast.Or(), parts):
+            return any(_finds_nothing(function, part, lookup) for part in parts)
+        case ast.UnaryOp(ast.Not(), found) | ast.Compare(found, [ast.Is() | ast.Eq()], [ast.Constant(None)]):
+            if isinstance(found, ast.Name):
+                return lookup in function.assigned.get(found.id, ())
+            return lookup is (found.value if isinstance(found, ast.NamedExpr) else found)
+    return False
 
 
 def _uses(run: Run, start: ast.stmt | None, subject: ast.AST) -> bool:

@@ -15,6 +15,7 @@ from schemalint.flow.facts.survey import Survey, encloses, own_events, parameter
 from schemalint.flow.facts.syntax import exits, last_name, name_words, nodes_in, outline, root_name, words_in
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.records import NamedTuple
+from schemalint.model.tool import Tool
 
 _MAX_DEPTH = 4
 """Tests further down than this belong to clients and parsers, and not to the tool's own rules."""
@@ -30,18 +31,31 @@ class _Test(NamedTuple):
     """It can end the function. Any other test counts only if it encloses a change."""
 
 
-def find_conditions(survey: Survey, effects: tuple[Effect, ...]) -> tuple[Condition, ...]:
+def find_conditions(survey: Survey, effects: tuple[Effect, ...], tool: Tool) -> tuple[Condition, ...]:
     near = {survey.root: 0}
     for run, (caller, _) in survey.callers.items():
         if near.get(caller, _MAX_DEPTH) < _MAX_DEPTH:
             near[run] = near[caller] + 1
     acts = [effect.span for effect in effects if effect.kind in MUTATIONS]
-    tests = (
-        test
-        for test in survey.gather(_tests_in, near)
-        if test.stops or any(encloses(span_of(test.event), act) for act in acts)
-    )
-    return tuple(dict.fromkeys(_with_parameters(survey, test) for test in tests))
+
+    def conditions(tests: list[_Test]) -> list[Condition]:
+        binding = (test for test in tests if test.stops or any(encloses(span_of(test.event), act) for act in acts))
+        return [_with_parameters(survey, test) for test in binding]
+
+    found = conditions(survey.gather(_checks_in, near))
+    # Plain tests are many and costly. Once one reads state, the rules learn nothing from more, unless a role is tested.
+    takes_role = _takes_role(tool)
+    for run in near:
+        if not takes_role and any(condition.reads_state for condition in found):
+            break
+        found += conditions(survey.gather(_tests_in, [run]))
+    return tuple(dict.fromkeys(found))
+
+
+def _takes_role(tool: Tool) -> bool:
+    properties = tool.input_schema.get("properties")
+    names = properties if isinstance(properties, dict) else ()
+    return any(not words("authority.roles").isdisjoint(name_words(str(name))) for name in names)
 
 
 def _with_parameters(survey: Survey, test: _Test) -> Condition:
@@ -53,11 +67,10 @@ def _with_parameters(survey: Survey, test: _Test) -> Condition:
     return test.condition._replace(parameters=next(filter(None, behind), ()))
 
 
-def _tests_in(run: Run) -> Iterator[_Test]:
-    for test in own_events(run, Tested):
-        node = test.site.node
-        if isinstance(node, ast.If | ast.Assert) and (condition := _of_test(run, test, node.test)):
-            yield _Test(run, test, condition, isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse))
+def _checks_in(run: Run) -> Iterator[_Test]:
+    """The ownership checks, and the checks that are left to a library."""
+    if any(_calls_owner_check(event.site.node) for event in own_events(run, Tested)):
+        yield from (test for test in _tests_in(run) if test.condition.is_about_caller)
     for comparison in own_events(run, Compared):
         if condition := _of_comparison(run, comparison):
             yield _Test(run, comparison, condition)
@@ -66,16 +79,29 @@ def _tests_in(run: Run) -> Iterator[_Test]:
             yield _Test(run, call, condition)
 
 
+def _tests_in(run: Run) -> Iterator[_Test]:
+    for test in own_events(run, Tested):
+        node = test.site.node
+        if isinstance(node, ast.If | ast.Assert) and (condition := _of_test(run, test, node.test)):
+            yield _Test(run, test, condition, isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse))
+
+
+def _calls_owner_check(statement: ast.AST) -> bool:
+    parts = _parts(statement.test) if isinstance(statement, ast.If | ast.Assert) else ()
+    return any(
+        isinstance(part, ast.Call | ast.Attribute | ast.Await) and _checks_owner(last_name(part)) for part in parts
+    )
+
+
 def _of_test(run: Run, event: Tested, test: ast.expr) -> Condition | None:
     parts = () if len(event.subject.constants or ()) == 1 else _telling_parts(run.site.node, test)
     if not parts:
         return None
-    calls = [part for part in parts if isinstance(part, ast.Call | ast.Attribute | ast.Await)]
     return Condition(
         event.site.module.span(test),
         parameters_behind(run, test),
         reads_state=any(_reads_state(run, part) for part in parts),
-        is_about_caller=any(_checks_owner(last_name(call)) for call in calls),
+        is_about_caller=_calls_owner_check(event.site.node),
     )
 
 
@@ -189,6 +215,7 @@ def _names_self(run: Run, node: ast.AST) -> bool:
     return any(data and not data.parameters and _names_owner(name) for name, data in given)
 
 
+@lru_cache(maxsize=4096)
 def _checks_owner(function: str) -> bool:
     """`assert_owner`, `can_access`, `owns`."""
     name = name_words(function)

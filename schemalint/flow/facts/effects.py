@@ -13,7 +13,7 @@ from schemalint.catalog.words import is_listed, words
 from schemalint.flow.data import Data
 from schemalint.flow.events import Called, Event, Run, Stored
 from schemalint.flow.facts.statements import statements
-from schemalint.flow.facts.survey import Survey, function_name, own_events, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, function_name, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import contains, last_name, name_words, outline, root_name, words_in
 from schemalint.model.handler import Effect, EffectKind
 from schemalint.model.records import NamedTuple
@@ -102,28 +102,8 @@ def _is_incidental(survey: Survey, seen: _Sighting) -> bool:
     """Whether a change is made deep in the server's machinery, or by a helper that keeps its books."""
     helpers = [caller for caller, _ in survey.stack(seen.run, seen.event)][:-1]
     names = (word for helper in helpers for word in name_words(function_name(helper)))
-    return len(helpers) > (_MAX_DEPTH if seen.effect.parameters else _MAX_DEPTH_WITHOUT_ARGUMENTS) or _is_housekeeping(
-        names
-    )
-
-
-def asks_user(survey: Survey) -> bool:
-    return any(survey.gather(_requests_for_consent))
-
-
-def _requests_for_consent(run: Run) -> Iterator[bool]:
-    calls = own_events(run, Called)
-    if any(group_of(call) == "consent" or _asks(call.method) for call in calls) or _asks(function_name(run)):
-        yield True
-
-
-@lru_cache(maxsize=4096)
-def _asks(function: str) -> bool:
-    """`require_approval`, `confirm_with_user`; not `confirm_order`."""
-    name = set(name_words(function))
-    return not name.isdisjoint(words("authority.confirmations") - {"dry", "preview"}) and not name.isdisjoint(
-        words("authority.asking")
-    )
+    deepest = _MAX_DEPTH if seen.effect.parameters else _MAX_DEPTH_WITHOUT_ARGUMENTS
+    return len(helpers) > deepest or _is_housekeeping(names)
 
 
 def group_of(call: Called) -> str | None:

@@ -59,7 +59,12 @@ def drops_cause(run: Run, event: Returned | Raised) -> bool:
     # `from error` reaches the log, but not the model.
     message = event.site.node.exc if isinstance(event.site.node, ast.Raise) else event.site.node
     nodes = outline(run.site.node).sources(message) if message else []
-    return not any(isinstance(node, ast.Name) and node.id in (clause.name, "traceback") for node in nodes)
+    # Inside another clause, the cause that matters is the outer one.
+    causes = {
+        "traceback",
+        *(block.node.name for block in enclosing(event) if isinstance(block.node, ast.ExceptHandler)),
+    }
+    return not any(isinstance(node, ast.Name) and node.id in causes for node in nodes)
 
 
 def _is_last_resort(run: Run, clause: ast.ExceptHandler) -> bool:

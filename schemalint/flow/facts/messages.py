@@ -13,6 +13,7 @@ from schemalint.python.values import NONE
 FAILURE = "<failure>"
 """Starts the label of a failure that was turned into JSON text. Its message follows."""
 EXCEPTION = "<exception>"
+_FLAGS = ("isError", "is_error")
 _WRAPPER_FIELDS = ("content", "text", "result")
 _OPENING_LENGTH = 120
 
@@ -93,8 +94,14 @@ def _is_flagged(value: Data) -> bool:
     return has_status or any(name.endswith("ToolFailure()") for name in value.names)
 
 
+def may_be_flagged(value: Data) -> bool:
+    """As `CallToolResult(isError=not outcome.ok)` is."""
+    fields = value.fields or {}
+    return any(key in fields and fields[key].constants not in ((False,), (None,)) for key in _FLAGS)
+
+
 def _has_failed(value: Data) -> bool:
-    if value.fields and any(key in value.fields for key in ("isError", "is_error")):
+    if value.fields and any(key in value.fields for key in _FLAGS):
         return False
     for key, inner in (value.fields or {}).items():
         if key in words("errors.error_keys"):

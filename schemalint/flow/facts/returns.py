@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterator
 
 from schemalint.flow.data import Data
-from schemalint.flow.events import Caught, Entered, Returned, Run, Tested
+from schemalint.flow.events import Caught, Entered, Returned, Run
 from schemalint.flow.facts.failures import clause_around, drops_cause, failure_at, is_broad
-from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages
-from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of
-from schemalint.flow.facts.syntax import contains, exits, last_name, outline
+from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages, may_be_flagged
+from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, own_events, span_of
+from schemalint.flow.facts.syntax import contains, last_name, outline
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
 
@@ -25,7 +25,7 @@ class Exit(NamedTuple):
     is_direct: bool
     """Every caller returns its value as it is."""
     is_screened: bool
-    """A caller tests the value first, and may refuse it."""
+    """A caller tests the value first, and may refuse it or set the error flag."""
 
 
 class Returns:
@@ -47,13 +47,14 @@ class Returns:
             payloads = dict(_payloads(run, event))
             handed_on = [callee for callee in callees if callee.site.node in payloads]
             inner: set[str | None] = set()
+            is_judged = is_screened or may_be_flagged(event.value)
             for callee in handed_on:
                 is_plain = is_direct and payloads[callee.site.node]
-                inner |= self._visit(callee.run, is_plain, is_screened or _is_tested(run, callee.site.node), depth + 1)
+                inner |= self._visit(callee.run, is_plain, is_judged or is_refused_on(run, callee.site.node), depth + 1)
             told |= inner
             if len({callee.site.node for callee in handed_on}) < max(len(payloads), 1):
-                is_tested = isinstance(_expression(event), ast.Name) and _is_tested(run, *payloads)
-                told |= self._add(Exit(run, event, is_direct, is_screened or is_tested), inner)
+                is_tested = isinstance(_expression(event), ast.Name) and is_refused_on(run, *payloads)
+                told |= self._add(Exit(run, event, is_direct, is_judged or is_tested), inner)
         if not is_screened:
             self.failures += _ignored_exceptions(run)
         return told
@@ -121,13 +122,6 @@ def _only_formats(run: Run, depth: int = 0) -> bool:
         return False
     callees = {callee.run for callee in own_events(run, Entered) if callee.run.site != run.site}
     return all(_only_formats(callee, depth + 1) for callee in callees)
-
-
-def _is_tested(run: Run, *values: ast.AST) -> bool:
-    function = outline(run.site.node)
-    tests = (event.site.node for event in own_events(run, Tested))
-    refusals = (test.test for test in tests if isinstance(test, ast.If) and exits(test.body))
-    return any(not set(values).isdisjoint(function.sources(test)) for test in refusals)
 
 
 def _is_empty(value: Data) -> bool:

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from schemalint.flow import marks
 from schemalint.flow.data import Data
-from schemalint.flow.events import Block, Entered, Event, Read, Run
-from schemalint.flow.facts.syntax import outline
+from schemalint.flow.events import Block, Entered, Event, Read, Run, Tested
+from schemalint.flow.facts.syntax import exits, outline
 from schemalint.model.span import Span
 
 E = TypeVar("E", bound=Event)
@@ -132,3 +132,11 @@ def parameters_behind(run: Run, expression: ast.AST) -> tuple[str, ...]:
         if part and part.level and read.site.node in among:
             found += part.parameters
     return tuple(dict.fromkeys(found))
+
+
+def is_refused_on(run: Run, *values: ast.AST) -> bool:
+    """Whether an `if` that depends on one of these expressions can end the function."""
+    function = outline(run.site.node)
+    tests = (event.site.node for event in own_events(run, Tested))
+    refusals = (test.test for test in tests if isinstance(test, ast.If) and exits(test.body))
+    return any(not set(values).isdisjoint(function.sources(test)) for test in refusals)

@@ -130,8 +130,9 @@ class Agent(Group):
         fallback = Const(re.sub(r"[^a-zA-Z0-9]", "_", own_name).lower()) if own_name else UNKNOWN
         name = given(call.argument(0, "tool_name")) or fallback
         tool = written_tool(self.registry, _STYLE, call, name, call.argument(1, "tool_description"))
-        tool.set_schema(given(call.keywords.get("parameters")) or from_plain(_ONE_INPUT))
-        tool.profile = tool.profile._replace(generates_schema=True)
+        parameters = given(call.keywords.get("parameters"))
+        tool.set_schema(parameters or from_plain(_ONE_INPUT))
+        tool.profile = tool.profile._replace(generates_schema=True, fixes_parameters=parameters is None)
         return _finished(tool, call, "strict_mode")
 
     def do_clone(self, call: Call) -> Value:

@@ -10,6 +10,7 @@ from schemalint.checks.schema.faults import Change, Fault, Repair, allow_null
 from schemalint.checks.schema.subschemas import COMBINATORS, Subschema
 from schemalint.checks.schema.validity.dialects import JSON_TYPES, dialect_of
 from schemalint.checks.schema.validity.forms import is_flat
+from schemalint.checks.schema.validity.sense import undefined_requirements
 from schemalint.model.tool import Tool
 
 
@@ -111,6 +112,10 @@ def _all_required(subject: Subject, limit: Limit) -> Iterator[Fault]:
 def _required_defined(subject: Subject, limit: Limit) -> Iterator[Fault]:
     for node in subject.nodes:
         if undefined := tuple(name for name in node.required if name not in node.properties):
+            # Where it is a mistake under any provider, more can be said: which name was meant.
+            if (mistake := next(undefined_requirements(node), None)) and mistake.terms == undefined:
+                yield mistake
+                continue
             help = "define {terms} under `properties` of the same object, or stop requiring it"
             keys = ("properties", undefined[0])
             yield Fault(node, keys, "requires the undefined {terms}", help, terms=undefined, shown_at=("required",))

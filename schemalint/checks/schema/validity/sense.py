@@ -42,7 +42,6 @@ def contradictions(node: Subschema, dialect: Dialect) -> Iterator[Fault]:
 
 def slips(node: Subschema, dialect: Dialect) -> Iterator[Fault]:
     """What only happens in a schema that was written by hand."""
-    yield from _undefined_requirements(node)
     yield from _idle_keywords(node)
     if unknown := [key for key in node.schema if key not in KEYWORDS and key not in _EXTENSIONS]:
         yield from _unknown_keywords(node, unknown, dialect)
@@ -86,7 +85,7 @@ def _undefined_names(node: Subschema) -> list[str]:
     return [name for name in node.required if name not in defined]
 
 
-def _undefined_requirements(node: Subschema) -> Iterator[Fault]:
+def undefined_requirements(node: Subschema) -> Iterator[Fault]:
     undefined = _undefined_names(node)
     # A definition without properties is a constraint to combine with others.
     if not undefined or (node.keyword in DEFINITIONS and not node.properties):

@@ -1,0 +1,49 @@
+"""Whether a handler waits for a person to agree."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import lru_cache
+
+from schemalint.catalog.words import words
+from schemalint.flow.events import Called, Entered, Run
+from schemalint.flow.facts.effects import group_of
+from schemalint.flow.facts.survey import Survey, function_name, is_refused_on
+from schemalint.flow.facts.syntax import last_name, name_words
+
+
+def asks_user(survey: Survey) -> bool:
+    return any(survey.gather(_requests_for_consent))
+
+
+def _requests_for_consent(run: Run) -> Iterator[bool]:
+    if _asks(function_name(run)):
+        yield True
+    for event in run.events:
+        if type(event) is Called:
+            name = event.method
+            if group_of(event) == "consent" or _asks(name):
+                yield True
+        elif type(event) is Entered and isinstance(event.site.node, ast.Call):
+            name = last_name(event.site.node.func)
+        else:
+            continue
+        if _is_callback(name) and is_refused_on(run, event.site.node):
+            yield True
+
+
+@lru_cache(maxsize=4096)
+def _asks(function: str) -> bool:
+    """`require_approval`, `confirm_with_user`; not `confirm_order`."""
+    name = set(name_words(function))
+    confirmations = words("authority.confirmations") - {"dry", "preview"}
+    return not (name.isdisjoint(confirmations) or name.isdisjoint(words("authority.asking")))
+
+
+@lru_cache(maxsize=4096)
+def _is_callback(function: str) -> bool:
+    """`confirm`, `approval_hook`, `on_delete_permission`; not `confirm_order` or `has_permission`."""
+    name = name_words(function)
+    said = [word for word in name if word not in words("authority.callbacks")]
+    return bool(said) and said[-1] in words("authority.verdicts") and (len(said) == 1 or name[0] == "on")
