@@ -40,9 +40,10 @@ def bound_arguments(frame: Frame, function: Function | Closure, arguments: Argum
     if signature.vararg:
         bound[signature.vararg.arg] = sequence(arguments.positional[count:], arguments.more)
     if signature.kwarg:
-        extra = mapping({name: data for name, data in arguments.keywords.items() if name not in bound})
+        named = {parameter.arg for parameter, _ in parameters_in(function.node)}
+        unnamed = {name: data for name, data in arguments.keywords.items() if name not in named}
         more = arguments.more_keywords
-        bound[signature.kwarg.arg] = mapping(extra.fields or {}, element(more), values(more)) if more else extra
+        bound[signature.kwarg.arg] = mapping(unnamed, element(more), values(more)) if more else mapping(unnamed)
     return bound
 
 

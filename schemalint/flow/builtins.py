@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import reduce
 
-from schemalint.flow import conditions, marks, matching, members, strings
+from schemalint.flow import conditions, marks, matching, members, strings, verifiers
 from schemalint.flow.conditions import guard, verdict
-from schemalint.flow.containers import as_sequence, element, mapping, sequence, updated, values
+from schemalint.flow.containers import as_sequence, element, mapping, sequence, updated, values, with_entry
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Bound, Data, Foreign
 from schemalint.flow.events import Called, Read, Stored
 from schemalint.flow.frame import Frame
@@ -20,16 +20,12 @@ from schemalint.python.values import Class, Function
 Meaning = Callable[[Frame, Called], Data | None]
 
 
-def _first(event: Called) -> Data:
-    return event.arguments.get(0) or UNKNOWN_DATA
-
-
 def _text(frame: Frame, event: Called) -> Data:
-    return strings.as_text(members.as_written(frame, _first(event), event.site.node), event.site)
+    return strings.as_text(members.as_written(frame, event.first, event.site.node), event.site)
 
 
 def _boolean(frame: Frame, event: Called) -> Data:
-    return verdict(_first(event).when_true, _first(event).when_false, _first(event))
+    return verdict(event.first.when_true, event.first.when_false, event.first)
 
 
 def _listed(frame: Frame, event: Called) -> Data:
@@ -50,21 +46,21 @@ def _dictionary(frame: Frame, event: Called) -> Data:
 
 
 def _length(frame: Frame, event: Called) -> Data:
-    data = _first(event)
+    data = event.first
     number = strings.as_number(data)
     return number.but(when_false=data.when_false) if data.when_false and data.items is not None else number
 
 
 def _any(frame: Frame, event: Called) -> Data:
     """One item that passes says nothing of the others, unless the items are the author's own."""
-    item = element(_first(event))
+    item = element(event.first)
     is_over_argument = any(taint.marks & marks.VARYING for taint in item.taints)
     if_none = reduce(both, (it.when_false or NO_GUARDS for it in _written(event)), item.when_false or NO_GUARDS)
     return verdict(NO_GUARDS if is_over_argument else item.when_true or NO_GUARDS, if_none, item)
 
 
 def _all(frame: Frame, event: Called) -> Data:
-    item = element(_first(event))
+    item = element(event.first)
     is_over_argument = any(taint.marks & marks.VARYING for taint in item.taints)
     if_all = reduce(both, (it.when_true or NO_GUARDS for it in _written(event)), item.when_true or NO_GUARDS)
     return verdict(if_all, NO_GUARDS if is_over_argument else item.when_false or NO_GUARDS, item)
@@ -72,7 +68,7 @@ def _all(frame: Frame, event: Called) -> Data:
 
 def _written(event: Called) -> tuple[Data, ...]:
     """The tests of `any([a, b])`, each of which is sure to be made."""
-    return _first(event).items or ()
+    return event.first.items or ()
 
 
 def _one_of(frame: Frame, event: Called) -> Data:
@@ -82,11 +78,15 @@ def _one_of(frame: Frame, event: Called) -> Data:
         is_numeric = any(data.constants and not data.texts for data in given)
         return strings.as_number(join_all(given)) if is_numeric else join_all(given)
     default = event.arguments.get(1, "default")
-    return join(element(_first(event)), default) if default else element(_first(event))
+    if default is None:
+        return element(event.first)
+    found = join(element(event.first), default)
+    # `next((name for name in names if name not in ALLOWED), None)`
+    return found.but(when_false=event.first.when_false) if default is NONE_DATA and event.first.when_false else found
 
 
 def _enumerate(frame: Frame, event: Called) -> Data:
-    return sequence((), (sequence([UNKNOWN_DATA, element(_first(event))]),))
+    return sequence((), (sequence([UNKNOWN_DATA, element(event.first)]),))
 
 
 def _zip(frame: Frame, event: Called) -> Data:
@@ -95,14 +95,14 @@ def _zip(frame: Frame, event: Called) -> Data:
 
 def _filter(frame: Frame, event: Called) -> Data:
     item = element(event.arguments.get(1) or UNKNOWN_DATA)
-    kept = frame.walker.invoke(frame, _first(event), Arguments((item,)), event.site.node)
-    if _first(event).names and _first(event).names[0].startswith("builtins.str."):
-        kept = conditions.character_test(item, _first(event).names[0].rpartition(".")[2])
+    kept = frame.walker.invoke(frame, event.first, Arguments((item,)), event.site.node)
+    if event.first.names and event.first.names[0].startswith("builtins.str."):
+        kept = conditions.character_test(item, event.first.names[0].rpartition(".")[2])
     return sequence((), (settled(item, kept.when_true or NO_GUARDS),))
 
 
 def _getattr(frame: Frame, event: Called) -> Data:
-    owner, name, default = _first(event), event.arguments.get(1) or UNKNOWN_DATA, event.arguments.get(2)
+    owner, name, default = event.first, event.arguments.get(1) or UNKNOWN_DATA, event.arguments.get(2)
     frame.run.events.append(Read(event.site, event.block, owner, name, required=default is None))
     names = [it for it in name.constants or _matching_names(owner, name) if isinstance(it, str)]
     found = join_all(members.attribute(frame, owner, it, event.site.node) for it in names)
@@ -136,8 +136,14 @@ def _setattr(frame: Frame, event: Called) -> Data:
 
 
 def _fields(frame: Frame, event: Called) -> Data:
-    data = _first(event)
+    data = event.first
     return mapping(data.fields) if data.fields else mapping({}, UNKNOWN_DATA, values(data))
+
+
+def _replaced(frame: Frame, event: Called) -> Data:
+    """`dataclasses.replace`."""
+    changes = mapping(event.arguments.keywords).fields or {}
+    return event.first.but(fields={**(event.first.fields or {}), **changes})
 
 
 def _globals(frame: Frame, event: Called) -> Data:
@@ -148,7 +154,23 @@ def _globals(frame: Frame, event: Called) -> Data:
 
 def _partial(frame: Frame, event: Called) -> Data:
     arguments = event.arguments
-    return Data((Bound(_first(event), arguments.positional[1:], tuple(arguments.keywords.items())),))
+    return Data((Bound(event.first, arguments.positional[1:], tuple(arguments.keywords.items())),))
+
+
+def _import_by_name(frame: Frame, event: Called) -> Data | None:
+    names = [] if event.first.soft else [name for name in event.first.constants or () if isinstance(name, str)]
+    modules = [frame.walker.resolver.own_module(name, frame.module) for name in names]
+    return None if not modules or UNKNOWN_DATA in modules else join_all(modules)
+
+
+def _bound_arguments(frame: Frame, event: Called) -> Data:
+    """`inspect.Signature.bind`. Frameworks pass keywords, so the names of positions are seldom needed."""
+    given = event.arguments
+    positional = sequence(given.positional, given.more)
+    keywords = updated(given.more_keywords or mapping({}), mapping(given.keywords))
+    named = with_entry(keywords, UNKNOWN_DATA, element(positional)) if positional.level else keywords
+    fields = {"arguments": named, "args": positional, "kwargs": keywords}
+    return Data((Foreign("inspect.BoundArguments()"),), fields=fields)
 
 
 def _setting(frame: Frame, event: Called) -> Data:
@@ -161,16 +183,16 @@ def _exit(frame: Frame, event: Called) -> Data:
 
 
 def _is_absolute(frame: Frame, event: Called) -> Data:
-    return verdict(guard(_first(event), marks.NO_DASH), guard(_first(event), marks.RELATIVE), _first(event))
+    return verdict(guard(event.first, marks.NO_DASH), guard(event.first, marks.RELATIVE), event.first)
 
 
 def _type_of(frame: Frame, event: Called) -> Data | None:
-    classes = tuple(filter(None, map(members.class_of, _first(event).refs)))
+    classes = tuple(filter(None, map(members.class_of, event.first.refs)))
     return Data(classes) if classes else None
 
 
 def _from_keys(frame: Frame, event: Called) -> Data:
-    return mapping({}, element(_first(event)), UNKNOWN_DATA)
+    return mapping({}, element(event.first), UNKNOWN_DATA)
 
 
 def _buffer(frame: Frame, event: Called) -> Data | None:
@@ -196,19 +218,23 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.zip": _zip,
     "builtins.filter": _filter,
     "builtins.isinstance": lambda frame, event: conditions.instance_test(
-        _first(event), event.arguments.get(1) or UNKNOWN_DATA
+        event.first, event.arguments.get(1) or UNKNOWN_DATA
     ),
     "builtins.getattr": _getattr,
     "builtins.setattr": _setattr,
     "builtins.type": _type_of,
     **dict.fromkeys(("builtins.vars", "dataclasses.asdict"), _fields),
+    **dict.fromkeys(("dataclasses.replace", "copy.replace", "attrs.evolve", "attr.evolve"), _replaced),
     "builtins.globals": _globals,
     "builtins.locals": lambda frame, event: mapping(frame.state.variables),
     "functools.partial": _partial,
+    "importlib.import_module": _import_by_name,
+    **dict.fromkeys(("inspect.signature().bind", "inspect.signature().bind_partial"), _bound_arguments),
     "io.StringIO": _buffer,
     "itertools.chain": lambda frame, event: sequence((), tuple(map(element, event.arguments.positional))),
     **dict.fromkeys(("os.getenv", "os.environ.get"), _setting),
     **dict.fromkeys(("sys.exit", "builtins.exit", "os._exit", "flask.abort"), _exit),
+    **dict.fromkeys(("hmac.compare_digest", "secrets.compare_digest"), verifiers.compare_signatures),
     "os.path.isabs": _is_absolute,
     **dict.fromkeys((f"re.{name}" for name in matching.METHODS), lambda frame, event: matching.call_function(event)),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from schemalint.flow import marks
+from schemalint.flow.conditions import varying
 from schemalint.flow.containers import mapping, sequence, with_entry
 from schemalint.flow.data import TAINTED, Data
 from schemalint.flow.frame import Frame
@@ -12,7 +12,6 @@ from schemalint.flow.merging import possible, settled
 from schemalint.flow.repetition import rounds
 from schemalint.flow.taint import NO_GUARDS, Guards, both
 from schemalint.flow.targets import assign
-from schemalint.python.values import FALSE, TRUE
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -41,13 +40,8 @@ def comprehension(frame: Frame, node: Comprehension) -> Data:
         for key, value in collected.entries:
             result = with_entry(result, key, value)
         return result
-    items = tuple(_varying(entry[0]) if collected.is_over_argument else entry[0] for entry in collected.entries)
+    items = tuple(varying(entry[0]) if collected.is_over_argument else entry[0] for entry in collected.entries)
     return sequence((), items).but(when_true=NO_GUARDS, when_false=collected.if_skipped or NO_GUARDS)
-
-
-def _varying(item: Data) -> Data:
-    is_verdict = item.refs == (TRUE, FALSE) or item.when_true or item.when_false
-    return item.but(taints=tuple(taint.marked(marks.VARYING) for taint in item.taints)) if is_verdict else item
 
 
 def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected) -> None:

@@ -190,11 +190,25 @@ def subset(data: Data, allowed: Data) -> Data:
     return verdict(guard(element(data), _of_members(allowed)) if is_trusted(allowed) else NO_GUARDS, NO_GUARDS, data)
 
 
+def without_key(data: Data, key: Data) -> Guards:
+    """A loop over a mapping's own keys need not fear those that it removes."""
+    if key.level != TAINTED or not key.taints or key.taints[0].origin[-1] != ELEMENT:
+        return NO_GUARDS
+    own = {taint.origin for taint in element(data).taints}
+    return proving((taint for taint in key.taints if taint.origin in own), marks.HARMLESS)
+
+
+def varying(item: Data) -> Data:
+    """What was worked out from one of the items of an argument."""
+    is_verdict = item.refs == (TRUE, FALSE) or item.when_true or item.when_false
+    return item.but(taints=tuple(taint.marked(marks.VARYING) for taint in item.taints)) if is_verdict else item
+
+
 def character_test(data: Data, method: str) -> Data:
     """`isalnum` and its kin."""
     proved = marks.of_alphabet(_ALPHABETS[method]) if method in _ALPHABETS else 0
     # `name.replace("_", "").isalnum()` allows the removed characters too.
-    wholes = both(guard(data, proved), _of_whole(data, (ELEMENT, "0"), proved & (marks.NO_DASH | marks.RELATIVE)))
+    wholes = both(guard(data, proved), _of_whole(data, (ELEMENT, "0"), proved & marks.OF_START))
     for taint in data.taints:
         origin, alphabet = taint.origin, _ALPHABETS.get(method, "")
         while proved and origin[-1].startswith("<replaced "):
@@ -219,7 +233,7 @@ def starts_with(data: Data, prefix: Data) -> Data:
             when_false = both(when_false, proving([taint], marks.NO_PARENT | taint.marks & marks.RELATIVE))
     if not is_trusted(prefix):
         return verdict(NO_GUARDS, when_false, data)
-    proved = marks.NO_DASH if all(text and text[0] != "-" for text in prefixes) else 0
+    proved = marks.NO_DASH | marks.UNPADDED if all(text and text[0] != "-" for text in prefixes) else 0
     proved |= marks.ROOTED if all(text.startswith("/") for text in prefixes) else 0
     # A prefix that is wholly unknown is the operator's, and taken to be a sound one.
     if all(_FIXED_HOST.match(text) or not is_literal(text[:1]) for text in prefixes):

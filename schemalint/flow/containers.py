@@ -147,19 +147,28 @@ def _at(data: Data, position: str) -> Data:
     return data.but(taints=taints, when_false=proving(taints, marks.HARMLESS))
 
 
-def sliced(data: Data) -> Data:
-    taints = tuple(taint.altered(SLICE) for taint in data.taints)
+def sliced(data: Data, bounds: str) -> Data:
+    """A test of one slice says nothing of the whole, nor of a slice with other bounds."""
+    taints = tuple(taint.altered(SLICE, bounds) if taint.is_free else taint.altered(SLICE) for taint in data.taints)
     if data.items is None:
         refs = tuple(ref for ref in data.refs if type(ref) is Foreign) or (UNKNOWN,)
         return Data(refs, taints=taints)
-    inside = (_sliced_labels(inner) for inner in data.items + data.rest)
+    inside = (_in_slice(inner, bounds) for inner in data.items + data.rest)
     return Data(data.refs, taints=taints, items=(), rest=limited(tuple(inside)))
 
 
-def _sliced_labels(data: Data) -> Data:
-    if not data.labels:
-        return data
-    return data.but(taints=tuple(taint if taint.parameter else taint.altered(SLICE) for taint in data.taints))
+def _in_slice(item: Data, bounds: str) -> Data:
+    def moved(taint: Taint) -> Taint:
+        if not taint.parameter:
+            return taint.altered(SLICE)
+        if taint.is_free and taint.origin[-1] == ELEMENT:
+            return taint._replace(origin=taint.part(SLICE, bounds, ELEMENT).origin)
+        return taint
+
+    taints = tuple(map(moved, item.taints))
+    if taints == item.taints:
+        return item
+    return item.but(taints=taints, when_false=item.when_false and proving(taints, marks.HARMLESS))
 
 
 def as_sequence(data: Data) -> Data:

@@ -119,7 +119,7 @@ class Data:
         for taint in taints:
             is_free = taint.parameter and taint.marks & SAFE_FOR_ALL != SAFE_FOR_ALL
             level = TAINTED if is_free else level or LABELLED
-        has_parts = items or rest or fields or keys
+        has_parts: object = items or rest or fields or keys
         for ref in refs:
             has_parts = has_parts or type(ref) in FUNCTIONS_WITH_DATA
         if has_parts:

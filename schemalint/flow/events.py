@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Mapping
 
-from schemalint.flow.data import NONE_DATA, Arguments, Data
+from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Data
 from schemalint.flow.taint import Guards
 from schemalint.model.records import NamedTuple
 from schemalint.python.values import Site
@@ -42,6 +42,10 @@ class Called(NamedTuple):
     receiver: Data | None
     arguments: Arguments
     guards: Guards
+
+    @property
+    def first(self) -> Data:
+        return self.arguments.get(0) or UNKNOWN_DATA
 
     def inputs(self) -> list[Data]:
         return [*self.arguments.values(), self.receiver] if self.receiver else self.arguments.values()

@@ -13,7 +13,7 @@ from schemalint.flow.containers import chained, mapping, sequence, updated
 from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, constant
 from schemalint.flow.events import Block, Compared
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import join, join_all, possible, settled, softened
+from schemalint.flow.merging import guarded, join, join_all, possible, settled, softened
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.taint import NO_GUARDS, Guards, both
 from schemalint.python.values import FALSE, NONE, TRUE
@@ -191,7 +191,11 @@ def _slice(frame: Frame, container: Data, node: ast.Slice) -> Data:
             return containers.entry(container, constant(0))
         if container.items is not None and containers.is_exact(container) and not container.labels:
             return sequence(container.items[slice(*known)])
-    return containers.sliced(container)
+    if container.level != TAINTED:
+        return containers.sliced(container, "")
+    return containers.sliced(
+        guarded(container, frame.state.guards) if container.depth else container, ast.unparse(node)
+    )
 
 
 def _sequence(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Data:

@@ -59,7 +59,7 @@ class Frame:
         """For each loop, the variables that gained an argument in its rounds."""
         self.caught = UNKNOWN_DATA
         self.aliases: dict[str, ast.expr] = {}
-        """For a variable that was given an existing list, the place that holds it too."""
+        """For a variable that was given an existing list, mapping or object, the place that holds it too."""
         self.mutated: set[str] = set()
         self.rebound: set[str] = set()
         self.outer_names: dict[str, type[ast.stmt]] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from schemalint.flow import conditions, marks, strings
+from schemalint.flow import conditions, marks, strings, verifiers
 from schemalint.flow.containers import element, sequence
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called
@@ -17,10 +17,6 @@ Meaning = Callable[[Frame, Called], Data | None]
 _ONE_NAME = marks.SAFE_FOR["path"] | marks.without("/")
 
 
-def _first(event: Called) -> Data:
-    return event.arguments.get(0) or UNKNOWN_DATA
-
-
 def _with_argument(meaning: Meaning) -> Meaning:
     def guarded(frame: Frame, event: Called) -> Data | None:
         return meaning(frame, event) if any(data.level == TAINTED for data in event.inputs()) else None
@@ -31,13 +27,13 @@ def _with_argument(meaning: Meaning) -> Meaning:
 def _string_method(frame: Frame, event: Called) -> Data:
     """`str.strip(text)`, as in `map(str.strip, names)`."""
     rest = event.arguments._replace(positional=event.arguments.positional[1:])
-    return frame.walker.call_method(frame, _first(event), event.method, rest, event.site.node)
+    return frame.walker.call_method(frame, event.first, event.method, rest, event.site.node)
 
 
 def _reduce(frame: Frame, event: Called) -> Data:
     item = element(event.arguments.get(1) or UNKNOWN_DATA)
     start = event.arguments.get(2) or item
-    return frame.walker.invoke(frame, _first(event), Arguments((start, item)), event.site.node)
+    return frame.walker.invoke(frame, event.first, Arguments((start, item)), event.site.node)
 
 
 def _tuples(frame: Frame, event: Called) -> Data:
@@ -45,7 +41,7 @@ def _tuples(frame: Frame, event: Called) -> Data:
 
 
 def _literal(frame: Frame, event: Called) -> Data:
-    return strings.literal(_first(event))
+    return strings.literal(event.first)
 
 
 def _rendered(frame: Frame, event: Called) -> Data:
@@ -78,19 +74,19 @@ def _changed_url(frame: Frame, event: Called) -> Data | None:
 def _host_pattern(frame: Frame, event: Called) -> Data:
     patterns = event.arguments.get(1, "pat") or UNKNOWN_DATA
     is_domain = conditions.is_trusted(patterns) and not any("*" in text.removeprefix("*.") for text in patterns.texts)
-    return conditions.verdict(conditions.of_host(_first(event)) if is_domain else NO_GUARDS, NO_GUARDS, _first(event))
+    return conditions.verdict(conditions.of_host(event.first) if is_domain else NO_GUARDS, NO_GUARDS, event.first)
 
 
 def _split_path(frame: Frame, event: Called) -> Data:
     """`os.path.split` and `splitext`, whose second halves hold no slash."""
-    path = flattened(_first(event))
+    path = flattened(event.first)
     head = strings.altered(path, FOLDER if event.method == "split" else "<root>")
     return sequence([head, strings.altered(path, f"<{event.method}>", _ONE_NAME)])
 
 
 def _relative_path(frame: Frame, event: Called) -> Data:
     """It starts with `..` exactly if the path lies outside the folder."""
-    path = flattened(_first(event))
+    path = flattened(event.first)
     return path.but(taints=tuple(it._replace(before="").marked(marks.RESOLVED | marks.RELATIVE) for it in path.taints))
 
 
@@ -101,12 +97,18 @@ def _print(frame: Frame, event: Called) -> None:
         frame.walker.call_method(frame, buffer, "write", Arguments((line,)), event.site.node)
 
 
+def _write_bytes(frame: Frame, event: Called) -> Data:
+    buffer = event.receiver or UNKNOWN_DATA
+    frame.changed.append((buffer, buffer.but(taints=flattened(join_all(event.inputs())).taints)))
+    return UNKNOWN_DATA
+
+
 def _picked(frame: Frame, event: Called) -> Data:
-    return element(_first(event))
+    return element(event.first)
 
 
 def _flattened_once(frame: Frame, event: Called) -> Data:
-    return sequence((), (element(element(_first(event))),))
+    return sequence((), (element(element(event.first)),))
 
 
 _URL_CHANGES = ("urllib.parse.urlparse()._replace", "urllib.parse.urlsplit()._replace", "httpx.URL().copy_with")
@@ -125,5 +127,9 @@ _MEANINGS: list[tuple[Meaning, list[str]]] = [
     (_split_path, ["os.path.split", "os.path.splitext"]),
     (_relative_path, ["os.path.relpath"]),
     (_print, ["builtins.print"]),
+    (_write_bytes, ["io.BytesIO().write"]),
+    (verifiers.signature, ["hmac.new", "hmac.digest"]),
+    (verifiers.visit_tree, ["ast.NodeVisitor().visit", "ast.NodeTransformer().visit"]),
+    (verifiers.adapt, ["pydantic.TypeAdapter().validate_python"]),
 ]
 MEANINGS = {name: _with_argument(meaning) for meaning, names in _MEANINGS for name in names}

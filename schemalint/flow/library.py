@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from schemalint.catalog.models import Guard, Runner, Selectors
 from schemalint.flow import builtins, catalogues, idioms, marks, methods
-from schemalint.flow.conditions import guard, verdict
+from schemalint.flow.conditions import guard, varying, verdict
 from schemalint.flow.containers import as_sequence, derived, element, sequence
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Closure, Data, Foreign, Ref
 from schemalint.flow.events import Called
@@ -147,7 +147,8 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
         given = given._replace(positional=(event.receiver, *given.positional))
     if runner.over_items:
         items = Arguments(tuple(map(element, given.positional)))
-        return sequence((), (frame.walker.invoke(frame, function, items, event.site.node),))
+        result = frame.walker.invoke(frame, function, items, event.site.node)
+        return sequence((), (varying(result) if any(it.level == TAINTED for it in items.positional) else result,))
     return frame.walker.invoke(frame, function, given, event.site.node)
 
 

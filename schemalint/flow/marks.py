@@ -20,14 +20,17 @@ RELATIVE = 1 << 10
 SHELL_QUOTED = 1 << 11
 ROOTED = 1 << 12
 """Starts with a slash, which ends the host in front of it."""
+UNPADDED = 1 << 13
+"""What is known of its start still holds once white space has been stripped."""
+OF_START = NO_DASH | RELATIVE | UNPADDED
 
 _SPECIAL = "'\"`\\;&|$<>(){}[]/.@:#?%*= \n"
 _LETTERS = "abcdfghijklmnopqrstuvwxyzABCDFGHIJKLMNOPQRSTUVWXYZ"
 """Arithmetic may need `e` for exponents, and nothing can be called without the other letters."""
-_WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 13)}
-_ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 13 + len(_SPECIAL))}
+_WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 14)}
+_ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 14 + len(_SPECIAL))}
 
-HARMLESS = (1 << 13 + len(_SPECIAL) + len(_ESCAPED)) - 1
+HARMLESS = (1 << 14 + len(_SPECIAL) + len(_ESCAPED)) - 1
 """Everything that a guard can prove: the value is a number, or one of the author's own constants."""
 
 RESOLVED = HARMLESS + 1
@@ -44,7 +47,7 @@ CASE_FOLDED = RESOLVED << 5
 VARYING = RESOLVED << 6
 """A verdict on one of the items of an argument, which says nothing of the other items."""
 
-HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(NO_DASH | RELATIVE | SHELL_QUOTED | ROOTED)
+HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(OF_START | SHELL_QUOTED | ROOTED)
 """What stays true of a part of the value."""
 
 
@@ -63,7 +66,7 @@ def of_alphabet(alphabet: Container[str]) -> int:
     found = sum(mark for character, mark in _WITHOUT.items() if character not in alphabet)
     if not any(letter in alphabet for letter in _LETTERS):
         found |= SAFE_FOR["eval"]
-    for character, mark in (("-", NO_DASH), (".", NO_PARENT), ("/", RELATIVE)):
+    for character, mark in (("-", NO_DASH), (".", NO_PARENT), ("/", RELATIVE), (" ", UNPADDED)):
         if character not in alphabet:
             found |= mark
     return found

@@ -9,16 +9,17 @@ from operator import and_
 
 from schemalint.flow import marks, patterns, strings
 from schemalint.flow.conditions import guard, of_host
-from schemalint.flow.containers import piece, sequence
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign
+from schemalint.flow.containers import entry, mapping, piece, sequence
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called
-from schemalint.flow.merging import flattened
+from schemalint.flow.merging import flattened, join_all
 from schemalint.flow.taint import ELEMENT, both
 from schemalint.python.values import NONE, UNKNOWN
 
 METHODS = ("match", "fullmatch", "search", "sub", "subn", "findall", "finditer", "split")
 _FLAGS = {"M": re.MULTILINE, "MULTILINE": re.MULTILINE, "X": re.VERBOSE, "VERBOSE": re.VERBOSE}
-_OF_START = marks.NO_DASH | marks.RELATIVE
+_NAMED = "group "
+"""Keeps the names of groups apart from those of a match's own attributes."""
 
 Patterns = list[tuple[str, int]]
 """Each pattern that a value may be, with its flags; none unless all are known."""
@@ -58,16 +59,48 @@ def _applied(known: Patterns, method: str, arguments: Arguments, event: Called) 
     text = flattened(arguments.get(0, "string") or UNKNOWN_DATA)
     if text.level != TAINTED:
         return piece(text, "<match>")
-    # What a pattern captures is made of the characters that it allows.
-    gained = _of_all(known, patterns.of_groups) if method != "split" else 0
-    captured = strings.altered(piece(text, f"<{_name(known)}>"), ELEMENT, gained)
-    if method not in ("match", "fullmatch", "search"):
-        return sequence((), (captured,))
+    if method in ("findall", "split"):
+        # What a pattern captures is made of the characters that it allows.
+        gained = _of_all(known, patterns.of_groups) if method == "findall" else 0
+        return sequence((), (strings.altered(piece(text, f"<{_name(known)}>"), ELEMENT, gained),))
+    found = join_all(_match(text, *pattern) for pattern in known) if known else piece(text, "<match>")
+    if method == "finditer":
+        return sequence((), (found,))
     matched = guard(text, _of_all(known, lambda *pattern: patterns.of_match(*pattern, method)[0]))
     unmatched = guard(text, _of_all(known, lambda *pattern: patterns.of_match(*pattern, method)[1]))
     if known and (hosts := of_host(text)) and all(patterns.names_domains(*pattern, method) for pattern in known):
         matched = both(matched, hosts)
-    return Data((UNKNOWN, NONE), (), captured.taints, matched, unmatched)
+    return found.but(refs=(UNKNOWN, NONE), when_true=matched, when_false=unmatched)
+
+
+def _match(text: Data, pattern: str, flags: int) -> Data:
+    """Its groups are its fields, each made of the characters that its part of the pattern allows."""
+    found = piece(text, f"<{pattern}>")
+    fields: dict[object, Data] = {"string": text}
+    for number, name, gained in patterns.of_each_group(pattern, flags):
+        fields[number] = strings.altered(found, str(number), gained)
+        if name:
+            fields[_NAMED + name] = fields[number]
+            if not hasattr(re.Match, name):
+                fields[name] = fields[number]
+    return Data((UNKNOWN,), taints=fields[0].taints, fields=fields)
+
+
+def call_on_match(match: Data, method: str, arguments: Arguments) -> Data | None:
+    fields = match.fields or {}
+    if method == "groups":
+        return sequence(data for key, data in fields.items() if isinstance(key, int) and key)
+    if method == "groupdict":
+        named = (key for key in fields if str(key).startswith(_NAMED))
+        return mapping({key.removeprefix(_NAMED): fields[key] for key in named})
+    if method != "group":
+        return None
+    keys = [constant(_NAMED + key.text) if key.text else key for key in arguments.positional or [constant(0)]]
+    return entry(match, keys[0]) if len(keys) == 1 else sequence(entry(match, key) for key in keys)
+
+
+def is_match(data: Data) -> bool:
+    return bool(data.fields and 0 in data.fields and "string" in data.fields)
 
 
 def _replaced(known: Patterns, arguments: Arguments, event: Called) -> Data:
@@ -81,7 +114,7 @@ def _replaced(known: Patterns, arguments: Arguments, event: Called) -> Data:
         return strings.altered(text, f"<sub {_name(known)}>")
     gained = _of_all(known, lambda *pattern: patterns.of_removal(*pattern, new))
     if not new and _of_all(known, patterns.keeps_start):
-        gained |= reduce(and_, (taint.proved(event.guards) for taint in text.taints if taint.parameter), _OF_START)
+        gained |= reduce(and_, (taint.proved(event.guards) for taint in text.taints if taint.parameter), marks.OF_START)
     return strings.altered(text, f"<sub {_name(known)}>", gained)
 
 

@@ -16,7 +16,7 @@ from schemalint.flow.strings import PATH, altered
 from schemalint.flow.syntax import is_stub
 from schemalint.flow.taint import FOLDER, HOST, VALUE, distinct
 from schemalint.python.modules import Module
-from schemalint.python.values import NONE, UNKNOWN, Class, Const, Function, Instance, Value, options
+from schemalint.python.values import NONE, UNKNOWN, Class, Const, External, Function, Instance, Value, options
 
 _MAX_IMPLEMENTATIONS = 8
 _HOST_ATTRIBUTES = ("hostname", "netloc", "host")
@@ -105,6 +105,11 @@ def _of_object(frame: Frame, data: Data, ref: Object | Instance, name: str, node
         return Data((ref.cls,))
     is_set = type(ref) is Instance and name in ref.attributes
     methods = [] if is_set else methods_of(frame, ref, name)
+    shared = None if methods else ref.cls.find(name)
+    if isinstance(shared, External) and shared.name == "functools.partialmethod()" and shared.arguments:
+        function, *given = map(resolver.lift, shared.arguments)
+        keywords = tuple((key, resolver.lift(value)) for key, value in shared.keywords.items())
+        return Data((Bound(function, (data, *given), keywords),))
     if not methods:
         return resolver.cached((ref, name), lambda: _variable(resolver, ref, name))
     return join_all(bind(frame, method, _narrowed(data, ref, cls), node) for cls, method in methods)

@@ -9,11 +9,12 @@ from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Da
 from schemalint.flow.events import Called, Read
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import guarded, join, with_marks
-from schemalint.flow.taint import NO_GUARDS, Taint, both
+from schemalint.flow.taint import NO_GUARDS, Guards, Taint, both
 from schemalint.python.values import UNKNOWN, Site
 
 _CASE_FOLDING = frozenset({"lower", "upper", "casefold", "title", "capitalize"})
-_TRIMMING = frozenset({"strip", "lstrip", "rstrip", "removeprefix", "removesuffix"})
+_TRIMMING_START = frozenset({"strip", "lstrip", "removeprefix"})
+_TRIMMING = _TRIMMING_START | {"rstrip", "removesuffix"}
 _RESHAPING = frozenset({"encode", "decode", "expandtabs", "ljust", "rjust", "center", "zfill"})
 _SPLITTING = frozenset({"split", "rsplit", "splitlines", "partition", "rpartition"})
 _CHARACTER_TESTS = frozenset(name for name in dir(str) if name.startswith("is"))
@@ -23,12 +24,17 @@ def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
     """None for a method that has no known meaning on this receiver."""
     if any(found.startswith("re.compile()") for found in receiver.names):
         return matching.call_compiled(event, receiver, name)
+    if matching.is_match(receiver):
+        return matching.call_on_match(receiver, name, event.arguments)
     is_container = receiver.items is not None or receiver.fields is not None
     is_plain = not receiver.names
     if (is_container or is_plain or receiver.taints) and (result := _of_container(frame, event, receiver, name)):
         return result
     if strings.PATH in receiver.refs or name in ("is_relative_to", "relative_to"):
         return _of_path(frame, receiver, name, event.arguments)
+    if name in _TRIMMING_START and receiver.level == TAINTED:
+        is_white_space = not event.arguments.positional
+        receiver = receiver.but(taints=tuple(_new_start(it, event.guards, is_white_space) for it in receiver.taints))
     if name == "replace":
         receiver = guarded(receiver, event.guards)
     has_argument = any(data.level for data in event.arguments.values())
@@ -102,6 +108,16 @@ def _tidied(text: Data, name: str, argument: Data) -> Data:
     return text
 
 
+def _new_start(taint: Taint, guards: Guards, is_white_space: bool) -> Taint:
+    """An earlier test of the first character has not seen the one that trimming brings to the front."""
+    if not taint.is_free or taint.before or taint.marks & marks.RESOLVED:
+        return taint
+    proved = taint.proved(guards)
+    if proved & (marks.NO_DASH | marks.RELATIVE) and not (is_white_space and proved & marks.UNPADDED):
+        taint = taint.altered("<trimmed>")
+    return taint.marked(marks.UNPADDED) if is_white_space else taint
+
+
 def _stripped(taint: Taint, characters: str, gained: int) -> Taint:
     if taint.before.lstrip(characters):
         return taint
@@ -116,6 +132,8 @@ def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | 
         return _view(frame, event, data, name)
     match name:
         case "get" | "pop":
+            if name == "pop":
+                frame.prove(conditions.without_key(data, first))
             return look_up(frame, event.site, data, first, second or (NONE_DATA if name == "get" else None))
         case "setdefault":
             found = entry(data, first, second or NONE_DATA)

@@ -41,13 +41,13 @@ def of_match(pattern: str, flags: int, method: str) -> tuple[int, int]:
     starts = method != "search" or _is_anchored(terms, 0, by_line)
     ends = method == "fullmatch" or _is_anchored(terms, -1, by_line)
     proved = _of_whole(terms) if starts and ends else 0
-    if starts:
-        first, may_be_empty = _first(terms)
-        if ends or not may_be_empty:
-            proved |= marks.of_alphabet(first) & (marks.NO_DASH | marks.RELATIVE)
-        if _fixes_host(terms, ends):
-            proved |= marks.SAFE_FOR["url"]
-    return proved, _if_absent(terms, method)
+    return proved | (_of_start(terms, ends) if starts else 0), _if_absent(terms, method)
+
+
+def _of_start(terms: Terms, ends: bool) -> int:
+    first, may_be_empty = _first(terms)
+    proved = marks.of_alphabet(first) & marks.OF_START if ends or not may_be_empty else 0
+    return proved | (marks.SAFE_FOR["url"] if _fixes_host(terms, ends) else 0)
 
 
 def _of_whole(terms: Terms) -> int:
@@ -110,6 +110,22 @@ def of_groups(pattern: str, flags: int) -> int:
     return marks.of_alphabet(_alphabet(_captures(terms) or terms)) if terms else 0
 
 
+@lru_cache(maxsize=512)
+def of_each_group(pattern: str, flags: int) -> list[tuple[int, str | None, int]]:
+    """The number, name and marks of each group. The whole match is the first."""
+    terms = _parse(pattern, flags)[0]
+    if not terms:
+        return [(0, None, 0)]
+    names = {number: name for name, number in _parsed(pattern, flags).state.groupdict.items()}
+    found: list[tuple[int, str | None, int]] = [(0, None, of_match(pattern, flags, "fullmatch")[0])]
+    pending = _captures(terms)
+    for group in pending:
+        number, inner = group[1][0], list(group[1][3])
+        found.append((number, names.get(number), _of_whole(inner) | _of_start(inner, ends=True)))
+        pending += _captures(inner)
+    return sorted(found)
+
+
 def _captures(terms: Iterable[tuple[Any, Any]]) -> Terms:
     found: Terms = []
     for operation, value in terms:
@@ -129,11 +145,16 @@ def of_removal(pattern: str, flags: int, replacement: str) -> int:
     return marks.of_alphabet(_ASCII - found | set(replacement)) if found else 0
 
 
+def _parsed(pattern: str, flags: int) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return _parser.parse(pattern, flags)
+
+
+@lru_cache(maxsize=512)
 def _parse(pattern: str, flags: int) -> tuple[Terms, int]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            parsed = _parser.parse(pattern, flags)
+        parsed = _parsed(pattern, flags)
     except (re.error, RecursionError, OverflowError, ValueError):
         return [], flags
     return list(parsed), parsed.state.flags
@@ -146,7 +167,7 @@ def _if_absent(terms: Terms, method: str) -> int:
     if method == "match" or terms[0][0].name == "AT":
         leading = _single_characters([term for term in terms if term[0].name != "AT"])
         is_open = terms[-1][0].name != "AT"
-        return marks.of_alphabet(_ASCII - leading) & (marks.NO_DASH | marks.RELATIVE) if is_open else 0
+        return marks.of_alphabet(_ASCII - leading) & marks.OF_START if is_open else 0
     found = _single_characters(terms)
     proved = marks.of_alphabet(_ASCII - found)
     return proved if len(found) > len(_ASCII) // 3 else proved & marks.without("/")

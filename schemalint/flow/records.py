@@ -69,7 +69,8 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     kind = record_kind(cls)
     if kind is None:
         base = cls.external_base
-        if base and not base.name.startswith("builtins."):
+        # An unpickler that picks its own classes is no longer the library's.
+        if base and not base.name.startswith("builtins.") and not members.implementation(cls, "find_class"):
             frame.walker.invoke(frame, Data((Foreign(base.name),)), arguments, node)
         return made.but(items=tuple(map(shallow, arguments.positional)) or None)
     fields = frame.walker.fields_of(cls)

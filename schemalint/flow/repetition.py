@@ -52,6 +52,8 @@ def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
         _repeat(frame, node, lambda: assign(frame, node.target, items[0]))
         if items[0].level == TAINTED:
             frame.endings[returns:] = [_left_early(*ending, items[0], known) for ending in frame.endings[returns:]]
+            for state in frame.breaks:
+                _break_early(state, items[0], known)
         never_empty = bool(subject.items or subject.text) and frame.state.alive
         frame.state = frame.state if never_empty else meet([frame.state, skipped])
     _finish(frame, node, outer)
@@ -59,14 +61,24 @@ def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
 
 def _left_early(value: Data, state: State, item: Data, known: Guards) -> tuple[Data, State]:
     """A return from the loop has seen one item, and says nothing of the others."""
-    roots = {taint.origin[0] for taint in item.all_taints()}
-
-    def of_others(guards: Guards | None) -> Guards | None:
-        return guards and both(known, {origin: found for origin, found in guards.items() if origin[0] not in roots})
-
     value = guarded(value, state.guards)
-    state.guards = of_others(state.guards) or known
-    return value.but(when_true=of_others(value.when_true), when_false=of_others(value.when_false)), state
+    state.guards = _of_others(state.guards, item, known)
+    when_true, when_false = (it and _of_others(it, item, known) for it in (value.when_true, value.when_false))
+    return value.but(when_true=when_true, when_false=when_false), state
+
+
+def _break_early(state: State, item: Data, known: Guards) -> None:
+    """Only the variables that hold the item keep what was proved of it."""
+    for name, data in state.variables.items():
+        if data.taints and not data.depth:
+            state.variables[name] = guarded(data, state.guards)
+    state.guards = _of_others(state.guards, item, known)
+
+
+def _of_others(guards: Guards, item: Data, known: Guards) -> Guards:
+    """Without what has been proved of the item's arguments since the guards were `known`."""
+    roots = {taint.origin[0] for taint in item.all_taints()}
+    return both(known, {origin: found for origin, found in guards.items() if origin[0] not in roots})
 
 
 def run_while(frame: Frame, node: ast.While) -> None:

@@ -16,6 +16,7 @@ from schemalint.flow.taint import NO_GUARDS
 from schemalint.python import values
 from schemalint.python.fields import record_kind
 from schemalint.python.hints import classes, unwrap
+from schemalint.python.imports import import_module
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.modules import Module
 from schemalint.python.scope import Scope
@@ -88,6 +89,17 @@ class Resolver:
             return self.module_member(source, alias.name) if source else self.lift(value)
 
         return self.cached(alias, compute)
+
+    def own_module(self, name: str, importer: Module) -> Data:
+        """The module that is imported by this name, if it is the project's. A relative name starts at the importer."""
+
+        def compute() -> Data:
+            dotted = name.lstrip(".")
+            found = import_module(self.interpreter, dotted, len(name) - len(dotted), importer)[-1]
+            return self.lift(found) if isinstance(found, Module) else UNKNOWN_DATA
+
+        is_name = name.replace(".", "").isidentifier()
+        return self.cached((importer, "import", name), compute) if is_name else UNKNOWN_DATA
 
     def lift(self, value: Value) -> Data:
         if value not in self._lifted:

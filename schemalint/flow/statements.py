@@ -9,6 +9,7 @@ from typing import Any
 from schemalint.flow import branching, members, repetition
 from schemalint.flow.binding import typed
 from schemalint.flow.calls import call_method, invoke
+from schemalint.flow.conditions import without_key
 from schemalint.flow.containers import element
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Object, constant
 from schemalint.flow.events import Block, Caught, Entered, Raised, Returned, Stored, Tested
@@ -34,8 +35,13 @@ def _expression(frame: Frame, node: ast.Expr) -> None:
     elif type(node.value) is not ast.Constant:
         guards = frame.state.guards
         frame.evaluate(node.value)
-        if frame.state.guards is not guards and _is_never_awaited(frame, node.value):
+        if frame.state.guards is not guards and (_is_lazy(node.value) or _is_never_awaited(frame, node.value)):
             frame.state.guards = guards
+
+
+def _is_lazy(node: ast.expr) -> bool:
+    """A check in an iterator that is only created does not run."""
+    return type(node) is ast.GeneratorExp or (type(node) is ast.Call and getattr(node.func, "id", "") == "map")
 
 
 def _is_never_awaited(frame: Frame, call: ast.expr) -> bool:
@@ -58,7 +64,7 @@ def _assign(frame: Frame, node: ast.Assign) -> None:
     data = frame.evaluate(node.value)
     for target in node.targets:
         assign(frame, target, data)
-        if type(target) is ast.Name and data.items is not None:
+        if type(target) is ast.Name and (data.items is not None or data.fields is not None):
             note_alias(frame, target.id, node.value)
 
 
@@ -201,6 +207,7 @@ def _delete(frame: Frame, node: ast.Delete) -> None:
             owner = frame.evaluate(target.value)
             key = frame.evaluate(target.slice) if isinstance(target, ast.Subscript) else constant(target.attr)
             frame.run.events.append(Stored(frame.site(target), frame.block, owner, key, None))
+            frame.prove(without_key(owner, key))
 
 
 EXECUTORS: dict[type[ast.AST], Callable[[Frame, Any], None]] = {

@@ -21,6 +21,7 @@ ELEMENT = "[]"
 VALUE = "{}"
 """A mapping's values and an object's attributes; a known name follows it."""
 SLICE = "[:]"
+"""In an argument, its bounds follow it."""
 HOST = "<host>"
 ADDRESS = "<address>"
 FOLDER = "<folder>"
@@ -34,6 +35,8 @@ NO_GUARDS: Guards = {}
 SOMEWHERE = "<somewhere>"
 """Ends the origin of a part that is no longer told from other parts, and of which nothing can be proved."""
 
+_DOMAIN = (HOST, SPLIT + ".", ELEMENT, SLICE, "-2:", ELEMENT)
+"""`host.split(".")[-2:]`"""
 _MAX_ORIGIN_LENGTH = 10
 _MAX_ALTERATIONS = 4
 _MAX_TAINTS = 12
@@ -67,9 +70,9 @@ class Taint(NamedTuple):
         origin = _longer(self.origin, selectors, bool(self.parameter))
         return Taint(self.parameter, origin, self.marks & marks.HEREDITARY, "", self.trace)
 
-    def altered(self, selector: str) -> Taint:
+    def altered(self, *selectors: str) -> Taint:
         """Changed where it stands, so that a test of the result says nothing about the original."""
-        origin = _longer(self.origin, (selector,), bool(self.parameter))
+        origin = _longer(self.origin, selectors, bool(self.parameter))
         kept = marks.HEREDITARY | marks.EMBEDDED | marks.JOINED | marks.TEXT
         return Taint(self.parameter, origin, self.marks & kept, self.before, self.trace)
 
@@ -154,7 +157,9 @@ def proving(taints: Iterable[Taint], proved: int) -> Guards:
         if not taint.is_free or taint.origin[-1] == SOMEWHERE:
             continue
         # How a string starts says nothing about how a later part of it does.
-        own = proved & ~(marks.NO_DASH | marks.RELATIVE | marks.ROOTED) if taint.before else proved
+        own = proved & ~(marks.OF_START | marks.ROOTED) if taint.before else proved
+        if own & marks.OF_START:
+            own |= taint.marks & marks.UNPADDED
         for origin, gained in ((taint.origin, own), _for_whole(taint, own)):
             if gained:
                 found[origin] = found.get(origin, 0) | gained
@@ -164,7 +169,7 @@ def proving(taints: Iterable[Taint], proved: int) -> Guards:
 def _for_whole(taint: Taint, proved: int) -> tuple[Origin, int]:
     """Some parts speak for their whole: a URL's host, a resolved path's folder, all the pieces of a split."""
     origin = taint.origin
-    if origin[-1] == HOST or ADDRESS in origin:
+    if origin[-1] == HOST or ADDRESS in origin or origin[-len(_DOMAIN) :] == _DOMAIN:
         return origin[: origin.index(HOST if HOST in origin else ADDRESS)], proved & marks.SAFE_FOR["url"]
     if FOLDER in origin[-2:] and origin[-1] in (FOLDER, ELEMENT) and taint.marks & marks.RESOLVED:
         return origin[: origin.index(FOLDER)], proved & marks.SAFE_FOR["path"]

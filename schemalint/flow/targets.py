@@ -45,33 +45,52 @@ def _unpack(frame: Frame, targets: list[ast.expr], data: Data) -> None:
 def update(frame: Frame, expression: ast.expr, data: Data) -> None:
     """The object that an expression gave has changed in place."""
     if isinstance(expression, ast.Name):
-        if data.level == TAINTED and expression.id in frame.aliases:
-            _update_alias(frame, expression.id, data)
+        if data.level == TAINTED and frame.aliases:
+            _update_aliases(frame, expression.id, data)
         frame.mutate(expression.id, data)
     elif isinstance(expression, ast.Attribute):
         _store(frame, expression, _peek(frame, expression.value), constant(expression.attr), data)
     elif isinstance(expression, ast.Subscript):
         _store(frame, expression, _peek(frame, expression.value), _peek(frame, expression.slice), data)
+    elif isinstance(expression, ast.IfExp):
+        update(frame, expression.body, data)
+        update(frame, expression.orelse, data)
     elif isinstance(expression, ast.Call) and last_name(expression) == "setdefault" and expression.args:
         holder = getattr(expression.func, "value", expression.func)
         update(frame, holder, with_entry(_peek(frame, holder), _peek(frame, expression.args[0]), data))
+    elif isinstance(expression, ast.Call) and data.level == TAINTED:
+        _update_chained(frame, expression, data)
 
 
 def note_alias(frame: Frame, name: str, value: ast.expr) -> None:
-    if type(value) in (ast.Name, ast.Attribute) or (
-        type(value) is ast.Subscript and type(value.slice) is not ast.Slice
-    ):
+    is_item = type(value) is ast.Subscript and type(value.slice) is not ast.Slice
+    # An argument in the server's context would keep tools from sharing the run of any helper that is given it.
+    if (is_item or type(value) in (ast.Name, ast.Attribute)) and last_name(value) != "lifespan_context":
         frame.aliases[name] = value
     else:
         frame.aliases.pop(name, None)
 
 
-def _update_alias(frame: Frame, name: str, data: Data) -> None:
-    # Taken out meanwhile, since the place may be reached through the name itself: `node = node.next`.
-    place = frame.aliases.pop(name)
-    if _peek(frame, place).contents() == frame.load(name).contents():
-        update(frame, place, data)
-    frame.aliases[name] = place
+def _update_aliases(frame: Frame, name: str, data: Data) -> None:
+    """The other places that hold the same object change with it."""
+    old = frame.load(name)
+    for other, place in frame.aliases.items():
+        if type(place) is ast.Name and place.id == name and frame.state.variables.get(other) is old:
+            frame.mutate(other, data)
+    if name in frame.aliases:
+        # Taken out meanwhile, since the place may be reached through the name itself: `node = node.next`.
+        place = frame.aliases.pop(name)
+        if _peek(frame, place).contents() == old.contents():
+            update(frame, place, data)
+        frame.aliases[name] = place
+
+
+def _update_chained(frame: Frame, call: ast.expr, data: Data) -> None:
+    """In `query.where(a).order(b)`, each method returns the object that the chain starts from."""
+    while isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute):
+        call = call.func.value
+    if not isinstance(call, ast.Call) and data.refs and _peek(frame, call).refs == data.refs:
+        update(frame, call, data)
 
 
 def _peek(frame: Frame, expression: ast.expr) -> Data:

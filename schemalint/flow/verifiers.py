@@ -1,0 +1,54 @@
+"""Library calls that vouch for an argument: signatures, syntax-tree visitors and pydantic's type adapters."""
+
+from __future__ import annotations
+
+import ast
+
+from schemalint.flow import marks, members, records, strings
+from schemalint.flow.conditions import guard, is_trusted, verdict
+from schemalint.flow.data import UNKNOWN_DATA, Data, Foreign
+from schemalint.flow.events import Called
+from schemalint.flow.frame import Frame
+from schemalint.flow.taint import NO_GUARDS
+from schemalint.python.values import External
+
+_SIGNED = "<signed>"
+
+
+def signature(frame: Frame, event: Called) -> Data | None:
+    key, message = event.arguments.get(0, "key"), event.arguments.get(1, "msg")
+    if key is None or message is None or not is_trusted(key):
+        return None
+    return strings.altered(message, _SIGNED, marks.HARMLESS).but(refs=(Foreign(f"{event.names[0]}()"),))
+
+
+def compare_signatures(frame: Frame, event: Called) -> Data:
+    """What bears the server's signature was made by the server."""
+    given = event.arguments.positional
+    origins = [taint.origin for data in given for taint in data.taints if _SIGNED in taint.origin]
+    proved = marks.SAFE_FOR["deserialize"] | marks.SAFE_FOR["eval"]
+    return verdict({origin[: origin.index(_SIGNED)]: proved for origin in origins}, NO_GUARDS, *given)
+
+
+def visit_tree(frame: Frame, event: Called) -> Data | None:
+    """A visitor is an allowlist if it refuses the nodes that it has no method for."""
+    visitor = event.receiver or UNKNOWN_DATA
+    classes = filter(None, map(members.class_of, visitor.refs))
+    if not any(members.implementation(cls, "generic_visit") for cls in classes):
+        return None
+    start = frame.state.fork()
+    frame.walker.call_method(frame, visitor, "generic_visit", event.arguments, event.site.node)
+    if not frame.state.alive:
+        frame.state = start
+        frame.prove(guard(event.first, marks.SAFE_FOR["eval"]))
+    return UNKNOWN_DATA
+
+
+def adapt(frame: Frame, event: Called) -> Data | None:
+    node = event.site.node
+    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute):
+        return None
+    adapter = frame.walker.resolver.interpreter.annotation(node.func.value, frame.scope)
+    if not isinstance(adapter, External) or not adapter.arguments:
+        return None
+    return records.validate(frame, event.first, adapter.arguments[0], None, node)
