@@ -88,6 +88,7 @@ def test_so_does_the_caller_of_a_method(still_returned):
     [
         "from dns import look_up\nprint(look_up(1), [].count(1))",
         "import dns\nprint(dns.look_up(1))",
+        "class Report:\n    def show(self):\n        print(self.store.look_up(1))",
         "from shop.store import look_up\nregister(look_up)",
         "from shop import store\ndef look_up():\n    text = store.look_up(1)\n    return text",
     ],

@@ -46,19 +46,20 @@ def _function_uses(file: PythonFile, home: PythonFile, name: str) -> Iterator[as
         return
     # Any package above the module may export the function too.
     modules = set(PurePath(home.path).with_suffix("").parts)
-    owners, names = set(modules), set()
+    owners, names = set(), set()
     for statement in file.imports:
         is_from_home = isinstance(statement, ast.ImportFrom) and _tail(statement.module or "") in ("", *modules)
         for alias in statement.names:
             if is_from_home and alias.name in (name, "*"):
                 names.add(alias.asname or name)
-            elif alias.asname and _tail(alias.name) in modules:
-                owners.add(alias.asname)
+            elif _tail(alias.name) in modules:
+                owners.add(alias.asname or alias.name.partition(".")[0])
     for local in sorted(names):
         yield from (node for node in _mentions(file, local) if isinstance(node, ast.Name))
-    yield from (
-        node for node in _mentions(file, name) if isinstance(node, ast.Attribute) and last_name(node.value) in owners
-    )
+    for node in _mentions(file, name):
+        # An attribute that is named like the module, as in `self.store.look_up`, starts at no import.
+        if isinstance(node, ast.Attribute) and ast.unparse(node).partition(".")[0] in owners:
+            yield node
 
 
 def _mentions(file: PythonFile, name: str) -> Iterator[ast.Name | ast.Attribute]:
