@@ -81,6 +81,8 @@ def test_hint_against_code(lint, body, decorator, expected):
         ("delete_order", "Delete an order.", ["warning"]),
         ("auftrag_aendern", "Ändert einen Auftrag.", ["warning"]),
         ("create_chart", "Create a chart of the numbers.", ["note"]),
+        ("walk_forward_test", "Profit of a strategy over rolling windows.", []),
+        ("mail_forward_message", "Forward a message.", ["warning"]),
         ("merge_status", "Show whether a branch can be merged.", []),
         ("get_order", "Get an order.", []),
     ],

@@ -231,3 +231,35 @@ def test_one_function_under_two_names_is_an_alias(lint):
     source = server("return key", name="key_facts") + "mcp.add_tool(key_facts, name='shop_key_facts')\n"
 
     assert severities(lint(source, "ambiguous-tools")) == ["note"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param(
+            "try:\n    return vendor.load(key)\nfinally:\n"
+            "    try:\n        vendor.close()\n    except Exception:\n        pass",
+            id="tidying up",
+        ),
+        pytest.param(
+            "reply = vendor.load(key)\nwhy = await reply.text() if reply.status >= 400 else ''\n"
+            "if not reply.ok:\n    raise ToolError(f'Request failed (HTTP {reply.status}): {why}')",
+            id="a status with its reason",
+        ),
+        pytest.param("if not key:\n    raise ToolError('Missing arguments')", id="no arguments at all"),
+    ],
+)
+def test_errors_that_hide_nothing(lint, body):
+    assert lint(server(body), "uninformative-error") == []
+
+
+def test_tools_that_are_said_not_to_exist(lint):
+    doc = 'Gives the order (there is no "get_complete_order_history" or "get_order_summary" tool).'
+
+    assert lint(server("return key", doc=doc), "stale-reference") == []
+
+
+def test_only_the_words_of_the_failure_are_quoted(lint):
+    [finding] = lint(server("return {'hint': 'Try later.', 'error': 'The shop is shut.'}"), "error-as-success")
+
+    assert 'returns "The shop is shut." as' in finding.message

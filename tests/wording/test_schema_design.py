@@ -9,6 +9,11 @@ FIXED_KEYS = {"type": "object", "properties": {"city": string()}}
     ("definition", "parameters"),
     [
         (tool("update_customer", id=string(), field=string(), value=string()), ("field", "value")),
+        (tool("update_record", model=string(), values=ANY_KEYS), ("model", "values")),
+        (tool("insert_data", table_name=string(), data=string()), ("table_name", "data")),
+        (tool("insert_row", table=string(), values={"type": "array"}), ("table", "values")),
+        (tool("edit_config", path=string(), value=string()), ("path", "value")),
+        (tool("config", "One setting.", key=string(), value=string()), ("key", "value")),
         (tool("setLayerProperty", propertyName=string(), newValue={}), ("propertyName", "newValue")),
         (tool("edit_contact", column=string(), new_text=string()), ("column", "new_text")),
         (tool("set_config", key=string(), value=string()), ("key", "value")),
@@ -35,6 +40,10 @@ def test_a_free_target_with_a_value_is_a_generic_setter(lint, definition, parame
         pytest.param(tool("update_row", table=string(), data=FIXED_KEYS), id="fixed fields"),
         pytest.param(tool("create_table", table_name=string(), properties=ANY_KEYS), id="the table itself"),
         pytest.param(tool("retype", "Set a type.", variable=string(), new_type=string()), id="fixed aspect"),
+        pytest.param(tool("create_prediction", model=string(), data=ANY_KEYS), id="a model that is no table"),
+        pytest.param(tool("update_record", entity_id=string(), data=ANY_KEYS), id="one entity by its id"),
+        pytest.param(tool("add_rows", table=string(), rows={"type": "array", "items": FIXED_KEYS}), id="fixed rows"),
+        pytest.param(tool("write_file", path=string(), value=string()), id="a file"),
         pytest.param(tool("fill_input", selector=string(), value=string()), id="no field"),
     ],
 )

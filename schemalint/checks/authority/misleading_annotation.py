@@ -27,6 +27,9 @@ def _check_read_only(tool: Tool) -> Iterator[Finding]:
         yield _finding(tool, "readOnlyHint", DOING[effect.kind], "error", effect)
     elif verb and verb.kind in WRITING_KINDS and words("authority.rehearsals").isdisjoint(split_words(tool.name)):
         described = leading_verb(tool.description or "")
+        # In the middle of a name, as in `walk_forward_test`, such a word is no verb.
+        if verb.word in words("verbs.also_nouns") and verb.word in split_words(tool.name)[1:-1] and not described:
+            return
         if described and described.kind not in WRITING_KINDS:
             return
         # Where the code was read and no write was seen, `create_chart` may only compute.

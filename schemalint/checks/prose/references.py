@@ -38,6 +38,9 @@ def references(text: str) -> References:
         name, is_quoted = match[0], text.endswith(("`", "'", '"'), 0, match.start())
         is_outright = _as_tool(name, before, after, is_quoted)
         is_parameter = (is_quoted or "_" in name) and _is_called_parameter(before, after)
+        # In "there is no `a` or `b` tool", what is said of the first name holds for the second.
+        if before.rpartition(" ")[2] in words("choices.conjunctions"):
+            before = " ".join(text[max(match.start() - 2 * _REACH, 0) : match.start()].split())
         if (is_outright is not None or is_parameter) and not _is_foreign(before, after):
             if is_outright is not None:
                 found.tools[name] = is_outright or found.tools.get(name, False)

@@ -35,12 +35,18 @@ def is_free_object(parameter: Parameter) -> bool:
 def find_setter(tool: Tool, context: Context) -> Setter | None:
     if found := _from_code(tool, context):
         return found
-    verb = tool_verb(tool)
+    # `config(key, value)` has no verb, and needs none.
+    is_configuration = is_noun("".join(split_words(tool.name)[-1:]), "setters.configurations")
+    verb = tool_verb(tool) or (Verb("set", "update") if is_configuration else None)
     if not verb or verb.kind not in ("update", "create") or verb.word in words("setters.other_verbs"):
         return None
     parameters = context.parameters(tool)
     free = [parameter for parameter in parameters if _is_unrestricted(tool, parameter)]
     return _field_setter(tool, verb, free, parameters) or _table_writer(tool, free, parameters)
+
+
+def _is_named_for_settings(tool: Tool) -> bool:
+    return any(is_noun(word, "setters.settings") for word in split_words(tool.name))
 
 
 def _is_unrestricted(tool: Tool, parameter: Parameter) -> bool:
@@ -73,7 +79,8 @@ def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: lis
             if verb.word in words("setters.assigning"):
                 candidates += [other for other in free if other is not target and _is_named_after(tool, other)]
         elif verb.kind == "update":
-            candidates = [value for value in candidates if _is_key_of(target, value)]
+            is_path = target.name in words("setters.paths") and _is_named_for_settings(tool)
+            candidates = [value for value in candidates if is_path or _is_key_of(target, value)]
         else:
             continue
         if candidates:
@@ -115,7 +122,7 @@ def _is_plain_store(tool: Tool, target: Parameter) -> bool:
     if is_noun(_named_thing(target), "setters.fields", "setters.tables"):
         return False
     said = split_words(f"{tool.name} {(tool.description or '')[:80]}")
-    if any(is_noun(word, "setters.settings") for word in split_words(tool.name)):
+    if _is_named_for_settings(tool):
         return False
     if any(is_noun(word, "setters.stores") for word in said):
         return True
@@ -126,10 +133,16 @@ def _table_writer(tool: Tool, free: list[Parameter], parameters: list[Parameter]
     # In `create_table` or `update_index`, the table is what is changed, and not where a record goes.
     if is_noun("".join(object_words(tool.name)[-1:]), "setters.tables", "setters.structure"):
         return None
-    payloads = [found for found in parameters if is_noun(head_word(found), "setters.payloads", "setters.values")]
-    payload = next(filter(_is_open_payload, payloads), None)
-    target = next((found for found in free if _picks_table(found) and found is not payload), None)
+    payload = next(filter(_is_open_payload, parameters), None)
+    targets = (found for found in free if _picks_table(found) or _picks_kind_of_record(tool, found))
+    target = next((found for found in targets if found is not payload), None)
     return Setter(target, payload) if target and payload else None
+
+
+def _picks_kind_of_record(tool: Tool, parameter: Parameter) -> bool:
+    kind, *rest = split_words(parameter.name) or [""]
+    is_kind = kind in words("setters.loose_tables") and rest in ([], ["name"], ["type"])
+    return is_kind and is_noun("".join(object_words(tool.name)[-1:]), "setters.any_records")
 
 
 def _picks_table(parameter: Parameter) -> bool:
@@ -143,6 +156,12 @@ def _is_mapping(parameter: Parameter) -> bool:
 
 def _is_open_payload(parameter: Parameter) -> bool:
     items = [variant["items"] for variant in parameter.variants if isinstance(variant.get("items"), dict)]
+    if "_".join(split_words(parameter.name)) in words("setters.flat_payloads"):
+        is_flat_list = "array" in parameter.types and not any(item.keys() & {"properties", "$ref"} for item in items)
+        if is_flat_list or is_free_string(parameter):
+            return True
+    if not is_noun(head_word(parameter), "setters.payloads", "setters.values"):
+        return False
     has_open_items = any(item.get("type") == "object" and not item.get("properties") for item in items)
     is_json_text = is_free_string(parameter) and "json" in parameter.description.lower()
     return _is_mapping(parameter) or has_open_items or is_json_text or not parameter.types

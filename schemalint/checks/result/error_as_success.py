@@ -24,7 +24,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if not returned:
         return
     first, *others = sorted(returned, key=lambda failure: (not failure.certain, not failure.is_direct))
-    what = f'"{excerpt(first.text)}"' if first.text else "a failure"
+    # Later paragraphs are other fields of the result, which may belong to a call that worked.
+    opening = next(filter(split_words, (first.text or "").split("\n\n")), "")
+    what = f'"{excerpt(opening)}"' if opening else "a failure"
     # Where a stray exception ends the run, returning the text is a sound habit.
     is_idiom = tool.profile.exceptions == "fatal"
     yield Finding(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, lemmas, split_words, words
+from schemalint.catalog.words import is_listed, lemmas, split_words, word_groups, words
 from schemalint.checks.context import Context
 from schemalint.checks.result.signals import error_advice, is_passed_on
 from schemalint.checks.text import excerpt
@@ -52,6 +52,8 @@ def _says_nothing(failure: Failure, tool: Tool) -> bool:
 def _subjects(text: str) -> tuple[str, ...] | None:
     """The things that a text says to have failed; None if it says more than that."""
     everything = split_words(text)
+    if tuple(word for word in everything if word != "error") in word_groups("errors.complete"):
+        return None
     said = [word for word in everything if not word.isdecimal() and not is_listed(word, *_FILLERS)]
     subjects = [word for word in said if not is_listed(word, "errors.kinds")]
     if subjects and (len(subjects) < len(said) or words("errors.failing").isdisjoint(everything)):

@@ -88,5 +88,8 @@ def _is_variable(event: Returned) -> bool:
 
 def _sole_code(statement: ast.AST) -> str | None:
     """The name of a status code that is all that a message fills in, since that says as little as `500`."""
-    names = {node.attr for node in nodes_in(statement) if isinstance(node, ast.Attribute)}
+    nodes = nodes_in(statement)
+    if sum(isinstance(node, ast.FormattedValue) for node in nodes) > 1:
+        return None
+    names = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     return min(names.intersection(_CODES), default=None)

@@ -59,11 +59,13 @@ def _texts(value: Data) -> list[str]:
         texts = sorted(texts, key=lambda text: _judge(text) is None) or [handler.HOLE]
         return texts + ([handler.HOLE] if set(value.refs) - {NONE} else [])
     told = words("errors.error_keys", "errors.message_keys")
-    parts = [inner for key, inner in (value.fields or {}).items() if key in told] or list(value.items or ())
+    fields = value.fields or {}
+    keys = sorted((key for key in fields if key in told), key=lambda key: key not in words("errors.error_keys"))
+    parts = [fields[key] for key in keys] or list(value.items or ())
     told_parts = [_texts(inner) or [handler.HOLE] for inner in parts if inner.constants not in ((True,), (None,))]
     if len(told_parts) == 1:
         return told_parts[0]
-    return [" ".join(texts[0] for texts in told_parts)] if told_parts else []
+    return ["\n\n".join(texts[0] for texts in told_parts)] if told_parts else []
 
 
 def _tells_of_success(text: str) -> bool:

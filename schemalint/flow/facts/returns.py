@@ -144,6 +144,9 @@ def _ignored_exceptions(run: Run) -> Iterator[Failure]:
         clause = event.site.node
         if not isinstance(clause, ast.ExceptHandler) or not is_broad(clause):
             continue
+        # Tidying up has no bearing on the answer.
+        if any(contains(cleanup, clause) for cleanup in outline(run.site.node).cleanups):
+            continue
         raises = any(not call.run.returns and contains(clause, call.site.node) for call in own_events(run, Entered))
         if not raises and all(isinstance(statement, ast.Pass | ast.Expr) for statement in clause.body):
             answer = outline(run.site.node).following.get(clause.body[-1])
