@@ -105,9 +105,12 @@ def _matches(frame: Frame, pattern: ast.pattern, subject: Data) -> Data:
         case ast.MatchStar(name) if name:
             frame.bind(name, sequence((), (subject,)))
         case ast.MatchSequence(items):
-            is_positional = not any(isinstance(item, ast.MatchStar) for item in items)
+            star = next((index for index, item in enumerate(items) if isinstance(item, ast.MatchStar)), len(items))
             parts = [
-                entry(subject, constant(index)) if is_positional else element(subject) for index in range(len(items))
+                element(subject)
+                if index == star
+                else entry(subject, constant(index if index < star else index - len(items)))
+                for index in range(len(items))
             ]
             return _all_of(frame, items, parts)
         case ast.MatchMapping(keys, items, rest):

@@ -7,12 +7,23 @@ from functools import reduce
 
 from schemalint.flow import conditions, marks, matching, members, strings, verifiers
 from schemalint.flow.conditions import guard, verdict
-from schemalint.flow.containers import as_sequence, element, mapping, sequence, updated, values, with_entry
-from schemalint.flow.data import ARGUMENT_HOLE, HOLE, NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Bound, Data, Foreign
+from schemalint.flow.containers import as_sequence, element, mapping, one_element, sequence, updated, values, with_entry
+from schemalint.flow.data import (
+    ARGUMENT_HOLE,
+    HOLE,
+    NONE_DATA,
+    TAINTED,
+    UNKNOWN_DATA,
+    Arguments,
+    Bound,
+    Data,
+    Foreign,
+    constant,
+)
 from schemalint.flow.events import Called, Read, Stored
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, join_all, settled, softened
-from schemalint.flow.taint import NO_GUARDS, both
+from schemalint.flow.taint import NO_GUARDS, both, distinct
 from schemalint.flow.targets import with_attribute
 from schemalint.python.modules import Module
 from schemalint.python.values import Class, Function
@@ -24,12 +35,17 @@ def _text(frame: Frame, event: Called) -> Data:
     return strings.as_text(members.as_written(frame, event.first, event.site.node), event.site)
 
 
+def _character(frame: Frame, event: Called) -> Data | None:
+    code = (event.first.constants or (None,))[0]
+    return constant(chr(code)) if isinstance(code, int) and 0 <= code < 128 else None
+
+
 def _boolean(frame: Frame, event: Called) -> Data:
     return verdict(event.first.when_true, event.first.when_false, event.first)
 
 
 def _listed(frame: Frame, event: Called) -> Data:
-    return as_sequence(event.arguments.get(0) or sequence(()))
+    return as_sequence(members.as_iterated(frame, event.arguments.get(0) or sequence(()), event.site.node))
 
 
 def _unordered(frame: Frame, event: Called) -> Data:
@@ -78,9 +94,13 @@ def _one_of(frame: Frame, event: Called) -> Data:
         is_numeric = any(data.constants and not data.texts for data in given)
         return strings.as_number(join_all(given)) if is_numeric else join_all(given)
     default = event.arguments.get(1, "default")
+    found = one_element(event.first)
+    if any(taint.marks & marks.VARYING for taint in found.taints):
+        # That one item was found says nothing of the others.
+        found = found.but(when_true=NO_GUARDS)
     if default is None:
-        return element(event.first)
-    found = join(element(event.first), default)
+        return found
+    found = join(found, default)
     # `next((name for name in names if name not in ALLOWED), None)`
     return found.but(when_false=event.first.when_false) if default is NONE_DATA and event.first.when_false else found
 
@@ -132,6 +152,10 @@ def _setattr(frame: Frame, event: Called) -> Data:
         frame.run.events.append(Stored(event.site, event.block, owner, name, value))
         if name.text and value.level:
             frame.changed.append((owner, with_attribute(owner, name.text, value)))
+        elif name.level == TAINTED and value.level == TAINTED:
+            # The model picks the attribute, so any of them may hold the value.
+            fields = {key: join(old, value) for key, old in (owner.fields or {}).items()}
+            frame.changed.append((owner, owner.but(fields=fields, taints=distinct(owner.taints + value.taints))))
     return NONE_DATA
 
 
@@ -202,6 +226,7 @@ def _buffer(frame: Frame, event: Called) -> Data | None:
 
 MEANINGS: dict[str, Meaning] = {
     "builtins.str": _text,
+    "builtins.chr": _character,
     "builtins.len": _length,
     "builtins.hasattr": lambda frame, event: UNKNOWN_DATA,
     "builtins.bool": _boolean,

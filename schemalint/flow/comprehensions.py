@@ -8,10 +8,12 @@ from schemalint.flow.conditions import varying
 from schemalint.flow.containers import mapping, sequence, with_entry
 from schemalint.flow.data import TAINTED, Data
 from schemalint.flow.frame import Frame
+from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import possible, settled
 from schemalint.flow.repetition import rounds
-from schemalint.flow.taint import NO_GUARDS, Guards, both
+from schemalint.flow.taint import NO_GUARDS, Guards, both, either
 from schemalint.flow.targets import assign
+from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -40,8 +42,18 @@ def comprehension(frame: Frame, node: Comprehension) -> Data:
         for key, value in collected.entries:
             result = with_entry(result, key, value)
         return result
-    items = tuple(varying(entry[0]) if collected.is_over_argument else entry[0] for entry in collected.entries)
+    items = tuple(entry[0] for entry in collected.entries)
+    if collected.is_over_argument:
+        items = tuple(_with_skipped(varying(item), collected.if_skipped) for item in items)
     return sequence((), items).but(when_true=NO_GUARDS, when_false=collected.if_skipped or NO_GUARDS)
+
+
+def _with_skipped(item: Data, if_skipped: Guards | None) -> Data:
+    """The verdicts of `all(test(it) for it in items if wanted(it))` have not seen the items that were turned away."""
+    if if_skipped is None or item.refs not in ((TRUE, FALSE), (UNKNOWN, NONE)):
+        return item
+    when_true, when_false = (it and either(it, if_skipped) for it in (item.when_true, item.when_false))
+    return item.but(when_true=when_true, when_false=when_false)
 
 
 def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected) -> None:
@@ -52,7 +64,7 @@ def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collect
         collected.if_kept = possible(collected.if_kept, frame.state.guards)
         return
     generator = node.generators[depth]
-    subject = frame.evaluate(generator.iter)
+    subject = as_iterated(frame, frame.evaluate(generator.iter), generator.iter)
     collected.is_over_argument |= subject.level == TAINTED
     start = frame.state
     for item in rounds(subject)[0]:

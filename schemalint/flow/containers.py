@@ -100,9 +100,21 @@ def entry(data: Data, key: Data, default: Data | None = None) -> Data:
     known = None if key.soft else key.constants
     if known is None:
         inside = [*(data.items or ()), *(data.fields or {}).values(), *data.rest]
-        found = inside + _unstructured(data, VALUE if data.items is None else ELEMENT, "?")
+        found = inside + _unstructured(data, VALUE if data.items is None else ELEMENT, *_unknown_key(data, key))
         return join_all([*found, default] if default else found)
     return join_all(_known_entry(data, one, default) for one in known)
+
+
+def _unknown_key(data: Data, key: Data) -> tuple[str, ...]:
+    """Tells the entries under two arguments apart. A loop over a mapping's own keys sees all its values."""
+    if key.taints and data.taints and key.taints[0].origin == (*data.taints[0].origin, ELEMENT):
+        return ()
+    return ("?" + ",".join(key.parameters),)
+
+
+def one_element(data: Data) -> Data:
+    """What `pop` or `next` gives."""
+    return _at(element(data), "?")
 
 
 def _known_entry(data: Data, key: object, default: Data | None) -> Data:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from schemalint.flow import conditions, containers, members, methods, strings
@@ -17,6 +18,8 @@ from schemalint.flow.merging import guarded, join, join_all, possible, settled, 
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.taint import NO_GUARDS, Guards, both
 from schemalint.python.values import FALSE, NONE, TRUE
+
+_OPERATOR_METHODS = {ast.Add: "__add__", ast.Div: "__truediv__", ast.BitAnd: "__and__", ast.BitOr: "__or__"}
 
 
 def _formatted_string(frame: Frame, node: ast.JoinedStr) -> Data:
@@ -44,6 +47,9 @@ def _binary(frame: Frame, node: ast.BinOp) -> Data:
 
 def operate(frame: Frame, node: ast.BinOp | ast.AugAssign, operands: list[Data]) -> Data:
     operator, site = type(node.op), frame.site(node)
+    method = _OPERATOR_METHODS.get(operator, "")
+    if members.has_method(operands[0], method) and not all(map(conditions.is_trusted, operands)):
+        return reduce(lambda left, right: call_method(frame, left, method, Arguments((right,)), node), operands)
     if operator is ast.Add and all(data.items is None for data in operands):
         return _sum(frame, node, operands)
     if operator is ast.Div and any(data.texts or not conditions.is_trusted(data) for data in operands):
@@ -86,6 +92,9 @@ def _other_operation(operator: type[ast.operator], left: Data, right: Data) -> D
         if operator is ast.BitAnd:
             return methods.intersection(left, right)
         return sequence((), (containers.element(left if left.items is not None else right),))
+    if operator is ast.Mult and left.text and len(left.text) == 1 and right.constants == (2,):
+        # A doubled quote.
+        return constant(left.text * 2)
     if operator is ast.Mult and not (conditions.is_trusted(left) and conditions.is_trusted(right)):
         return strings.altered(join(left, right), "<repeated>")
     return _number([left, right])
@@ -140,7 +149,11 @@ def _comparison(frame: Frame, node: ast.Compare) -> Data:
 
 
 def compare(frame: Frame, node: ast.AST, operator: ast.cmpop, left: Data, right: Data) -> Data:
-    result = conditions.compare(operator, left, right)
+    if left.level == TAINTED and type(operator) in (ast.In, ast.NotIn) and members.has_method(right, "__contains__"):
+        found = call_method(frame, right, "__contains__", Arguments((left,)), node)
+        result = found if type(operator) is ast.In else conditions.negated(found)
+    else:
+        result = conditions.compare(operator, left, right)
     outcome = None if result.soft else True if result.refs == (TRUE,) else False if result.refs == (FALSE,) else None
     frame.run.events.append(Compared(frame.site(node), frame.block, operator, left, right, outcome))
     return result
@@ -171,9 +184,9 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Data:
     if isinstance(node.slice, ast.Slice):
         return _slice(frame, container, node.slice)
     key = frame.evaluate(node.slice)
+    if members.has_method(container, "__getitem__"):
+        return call_method(frame, container, "__getitem__", Arguments((key,)), node)
     for ref in container.refs:
-        if (cls := members.class_of(ref)) and members.implementation(cls, "__getitem__"):
-            return call_method(frame, container, "__getitem__", Arguments((key,)), node)
         if found := getattr(ref, "members", None):
             container = mapping({it.attributes["name"].value: Data((it,)) for it in found})
     return methods.look_up(frame, frame.site(node), container, key, None)

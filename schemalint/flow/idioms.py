@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 
 from schemalint.flow import conditions, marks, strings, verifiers
-from schemalint.flow.containers import element, sequence
+from schemalint.flow.containers import element, mapping, sequence, updated, values
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import flattened, join_all, with_marks
 from schemalint.flow.taint import FOLDER, NO_GUARDS
+from schemalint.python.values import UNKNOWN
 
 Meaning = Callable[[Frame, Called], Data | None]
 
@@ -63,12 +65,18 @@ def _composed(frame: Frame, event: Called) -> Data:
 
 
 def _changed_url(frame: Frame, event: Called) -> Data | None:
-    host = event.arguments.get(0, "netloc", "host")
+    host = event.arguments.get(None, "netloc", "host") or event.arguments.get(0)
     if host is None:
         return None
     others = [data for data in event.inputs() if data is not host]
     url = strings.concatenate([constant("https://"), host, constant("/"), join_all(others)], event.site)
     return url.but(refs=(Foreign(event.names[0].rpartition(".")[0]),))
+
+
+def _built_url(frame: Frame, event: Called) -> Data | None:
+    """`httpx.URL(host=...)`."""
+    url = _changed_url(frame, event) if "host" in event.arguments.keywords else None
+    return url and url.but(refs=(Foreign("httpx.URL()"),))
 
 
 def _host_pattern(frame: Frame, event: Called) -> Data:
@@ -103,6 +111,27 @@ def _write_bytes(frame: Frame, event: Called) -> Data:
     return UNKNOWN_DATA
 
 
+def _gathered(frame: Frame, event: Called) -> Data:
+    return sequence(event.arguments.positional, event.arguments.more)
+
+
+def _layered(frame: Frame, event: Called) -> Data:
+    return reduce(updated, reversed(event.arguments.positional), mapping({}))
+
+
+def _namespace(frame: Frame, event: Called) -> Data:
+    unknown = event.arguments.more_keywords
+    taints = flattened(values(unknown)).taints if unknown else ()
+    return Data((UNKNOWN,), taints=taints, fields=mapping(event.arguments.keywords).fields)
+
+
+def _grouped(frame: Frame, event: Called) -> Data:
+    """`batched` gives groups, and `groupby` gives each with its key."""
+    group = sequence((), (element(event.first),))
+    key = strings.altered(element(event.first), "<key>")
+    return sequence((), (sequence([key, group]) if event.method == "groupby" else group,))
+
+
 def _picked(frame: Frame, event: Called) -> Data:
     return element(event.first)
 
@@ -123,11 +152,16 @@ _MEANINGS: list[tuple[Meaning, list[str]]] = [
     (_rendered, [f"jinja2.{template}.render" for template in _TEMPLATES]),
     (_composed, ["psycopg.sql.SQL().format", "psycopg2.sql.SQL().format"]),
     (_changed_url, [*_URL_CHANGES, "yarl.URL().with_host"]),
+    (_built_url, ["httpx.URL", "yarl.URL.build"]),
     (_host_pattern, ["fnmatch.fnmatch", "fnmatch.fnmatchcase"]),
     (_split_path, ["os.path.split", "os.path.splitext"]),
     (_relative_path, ["os.path.relpath"]),
     (_print, ["builtins.print"]),
     (_write_bytes, ["io.BytesIO().write"]),
+    (_gathered, ["asyncio.gather"]),
+    (_layered, ["collections.ChainMap"]),
+    (_namespace, ["types.SimpleNamespace", "argparse.Namespace"]),
+    (_grouped, ["itertools.batched", "itertools.groupby"]),
     (verifiers.signature, ["hmac.new", "hmac.digest"]),
     (verifiers.visit_tree, ["ast.NodeVisitor().visit", "ast.NodeTransformer().visit"]),
     (verifiers.adapt, ["pydantic.TypeAdapter().validate_python"]),

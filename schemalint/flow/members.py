@@ -13,7 +13,7 @@ from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, join_all
 from schemalint.flow.resolver import Resolver, foreign, is_definite
 from schemalint.flow.strings import PATH, altered
-from schemalint.flow.syntax import is_stub
+from schemalint.flow.syntax import is_stub, last_name
 from schemalint.flow.taint import FOLDER, HOST, VALUE, distinct
 from schemalint.python.modules import Module
 from schemalint.python.values import NONE, UNKNOWN, Class, Const, External, Function, Instance, Value, options
@@ -24,6 +24,11 @@ _HOST_ATTRIBUTES = ("hostname", "netloc", "host")
 
 def class_of(ref: Ref) -> Class | None:
     return ref.cls if type(ref) is Object or type(ref) is Instance else None
+
+
+def has_method(data: Data, name: str) -> bool:
+    """Whether it may be an object of a project class that implements this method."""
+    return any(implementation(ref.cls, name) for ref in data.refs if type(ref) is Object or type(ref) is Instance)
 
 
 def attribute(frame: Frame, data: Data, name: str, node: ast.AST) -> Data:
@@ -45,11 +50,31 @@ def attribute(frame: Frame, data: Data, name: str, node: ast.AST) -> Data:
 
 def as_written(frame: Frame, data: Data, node: ast.AST) -> Data:
     """An object that holds an argument, as its own `__str__` puts it."""
-    if data.level == TAINTED and data.fields and data.refs:
-        cls = class_of(data.refs[0])
-        if cls and implementation(cls, "__str__"):
-            return frame.walker.call_method(frame, data, "__str__", Arguments(), node)
+    if data.level == TAINTED and data.fields and has_method(data, "__str__"):
+        return frame.walker.call_method(frame, data, "__str__", Arguments(), node)
     return data
+
+
+def as_iterated(frame: Frame, data: Data, node: ast.AST) -> Data:
+    """An object that holds an argument, as its own `__iter__` gives it out."""
+    if data.level == TAINTED and data.fields and has_method(data, "__iter__"):
+        return frame.walker.call_method(frame, data, "__iter__", Arguments(), node)
+    return data
+
+
+def setter(data: Data, name: str) -> Data | None:
+    """The function that assignment to a property runs."""
+    for cls in filter(None, map(class_of, data.refs)):
+        getter = cls.find(name)
+        if isinstance(getter, Function) and getter.binding == "property" and getter.owner:
+            for node in getter.owner.node.body:
+                if (
+                    type(node) is ast.FunctionDef
+                    and node.name == name
+                    and "setter" in map(last_name, node.decorator_list)
+                ):
+                    return Data((Function(node, getter.scope),))
+    return None
 
 
 def _of_tainted(data: Data, name: str, refs: tuple[Ref, ...]) -> Data:
@@ -105,14 +130,18 @@ def _of_object(frame: Frame, data: Data, ref: Object | Instance, name: str, node
         return Data((ref.cls,))
     is_set = type(ref) is Instance and name in ref.attributes
     methods = [] if is_set else methods_of(frame, ref, name)
-    shared = None if methods else ref.cls.find(name)
+    if methods:
+        return join_all(bind(frame, method, _narrowed(data, ref, cls), node) for cls, method in methods)
+    shared = ref.cls.find(name)
     if isinstance(shared, External) and shared.name == "functools.partialmethod()" and shared.arguments:
         function, *given = map(resolver.lift, shared.arguments)
         keywords = tuple((key, resolver.lift(value)) for key, value in shared.keywords.items())
         return Data((Bound(function, (data, *given), keywords),))
-    if not methods:
-        return resolver.cached((ref, name), lambda: _variable(resolver, ref, name))
-    return join_all(bind(frame, method, _narrowed(data, ref, cls), node) for cls, method in methods)
+    found = resolver.cached((ref, name), lambda: _variable(resolver, ref, name))
+    is_absent = found is UNKNOWN_DATA and shared is None and not name.startswith("_")
+    if is_absent and implementation(ref.cls, "__getattr__"):
+        return frame.walker.call_method(frame, data, "__getattr__", Arguments((constant(name),)), node)
+    return found
 
 
 def _narrowed(data: Data, ref: Object | Instance, cls: Class) -> Data:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from schemalint.flow import conditions, containers, marks, matching, strings
+from schemalint.flow import conditions, containers, marks, matching, members, strings
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, chained, element, entry, sequence
 from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
@@ -37,6 +37,8 @@ def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
         receiver = receiver.but(taints=tuple(_new_start(it, event.guards, is_white_space) for it in receiver.taints))
     if name == "replace":
         receiver = guarded(receiver, event.guards)
+    if name == "join" and event.first.fields and receiver.texts:
+        return strings.join_items(receiver, members.as_iterated(frame, event.first, event.site.node), event.site)
     has_argument = any(data.level for data in event.arguments.values())
     if is_plain or receiver.taints or receiver.texts or (has_argument and name in ("format", "replace")):
         return _of_string(receiver, name, event.arguments, event.site)
@@ -100,6 +102,8 @@ def _tidied(text: Data, name: str, argument: Data) -> Data:
             texts = tuple(dict.fromkeys(getattr(one, name)(*given) for one in text.texts))
             tidy = strings.text_data(texts)
             text = text.but(texts=texts) if text.refs else text.but(texts=texts, when_true=tidy.when_true)
+    if characters and "'" in characters and any(taint.marks & marks.SHELL_QUOTED for taint in text.taints):
+        return strings.altered(text, "<unquoted>")
     if name in _CASE_FOLDING:
         return with_marks(text, marks.CASE_FOLDED)
     if name in ("strip", "lstrip") and characters:
@@ -176,7 +180,7 @@ def _view(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
         case "copy":
             return data.but()
         case "pop" | "popleft":
-            return element(data)
+            return containers.one_element(data)
         case "update" if arguments.keywords:
             frame.changed.append((data, containers.updated(data, containers.mapping(arguments.keywords))))
             return NONE_DATA

@@ -39,6 +39,8 @@ def passed(result: Result, given: list[Data], name: str, event: Called) -> Data 
             return strings.join_items(constant(" "), sequence(words or [strings.shell_quoted(element(data))]), site)
         case "url-joined":
             return _url_joined(given, site)
+        case "url-parts" if data.items is None and data.names:
+            return data
         case "url-parts":
             parts = [entry(data, constant(index)) for index in range(3)]
             return strings.concatenate([parts[0], constant("://"), parts[1], constant("/"), parts[2]], site)

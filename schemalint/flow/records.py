@@ -100,7 +100,7 @@ def _member(frame: Frame, cls: Class, value: Data, node: ast.AST) -> Data:
 
 def _after_call(frame: Frame, made: Data, method: str, arguments: Arguments, node: ast.AST) -> Data:
     """The object as a method that fills it in leaves it."""
-    if not any((cls := members.class_of(ref)) and members.implementation(cls, method) for ref in made.refs):
+    if not members.has_method(made, method):
         return made
     start = len(frame.changed)
     frame.walker.invoke(frame, members.attribute(frame, made, method, node), arguments, node)

@@ -11,6 +11,7 @@ from schemalint.flow.containers import element, is_exact
 from schemalint.flow.data import TAINTED, Bound, Closure, Data, Object
 from schemalint.flow.events import Block
 from schemalint.flow.frame import Frame
+from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import guarded, join, softened
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import assignments_in
@@ -36,7 +37,7 @@ def rounds(subject: Data) -> tuple[list[Data], bool]:
 
 
 def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
-    subject = frame.evaluate(node.iter)
+    subject = as_iterated(frame, frame.evaluate(node.iter), node.iter)
     items, is_unrolled = rounds(subject)
     outer = frame.block, frame.breaks, frame.continues
     frame.block, frame.breaks = Block(frame.block, node, subject), []

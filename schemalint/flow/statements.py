@@ -11,7 +11,7 @@ from schemalint.flow.binding import typed
 from schemalint.flow.calls import call_method, invoke
 from schemalint.flow.conditions import without_key
 from schemalint.flow.containers import element
-from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Object, constant
+from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Object, constant
 from schemalint.flow.events import Block, Caught, Entered, Raised, Returned, Stored, Tested
 from schemalint.flow.expressions import operate
 from schemalint.flow.frame import Frame
@@ -113,14 +113,12 @@ def _assert(frame: Frame, node: ast.Assert) -> None:
 
 
 def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> None:
-    method = "__enter__" if isinstance(node, ast.With) else "__aenter__"
+    enter, leave = ("__enter__", "__exit__") if isinstance(node, ast.With) else ("__aenter__", "__aexit__")
     before: State | None = None
     for item in node.items:
         data = frame.evaluate(item.context_expr)
-        if any((cls := members.class_of(ref)) and members.implementation(cls, method) for ref in data.refs):
-            outer, frame.changed = frame.changed, []
-            data = call_method(frame, data, method, Arguments(), item.context_expr)
-            frame.changed = outer
+        if members.has_method(data, enter):
+            data = _entered(frame, data, enter, leave, item.context_expr)
         if "contextlib.suppress()" in data.names:
             before = frame.state.fork()
         if item.optional_vars:
@@ -128,6 +126,19 @@ def _with(frame: Frame, node: ast.With | ast.AsyncWith) -> None:
     frame.execute(node.body)
     if before:
         frame.state = meet([frame.state, _interrupted(before, frame.state)])
+
+
+def _entered(frame: Frame, manager: Data, enter: str, leave: str, node: ast.expr) -> Data:
+    """The way out is walked at once and on the side, since the body may end anywhere."""
+    outer, frame.changed = frame.changed, []
+    given = call_method(frame, manager, enter, Arguments(), node)
+    manager = next((new for old, new in frame.changed if old is manager), manager)
+    if manager.level == TAINTED and members.has_method(manager, leave):
+        start, frame.state = frame.state, frame.state.fork()
+        call_method(frame, manager, leave, Arguments(), node)
+        frame.state = start
+    frame.changed = outer
+    return given
 
 
 def _interrupted(start: State, end: State) -> State:

@@ -210,5 +210,11 @@ def _held(guards: Guards, origin: Origin) -> int:
     found = guards.get(origin, 0)
     for length in range(1, len(origin)):
         if whole := guards.get(origin[:length]):
-            found |= whole & marks.HEREDITARY
+            is_one_of_them = length == len(origin) - 1 and _names_an_item(origin)
+            found |= whole if is_one_of_them else whole & marks.HEREDITARY
     return found
+
+
+def _names_an_item(origin: Origin) -> bool:
+    """Whether it ends in a position or a key."""
+    return origin[-2] in (ELEMENT, VALUE) and origin[-1] not in (ELEMENT, VALUE) and not is_altered(origin[-1:])

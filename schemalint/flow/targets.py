@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 
+from schemalint.flow import members
 from schemalint.flow.containers import element, entry, sequence, with_entry
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Data, constant
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, constant
 from schemalint.flow.events import Stored
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import guarded, map_taints, shallow
@@ -26,7 +27,25 @@ def assign(frame: Frame, target: ast.expr, data: Data) -> None:
         else:
             key = frame.evaluate(target.slice)
         frame.run.events.append(Stored(frame.site(target), frame.block, owner, key, data))
-        _store(frame, target, owner, key, data)
+        if data.level != TAINTED or not _store_by_method(frame, target, owner, key, data):
+            _store(frame, target, owner, key, data)
+
+
+def _store_by_method(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Data, key: Data, data: Data) -> bool:
+    """Runs a property's setter or `__setitem__`, if there is one."""
+    setter = members.setter(owner, target.attr) if isinstance(target, ast.Attribute) else None
+    if not (setter or (isinstance(target, ast.Subscript) and members.has_method(owner, "__setitem__"))):
+        return False
+    outer, frame.changed = frame.changed, []
+    if setter:
+        frame.walker.invoke(frame, setter, Arguments((owner, data)), target)
+    else:
+        frame.walker.call_method(frame, owner, "__setitem__", Arguments((key, data)), target)
+    changes, frame.changed = frame.changed, outer
+    for old, new in changes:
+        if old is owner:
+            update(frame, target.value, new)
+    return True
 
 
 def _unpack(frame: Frame, targets: list[ast.expr], data: Data) -> None:

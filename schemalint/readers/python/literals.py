@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _SCHEMA_KEYS = frozenset(("parameters", "input_schema", "inputSchema", "parameters_json_schema", "schema"))
 _WRAPPER_KEYS = frozenset(("function", "toolSpec", "json_schema"))
 _OUTPUT_KEYS = frozenset(("response_schema", "response_json_schema"))
+_HANDLER_NAMES = ("do_%s", "handle_%s", "_handle_%s", "tool_%s", "_tool_%s", "%s_tool")
 _MAX_DEPTH = 5
 
 
@@ -111,21 +112,30 @@ class Literals:
         )
 
     def _entry(self, tool: Tool, written: Dict | None) -> Entry | None:
-        """The function stored beside the definition, else one of the tool's name, else a dispatcher that names it."""
+        """The function beside the definition, or of the tool's name; else a dispatcher, a table or `handle_<name>`."""
         beside = (callable_in(value) for _, value in written.entries.values()) if written else ()
-        if function := next(filter(None, beside), None) or self._namesake(tool):
-            signature = signature_of(self.registry.interpreter, function)
-            names = [field.name for field in signature.parameters] if signature else []
-            if names[:1] in (["tool"], ["tool_use"]) and names[0] not in tool.input_schema.get("properties", ()):
-                return Entry(function, "tool_use")
-            takes_mapping = len(names) == 1 and names[0] not in tool.input_schema.get("properties", names)
-            return Entry(function, "mapping" if takes_mapping else "keywords")
-        dispatcher = self._dispatcher(tool)
-        return Entry(dispatcher, "dispatch", tool.name) if dispatcher else None
+        function = next(filter(None, beside), None) or self._namesake(tool, [tool.name])
+        if function is None and (dispatcher := self._dispatcher(tool)):
+            return Entry(dispatcher, "dispatch", tool.name)
+        function = function or self._from_table(tool) or self._namesake(tool, [it % tool.name for it in _HANDLER_NAMES])
+        if function is None:
+            return None
+        signature = signature_of(self.registry.interpreter, function)
+        names = [field.name for field in signature.parameters] if signature else []
+        if names[:1] in (["tool"], ["tool_use"]) and names[0] not in tool.input_schema.get("properties", ()):
+            return Entry(function, "tool_use")
+        takes_mapping = len(names) == 1 and names[0] not in tool.input_schema.get("properties", names)
+        return Entry(function, "mapping" if takes_mapping else "keywords")
 
-    def _namesake(self, tool: Tool) -> Value | None:
+    def _from_table(self, tool: Tool) -> Value | None:
+        modules = self.registry.interpreter.modules.values()
+        tables = [value for module in modules for value in module.scope.names.values() if isinstance(value, Dict)]
+        found = {callable_in(handler) for table in tables if (handler := table.get(tool.name))} - {None}
+        return found.pop() if len(found) == 1 else None
+
+    def _namesake(self, tool: Tool, names: list[str]) -> Value | None:
         functions = self.registry.interpreter.functions.values()
-        found = [function for function in functions if getattr(function.node, "name", "") == tool.name]
+        found = [function for function in functions if getattr(function.node, "name", "") in names]
         nearby = [function for function in found if function.scope.module.path == tool.span.path]
         return self._callable((nearby or found)[0]) if len(nearby or found) == 1 else None
 
