@@ -51,6 +51,7 @@ def test_a_placeholder_is_a_warning(lint, text):
         ("kunde_loeschen", "Löscht einen Kunden.", "note"),
         ("find_order", "find_order", "note"),
         ("get_weather", "获取天气", "note"),
+        ("shopfloor_add_order", "Add an order in ShopFloor", "note"),
         ("store_data", "Stores data.", "warning"),
         ("screenshot", "Take a screenshot", "note"),
         ("miles_to_km", "Convert miles to km", "note"),

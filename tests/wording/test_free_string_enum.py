@@ -248,3 +248,18 @@ def test_special_cases_of_an_open_parameter_are_no_enum(lint):
     """
 
     assert lint(server(function), "free-string-enum") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("doctype", "How it is parsed [text/markdown]", ["warning"]),
+        ("currency", "Currency code: DKK, GBP, SEK, EUR, or USD", ["warning"]),
+        ("currency", "Currency code: DKK, GBP", []),
+        ("venue_id", "Venue (12: park, 14: museum, 15: fair, 25: tour, 28: gym)", ["warning"]),
+    ],
+)
+def test_a_long_or_announced_list_under_an_open_name(lint, name, text, expected):
+    findings = lint(tool_list(tool("find_offers", **{name: string(text)})), "free-string-enum")
+
+    assert [finding.severity for finding in findings] == expected

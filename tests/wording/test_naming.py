@@ -24,7 +24,7 @@ def test_a_name_without_an_object_is_vague(lint, name):
     assert severities(lint(tool_list(tool(name)), "vague-name")) == ["warning"]
 
 
-@pytest.mark.parametrize("name", ["search", "quick_search", "list_items", "update_record"])
+@pytest.mark.parametrize("name", ["search", "quick_search", "get_config", "update_record"])
 def test_conventional_and_broad_names_are_notes(lint, name):
     assert severities(lint(tool_list(tool(name)), "vague-name")) == ["note"]
 
@@ -189,3 +189,8 @@ def test_a_heading_shared_by_clear_names_is_one_note(lint):
     tools = [tool(name, "Part of the billing module.") for name in ("get_order", "pay_invoice", "list_refunds")]
 
     assert severities(lint(tool_list(*tools), "ambiguous-tools")) == ["note"]
+
+
+@pytest.mark.parametrize(("text", "severity"), [("The products on sale.", "warning"), ("Each item on sale.", "note")])
+def test_a_stand_in_is_vague_where_the_description_has_a_better_word(lint, text, severity):
+    assert severities(lint(tool_list(tool("list_items", text)), "vague-name")) == [severity]

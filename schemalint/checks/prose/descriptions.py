@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from schemalint.catalog.words import is_listed, is_triggered, lemmas, phrases, singulars, split_words, words
 from schemalint.checks.verbs import name_verb
@@ -38,9 +39,11 @@ def restates(name: str, text: str, parameter_names: list[str]) -> bool:
     own = split_words(name)
     verb = name_verb(name)
     synonyms = f"verbs.{verb.kind if verb else 'read'}"
+    # Prose spells `HubSpot` and `data.gov` where a name has `hubspot` and `datagov`.
+    tokens = (said for said in map(split_words, text.split()) if "".join(said) not in own)
     added = {
         word
-        for word in split_words(text)
+        for word in chain.from_iterable(tokens)
         if not is_listed(word, "descriptions.filler", synonyms)
         and word not in words("grammar.function_words")
         and not _is_in_name(word, own)

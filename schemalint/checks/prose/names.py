@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from schemalint.catalog.words import is_noun, split_words, words
+from schemalint.catalog.words import is_noun, singulars, split_words, words
 from schemalint.checks.verbs import name_verb
 from schemalint.model.tool import Tool
 
@@ -31,8 +31,15 @@ def vagueness(tool: Tool) -> Literal["warning", "note"] | None:
     if all(is_noun(noun, "names.empty_nouns") for noun in nouns):
         return "warning"
     if all(is_noun(noun, "names.empty_nouns", "names.broad_nouns") for noun in nouns):
-        return "warning" if verb in words("names.empty_verbs") else "note"
+        return "warning" if verb in words("names.empty_verbs") or _stands_for_another(nouns[-1], tool) else "note"
     return None
+
+
+def _stands_for_another(noun: str, tool: Tool) -> bool:
+    """A `list_items` that lists "products" has a better word; one that speaks of items uses the product's own."""
+    if not tool.description or not is_noun(noun, "names.stand_ins"):
+        return False
+    return all(singulars(noun).isdisjoint(singulars(word)) for word in split_words(tool.description))
 
 
 def _telling_words(name: str) -> list[str]:

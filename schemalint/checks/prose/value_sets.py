@@ -210,7 +210,7 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
     is_set_off = found.is_quoted or len(found.values) > 2
     if is_noun(head_word(parameter), "choices.large_sets"):
         is_announced = found.lead.rstrip().endswith(":")
-        is_spelled_out = is_announced and found.is_quoted and len(found.values) > _MOST_EXAMPLES
+        is_spelled_out = (is_announced or all(map(str.isdecimal, found.values))) and len(found.values) > _MOST_EXAMPLES
         return (is_declared and (is_set_off or is_announced)) or (lists_default and is_set_off) or is_spelled_out
     if lists_default or found.is_quoted:
         return True
@@ -222,9 +222,8 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
 def _is_selector(parameter: Parameter) -> bool:
     """Whether the name is of a kind that picks among few things: `sort_by`, `output_format`."""
     *_, before, last = ["", "", *split_words(leaf_name(parameter))]
-    return is_noun(
-        before if last in words("choices.selector_suffixes") and before else head_word(parameter), "choices.selectors"
-    )
+    head = before if last in words("choices.selector_suffixes") and before else head_word(parameter)
+    return is_noun(head, "choices.selectors") or head.endswith(tuple(words("choices.selector_endings")))
 
 
 def _takes_any_text(parameter: Parameter) -> bool:
