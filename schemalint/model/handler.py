@@ -128,6 +128,8 @@ class Handler(NamedTuple):
     """A successful result is an object with named fields, as a dictionary or as JSON text."""
     limits_result: bool = False
     """It cuts something short on the way: a slice, a `LIMIT`, a page size."""
+    entered: frozenset[str] = frozenset()
+    """The files of the functions that it runs."""
     dependencies: frozenset[str] = frozenset()
     exhausted: str | None = None
     """The limit that cut the analysis short, if one did."""

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from handlers import server
 
@@ -80,3 +82,11 @@ def test_unknown_method_suggests_an_effect(handler):
 )
 def test_outside_text(handler, body, expected):
     assert handler(body).returns_outside_text is expected
+
+
+def test_the_files_whose_functions_run(tools):
+    helpers = "from stock import count\nfrom prices import RATE"
+    files = {"stock.py": "def count(key):\n    return len(key)\n", "prices.py": "RATE = 2\n"}
+    found = tools({"shop.py": server("return count(key) * RATE", helpers=helpers), **files})
+
+    assert {Path(path).name for path in found["handle_order"].handler.entered} == {"shop.py", "stock.py"}

@@ -32,10 +32,13 @@ def describe(root: Run, tool: Tool, entry: Entry, notes: Notes) -> Handler:
     returns, raises = Returns(survey), escaping_raises(survey)
     span = survey.entry_span or tool.span
     effects = find_effects(survey)
+    entered = frozenset(run.site.module.path for run in survey.runs)
     is_dispatched = entry.passing in ("dispatch", "request")
     if is_dispatched and enters_other_tools(survey):
         guessed = tuple(effect._replace(certain=False) for effect in effects)
-        return Handler(span, effects=guessed, returns_outside_text=returns_outside_text(returns, effects))
+        return Handler(
+            span, effects=guessed, returns_outside_text=returns_outside_text(returns, effects), entered=entered
+        )
     takes_mapping = is_dispatched or entry.passing in ("mapping", "json", "tool_use")
     return Handler(
         span,
@@ -53,4 +56,5 @@ def describe(root: Run, tool: Tool, entry: Entry, notes: Notes) -> Handler:
         returns_outside_text=returns_outside_text(returns, effects),
         returns_structure=returns_structure(returns),
         limits_result=limits_result(survey, returns),
+        entered=entered,
     )
