@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from weakref import WeakKeyDictionary
 
 from schemalint.flow.conditions import decided, instance_test, verdict
 from schemalint.flow.containers import element, entry, sequence
@@ -13,9 +12,9 @@ from schemalint.flow.expressions import compare
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import possible
 from schemalint.flow.state import State, meet
+from schemalint.flow.syntax import kept_on_node
 from schemalint.flow.taint import NO_GUARDS, Guards, both
 
-_chains: WeakKeyDictionary[ast.If, tuple[dict[object, ast.If | None], ast.If | None]] = WeakKeyDictionary()
 _EQUALS = ast.Eq()
 
 
@@ -45,26 +44,32 @@ def _elif(node: ast.If) -> ast.If | None:
 
 def _skip_ahead(frame: Frame, node: ast.If) -> ast.If:
     """In a chain of `name == "..."` tests, go straight to the one that holds: each tool need not try them all."""
-    variable = _compared_variable(node) if node.orelse else None
-    data = frame.state.variables.get(variable) if variable else None
+    test = _equality(node) if node.orelse else None
+    data = frame.state.variables.get(test[0]) if test else None
     if data is None or data.soft or data.text is None:
         return node
-    if node not in _chains:
-        arms: dict[object, ast.If | None] = {}
-        last, arm = None, _elif(node)
-        arms[node.test.comparators[0].value] = None  # type: ignore[attr-defined]
-        while arm and _compared_variable(arm) == variable:
-            arms.setdefault(arm.test.comparators[0].value, arm)  # type: ignore[attr-defined]
-            last, arm = arm, _elif(arm)
-        _chains[node] = arms, last
-    arms, last = _chains[node]
+    arms, last = _chain(node)
     return arms.get(data.text, last) or node
 
 
-def _compared_variable(node: ast.If) -> str | None:
+@kept_on_node
+def _chain(first: ast.If) -> tuple[dict[str, ast.If | None], ast.If | None]:
+    """The leading arms that test one variable, by the text that they want, and the last of them. None is `first`."""
+    arms: dict[str, ast.If | None] = {}
+    arm: ast.If | None = first
+    variable, last = None, None
+    while arm and (test := _equality(arm)) and variable in (None, test[0]):
+        variable, last = test[0], None if arm is first else arm
+        arms.setdefault(test[1], last)
+        arm = _elif(arm)
+    return arms, last
+
+
+def _equality(node: ast.If) -> tuple[str, str] | None:
+    """The variable and the text of `if name == "text"`."""
     match node.test:
-        case ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(str())]):
-            return name
+        case ast.Compare(ast.Name(variable), [ast.Eq()], [ast.Constant(str(text))]):
+            return variable, text
     return None
 
 

@@ -240,7 +240,7 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.all": _all,
     **dict.fromkeys(("builtins.min", "builtins.max", "builtins.next"), _one_of),
     "builtins.enumerate": _enumerate,
-    "builtins.zip": _zip,
+    **dict.fromkeys(("builtins.zip", "itertools.product", "itertools.zip_longest"), _zip),
     "builtins.filter": _filter,
     "builtins.isinstance": lambda frame, event: conditions.instance_test(
         event.first, event.arguments.get(1) or UNKNOWN_DATA

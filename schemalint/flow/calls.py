@@ -153,7 +153,7 @@ def _invoke_one(
         return modelled or enter(frame, ref, arguments, node)
     if type(ref) is Class:
         return records.construct(frame, ref, arguments, node)
-    if (cls := members.class_of(ref)) and members.implementation(cls, "__call__"):
+    if members.has_method(Data((ref,)), "__call__"):
         return invoke(frame, members.attribute(frame, callee, "__call__", node), arguments, node)
     method = node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else "?"
     if receiver is not None and (methods := _guessed_methods(frame, method, arguments)):

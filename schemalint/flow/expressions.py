@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 from schemalint.flow import conditions, containers, members, methods, strings
@@ -14,12 +13,11 @@ from schemalint.flow.containers import chained, mapping, sequence, updated
 from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, constant
 from schemalint.flow.events import Block, Compared
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import guarded, join, join_all, possible, settled, softened
+from schemalint.flow.merging import as_alternative, guarded, join_all, possible, settled, softened
+from schemalint.flow.operators import evaluate_binary
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.taint import NO_GUARDS, Guards, both
-from schemalint.python.values import FALSE, NONE, TRUE
-
-_OPERATOR_METHODS = {ast.Add: "__add__", ast.Div: "__truediv__", ast.BitAnd: "__and__", ast.BitOr: "__or__"}
+from schemalint.python.values import FALSE, TRUE
 
 
 def _formatted_string(frame: Frame, node: ast.JoinedStr) -> Data:
@@ -33,71 +31,6 @@ def _formatted_value(frame: Frame, node: ast.FormattedValue) -> Data:
     if node.format_spec:
         return strings.formatted(data, frame.evaluate(node.format_spec).text or "")
     return data
-
-
-def _binary(frame: Frame, node: ast.BinOp) -> Data:
-    """A long chain leans left, and is walked without recursion."""
-    operands: list[ast.expr] = []
-    leftmost: ast.expr = node
-    while type(leftmost) is ast.BinOp and type(leftmost.op) is type(node.op):
-        operands.append(leftmost.right)
-        leftmost = leftmost.left
-    return operate(frame, node, [frame.evaluate(operand) for operand in (leftmost, *reversed(operands))])
-
-
-def operate(frame: Frame, node: ast.BinOp | ast.AugAssign, operands: list[Data]) -> Data:
-    operator, site = type(node.op), frame.site(node)
-    method = _OPERATOR_METHODS.get(operator, "")
-    if members.has_method(operands[0], method) and not all(map(conditions.is_trusted, operands)):
-        return reduce(lambda left, right: call_method(frame, left, method, Arguments((right,)), node), operands)
-    if operator is ast.Add and all(data.items is None for data in operands):
-        return _sum(frame, node, operands)
-    if operator is ast.Div and any(data.texts or not conditions.is_trusted(data) for data in operands):
-        is_numeric = any(data.constants and not data.texts for data in operands)
-        return _number(operands) if is_numeric else strings.as_path(strings.join_path(operands, site))
-    result = operands[0]
-    for right in operands[1:]:
-        if operator is ast.Add or (operator is ast.BitOr and result.items is not None):
-            result = chained(result, right)
-        elif operator is ast.Mod and (result.texts or not conditions.is_trusted(join(result, right))):
-            result = strings.percent(result, right, site)
-        else:
-            result = _other_operation(operator, result, right)
-    return result
-
-
-def _sum(frame: Frame, node: ast.AST, operands: list[Data]) -> Data:
-    is_numeric = any(data.constants and not data.texts and NONE not in data.refs for data in operands)
-    if is_numeric and not any(data.texts for data in operands):
-        return _number(operands)
-    if any(data.texts or data.level for data in operands):
-        return strings.concatenate(operands, frame.site(node))
-    return UNKNOWN_DATA
-
-
-def _number(operands: list[Data]) -> Data:
-    return strings.as_number(join_all(operands))
-
-
-def _other_operation(operator: type[ast.operator], left: Data, right: Data) -> Data:
-    if operator is ast.BitOr and (left.fields is not None or right.fields is not None):
-        return updated(updated(mapping({}), left), right)
-    if operator is ast.BitOr and left.names and right.names:
-        return join(left, right)
-    if operator is ast.Div and left.names:
-        return left
-    if left.items is not None or right.items is not None:
-        if operator is ast.Sub:
-            return methods.difference(left, right)
-        if operator is ast.BitAnd:
-            return methods.intersection(left, right)
-        return sequence((), (containers.element(left if left.items is not None else right),))
-    if operator is ast.Mult and left.text and len(left.text) == 1 and right.constants == (2,):
-        # A doubled quote.
-        return constant(left.text * 2)
-    if operator is ast.Mult and not (conditions.is_trusted(left) and conditions.is_trusted(right)):
-        return strings.altered(join(left, right), "<repeated>")
-    return _number([left, right])
 
 
 def _unary(frame: Frame, node: ast.UnaryOp) -> Data:
@@ -126,6 +59,7 @@ def _boolean(frame: Frame, node: ast.BoolOp) -> Data:
         if operand is node.values[0]:
             start = frame.state.guards
         if stopping is not None or operand is node.values[-1]:
+            data = as_alternative(data, results[0], frame.state.guards) if results and not goes_on else data
             results.append(data if frame.state.guards is start else settled(data, frame.state.guards))
         if so_far is not None:
             stopped = possible(stopped, None if stopping is None else both(frame.state.guards, stopping))
@@ -171,6 +105,9 @@ def _conditional(frame: Frame, node: ast.IfExp) -> Data:
     frame.block = outer
     if not endings:
         return UNKNOWN_DATA
+    if len(endings) > 1:
+        pairs = zip(endings, reversed(endings), strict=True)
+        endings = [(as_alternative(data, other, state.guards), state) for (data, state), (other, _) in pairs]
     result, frame.state = outcome_of(endings)
     return softened(result) if test.soft and len(endings) > 1 else result
 
@@ -254,7 +191,7 @@ EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Data]] = {
     ast.Subscript: _subscript,
     ast.JoinedStr: _formatted_string,
     ast.FormattedValue: _formatted_value,
-    ast.BinOp: _binary,
+    ast.BinOp: evaluate_binary,
     ast.UnaryOp: _unary,
     ast.BoolOp: _boolean,
     ast.Compare: _comparison,

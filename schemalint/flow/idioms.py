@@ -38,10 +38,6 @@ def _reduce(frame: Frame, event: Called) -> Data:
     return frame.walker.invoke(frame, event.first, Arguments((start, item)), event.site.node)
 
 
-def _tuples(frame: Frame, event: Called) -> Data:
-    return sequence((), (sequence(map(element, event.arguments.positional)),))
-
-
 def _literal(frame: Frame, event: Called) -> Data:
     return strings.literal(event.first)
 
@@ -145,7 +141,6 @@ _TEMPLATES = ("Template()", "Environment().from_string()", "Environment().get_te
 _MEANINGS: list[tuple[Meaning, list[str]]] = [
     (_string_method, [f"builtins.str.{name}" for name in dir(str) if name != "maketrans" and name[0] != "_"]),
     (_reduce, ["functools.reduce"]),
-    (_tuples, ["itertools.product", "itertools.zip_longest"]),
     (_flattened_once, ["itertools.chain.from_iterable"]),
     (_picked, ["random.choice", "secrets.choice"]),
     (_literal, ["builtins.repr", "json.dumps"]),

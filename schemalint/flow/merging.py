@@ -9,7 +9,7 @@ from typing import Any
 
 from schemalint.flow import marks
 from schemalint.flow.data import HOLE, LABELLED, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Ref
-from schemalint.flow.taint import Guards, Taint, both, distinct, either
+from schemalint.flow.taint import ALTERNATIVE, Guards, Taint, both, distinct, either, is_altered
 from schemalint.python.values import UNKNOWN
 
 MAX_DEPTH = 6
@@ -176,3 +176,16 @@ def flattened(data: Data) -> Data:
 def shallow(data: Data) -> Data:
     """Fit to be put in a container, which must not nest without end."""
     return data if data.depth < MAX_DEPTH and (data.size < _MAX_TAINTED_PARTS or data.depth < 2) else flattened(data)
+
+
+def as_alternative(data: Data, other: Data, guards: Guards) -> Data:
+    """A value for which another argument may stand, so that a test of the outcome need not have seen this one."""
+    if data.level != TAINTED or other.level != TAINTED or data.depth or set(other.parameters) <= set(data.parameters):
+        return data
+
+    def moved(taint: Taint) -> Taint:
+        if not taint.is_free or is_altered(taint.origin):
+            return taint
+        return taint._replace(origin=taint.part(ALTERNATIVE).origin)
+
+    return map_taints(guarded(data, guards), moved)

@@ -6,7 +6,7 @@ from schemalint.catalog.models import Result
 from schemalint.flow import marks, strings
 from schemalint.flow.containers import element, entry, piece, sequence, source
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Data, Foreign, constant
-from schemalint.flow.events import Called
+from schemalint.flow.events import ARGUMENTS, Called
 from schemalint.flow.merging import flattened, join, join_all, with_marks
 from schemalint.flow.taint import ADDRESS, FOLDER, Taint, distinct
 from schemalint.python.values import Site
@@ -19,6 +19,9 @@ def passed(result: Result, given: list[Data], name: str, event: Called) -> Data 
     data, site = given[0], event.site
     match result:
         case "same":
+            return data
+        case "part" if data.fields is not None and any(taint.origin == (ARGUMENTS,) for taint in data.taints):
+            # The arguments as JSON text are known only as what they parse to.
             return data
         case "wrapped":
             return Data((Foreign(f"{name}()"),), strings.texts_of(data), flattened(data).taints)

@@ -20,6 +20,7 @@ from schemalint.python.imports import import_module
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.modules import Module
 from schemalint.python.scope import Scope
+from schemalint.python.signature_objects import SignatureObject
 from schemalint.python.values import UNKNOWN, Class, Const, External, Function, Instance, Value
 
 if TYPE_CHECKING:
@@ -118,6 +119,8 @@ class Resolver:
         if isinstance(value, values.Partial):
             keywords = tuple((name, self.lift(given)) for name, given in value.keywords.items())
             return Data((Bound(self.lift(value.function), tuple(map(self.lift, value.arguments)), keywords),))
+        if isinstance(value, SignatureObject):
+            return foreign("inspect.signature()")
         if isinstance(value, values.Text):
             return text_data(["".join(HOLE if part is None else part for part in value.parts)])
         if isinstance(value, values.OneOf):

@@ -11,10 +11,21 @@ from schemalint.flow.binding import typed
 from schemalint.flow.calls import call_method, invoke
 from schemalint.flow.conditions import without_key
 from schemalint.flow.containers import element
-from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Object, constant
+from schemalint.flow.data import (
+    NONE_DATA,
+    TAINTED,
+    UNKNOWN_DATA,
+    Arguments,
+    Closure,
+    Data,
+    Foreign,
+    Object,
+    Ref,
+    constant,
+)
 from schemalint.flow.events import Block, Caught, Entered, Raised, Returned, Stored, Tested
-from schemalint.flow.expressions import operate
 from schemalint.flow.frame import Frame
+from schemalint.flow.operators import operate
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import Definition, last_name
 from schemalint.flow.targets import assign, note_alias, update
@@ -174,20 +185,19 @@ def _handle(frame: Frame, handler: ast.ExceptHandler) -> None:
     classes = element(classes) if classes.items is not None else classes
     outer = frame.block, frame.caught
     frame.block = Block(frame.block, handler, classes)
-    refs = tuple(
-        Object(ref, exact=False)
-        if type(ref) is Class
-        else Foreign(f"{ref.name}()")
-        if type(ref) is Foreign
-        else UNKNOWN
-        for ref in classes.refs
-    )
+    refs = tuple(map(_instance_of, classes.refs))
     frame.caught = frame.observed(Caught(frame.site(handler), frame.block, classes), Data(refs or (UNKNOWN,)))
     frame.state.doubt += not _UNUSUAL_ERRORS.isdisjoint(classes.names)
     if handler.name:
         frame.bind(handler.name, frame.caught)
     frame.execute(handler.body)
     frame.block, frame.caught = outer
+
+
+def _instance_of(ref: Ref) -> Ref:
+    if type(ref) is Class:
+        return Object(ref, exact=False)
+    return Foreign(f"{ref.name}()") if type(ref) is Foreign else UNKNOWN
 
 
 def _define(frame: Frame, node: Definition) -> None:

@@ -112,11 +112,14 @@ class Literals:
         )
 
     def _entry(self, tool: Tool, written: Dict | None) -> Entry | None:
-        """The function beside the definition, or of the tool's name; else a dispatcher, a table or `handle_<name>`."""
+        """The function beside the definition, else a dispatcher that names the tool, else the likeliest handler."""
         beside = (callable_in(value) for _, value in written.entries.values()) if written else ()
-        function = next(filter(None, beside), None) or self._namesake(tool, [tool.name])
-        if function is None and (dispatcher := self._dispatcher(tool)):
-            return Entry(dispatcher, "dispatch", tool.name)
+        function = next(filter(None, beside), None)
+        if function is None:
+            function = self._namesake(tool, [tool.name])
+            # A dispatcher may check, convert or rename the arguments on their way to the namesake.
+            if dispatcher := self._dispatcher(tool, f"{tool.name}(" if function else ""):
+                return Entry(dispatcher, "dispatch", tool.name)
         function = function or self._from_table(tool) or self._namesake(tool, [it % tool.name for it in _HANDLER_NAMES])
         if function is None:
             return None
@@ -139,13 +142,13 @@ class Literals:
         nearby = [function for function in found if function.scope.module.path == tool.span.path]
         return self._callable((nearby or found)[0]) if len(nearby or found) == 1 else None
 
-    def _dispatcher(self, tool: Tool) -> Value | None:
+    def _dispatcher(self, tool: Tool, call: str) -> Value | None:
         for function in self.registry.interpreter.functions.values():
             node = function.node
             names = [parameter.arg for parameter in node.args.args if parameter.arg not in ("self", "cls")]
             if len(names) == 2 and names[0].endswith(("name", "tool")) and not isinstance(node, ast.Lambda):
                 body = "\n".join(function.scope.module.lines[node.lineno : node.end_lineno])
-                if f'"{tool.name}"' in body or f"'{tool.name}'" in body:
+                if (f'"{tool.name}"' in body or f"'{tool.name}'" in body) and call in body:
                     return self._callable(function)
         return None
 
