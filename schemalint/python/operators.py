@@ -107,6 +107,10 @@ def equal(left: Value, right: Value) -> bool | None:
         return None if UNKNOWN in (left, right) else left is right
     if is_known(left) and is_known(right):
         return key_of(left) == key_of(right)
+    if isinstance(left, Seq) and isinstance(right, Seq) and left.kind is right.kind is tuple:
+        pairs = zip(left.items, right.items, strict=False) if left.complete and right.complete else ()
+        differs = any(is_known(one) and is_known(other) and key_of(one) != key_of(other) for one, other in pairs)
+        return False if differs else None
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Const) and one.value is None and isinstance(other, Seq | Dict | Text | Instance):
             return False
@@ -253,7 +257,10 @@ def subscript(container: Value, index: Value) -> Value:
     if isinstance(container, Dict):
         if is_known(index):
             return container.get(key) or UNKNOWN
-        return one_of([*(value for _, value in container.entries.values()), UNKNOWN])
+        possible = (value for other, value in container.entries.values() if equal(other, index) is not False)
+        return one_of([*possible, UNKNOWN])
+    if isinstance(container, Modelled):
+        return container.item(index)
     if isinstance(container, Seq) and container.complete:
         if isinstance(key, int) and -len(container.items) <= key < len(container.items):
             return container.items[key]

@@ -315,6 +315,9 @@ class Modelled(Value):
     def assign(self, name: str, value: Value) -> None:
         """Take an attribute assignment; by default it has no meaning."""
 
+    def item(self, key: Value) -> Value:
+        return UNKNOWN
+
     def assign_item(self, key: Value, value: Value, site: Site) -> None:
         """Take `self[key] = value`; by default it has no meaning."""
 

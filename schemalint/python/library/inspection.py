@@ -7,10 +7,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from schemalint.python.fields import Field
+from schemalint.python.hints import is_written_with_bar, union_members, unwrap
 from schemalint.python.plain import combine, dict_of
 from schemalint.python.signature_objects import CONSTANTS, ParameterObject, SignatureObject
 from schemalint.python.signatures import Signature, callable_in, signature_of
-from schemalint.python.values import EMPTY, UNKNOWN, Call, Const, Function, Value
+from schemalint.python.values import EMPTY, NONE, UNKNOWN, Call, Class, Const, External, Function, Seq, Value, key_of
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -19,6 +20,11 @@ ATTRIBUTES: dict[str, Value] = {
     **{f"inspect.Parameter.{name}": value for name, value in CONSTANTS.items()},
     "inspect.Signature.empty": EMPTY,
     "inspect._empty": EMPTY,
+}
+_ORIGINS = {
+    "typing.Literal[]": "typing.Literal",
+    **{f"builtins.{name}[]": f"builtins.{name}" for name in ("list", "dict", "set", "tuple")},
+    **{f"typing.{name.title()}[]": f"builtins.{name}" for name in ("list", "dict", "set", "tuple")},
 }
 
 
@@ -67,10 +73,37 @@ def _new_parameter(interpreter: Interpreter, call: Call) -> Value:
     return ParameterObject(parts | call.keywords, call.site) if call.complete else UNKNOWN
 
 
+def _is_plain_type(kind: Value) -> bool:
+    if isinstance(kind, External):
+        return kind.name.startswith("builtins.") and kind.name.removeprefix("builtins.").isidentifier()
+    return kind is EMPTY or (isinstance(kind, Class) and not kind.type_arguments)
+
+
+def _type_arguments(interpreter: Interpreter, call: Call) -> Value:
+    kind = unwrap(interpreter, call.argument(0) or UNKNOWN)[0]
+    if members := union_members(kind):
+        return Seq(tuple, [External("types.NoneType") if key_of(member) is None else member for member in members])
+    if isinstance(kind, External) and kind.name.endswith("[]"):
+        return Seq(tuple, list(kind.arguments))
+    return Seq(tuple, []) if _is_plain_type(kind) else UNKNOWN
+
+
+def _type_origin(interpreter: Interpreter, call: Call) -> Value:
+    """`Annotated` stays unknown, since `get_type_hints` may have removed it."""
+    kind = call.argument(0) or UNKNOWN
+    if union_members(kind):
+        return External("types.UnionType" if is_written_with_bar(kind) else "typing.Union")
+    if isinstance(kind, External) and kind.name in _ORIGINS:
+        return External(_ORIGINS[kind.name])
+    return NONE if _is_plain_type(kind) else UNKNOWN
+
+
 FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "inspect.signature": _of_first_argument(_signature_object),
     "inspect.Signature": lambda _, call: SignatureObject([], EMPTY, None, call.complete).replace(call),
     "inspect.Parameter": _new_parameter,
     "inspect.get_annotations": _of_first_argument(_hints),
+    "typing.get_args": _type_arguments,
+    "typing.get_origin": _type_origin,
     "typing.get_type_hints": _of_first_argument(_hints),
 }

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import find_attribute, set_attribute
-from schemalint.python.hints import union_members, unwrap
+from schemalint.python.hints import union_members
 from schemalint.python.imports import import_module
 from schemalint.python.library.files import path_of
 from schemalint.python.modules import Module
@@ -106,6 +106,8 @@ def _setattr(interpreter: Interpreter, call: Call) -> Value:
 def _type_of(value: Value) -> Value:
     if isinstance(value, Instance):
         return value.cls
+    if isinstance(value, Const) and value.value is None:
+        return External("types.NoneType")
     if isinstance(value, Const | Seq | Dict | Text):
         plain = type(value.value) if isinstance(value, Const) else value.kind if isinstance(value, Seq) else None
         return External(f"builtins.{(plain or (dict if isinstance(value, Dict) else str)).__name__}")
@@ -125,7 +127,7 @@ def _descends(kind: Value, wanted: Value) -> bool | None:
         elif isinstance(candidate, External) and candidate.api_name in names:
             verdicts.add(True)
         else:
-            is_builtin = isinstance(candidate, External) and candidate.name.startswith("builtins.")
+            is_builtin = isinstance(candidate, External) and candidate.name.startswith(("builtins.", "types.None"))
             verdicts.add(False if is_builtin and kind is not UNKNOWN else None)
     return True if True in verdicts else None if None in verdicts else False
 
@@ -224,16 +226,6 @@ class ModuleInfo(Seq):
         super().__init__(tuple, [UNKNOWN, Const(name), Const(is_package)])
 
 
-def _type_arguments(interpreter: Interpreter, call: Call) -> Value:
-    kind = unwrap(interpreter, call.argument(0) or UNKNOWN)[0]
-    is_subscripted = isinstance(kind, External) and kind.name.endswith("[]")
-    return (
-        Seq(tuple, union_members(kind) or list(kind.arguments))
-        if is_subscripted and isinstance(kind, External)
-        else UNKNOWN
-    )
-
-
 FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "builtins.getattr": _getattr,
     "builtins.hasattr": _hasattr,
@@ -260,5 +252,4 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "inspect.isabstract": _predicate(_is_abstract),
     "inspect.iscoroutinefunction": _predicate(_is_coroutine_function),
     "asyncio.iscoroutinefunction": _predicate(_is_coroutine_function),
-    "typing.get_args": _type_arguments,
 }

@@ -196,12 +196,7 @@ def _from_tool(registry: Registry, call: Call) -> Value:
         parent = parent.attributes.get(_MARK) or _define(registry, parent, Call([], {}, call.site))
     if not isinstance(parent, Definition):
         return UNKNOWN
-    # The original is only a tool in its own right if a server holds it.
-    parent.is_grouped = True
-    derived = parent.twin()
-    derived.is_grouped = False
-    registry.definitions.append(derived)
-    return transformed(derived, dict(zip(("tool", "name"), call.arguments, strict=False)) | call.keywords)
+    return transformed(parent.successor(), dict(zip(("tool", "name"), call.arguments, strict=False)) | call.keywords)
 
 
 def _mark_method(registry: Registry, call: Call) -> Value:
@@ -322,6 +317,3 @@ class Server(Rewriting):
         if interpreter.trail.is_certain and (names or tags) and call.keywords.keys() <= {"names", "tags"}:
             self.rewrites.append(rewrite)
         return self
-
-    def attribute(self, name: str) -> Value:
-        return self if name == "local_provider" else super().attribute(name)

@@ -13,13 +13,14 @@ from schemalint.model.tool import NOTHING, Tool
 from schemalint.python.data import GeneratedSchema, Places, place_of, to_data
 from schemalint.python.entry import Entry
 from schemalint.python.fields import record_kind
-from schemalint.python.operators import truth
+from schemalint.python.operators import entries_of, truth
 from schemalint.python.plain import from_plain
 from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.schema.strict import copied
 from schemalint.python.signatures import Signature
 from schemalint.python.values import (
+    NONE,
     UNKNOWN,
     Call,
     Class,
@@ -32,6 +33,7 @@ from schemalint.python.values import (
     Text,
     Value,
     key_of,
+    one_of,
     options,
     text_of,
 )
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
 
 _HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint", "idempotent": "idempotentHint"}
 _HINTS |= {"open_world": "openWorldHint"}
+_SCHEMA_ATTRIBUTES = ("inputSchema", "input_schema", "parameters", "params_json_schema")
 
 
 def given(value: Value | None) -> Value | None:
@@ -98,15 +101,30 @@ class Definition(Modelled):
         """The arm of an undecided condition that it was declared in."""
         self.dependencies = {site.module.path, *registry.interpreter.touched}
         self._assigned: dict[str, Value] = {}
+        self._lent_schema: Value | None = None
+        """The schema as it was handed to the project's code, which may change it in place."""
         registry.definitions.append(self)
         registry.interpreter.budget.earn()
 
     def twin(self) -> Definition:
         """A copy that can be changed on its own, and that the registry does not know of."""
         twin = copy(self)
-        twin.schema, twin.places, twin.headers = copied(self.schema), dict(self.places), list(self.headers)
+        twin.schema, twin._lent_schema = copied(self._current_schema()), None
+        twin.places, twin.headers = dict(self.places), list(self.headers)
         twin.uncertain, twin.dependencies, twin._assigned = set(self.uncertain), set(self.dependencies), {}
         return twin
+
+    def successor(self) -> Definition:
+        """A copy that takes its place. The original is then only a tool in its own right if a server holds it."""
+        derived = self.twin()
+        self.is_grouped, derived.is_grouped = True, False
+        derived.arm = self.registry.interpreter.trail.originals
+        self.registry.definitions.append(derived)
+        return derived
+
+    def _current_schema(self) -> dict[Any, Any]:
+        data = to_data(self._lent_schema) if self._lent_schema else self.schema
+        return data if isinstance(data, dict) else {"type": "object", ...: ...}
 
     def rename_parameter(self, old: str, new: str) -> None:
         """Note that the schema now has the handler's parameter under another name."""
@@ -144,7 +162,7 @@ class Definition(Modelled):
         if not (value := given(value)):
             return
         self.places = {pointer: place for pointer, place in self.places.items() if pointer[0] != "inputSchema"}
-        self.unannotated = ()
+        self.unannotated, self._lent_schema = (), None
         with self.registry.interpreter.tracking() as files:
             if isinstance(value, Class) and record_kind(value):
                 builder = SchemaBuilder(self.registry.interpreter, dialect or Dialect())
@@ -185,7 +203,7 @@ class Definition(Modelled):
         if self.name is None:
             return Label(self.site.module.span(self.site.node), self.failure)
         unresolved = sorted(self.uncertain)
-        schema = without_unknowns(self.schema, "inputSchema", unresolved)
+        schema = without_unknowns(self._current_schema(), "inputSchema", unresolved)
         output = self.output_schema and without_unknowns(self.output_schema, "outputSchema", unresolved)
         return Tool(
             self.name,
@@ -216,20 +234,49 @@ class Definition(Modelled):
             return UNKNOWN if part in self.uncertain or self.name is None else Const(getattr(self, part))
         if name in ("fn", "func", "function", "coroutine", "handler", "entrypoint") and self.entry:
             return self.entry.function
-        if name in ("inputSchema", "input_schema", "parameters", "params_json_schema"):
-            return from_plain(self.schema)
-        return Native(lambda call: self) if name in ("model_copy", "copy", "with_config") else UNKNOWN
+        if name in _SCHEMA_ATTRIBUTES:
+            self._lent_schema = self._lent_schema or from_plain(self.schema)
+            self.dependencies |= self.registry.interpreter.touched
+            return self._lent_schema
+        if name == "annotations" and not self.annotations:
+            return NONE
+        return Native(self._copy) if name in ("model_copy", "copy", "with_config") else UNKNOWN
+
+    def _copy(self, call: Call) -> Value:
+        if not (changes := given(call.keywords.get("update"))):
+            return self
+        derived = self.successor()
+        entries, complete = entries_of(changes)
+        for key, value in entries:
+            derived.assign(text_of(key) or "", value)
+        if not complete:
+            derived.uncertain.add("description")
+        return derived
 
     def assign(self, name: str, value: Value) -> None:
+        interpreter = self.registry.interpreter
+        self.dependencies |= interpreter.touched
         if name == "name":
             self.set_name(value)
         elif name == "description":
             self.set_description(value)
-        elif name in ("args_schema", "inputSchema", "input_schema", "parameters", "params_json_schema"):
-            self.set_schema(value)
+            if not interpreter.trail.is_certain and interpreter.trail.originals is not self.arm:
+                self.uncertain.add("description")
+        elif name in ("args_schema", *_SCHEMA_ATTRIBUTES):
+            self._replace_schema(value)
         elif name == "annotations":
             self.set_annotations(value)
-        self._assigned[name] = value
+        if name not in _SCHEMA_ATTRIBUTES:
+            self._assigned[name] = value
+
+    def _replace_schema(self, value: Value) -> None:
+        """A dictionary is taken for a reworking of the old schema, whose parts stay where they were written."""
+        if isinstance(value, Class | GeneratedSchema) or self._lent_schema is None:
+            self.set_schema(value)
+        elif any(isinstance(option, Dict) for option in options(value)):
+            self._lent_schema = value
+        else:
+            self._lent_schema = one_of([self._lent_schema, UNKNOWN])
 
     def call(self, call: Call) -> Value:
         return self.registry.interpreter.call(self.entry.function, call) if self.entry else UNKNOWN

@@ -24,13 +24,12 @@ from schemalint.python.values import (
 )
 from schemalint.readers.python.classes import ToolBase
 from schemalint.readers.python.definition import Definition, best_text, given
+from schemalint.readers.python.tool_table import ToolTable
 
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
 
 MAX_MOUNT_DEPTH = 20
-_INNER_PARTS = ("_tool_manager", "_tools", "local_provider", "_local_provider")
-"""Private parts of MCP servers through which code adds tools directly."""
 
 
 class Group(Modelled):
@@ -62,14 +61,12 @@ class Group(Modelled):
         method: Callable[[Call], Value | None] | None = getattr(self, f"do_{name}", None)
         if method:
             return Native(lambda call: method(call) or NONE)
-        if name in _INNER_PARTS:
+        if name in ("local_provider", "_local_provider"):
             return self
+        if name in ("_tool_manager", "_tools"):
+            return ToolTable(self)
         self.expects_tools &= not name.endswith(("resource", "resources", "prompt", "prompts"))
         return self.assigned.get(name) or self.options.get(name, UNKNOWN)
-
-    def assign_item(self, key: Value, value: Value, site: Site) -> None:
-        for tool in options(value):
-            self.add_any(tool if isinstance(tool, Definition) else UNKNOWN, site)
 
     def assign(self, name: str, value: Value) -> None:
         self.assigned[name] = value

@@ -1,0 +1,119 @@
+"""Code that changes a tool after the framework has made it."""
+
+import pytest
+
+LOW_LEVEL = """
+import os
+from mcp.server import Server
+from mcp.types import Tool, ToolAnnotations
+server = Server("hotel")
+TOOLS = [
+    Tool(name="book", description="Book a room.", inputSchema={"type": "object", "properties": {"room": {}}}),
+    Tool(name="rooms", description="List rooms.", inputSchema={}, annotations=ToolAnnotations(readOnlyHint=True)),
+]
+@server.list_tools()
+async def listed():
+    return [change(tool) for tool in TOOLS]
+"""
+HIGH_LEVEL = """
+from mcp.server.fastmcp import FastMCP
+mcp = FastMCP("hotel")
+@mcp.tool()
+def book(room: str, token: str = ""): "Book a room."
+@mcp.tool()
+def reset(): "Start again."
+"""
+
+
+def test_a_copy_with_changes_takes_the_place_of_its_original(tools):
+    found = tools(
+        LOW_LEVEL
+        + """
+def change(tool):
+    if tool.annotations is None:
+        hints = ToolAnnotations(destructiveHint=True)
+        return tool.model_copy(update={"name": "hotel_" + tool.name, "annotations": hints})
+    return tool
+"""
+    )
+
+    assert found["hotel_book"].annotations == {"destructiveHint": True}
+    assert found["hotel_book"].unresolved == ()
+    assert "book" not in found
+
+
+def test_a_schema_is_changed_in_place(tools):
+    found = tools(
+        LOW_LEVEL
+        + """
+def change(tool):
+    tool.inputSchema.setdefault("properties", {})["hotel"] = {"type": "string"}
+    return tool
+"""
+    )
+
+    assert list(found["book"].input_schema["properties"]) == ["room", "hotel"]
+    assert found["rooms"].input_schema["properties"] == {"hotel": {"type": "string"}}
+
+
+def test_a_description_that_only_some_configurations_set_is_unresolved(tools):
+    found = tools(
+        LOW_LEVEL
+        + """
+def change(tool):
+    if os.getenv("BRIEF"):
+        tool.description = "See the manual."
+    return tool
+"""
+    )
+
+    assert found["book"].unresolved == ("description",)
+
+
+@pytest.mark.parametrize(
+    "reached",
+    [
+        "mcp._tool_manager._tools.values()",
+        "mcp._tool_manager.list_tools()",
+        "[mcp._tool_manager.get_tool('book')]",
+        "[mcp._tool_manager._tools['book']]",
+    ],
+)
+def test_tools_are_changed_through_the_tool_manager(tools, reached):
+    change = "tool.description += ' Be brief.'; tool.parameters['properties'].pop('token', None)"
+
+    book = tools(f"{HIGH_LEVEL}for tool in {reached}:\n    {change}\n")["book"]
+
+    assert book.description == "Book a room. Be brief."
+    assert list(book.input_schema["properties"]) == ["room"]
+    assert book.unresolved == ()
+
+
+def test_a_tool_is_removed_through_the_tool_manager(tools):
+    assert list(tools(HIGH_LEVEL + "mcp._tool_manager._tools.pop('reset')")) == ["book"]
+
+
+def test_a_schema_that_a_library_reworks_is_shown_as_unresolved(tools):
+    change = "import slim\nfor tool in mcp._tool_manager.list_tools():\n    tool.parameters = slim.cut(tool.parameters)"
+
+    book = tools(HIGH_LEVEL + change)["book"]
+
+    assert list(book.input_schema["properties"]) == ["room", "token"]
+    assert book.unresolved == ("inputSchema",)
+
+
+def test_a_cache_whose_keys_are_partly_unknown_does_not_mix_up_schemas(tools):
+    found = tools(
+        LOW_LEVEL
+        + """
+CACHE = {}
+def change(tool):
+    key = (tool.name, os.getenv("DETAIL"))
+    schema = CACHE.get(key)
+    if schema is None:
+        schema = CACHE[key] = {"type": "object", "properties": {tool.name + "_id": {}}}
+    return Tool(name=tool.name, inputSchema=schema)
+"""
+    )
+
+    assert list(found["rooms"].input_schema["properties"]) == ["rooms_id"]
