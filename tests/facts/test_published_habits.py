@@ -263,3 +263,23 @@ def test_only_the_words_of_the_failure_are_quoted(lint):
     [finding] = lint(server("return {'hint': 'Try later.', 'error': 'The shop is shut.'}"), "error-as-success")
 
     assert 'returns "The shop is shut." as' in finding.message
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if command.split()[0] in ('ls', 'pwd'):\n    return subprocess.check_output(command, shell=True)", []),
+        ("return vendor.send(command)", ["warning"]),
+    ],
+)
+def test_allowed_programs_are_no_enum_of_command_lines(lint, body, expected):
+    source = server(body, "command: str", doc="Runs it.\n\nArgs:\n    command: One of 'ls', 'pwd'.")
+
+    assert severities(lint(source, "free-string-enum")) == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("username", []), ("plan", ["warning"])])
+def test_a_table_of_users_is_no_enum(lint, name, expected):
+    source = server(f"return ROLES[{name}]", f"{name}: str", helpers="ROLES = {'ada': 'admin', 'ben': 'guest'}")
+
+    assert severities(lint(source, "free-string-enum")) == expected

@@ -46,6 +46,9 @@ def enum_values(parameter: Parameter) -> list[str]:
 def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | None:
     """The values that the parameter is meant to take, where they can be told."""
     choices = [choice for choice in tool.handler.choices if choice.parameter == parameter.name] if tool.handler else []
+    # A table of users is data, however few it holds today.
+    if is_noun(head_word(parameter), "choices.people") or (not choices and _is_command_line(tool, parameter)):
+        return None
     said = (own_description(parameter), entry(tool, parameter, context), tool.documented.get(parameter.name))
     texts = [text for text in dict.fromkeys(said) if text]
     listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
@@ -68,6 +71,12 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     if _is_open_by_name(parameter) or any(map(phrases("choices.examples").search, texts)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def _is_command_line(tool: Tool, parameter: Parameter) -> bool:
+    """Its description may list the programs that are allowed, but arguments follow them."""
+    effects = tool.handler.effects if tool.handler and head_word(parameter) in words("choices.command_lines") else ()
+    return any(effect.kind == "execute" and parameter.name in effect.parameters for effect in effects)
 
 
 def needs_enum(tool: Tool, parameter: Parameter, context: Context) -> bool:
