@@ -1,6 +1,6 @@
 """Spares the tools that an edit cannot have touched a second walk through their code.
 
-A tool's dependencies alone do not settle that: start-up code in any file can hand it another object or a subclass.
+The functions that a tool runs do not settle that alone: start-up code in any file can hand it another object or a subclass.
 
 Only the editor does this, between saves. The walk shares summaries between tools, so a tool that is walked without
 those before it may come out differently in detail, which a gate cannot accept.
@@ -41,7 +41,7 @@ class Reuse:
     def handler(self, tool: Tool, analyse: Callable[[], Handler | None]) -> Handler | None:
         """Ask for each tool in turn: the same start-up code declares the same tools in the same order."""
         name, handler = next(self._candidates, ("", None))
-        is_touched = handler and self._changed & {tool.span.path, *tool.dependencies, *handler.dependencies}
+        is_touched = handler and self._changed & {tool.span.path, *handler.entered}
         if not handler or is_touched or name != tool.name:
             handler = analyse()
         self._found.append((tool.name, handler))

@@ -45,6 +45,21 @@ def test_after_an_edit_only_the_tools_that_it_touches_are_followed(project, edit
     assert report == fresh()
 
 
+def test_a_tool_is_not_followed_for_a_mixin_whose_methods_it_never_calls(project, edit, followed):
+    mixin = "class Returns:\n    def refund(self):\n        return {}\n"
+    store = "from returns import Returns\nimport db\nclass Store(Returns):\n    def count(self, name):\n"
+    stock = store + "        return db.count(name)\ndef count(name):\n    return Store().count(name)\n"
+    project({"stock.py": stock, "returns.py": mixin})
+    edit()
+    followed.clear()
+    project({"returns.py": mixin.replace("{}", "[]")})
+
+    report = edit()
+
+    assert followed == []
+    assert report == fresh()
+
+
 def test_start_up_code_elsewhere_can_change_a_tool(project, edit, followed):
     project({"stock.py": SAFE_DB + "import db\ndb.count = count\n"})
 
