@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -53,7 +54,7 @@ def word_groups(key: str) -> tuple[tuple[str, ...], ...]:
 @cache
 def phrases(key: str) -> re.Pattern[str]:
     """Matches any of a list of regular expressions, in any case."""
-    return re.compile("|".join(f"(?:{pattern})" for entry in _entries(key) for pattern in entry), re.IGNORECASE)
+    return _any_of(tuple(pattern for entry in _entries(key) for pattern in entry))
 
 
 def is_triggered(key: str, text: str) -> bool:
@@ -61,25 +62,46 @@ def is_triggered(key: str, text: str) -> bool:
 
     A language may list `<name>_triggers` beside its phrases: groups of fragments, one of which every match holds whole.
     """
-    folded = fold(text)
-    triggers = _triggers(key)
-    firsts = filter(folded.__contains__, triggers)
-    return any(all(map(folded.__contains__, others)) for first in firsts for others in triggers[first])
+    return any(_triggered(key, text))
 
 
 def has_phrase(key: str, text: str) -> bool:
-    return is_triggered(key, text) and phrases(key).search(text) is not None
+    return any(_any_of(patterns).search(text) for patterns in _triggered(key, text))
+
+
+def opens_with_phrase(key: str, text: str) -> bool:
+    return any(_any_of(patterns).match(text) for patterns in _triggered(key, text))
+
+
+def is_phrase(key: str, text: str) -> bool:
+    return any(_any_of(patterns).fullmatch(text) for patterns in _triggered(key, text))
 
 
 @cache
-def _triggers(key: str) -> dict[str, list[list[str]]]:
-    """The rest of each group, by its first fragment."""
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.IGNORECASE)
+
+
+def _triggered(key: str, text: str) -> Iterator[tuple[str, ...]]:
+    """The patterns of each language that the text holds a trigger of."""
+    holds = fold(text).__contains__
+    for patterns, triggers in _triggers(key):
+        if any(all(map(holds, others)) for first in filter(holds, triggers) for others in triggers[first]):
+            yield patterns
+
+
+@cache
+def _triggers(key: str) -> list[tuple[tuple[str, ...], dict[str, list[list[str]]]]]:
+    """Each language's patterns, with the rest of each group of fragments by its first."""
     topic, name = key.split(".")
-    found: dict[str, list[list[str]]] = {}
+    found = []
     for lists in _topic(topic):
-        for group in lists.get(f"{name}_triggers", [""]) if name in lists else ():
-            first, *others = fold(group).split() or [""]
-            found.setdefault(first, []).append(others)
+        if lists.get(name):
+            triggers: dict[str, list[list[str]]] = {}
+            for group in lists.get(f"{name}_triggers", [""]):
+                first, *others = fold(group).split() or [""]
+                triggers.setdefault(first, []).append(others)
+            found.append((tuple(lists[name]), triggers))
     return found
 
 

@@ -72,6 +72,13 @@ def test_informative(lint, body):
     assert lint(server(body), select="uninformative-error") == []
 
 
+@pytest.mark.parametrize(("text", "expected"), [("Missing 'action' argument", []), ("Missing argument", ["warning"])])
+def test_a_quoted_parameter_informs_however_plain_its_name(lint, text, expected):
+    source = server(f"if not key:\n    raise ValueError({text!r})").replace("key", "action")
+
+    assert severities(lint(source, select="uninformative-error")) == expected
+
+
 @pytest.mark.parametrize(
     ("body", "severity"),
     [

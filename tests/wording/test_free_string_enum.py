@@ -19,6 +19,7 @@ def findings_for(lint, name, schema):
         ("order", "Sort order (asc or desc)", "asc desc"),
         ("format", "Image format (png, jpg, webp - default: png)", "png jpg webp"),
         ("state", "Sprint state (future|active|closed)", "future active closed"),
+        ("format", "Output format, svg|png|jpeg", "svg png jpeg"),
         ("carrier", "Must be one of dhl, ups or fedex.", "dhl ups fedex"),
         ("period", "Period: 1h, 24h, 7d (default: 24h)", "1h 24h 7d"),
         ("sort", 'Options: "date" (newest, see "order"), "price" (cheapest).', "date price"),

@@ -90,6 +90,6 @@ def test_a_language_only_extends_the_english_lists(file):
     english = tomli.loads((RULES_FOLDER / "words" / "en" / file.name).read_text(encoding="utf-8"))
 
     for name, entry in lists.items():
-        assert type(entry) is type(english[name])
+        assert type(entry) is type(english[name.removesuffix("_triggers")])
         for pattern in entry if isinstance(entry, list) and not name.endswith("_triggers") else ():
             assert not re.search(pattern, ""), "a pattern that matches the empty text matches every text"

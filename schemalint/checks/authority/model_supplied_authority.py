@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, is_triggered, phrases, split_words, words
+from schemalint.catalog.words import is_listed, is_phrase, phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -73,7 +73,7 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
 
 @lru_cache(maxsize=2048)
 def _is_named(key: str, name: str) -> bool:
-    return is_triggered(key, name) and phrases(key).fullmatch(name) is not None
+    return is_phrase(key, name)
 
 
 def _is_credential(name: list[str], parameter: Parameter) -> bool:

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from itertools import chain
 
-from schemalint.catalog.words import is_listed, is_triggered, lemmas, phrases, singulars, split_words, words
+from schemalint.catalog.words import is_listed, lemmas, opens_with_phrase, singulars, split_words, words
 from schemalint.checks.verbs import name_verb
 
 _LONGEST_RESTATEMENT = 160
@@ -29,7 +29,7 @@ def is_placeholder(text: str) -> bool:
     if all(word in empty or word.isdigit() for word in split_words(text)):
         return True
     key = "descriptions.placeholders"
-    return is_triggered(key, text) and phrases(key).match(text.strip()) is not None
+    return opens_with_phrase(key, text.strip())
 
 
 def restates(name: str, text: str, parameter_names: list[str]) -> bool:

@@ -45,7 +45,7 @@ class _Patterns:
 
     @cached_property
     def opening(self) -> re.Pattern[str]:
-        return re.compile(r"^|(?:[(（:：]|(?<!\w)[\[{])\s*|\s[-–—]\s+")
+        return re.compile(r"^|(?:[(（:：]|(?<!\w)[\[{])\s*|\s[-–—]\s+|,\s+(?=\w+\|)")
 
     @cached_property
     def item(self) -> re.Pattern[str]:

@@ -40,6 +40,9 @@ def _is_lost(failure: Failure, tool: Tool) -> bool:
 def _says_nothing(failure: Failure, tool: Tool) -> bool:
     if failure.text is None or (HOLE in failure.text and not failure.drops_cause):
         return False
+    # A parameter's name tells the model where to look, even if it is as empty a word as `action`.
+    if any(f"{quote}{name}{quote}" in failure.text for name in failure.parameters for quote in "'\"`"):
+        return False
     subjects = _subjects(failure.text)
     if subjects is None:
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from schemalint.catalog.words import phrases, words
+from schemalint.catalog.words import opens_with_phrase, words
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
 from schemalint.model import handler
 from schemalint.model.records import NamedTuple
@@ -121,6 +121,6 @@ def _has_failed(value: Data) -> bool:
 @lru_cache(maxsize=4096)
 def _judge(text: str) -> Message | None:
     opening = text.lstrip(" \n#*[!⚠️")[:_OPENING_LENGTH].partition("\n")[0].replace("]", ":", 1)
-    if opening.startswith("❌") or phrases("errors.openings").match(opening):
+    if opening.startswith("❌") or opens_with_phrase("errors.openings", opening):
         return Message(text)
-    return Message(text, certain=False) if phrases("errors.absences").match(opening) else None
+    return Message(text, certain=False) if opens_with_phrase("errors.absences", opening) else None
