@@ -35,6 +35,12 @@ def _text(frame: Frame, event: Called) -> Data:
     return strings.as_text(members.as_written(frame, event.first, event.site.node), event.site)
 
 
+def _integer(frame: Frame, event: Called) -> Data | None:
+    """A flag may be set as `"0"` or `"1"`."""
+    text = event.first.text
+    return softened(constant(int(text))) if event.first.soft and text in ("0", "1") else None
+
+
 def _character(frame: Frame, event: Called) -> Data | None:
     code = (event.first.constants or (None,))[0]
     return constant(chr(code)) if isinstance(code, int) and 0 <= code < 128 else None
@@ -154,7 +160,9 @@ def _setattr(frame: Frame, event: Called) -> Data:
             frame.changed.append((owner, with_attribute(owner, name.text, value)))
         elif name.level == TAINTED and value.level == TAINTED:
             # The model picks the attribute, so any of them may hold the value.
-            fields = {key: join(old, value) for key, old in (owner.fields or {}).items()}
+            classes = filter(None, map(members.class_of, owner.refs))
+            fields = {field.name: value for cls in classes for field in frame.walker.fields_of(cls)}
+            fields.update({key: join(old, value) for key, old in (owner.fields or {}).items()})
             frame.changed.append((owner, owner.but(fields=fields, taints=distinct(owner.taints + value.taints))))
     return NONE_DATA
 
@@ -226,6 +234,7 @@ def _buffer(frame: Frame, event: Called) -> Data | None:
 
 MEANINGS: dict[str, Meaning] = {
     "builtins.str": _text,
+    "builtins.int": _integer,
     "builtins.chr": _character,
     "builtins.len": _length,
     "builtins.hasattr": lambda frame, event: UNKNOWN_DATA,

@@ -95,9 +95,14 @@ def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, n
     if result := records.call_generated(frame, receiver, name, arguments, node):
         return result
     ways = [partial(invoke, frame, members.attribute(frame, receiver, name, node), arguments, node, receiver)]
-    if receiver.items is not None or receiver.texts:
+    if receiver.items is not None or receiver.texts or _is_inherited_from_dict(receiver, name):
         ways.append(partial(library.call_method, frame, receiver, name, arguments, node))
     return _any_of(frame, ways)
+
+
+def _is_inherited_from_dict(receiver: Data, name: str) -> bool:
+    classes = map(members.class_of, receiver.refs)
+    return hasattr(dict, name) and any(cls and cls.inherits("builtins.dict") and not cls.find(name) for cls in classes)
 
 
 def _guessed_methods(frame: Frame, name: str, arguments: Arguments) -> Data | None:

@@ -8,6 +8,7 @@ import string
 from schemalint.flow import marks
 from schemalint.flow.containers import element, is_exact
 from schemalint.flow.data import ARGUMENT_HOLE, NONE_DATA, TAINTED, Data, Foreign, Object
+from schemalint.flow.merging import softened
 from schemalint.flow.strings import as_number, is_literal, texts_of
 from schemalint.flow.taint import ADDRESS, ELEMENT, FOLDER, HOST, NO_GUARDS, SPLIT, VALUE, Guards, Taint, both, proving
 from schemalint.model.lazy_pattern import lazy_pattern
@@ -141,6 +142,9 @@ def _listed(data: Data, allowed: Data) -> Guards:
 
 
 def _member(item: Data, container: Data) -> Data:
+    if item.text and container.names in (["os.environ"], ["sys.argv"]):
+        # A switch is off until an operator gives it.
+        return softened(decided(False))
     outcome = _known_membership(item, container)
     if outcome is not None:
         return decided(outcome, item, container if container.texts else NONE_DATA)

@@ -10,7 +10,7 @@ from typing import Any
 from schemalint.flow import marks
 from schemalint.flow.data import HOLE, LABELLED, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Ref
 from schemalint.flow.taint import ALTERNATIVE, Guards, Taint, both, distinct, either, is_altered
-from schemalint.python.values import UNKNOWN
+from schemalint.python.values import FALSE, TRUE, UNKNOWN
 
 MAX_DEPTH = 6
 _MAX_TAINTED_PARTS = 80
@@ -157,6 +157,9 @@ def join_by_default(usual: Data, unusual: Data) -> Data:
     for taint in usual.all_taints():
         proved[taint.parameter] = proved.get(taint.parameter, marks.HARMLESS) & taint.marks
     joined = join(usual, map_taints(unusual, lambda taint: taint.marked(proved.get(taint.parameter, 0))))
+    if usual.refs in ((TRUE,), (FALSE,)) and not (joined.level or unusual.when_true or unusual.when_false):
+        # A helper has read a flag from the settings.
+        return joined.but(when_true=usual.when_true, when_false=usual.when_false, soft=True)
     return joined.but(
         when_true=unusual.when_true if usual.when_true is None else usual.when_true,
         when_false=unusual.when_false if usual.when_false is None else usual.when_false,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from schemalint.flow import marks, members, patterns
 from schemalint.flow.binding import typed
 from schemalint.flow.conditions import guard
-from schemalint.flow.containers import element, entry, is_exact, mapping, sequence, updated, values
+from schemalint.flow.containers import as_sequence, element, entry, is_exact, mapping, sequence, updated, values
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, Object, constant
 from schemalint.flow.events import Read
 from schemalint.flow.frame import Frame
@@ -67,6 +67,11 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
         if not cls.inherits("builtins.Exception", "builtins.ValueError", "builtins.RuntimeError"):
             return made
     kind = record_kind(cls)
+    if kind is None and cls.inherits("builtins.list"):
+        listed = as_sequence(arguments.get(0) or sequence(()))
+        return made.but(items=listed.items, rest=listed.rest)
+    if kind is None and cls.inherits("builtins.dict") and not members.implementation(cls, "__init__"):
+        return updated(updated(made, arguments.get(0) or mapping({})), mapping(arguments.keywords))
     if kind is None:
         base = cls.external_base
         # An unpickler that picks its own classes is no longer the library's.

@@ -132,7 +132,12 @@ class Resolver:
     def _lift_container(self, value: Value) -> Data:
         """One that is empty at start-up is there to be filled later."""
         if isinstance(value, values.Seq):
-            return sequence(map(self.lift, value.items), () if value.complete and value.items else (UNKNOWN_DATA,))
+            items = [self.lift(item) for item in value.items]
+            if value.complete and items:
+                return sequence(items)
+            # A list that is read from a setting may well be empty.
+            is_empty = all(item.is_opaque or item.text == "" for item in items)
+            return sequence((), (*items, UNKNOWN_DATA)) if is_empty else sequence(items, (UNKNOWN_DATA,))
         if isinstance(value, values.Dict):
             unknown = None if value.complete and value.entries else UNKNOWN_DATA
             return mapping({key: self.lift(entry[1]) for key, entry in value.entries.items()}, unknown, unknown)
