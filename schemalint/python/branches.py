@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from schemalint.python.values import NONE, UNKNOWN, Dict, Seq, one_of
+from schemalint.python.values import NONE, SERIALS, UNKNOWN, Dict, Seq, Value, one_of
 
 Exit = Literal["continue", "break", "return", "raise"] | None
 """How a block ended; None if it ran to its end."""
@@ -25,11 +25,26 @@ class Trail:
 
     def __init__(self) -> None:
         self.originals: _Written | None = None
-        self._added: list[tuple[Seq | Dict, object]] = []
+        self._doubts: list[tuple[Seq | Dict, object]] = []
+        self._arm_start = 0
 
     @property
     def is_certain(self) -> bool:
         return self.originals is None
+
+    def is_certain_for(self, container: Seq | Dict) -> bool:
+        """A container that the running arm made does not exist without it."""
+        return self.originals is None or container.serial > self._arm_start
+
+    def write_entry(self, target: Dict, key: object, entry: tuple[Value, Value] | None) -> None:
+        """None removes the key."""
+        if self.is_certain_for(target):
+            _set(target.entries, key, entry)
+            target.doubtful.discard(key)
+            return
+        if (entry is None) == (key in target.entries):
+            self._doubts.append((target, key))
+        self.write(target.entries, key, entry)
 
     def write(self, table: Table, key: object, value: Any) -> None:
         """None removes the key."""
@@ -37,10 +52,10 @@ class Trail:
             self.originals.setdefault((id(table), key), (table, key, table.get(key)))
         _set(table, key, value)
 
-    def note_addition(self, container: Seq | Dict, key: object) -> None:
+    def note_addition(self, container: Seq, key: object) -> None:
         """What an arm adds is doubtful once the arm has ended."""
-        if self.originals is not None:
-            self._added.append((container, key))
+        if not self.is_certain_for(container):
+            self._doubts.append((container, key))
 
     def fork(self, arms: Iterable[Callable[[], Exit]], local_names: Table) -> Exit:
         runs = [self._run_and_undo(arm) for arm in arms]
@@ -56,14 +71,14 @@ class Trail:
 
     def _run_and_undo(self, arm: Callable[[], Exit]) -> tuple[Exit, _Written]:
         originals: _Written = {}
-        outer = self.originals, self._added
-        self.originals, self._added = originals, []
+        outer = self.originals, self._doubts, self._arm_start
+        self.originals, self._doubts, self._arm_start = originals, [], next(SERIALS)
         try:
             ended = arm()
-            for container, key in self._added:
+            for container, key in self._doubts:
                 container.doubtful.add(key)
         finally:
-            self.originals, self._added = outer
+            self.originals, self._doubts, self._arm_start = outer
         written = {slot: (table, key, table.get(key)) for slot, (table, key, _) in originals.items()}
         for table, key, original in originals.values():
             _set(table, key, original)

@@ -37,9 +37,15 @@ def to_data(value: Value, places: Places | None = None, pointer: Pointer = ()) -
     return _Conversion(places).convert(value, pointer)
 
 
+def to_certain_data(value: Value) -> Any:
+    """As `to_data`, but a plain entry that may be absent is unknown."""
+    return _Conversion(None, keeps_doubtful=False).convert(value, ())
+
+
 class _Conversion:
-    def __init__(self, places: Places | None) -> None:
+    def __init__(self, places: Places | None, keeps_doubtful: bool = True) -> None:
         self.places = places
+        self.keeps_doubtful = keeps_doubtful
         self.remaining = 10 * MAX_ITEMS
         self.open: set[Value] = set()
         self.seen: set[Value] = set()
@@ -81,10 +87,12 @@ class _Conversion:
         data: dict[Any, Any] = {} if value.complete else {...: ...}
         for key, item in value.entries.values():
             name = key_of(key)
-            if isinstance(name, str | int):
+            if not isinstance(name, str | int):
+                data[...] = ...
+            elif self.keeps_doubtful or name not in value.doubtful or isinstance(item, Dict):
                 data[str(name)] = self.convert(item, (*pointer, str(name)))
             else:
-                data[...] = ...
+                data[str(name)] = ...
         return data
 
     def _common_part(self, value: OneOf, pointer: Pointer) -> Any:

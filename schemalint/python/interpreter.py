@@ -207,19 +207,17 @@ class Interpreter:
         return items, complete
 
     def put(self, target: Dict, key: Value, value: Value) -> None:
-        slot = key_of(key)
-        if slot not in target.entries:
-            self.trail.note_addition(target, slot)
-        self.trail.write(target.entries, slot, (key, value))
+        self.trail.write_entry(target, key_of(key), (key, value))
         target.complete &= operators.is_known(key)
 
     def update(self, target: Dict, source: Value) -> None:
         entries, complete = operators.entries_of(source)
         target.complete &= complete
-        target.doubtful |= operators.doubtful_keys(source) - target.entries.keys()
+        doubtful = operators.doubtful_keys(source) - (target.entries.keys() - target.doubtful)
         self.budget.steps += len(entries)
         for key, value in entries:
             self.put(target, key, value)
+        target.doubtful |= doubtful
 
     def initialise_base(self, instance: Instance, call: Call) -> Value:
         return calls.initialise_base(self, instance, call)

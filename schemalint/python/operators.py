@@ -36,6 +36,8 @@ from schemalint.python.values import (
 HUGE_WIDTH = lazy_pattern(r"[:%][^\s{}%]{0,4}(?:\d{6}|[*{])")
 """A format whose padding could fill the memory."""
 
+_MAX_COMPARED_DEPTH = 2
+_MAX_COMPARED_ITEMS = 16
 _OBJECTS = (Function, Partial, Class, Module, Modelled, Native)
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -102,19 +104,49 @@ def is_known(value: Value) -> bool:
     return isinstance(value, (Const, *_OBJECTS)) or (isinstance(value, Instance) and value.is_member)
 
 
-def equal(left: Value, right: Value) -> bool | None:
+def equal(left: Value, right: Value, depth: int = 0) -> bool | None:
     if EMPTY in (left, right):
         return None if UNKNOWN in (left, right) else left is right
     if is_known(left) and is_known(right):
         return key_of(left) == key_of(right)
-    if isinstance(left, Seq) and isinstance(right, Seq) and left.kind is right.kind is tuple:
-        pairs = zip(left.items, right.items, strict=False) if left.complete and right.complete else ()
-        differs = any(is_known(one) and is_known(other) and key_of(one) != key_of(other) for one, other in pairs)
-        return False if differs else None
+    if isinstance(left, Seq | Dict) and isinstance(right, Seq | Dict):
+        return _equal_contents(left, right, depth)
     for one, other in ((left, right), (right, left)):
-        if isinstance(one, Const) and one.value is None and isinstance(other, Seq | Dict | Text | Instance):
+        if isinstance(one, Const) and isinstance(other, Seq | Dict):
+            return False
+        if isinstance(one, Const) and one.value is None and isinstance(other, Text | Instance):
             return False
     return None
+
+
+def _equal_contents(left: Seq | Dict, right: Seq | Dict, depth: int) -> bool | None:
+    if depth > _MAX_COMPARED_DEPTH or not (left.complete and right.complete) or left.doubtful or right.doubtful:
+        return None
+    if isinstance(left, Dict) and isinstance(right, Dict):
+        if left.entries.keys() != right.entries.keys():
+            return False
+        pairs = [(value, right.entries[key][1]) for key, (_, value) in left.entries.items()]
+    elif isinstance(left, Seq) and isinstance(right, Seq) and left.kind is right.kind is not set:
+        if len(left.items) != len(right.items):
+            return False
+        pairs = list(zip(left.items, right.items, strict=True))
+    else:
+        # The views of a dictionary are held as lists, and compare as sets.
+        return None if type(left) is type(right) else False
+    if len(pairs) > _MAX_COMPARED_ITEMS:
+        return None
+    verdicts = {equal(one, other, depth + 1) for one, other in pairs}
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _identical(left: Value, right: Value) -> bool | None:
+    if isinstance(left, Instance) and isinstance(right, Instance):
+        return left is right
+    if isinstance(left, Seq | Dict) and isinstance(right, Seq | Dict):
+        return left is right
+    if isinstance(left, Const) and isinstance(right, Const) and type(left.value) is not type(right.value):
+        return False
+    return equal(left, right)
 
 
 def contains(container: Value, item: Value) -> bool | None:
@@ -148,8 +180,8 @@ def compare(op: ast.cmpop, left: Value, right: Value) -> Value:
         verdict = contains(right, left)
     elif type(op) in _ORDER:
         return computed(_ORDER[type(op)], left, right)
-    elif isinstance(op, ast.Is | ast.IsNot) and isinstance(left, Instance) and isinstance(right, Instance):
-        verdict = left is right
+    elif isinstance(op, ast.Is | ast.IsNot):
+        verdict = _identical(left, right)
     else:
         verdict = equal(left, right)
     negated = isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)

@@ -15,7 +15,7 @@ from schemalint.python.expressions import apply_operator
 from schemalint.python.imports import run_import
 from schemalint.python.scope import Scope
 from schemalint.python.targets import assign, delete
-from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Seq, Site, Value, key_of, one_of, options
+from schemalint.python.values import NONE, UNKNOWN, Const, Dict, Instance, Seq, Site, Value, key_of, one_of, options
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -49,6 +49,9 @@ def _annotated(interpreter: Interpreter, node: ast.AnnAssign, scope: Scope) -> N
 
 def _augmented(interpreter: Interpreter, node: ast.AugAssign, scope: Scope) -> None:
     current, operand = interpreter.evaluate(node.target, scope), interpreter.evaluate(node.value, scope)
+    if isinstance(current, Dict) and isinstance(node.op, ast.BitOr):
+        interpreter.update(current, operand)
+        return
     result = apply_operator(node.op, current, operand)
     if isinstance(current, Seq) and isinstance(result, Seq) and current.kind is list:
         for item in result.items[len(current.items) :]:

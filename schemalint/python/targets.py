@@ -60,6 +60,15 @@ def _unpacked(targets: list[ast.expr], value: Value) -> list[Value]:
 
 
 def delete(interpreter: Interpreter, target: ast.expr, scope: Scope) -> None:
-    """Only dictionary entries are removed: a deleted name is not used again."""
-    if isinstance(target, ast.Subscript) and isinstance(container := interpreter.evaluate(target.value, scope), Dict):
-        interpreter.trail.write(container.entries, key_of(interpreter.evaluate(target.slice, scope)), None)
+    """Only items are removed: a deleted name is not used again."""
+    if not isinstance(target, ast.Subscript):
+        return
+    container, index = interpreter.evaluate(target.value, scope), key_of(interpreter.evaluate(target.slice, scope))
+    if isinstance(container, Dict):
+        interpreter.trail.write_entry(container, index, None)
+    elif isinstance(container, Seq):
+        is_known = container.complete and interpreter.trail.is_certain_for(container)
+        if is_known and isinstance(index, int) and abs(index) < len(container.items):
+            del container.items[index]
+        else:
+            container.doubtful.update(map(key_of, container.items))

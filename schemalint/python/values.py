@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from schemalint.model.records import NamedTuple
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 MAX_ALTERNATIVES = 16
 MAX_NAME_LENGTH = 300
+SERIALS = count()
+"""Numbers containers in the order in which they are made."""
 
 
 class Site(NamedTuple):
@@ -65,9 +68,10 @@ class Text(Value):
 class Seq(Value):
     """A list, tuple or set. If not `complete`, it may hold further items; those in `doubtful` may be absent."""
 
-    __slots__ = ("complete", "doubtful", "items", "kind", "site")
+    __slots__ = ("complete", "doubtful", "items", "kind", "serial", "site")
 
     def __init__(self, kind: type, items: list[Value], complete: bool = True, site: Site | None = None) -> None:
+        self.serial = next(SERIALS)
         self.kind = kind
         self.items = items
         self.complete = complete
@@ -79,9 +83,10 @@ class Seq(Value):
 class Dict(Value):
     """Entries are found by `key_of(key)`, and hold the key and its value."""
 
-    __slots__ = ("complete", "doubtful", "entries", "factory", "site")
+    __slots__ = ("complete", "doubtful", "entries", "factory", "serial", "site")
 
     def __init__(self, complete: bool = True, site: Site | None = None) -> None:
+        self.serial = next(SERIALS)
         self.entries: dict[object, tuple[Value, Value]] = {}
         self.complete = complete
         self.doubtful: set[object] = set()

@@ -117,3 +117,43 @@ def change(tool):
     )
 
     assert list(found["rooms"].input_schema["properties"]) == ["rooms_id"]
+
+
+def test_an_optional_tool_is_changed_as_surely_as_it_exists(tools):
+    optional = """
+import os
+if os.getenv("SPA"):
+    @mcp.tool()
+    def massage(minutes: int = 30): "Book a massage."
+    del mcp._tool_manager.get_tool("massage").parameters["properties"]["minutes"]["default"]
+"""
+
+    massage = tools(HIGH_LEVEL + optional)["massage"]
+
+    assert "default" not in massage.input_schema["properties"]["minutes"]
+    assert massage.unresolved == ()
+
+
+def test_a_keyword_that_only_some_configurations_remove_is_unresolved(tools):
+    change = """
+import os
+token = mcp._tool_manager.get_tool("book").parameters["properties"]["token"]
+if os.getenv("BRIEF"):
+    del token["default"]
+"""
+
+    assert tools(HIGH_LEVEL + change)["book"].unresolved == ("inputSchema/properties/token/default",)
+
+
+def test_a_model_that_rewrites_its_own_schema_is_unresolved(tools):
+    model = """
+from pydantic import BaseModel
+class Guest(BaseModel):
+    age: int
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core, handler): ...
+@mcp.tool()
+def greet(guest: Guest): "Greet a guest."
+"""
+
+    assert tools(HIGH_LEVEL + model)["greet"].unresolved == ("inputSchema/$defs/Guest",)

@@ -45,6 +45,10 @@ def sequence_method(interpreter: Interpreter, target: Seq, name: str, call: Call
     elif name == "pop":
         target.complete = False
         return one_of(target.items)
+    elif name in ("difference_update", "intersection_update"):
+        target.doubtful.update(map(key_of, target.items))
+    elif name == "reverse":
+        target.items.reverse()
     elif name == "sort":
         target.items = _sorted(interpreter, call._replace(arguments=[target])).items
     else:
@@ -55,7 +59,8 @@ def sequence_method(interpreter: Interpreter, target: Seq, name: str, call: Call
 def _remove(interpreter: Interpreter, target: Seq, unwanted: Value | None) -> None:
     """None stands for every item. One that is only removed under some condition stays, as doubtful."""
     verdicts = [(item, unwanted is None or equal(item, unwanted)) for item in target.items]
-    target.items = [item for item, matches in verdicts if not (matches and interpreter.trail.is_certain)]
+    is_certain = interpreter.trail.is_certain_for(target)
+    target.items = [item for item, matches in verdicts if not (matches and is_certain)]
     target.doubtful.update(key_of(item) for item, matches in verdicts if matches is not False)
 
 
@@ -75,18 +80,26 @@ def dict_method(interpreter: Interpreter, target: Dict, name: str, call: Call) -
         for source in (*call.arguments, dict_of(call.keywords)):
             interpreter.update(target, source)
         return NONE
+    if name == "clear":
+        for key in list(target.entries):
+            interpreter.trail.write_entry(target, key, None)
+    elif name == "popitem":
+        target.doubtful.update(target.entries)
     return merged(target) if name == "copy" else UNKNOWN
 
 
 def _entry(interpreter: Interpreter, target: Dict, name: str, key: Value, call: Call) -> Value:
     found, default = target.get(key_of(key)), call.argument(1) or NONE
+    may_be_absent = key_of(key) in target.doubtful
     if name == "setdefault" and not found:
         interpreter.put(target, key, default)
         return default
     if not is_known(key):
         return one_of([subscript(target, key), default])
     if name == "pop":
-        interpreter.trail.write(target.entries, key_of(key), None)
+        interpreter.trail.write_entry(target, key_of(key), None)
+    if found and may_be_absent:
+        return one_of([found, default])
     return found or (default if target.complete else one_of([default, UNKNOWN]))
 
 
@@ -113,9 +126,9 @@ def _dict(interpreter: Interpreter, call: Call) -> Value:
 def _from_keys(interpreter: Interpreter, call: Call) -> Value:
     keys = _chain(interpreter, call._replace(arguments=call.arguments[:1]))
     made = Dict(keys.complete)
-    made.doubtful = keys.doubtful
     for key in keys.items:
         interpreter.put(made, key, call.argument(1) or NONE)
+    made.doubtful = keys.doubtful
     return made
 
 
@@ -197,6 +210,17 @@ def _next(interpreter: Interpreter, call: Call) -> Value:
     return one_of(items if complete else [*items, UNKNOWN]) if items or not complete else call.argument(1) or UNKNOWN
 
 
+def _shallow_copy(interpreter: Interpreter, call: Call) -> Value:
+    value = call.argument(0) or UNKNOWN
+    if isinstance(value, Seq):
+        return with_doubts(Seq(value.kind, list(value.items), value.complete, value.site), value)
+    if isinstance(value, Dict):
+        made = merged(value)
+        made.site = value.site
+        return made
+    return value
+
+
 def _deep_copy(interpreter: Interpreter, call: Call) -> Value:
     copies: dict[Value, Value] = {}
 
@@ -209,6 +233,7 @@ def _deep_copy(interpreter: Interpreter, call: Call) -> Value:
             made = copies[value] = Dict(value.complete, value.site)
             for key, item in value.entries.values():
                 interpreter.put(made, key, copy(item, depth + 1))
+            made.doubtful = set(value.doubtful)
         return copies.get(value, value)
 
     return copy(call.argument(0) or UNKNOWN, 0)
@@ -239,6 +264,6 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "types.MappingProxyType": _dict,
     "itertools.chain": _chain,
     "itertools.chain.from_iterable": _flatten,
-    "copy.copy": _deep_copy,
+    "copy.copy": _shallow_copy,
     "copy.deepcopy": _deep_copy,
 }

@@ -170,7 +170,7 @@ class SchemaBuilder:
         if (extra := text_of(config.get("extra"))) in ("forbid", "allow"):
             schema["additionalProperties"] = extra == "allow"
         apply_options(schema, {name: config[name] for name in ("json_schema_extra",) if name in config})
-        if _has_unseen_fields(cls):
+        if _has_unseen_fields(cls) or _rewrites_its_schema(cls):
             schema[...] = ...
         return schema
 
@@ -323,6 +323,10 @@ def _has_unseen_fields(cls: Class) -> bool:
     bases = [base for ancestor in cls.mro if isinstance(ancestor, Class) for base in ancestor.bases]
     known = ("pydantic", "typing.", "abc.", "builtins.", "sqlmodel.")
     return any(base is UNKNOWN or (isinstance(base, External) and not base.name.startswith(known)) for base in bases)
+
+
+def _rewrites_its_schema(cls: Class) -> bool:
+    return any(map(cls.find, ("__get_pydantic_json_schema__", "__get_pydantic_core_schema__")))
 
 
 def _identity(kind: Class | External) -> object:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from schemalint.model.profile import Profile
 from schemalint.model.span import Label, Place, Span
 from schemalint.model.tool import NOTHING, Tool
-from schemalint.python.data import GeneratedSchema, Places, place_of, to_data
+from schemalint.python.data import GeneratedSchema, Places, place_of, to_certain_data, to_data
 from schemalint.python.entry import Entry
 from schemalint.python.fields import record_kind
 from schemalint.python.operators import entries_of, truth
@@ -123,7 +123,7 @@ class Definition(Modelled):
         return derived
 
     def _current_schema(self) -> dict[Any, Any]:
-        data = to_data(self._lent_schema) if self._lent_schema else self.schema
+        data = to_certain_data(self._lent_schema) if self._lent_schema else self.schema
         return data if isinstance(data, dict) else {"type": "object", ...: ...}
 
     def rename_parameter(self, old: str, new: str) -> None:
