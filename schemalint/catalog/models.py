@@ -57,6 +57,8 @@ class Sink(NamedTuple):
     """The file that holds the call must import one of these packages."""
     program: str = ""
     """The program that the arguments are given to, where the call does not name it."""
+    splits: bool = False
+    """A command that is one string is split into words, without a shell."""
     paramstyle: str = ""
     safe_twin: str = ""
 

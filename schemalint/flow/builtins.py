@@ -120,6 +120,9 @@ def _zip(frame: Frame, event: Called) -> Data:
 
 
 def _filter(frame: Frame, event: Called) -> Data:
+    if event.first is NONE_DATA:
+        listed = as_sequence(event.arguments.get(1) or UNKNOWN_DATA)
+        return sequence((), (*(listed.items or ()), *listed.rest))
     item = element(event.arguments.get(1) or UNKNOWN_DATA)
     kept = frame.walker.invoke(frame, event.first, Arguments((item,)), event.site.node)
     if event.first.names and event.first.names[0].startswith("builtins.str."):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import reduce
 
 from schemalint.flow import conditions, marks, strings, verifiers
-from schemalint.flow.containers import element, mapping, sequence, updated, values
+from schemalint.flow.containers import as_sequence, chained, element, mapping, sequence, updated, values
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
@@ -133,7 +133,13 @@ def _picked(frame: Frame, event: Called) -> Data:
 
 
 def _flattened_once(frame: Frame, event: Called) -> Data:
-    return sequence((), (element(element(event.first)),))
+    group = as_sequence(element(event.first))
+    return sequence((), (*(group.items or ()), *group.rest))
+
+
+def _sum_of_lists(frame: Frame, event: Called) -> Data | None:
+    start = event.arguments.get(1, "start")
+    return chained(start, _flattened_once(frame, event)) if start and start.items is not None else None
 
 
 _URL_CHANGES = ("urllib.parse.urlparse()._replace", "urllib.parse.urlsplit()._replace", "httpx.URL().copy_with")
@@ -142,6 +148,7 @@ _MEANINGS: list[tuple[Meaning, list[str]]] = [
     (_string_method, [f"builtins.str.{name}" for name in dir(str) if name != "maketrans" and name[0] != "_"]),
     (_reduce, ["functools.reduce"]),
     (_flattened_once, ["itertools.chain.from_iterable"]),
+    (_sum_of_lists, ["builtins.sum"]),
     (_picked, ["random.choice", "secrets.choice"]),
     (_literal, ["builtins.repr", "json.dumps"]),
     (_rendered, [f"jinja2.{template}.render" for template in _TEMPLATES]),

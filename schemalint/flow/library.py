@@ -145,6 +145,9 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
         given = Arguments(spread.items or (), {str(key): data for key, data in named.items()}, spread.rest)
     if runner.gives_self and event.receiver:
         given = given._replace(positional=(event.receiver, *given.positional))
+    if runner.over_items and function.names == ["builtins.str"] and given.positional and given.positional[0].items:
+        # The words of a command keep their order.
+        return given.positional[0].but()
     if runner.over_items:
         items = Arguments(tuple(map(element, given.positional)))
         result = frame.walker.invoke(frame, function, items, event.site.node)

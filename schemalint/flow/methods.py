@@ -223,4 +223,11 @@ def difference(data: Data, allowed: Data) -> Data:
 
 def intersection(first: Data, second: Data) -> Data:
     trusted = next((data for data in (first, second) if conditions.is_trusted(data)), None)
-    return sequence((), (element(trusted) if trusted else join(element(first), element(second)),))
+    if trusted is None:
+        return sequence((), (join(element(first), element(second)),))
+    # `if set(name) & set("/\\")`
+    has_slash = any(item.text == "/" for item in trusted.items or ())
+    characters = element(second if trusted is first else first)
+    is_text = all(taint.marks & marks.TEXT for taint in characters.taints)
+    absent = guard(characters, marks.without("/") if has_slash and is_text else 0)
+    return sequence((), (element(trusted),)).but(when_false=absent)

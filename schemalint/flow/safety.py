@@ -14,6 +14,7 @@ LITERAL = "<literal>"
 """Ends the origin of a value that has been written as a literal, with its quotes."""
 
 _PICKS_HOST = lazy_pattern(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
+_BELOW_HOST = lazy_pattern(r"https?://[^/]+/")
 _IS_SUBDOMAIN = lazy_pattern(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
 _STATEMENT_START = {
     # A statement may be wrapped to be explained, counted or limited.
@@ -37,7 +38,7 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
         return True
     match kind:
         case "sql" | "eval":
-            quote = _open_quote(taint.before, "'\"`[" if kind == "sql" else "'\"")
+            quote = open_quote(taint.before, "'\"`[" if kind == "sql" else "'\"")
             if quote:
                 return lacks(quote) or bool(proved & marks.escaped(quote))
             if kind == "eval" and taint.origin[-1] == LITERAL:
@@ -45,11 +46,14 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
             # In SQL, a comment serves as a space.
             return lacks("'\"`;( \n") and (lacks("/") or lacks("*")) if kind == "sql" else lacks("(;\n=")
         case "shell":
-            quote = _open_quote(taint.before, "'\"")
+            quote = open_quote(taint.before, "'\"")
             if quote == "'":
                 return lacks("'") or bool(proved & marks.escaped("'"))
             return lacks('"$`') if quote else lacks(";&|$<>`\n") or _is_shell_quoted(taint, proved)
         case "path":
+            if _BELOW_HOST.match(taint.before):
+                # pandas and its kin read addresses as well as files.
+                return True
             stays_below = bool(proved & marks.RELATIVE) or bool(taint.before and not proved & marks.JOINED)
             is_base_name = taint.origin[-3:] == (SPLIT + "/", ELEMENT, "-1")
             return is_base_name or lacks("/") or (bool(proved & marks.NO_PARENT) and stays_below)
@@ -76,7 +80,7 @@ def _is_shell_quoted(taint: Taint, proved: int) -> bool:
     return taint.origin.count("<quoted>") > 1 or not re.search(r"(?:sh -\w*c|\bssh [^-\s]\S*) +$", taint.before)
 
 
-def _open_quote(text: str, quotes: str) -> str:
+def open_quote(text: str, quotes: str) -> str:
     """The character that would close the quote that the text ends in."""
     closing = ""
     for character in re.findall(r"['\"`\[\]]", text):

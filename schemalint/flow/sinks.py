@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from schemalint.catalog.models import Models, Sink, matches
+from schemalint.flow import strings
 from schemalint.flow.commands import Exposure, command_exposures, exposures, words_of
 from schemalint.flow.data import TAINTED, constant
 from schemalint.flow.events import Called, Run
@@ -135,7 +136,8 @@ def _exposures(event: Called, sink: Sink, files: Files, models: Models) -> Itera
         return
     # `sh.git(...)` names its program as the function.
     words = [constant(sink.program.replace("*", event.method))] if sink.program else []
-    words += [word for data in given for word in words_of(data)]
+    commands = (strings.words(data) if sink.splits and data.items is None else data for data in given)
+    words += [word for command in commands for word in words_of(command)]
     fed = event.arguments.keywords.get("input")
     yield from command_exposures(words, fed, files, models.programs, event.guards)
 

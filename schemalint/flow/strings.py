@@ -11,7 +11,7 @@ from schemalint.flow import marks
 from schemalint.flow.containers import element, entry, is_exact, piece, sequence
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.merging import with_marks
-from schemalint.flow.safety import LITERAL
+from schemalint.flow.safety import LITERAL, open_quote
 from schemalint.flow.taint import ELEMENT, NO_GUARDS, SOMEWHERE, SPLIT, Taint, distinct
 from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
@@ -264,14 +264,16 @@ def words(data: Data) -> Data:
     listed: list[Data] = []
     known = 0
     for taint in sorted(data.all_taints(), key=lambda taint: len(taint.before)):
-        *leading, start = re.split(r"\s+", taint.before.lstrip())
+        quote = open_quote(taint.before, "'\"")
+        outside, _, inside = taint.before.rpartition(quote) if quote else (taint.before, "", "")
+        *leading, start = re.split(r"\s+", outside.lstrip())
         listed += [text_data([word.replace(ARGUMENT_HOLE, HOLE)]) for word in leading[known:]]
         known = max(known, len(leading) + 1)
         if taint.marks & (marks.SHELL_QUOTED | marks.without(" ")):
-            listed.append(Data((UNKNOWN,), taints=(taint._replace(before=start),)))
+            listed.append(Data((UNKNOWN,), taints=(taint._replace(before=start + inside),)))
         else:
             word = taint.part(SPLIT + " ", ELEMENT).marked(marks.WORDS | taint.marks & marks.EMBEDDED)
-            listed.append(Data((UNKNOWN,), taints=(word,)))
+            listed.append(Data((UNKNOWN,), taints=(word._replace(before=inside),)))
     fixed = next(index for index, word in enumerate(listed) if word.level)
     return sequence(listed[:fixed], tuple(listed[fixed:]))
 

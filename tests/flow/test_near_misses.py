@@ -86,12 +86,17 @@ SHELL = {
     "groups of items": ("for key, _ in itertools.groupby({}): run(key)", "items", "ALLOWED"),
     "optional allowlist": ("if {0} and x not in {0}: return\nrun(x)", "OPT_IN", "OPT_OUT"),
     "flag from a helper": ("if {} and x not in ALLOWED: return\nrun(x)", "LAX", "STRICT"),
+    "quoted script": ("subprocess.run(shlex.split(f\"sh -c 'cat {{{}}}'\"))", "x", "n"),
     "switch": ("if '--lax' {} sys.argv and x not in ALLOWED: return\nrun(x)", "in", "not in"),
 }
 OPTIONS = {
     "strip": ("if {}.startswith('-'): return\nsubprocess.run(['git', 'log', x.strip()])", "x", "x.strip()"),
     "prefix": ("if x.startswith('-'): return\nsubprocess.run(['git', 'log', x.{}('a/')])", "removeprefix", "rstrip"),
     "one of many": ("if any(it.startswith('-') for it in items): return\nsubprocess.run(['ls', {}])", "x", "items[0]"),
+    "mapped words": ("subprocess.run(list(map(str, ['git', 'log', '{}', x])))", "-p", "--"),
+    "filtered words": ("subprocess.run(list(filter(None, ['git', 'log', '{}', x])))", "-p", "--"),
+    "summed words": ("subprocess.run(sum((['{}', it] for it in items), ['grep']))", "-i", "-e"),
+    "split by the library": ("container.exec_run({})", "f'cat {x}'", "['cat', '--', x]"),
     "flag": ("subprocess.run(['unzip', '{}', x])", "-o", "-d"),
 }
 CASES = [
