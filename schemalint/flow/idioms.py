@@ -165,6 +165,7 @@ _MEANINGS: list[tuple[Meaning, list[str]]] = [
     (_namespace, ["types.SimpleNamespace", "argparse.Namespace"]),
     (_grouped, ["itertools.batched", "itertools.groupby"]),
     (verifiers.signature, ["hmac.new", "hmac.digest"]),
+    (verifiers.parse_address, ["ipaddress.ip_address", "ipaddress.IPv4Address", "ipaddress.IPv6Address"]),
     (verifiers.visit_tree, ["ast.NodeVisitor().visit", "ast.NodeTransformer().visit"]),
     (verifiers.adapt, ["pydantic.TypeAdapter().validate_python"]),
 ]

@@ -1,8 +1,9 @@
-"""Library calls that vouch for an argument: signatures, syntax-tree visitors and pydantic's type adapters."""
+"""Library calls that vouch for an argument: signatures, IP addresses, syntax-tree visitors and pydantic's type adapters."""
 
 from __future__ import annotations
 
 import ast
+import string
 
 from schemalint.flow import marks, members, records, strings
 from schemalint.flow.conditions import guard, is_trusted, verdict
@@ -28,6 +29,11 @@ def compare_signatures(frame: Frame, event: Called) -> Data:
     origins = [taint.origin for data in given for taint in data.taints if _SIGNED in taint.origin]
     proved = marks.SAFE_FOR["deserialize"] | marks.SAFE_FOR["eval"]
     return verdict({origin[: origin.index(_SIGNED)]: proved for origin in origins}, NO_GUARDS, *given)
+
+
+def parse_address(frame: Frame, event: Called) -> None:
+    """Stated as an alphabet, it has something in common with the pattern of an `address or host name` test."""
+    frame.prove(guard(event.first, marks.of_alphabet(string.hexdigits + ".:")))
 
 
 def visit_tree(frame: Frame, event: Called) -> Data | None:

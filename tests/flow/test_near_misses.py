@@ -87,6 +87,11 @@ SHELL = {
     "optional allowlist": ("if {0} and x not in {0}: return\nrun(x)", "OPT_IN", "OPT_OUT"),
     "flag from a helper": ("if {} and x not in ALLOWED: return\nrun(x)", "LAX", "STRICT"),
     "quoted script": ("subprocess.run(shlex.split(f\"sh -c 'cat {{{}}}'\"))", "x", "n"),
+    "address or name": (
+        "try: ipaddress.ip_address(x)\nexcept ValueError:\n if not re.{}(r'[a-z.]+', x): return\nrun(x)",
+        "match",
+        "fullmatch",
+    ),
     "switch": ("if '--lax' {} sys.argv and x not in ALLOWED: return\nrun(x)", "in", "not in"),
 }
 OPTIONS = {
