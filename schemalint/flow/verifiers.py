@@ -1,4 +1,4 @@
-"""Library calls that vouch for an argument: signatures, IP addresses, syntax-tree visitors and pydantic's type adapters."""
+"""Library calls that vouch for an argument: signatures, IP addresses, syntax-tree visitors and type adapters."""
 
 from __future__ import annotations
 
