@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import logging
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, NamedTuple
 
 import anyio
 import httpx2
 from mcp import ClientSession, types
-from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from schemalint.capture import CaptureError
@@ -60,14 +60,15 @@ class _Conversation:
             raise TimeoutError
         return document
 
-    def _session(self, reader: Any, writer: Any) -> ClientSession:
-        return ClientSession(
-            reader,
-            writer,
-            client_info=types.Implementation(name="schemalint", version=__version__),
-            message_handler=self._note_stray_output,
-            middleware=[self._take_tools],
-        )
+    @asynccontextmanager
+    async def _session(self, reader: Any, writer: Any) -> AsyncIterator[ClientSession]:
+        sender, receiver = anyio.create_memory_object_stream[Any]()
+        client = types.Implementation(name="schemalint", version=__version__)
+        async with anyio.create_task_group() as relays:
+            relays.start_soon(self._take_tools, reader, sender)
+            async with ClientSession(receiver, writer, client_info=client, message_handler=self._note_stray) as session:
+                yield session
+            relays.cancel_scope.cancel()
 
     async def _read_pages(self, session: ClientSession) -> None:
         cursors: set[str] = set()
@@ -82,15 +83,17 @@ class _Conversation:
             cursors.add(cursor)
             following = types.PaginatedRequestParams(cursor=cursor)
 
-    async def _take_tools(self, message: Any, call_next: Any) -> Any:
+    async def _take_tools(self, server: Any, session: Any) -> None:
         """Take the tools as they were sent. The SDK would refuse or drop the faulty ones, which `check` must see."""
-        result = await call_next(message)
-        if message.method != "tools/list" or not isinstance(result.get("tools"), list):
-            return result
-        self._tools.extend(result["tools"])
-        return {**result, "tools": []}
+        with session, suppress(anyio.BrokenResourceError):
+            async for item in server:
+                match getattr(item, "message", None):
+                    case types.JSONRPCResponse(result={"tools": list(tools)} as result):
+                        self._tools.extend(tools)
+                        result["tools"] = []
+                await session.send(item)
 
-    async def _note_stray_output(self, message: object) -> None:
+    async def _note_stray(self, message: object) -> None:
         if isinstance(message, ValidationError) and not self.warnings:
             line = str(message.errors()[0]["input"]).strip()[:LOG_LINE_LENGTH]
             if line:
@@ -120,13 +123,18 @@ async def _shake_hands(session: ClientSession) -> None:
     """Try `initialize` first: older servers crash or fall silent on any other opening, while newer ones refuse it."""
     try:
         await session.initialize()
-    except ConnectionClosedError:
-        raise
     except MCPError as refusal:
+        if _is_hang_up(refusal):
+            raise
         try:
             await session.discover()
         except MCPError:
             raise refusal from None
+
+
+def _is_hang_up(error: MCPError) -> bool:
+    """Servers use the same code for errors of their own."""
+    return error.code == types.CONNECTION_CLOSED and error.message.startswith("Connection closed")
 
 
 def _introduction(session: ClientSession) -> dict[str, Any]:
@@ -147,7 +155,7 @@ def _explain(error: BaseException, step: str, timeout: float) -> str:
             return str(error)
         case TimeoutError():
             return f"the server did not finish {step} within {timeout:g} s; if it is only slow, raise --timeout"
-        case ConnectionClosedError():
+        case MCPError() if _is_hang_up(error):
             return f"the server closed the connection during {step}"
         case MCPError():
             first_line = error.message.partition("\n")[0]
