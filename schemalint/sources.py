@@ -53,6 +53,8 @@ class Sources:
             return tokenize.detect_encoding(io.BytesIO(content).readline)[0]
         except SyntaxError as error:
             raise InputError(path, 1, f"cannot be decoded: {error.msg}") from None
+        except LookupError as error:  # Since Python 3.14.
+            raise InputError(path, 1, f"cannot be decoded: {error}") from None
 
     def text(self, path: str) -> str:
         """The content without a byte-order mark, and with its own line ends."""

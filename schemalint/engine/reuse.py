@@ -1,6 +1,6 @@
 """Spares the tools that an edit cannot have touched a second walk through their code.
 
-The functions that a tool runs do not settle that alone: start-up code in any file can hand it another object or a subclass.
+Start-up code in any file counts for every tool, as it can hand one another object or a subclass.
 
 Only the editor does this, between saves. The walk shares summaries between tools, so a tool that is walked without
 those before it may come out differently in detail, which a gate cannot accept.

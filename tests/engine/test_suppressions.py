@@ -120,7 +120,8 @@ def test_wrong_escapes_neither_raise_nor_warn(path, text):
 def test_a_coding_line_that_names_no_text_encoding_is_a_problem(project):
     [problem] = schemalint.check(project(f"# coding: hex\n{IGNORE}\n{SERVER}")).problems
 
-    assert problem.message == "cannot be decoded as hex"
+    assert problem.message.startswith("cannot be decoded")
+    assert "hex" in problem.message
 
 
 FRAGMENTS = st.sampled_from(
@@ -131,7 +132,8 @@ FRAGMENTS = st.sampled_from(
 @settings(derandomize=True, deadline=None)
 @given(st.lists(FRAGMENTS).map("".join), st.sampled_from(["/a.py", "/a.yaml"]))
 def test_any_text_gives_spans_on_its_comments(text, path):
-    sources = Sources({path: text.encode()})
+    # Python 3.14 refuses a null byte where a coding line may stand.
+    sources = Sources({path: f"\n\n{text}".encode()})
 
     for suppression in find_suppressions(path, sources):
         span = suppression.span
