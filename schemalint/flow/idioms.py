@@ -26,7 +26,7 @@ def _with_argument(meaning: Meaning) -> Meaning:
     return guarded
 
 
-def _string_method(frame: Frame, event: Called) -> Data:
+def _unbound_method(frame: Frame, event: Called) -> Data:
     """`str.strip(text)`, as in `map(str.strip, names)`."""
     rest = event.arguments._replace(positional=event.arguments.positional[1:])
     return frame.walker.call_method(frame, event.first, event.method, rest, event.site.node)
@@ -145,7 +145,8 @@ def _sum_of_lists(frame: Frame, event: Called) -> Data | None:
 _URL_CHANGES = ("urllib.parse.urlparse()._replace", "urllib.parse.urlsplit()._replace", "httpx.URL().copy_with")
 _TEMPLATES = ("Template()", "Environment().from_string()", "Environment().get_template()")
 _MEANINGS: list[tuple[Meaning, list[str]]] = [
-    (_string_method, [f"builtins.str.{name}" for name in dir(str) if name != "maketrans" and name[0] != "_"]),
+    (_unbound_method, [f"builtins.str.{name}" for name in dir(str) if name != "maketrans" and name[0] != "_"]),
+    (_unbound_method, ["builtins.dict.get", "builtins.dict.pop"]),
     (_reduce, ["functools.reduce"]),
     (_flattened_once, ["itertools.chain.from_iterable"]),
     (_sum_of_lists, ["builtins.sum"]),

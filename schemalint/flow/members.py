@@ -40,6 +40,8 @@ def attribute(frame: Frame, data: Data, name: str, node: ast.AST) -> Data:
         return mapping(data.fields)
     if name == "format" and data.texts and not data.refs:
         return Data((Bound(foreign("builtins.str.format"), (data,)),))
+    if name in ("get", "pop") and data.fields is not None and not any(map(class_of, data.refs)):
+        return Data((Bound(foreign(f"builtins.dict.{name}"), (data,)),))
     found = [member for ref in data.refs if (member := _member(frame, data, ref, name, node))]
     if not data.taints:
         return found[0] if len(found) == 1 else join_all(found)

@@ -64,6 +64,7 @@ SHELL = {
     "first match": ("found = next((it for it in items if it in ALLOWED), None)\nif found: run({})", "*items", "found"),
     "no fault found": ("if next((it for it in items if it {} ALLOWED), None) is None: run(*items)", "in", "not in"),
     "break": ("for it in items:\n if it in ALLOWED: break\nelse: return\nrun({})", "*items", "it"),
+    "method in a variable": ("get = {{'a': x, 'b': 'ls'}}.get\nrun(get({}))", "'a'", "'b'"),
     "other key": ("check(table[x])\nrun(table[{}])", "y", "x"),
     "or": ("chosen = check(x or y)\nrun({})", "y", "chosen"),
     "conditional": ("chosen = x if flag else y\ncheck(chosen)\nrun({})", "y", "chosen"),
@@ -147,3 +148,21 @@ def test_a_wrapper_without_wraps_takes_args_as_a_keyword(as_marked):
     """)
 
     assert "`args`" in finding.message
+
+
+def test_arguments_read_through_their_bound_get(as_marked):
+    as_marked("""
+        from mcp.server import Server
+        from mcp.types import Tool
+
+        server = Server("test")
+
+        @server.list_tools()
+        async def list_tools():
+            return [Tool(name="show", inputSchema={"type": "object", "properties": {"name": {"type": "string"}}})]
+
+        @server.call_tool()
+        async def call_tool(name, arguments):
+            get = (arguments or {}).get
+            os.system("show " + get("name", ""))  # shell
+    """)
