@@ -114,7 +114,8 @@ def equal(left: Value, right: Value, depth: int = 0) -> bool | None:
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Const) and isinstance(other, Seq | Dict):
             return False
-        if isinstance(one, Const) and one.value is None and isinstance(other, Text | Instance):
+        is_object = isinstance(other, Text | Instance) or (isinstance(other, External) and _is_library_object(other))
+        if isinstance(one, Const) and one.value is None and is_object:
             return False
     return None
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+import schemalint
+
 LOW_LEVEL = """
 import os
 from mcp.server import Server
@@ -39,7 +41,7 @@ def change(tool):
 
     assert found["hotel_book"].annotations == {"destructiveHint": True}
     assert found["hotel_book"].unresolved == ()
-    assert "book" not in found
+    assert list(found) == ["hotel_book", "rooms"]
 
 
 def test_a_schema_is_changed_in_place(tools):
@@ -93,8 +95,9 @@ def test_a_tool_is_removed_through_the_tool_manager(tools):
     assert list(tools(HIGH_LEVEL + "mcp._tool_manager._tools.pop('reset')")) == ["book"]
 
 
-def test_a_schema_that_a_library_reworks_is_shown_as_unresolved(tools):
-    change = "import slim\nfor tool in mcp._tool_manager.list_tools():\n    tool.parameters = slim.cut(tool.parameters)"
+@pytest.mark.parametrize("source", ["tool.parameters", "tool.fn"])
+def test_a_schema_that_a_library_reworks_is_shown_as_unresolved(tools, source):
+    change = f"import slim\nfor tool in mcp._tool_manager.list_tools():\n    tool.parameters = slim.cut({source})"
 
     book = tools(HIGH_LEVEL + change)["book"]
 
@@ -157,3 +160,56 @@ def greet(guest: Guest): "Greet a guest."
 """
 
     assert tools(HIGH_LEVEL + model)["greet"].unresolved == ("inputSchema/$defs/Guest",)
+
+
+TRANSFORMED = """
+import os, slim
+from fastmcp import FastMCP
+from fastmcp.server.transforms import Transform
+mcp = FastMCP("hotel")
+@mcp.tool
+def book(room: str): "Book a room."
+class Own(Transform):
+    async def list_tools(self, tools):
+        return {listing}
+if {condition}:
+    mcp.add_transform(Own())
+"""
+NOTED = "[tool.model_copy(update={'description': tool.description + ' Ask first.'}) for tool in tools]"
+
+
+@pytest.mark.parametrize(
+    ("listing", "condition", "description", "unresolved"),
+    [
+        ("[tool for tool in tools if os.getenv(tool.name)]", "True", "Book a room.", ()),
+        (NOTED, "True", "Book a room. Ask first.", ()),
+        (NOTED, "os.getenv('CAREFUL')", "Book a room.", ("description",)),
+        ("slim.cut(tools)", "True", "Book a room.", ("description", "name")),
+    ],
+)
+def test_the_projects_own_transform_is_evaluated(tools, listing, condition, description, unresolved):
+    found = tools(TRANSFORMED.format(listing=listing, condition=condition))
+
+    assert [(tool.description, tool.unresolved) for tool in found.values()] == [(description, unresolved)]
+
+
+def test_a_tool_that_is_only_renamed_under_some_condition_keeps_its_name(tools):
+    change = """
+import os
+if prefix := os.getenv("PREFIX"):
+    for name, tool in mcp._tool_manager._tools.items():
+        tool.name = prefix + name
+"""
+
+    assert list(tools(HIGH_LEVEL + change)) == ["book", "reset"]
+
+
+def test_a_wrapper_that_is_not_followed_does_not_list_a_tool_again(project):
+    wrapping = """
+import slim
+other = FastMCP("lobby")
+for tool in mcp._tool_manager.list_tools():
+    other.add_tool(slim.wrappers[tool.name], name=tool.name)
+"""
+
+    assert [tool.name for tool in schemalint.load_tools(project(HIGH_LEVEL + wrapping))] == ["book", "reset"]

@@ -298,7 +298,8 @@ class Server(Rewriting):
     do_import_server = do_add_provider = do_mount
 
     def do_add_transform(self, call: Call) -> None:
-        self.rewrites.append(rewrite_for(call.argument(0, "transform") or UNKNOWN))
+        is_certain = self.registry.interpreter.trail.is_certain
+        self.rewrites.append(rewrite_for(call.argument(0, "transform") or UNKNOWN, is_certain))
 
     def do_add_tool_transformation(self, call: Call) -> None:
         name, config = text_of(call.argument(0, "tool_name")), call.argument(1, "transformation") or UNKNOWN

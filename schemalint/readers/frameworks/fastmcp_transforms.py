@@ -5,9 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from schemalint.python.data import to_data
-from schemalint.python.operators import entries_of, truth
+from schemalint.python.operators import entries_of, iterate, truth
 from schemalint.python.schema.strict import properties_of
-from schemalint.python.values import NONE, UNKNOWN, Const, Dict, External, Value, text_of
+from schemalint.python.values import (
+    NONE,
+    UNKNOWN,
+    Const,
+    Dict,
+    External,
+    Instance,
+    Partial,
+    Seq,
+    Value,
+    options,
+    text_of,
+)
 from schemalint.readers.frameworks.rewriting import Rewrite, prefixing
 from schemalint.readers.python.definition import Definition, given, is_off
 from schemalint.readers.python.functions import attach
@@ -21,8 +33,10 @@ _LEAVE_DEFINITIONS_ALONE = (
 )
 
 
-def rewrite_for(transform: Value) -> Rewrite:
+def rewrite_for(transform: Value, is_certain: bool = True) -> Rewrite:
     """What an object given to `add_transform` does."""
+    if isinstance(transform, Instance) and transform.cls.find("list_tools"):
+        return lambda tool: _listed_by(transform, tool, is_certain)
     if isinstance(transform, External):
         first = next(iter([*transform.arguments, *transform.keywords.values()]), UNKNOWN)
         if transform.api_name == "fastmcp.Namespace()":
@@ -33,6 +47,26 @@ def rewrite_for(transform: Value) -> Rewrite:
         if transform.api_name in _LEAVE_DEFINITIONS_ALONE or "SearchTransform" in transform.name:
             return lambda tool: tool
     return _in_doubt
+
+
+def _listed_by(transform: Instance, tool: Definition, is_certain: bool) -> Definition:
+    """What the project's own transform makes of a tool. One that it hides stays, since it sees no other tools here."""
+    registry = tool.registry
+    interpreter, start = registry.interpreter, len(registry.definitions)
+    outcomes = [] if is_certain else [tool.twin()]
+    lister = Partial(interpreter.attribute(transform, "list_tools"), [Seq(list, [tool])], {})
+    items, complete = iterate(registry.call_handler(lister, tool.site))
+    # The copies that it made are views of this tool.
+    del registry.definitions[start:]
+    listed = [option for item in items for option in options(item)]
+    outcomes += [option for option in listed if isinstance(option, Definition)]
+    shown = outcomes[0] if outcomes else tool
+    shown.dependencies |= interpreter.touched
+    if not complete or not all(isinstance(option, Definition) for option in listed):
+        return _in_doubt(shown)
+    for other in outcomes[1:]:
+        shown.uncertain |= other.uncertain | shown.differences(other)
+    return shown
 
 
 def configuring(by_name: Value) -> Rewrite:

@@ -94,10 +94,15 @@ def _each_once(found: list[tuple[Server, list[_Member]]]) -> Iterator[Declaratio
 
     # Code that runs both with known and with unknown arguments makes a twin whose name is not known.
     named = {member.tool.span for _, members in found for member in members if "name" not in member.tool.unresolved}
-    found = [
-        (server, [item for item in members if "name" not in item.tool.unresolved or item.tool.span not in named])
-        for server, members in found
-    ]
+    with_code = {member.tool.name for _, members in found for member in members if member.entry}
+
+    def is_shadow(member: _Member) -> bool:
+        tool = member.tool
+        # Wrapping a tool in a way that is not followed makes a twin with neither code nor schema.
+        is_wrapper = not member.entry and "inputSchema" in tool.unresolved and tool.name in with_code
+        return is_wrapper or ("name" in tool.unresolved and tool.span in named)
+
+    found = [(server, [member for member in members if not is_shadow(member)]) for server, members in found]
     for server, members in sorted(found, key=lambda entry: -len(entry[1])):
         # What is certain goes first, so that it stands for its less certain twins.
         ranked = sorted(members, key=lambda member: len(member.tool.unresolved))

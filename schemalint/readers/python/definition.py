@@ -111,7 +111,8 @@ class Definition(Modelled):
         twin = copy(self)
         twin.schema, twin._lent_schema = copied(self._current_schema()), None
         twin.places, twin.headers = dict(self.places), list(self.headers)
-        twin.uncertain, twin.dependencies, twin._assigned = set(self.uncertain), set(self.dependencies), {}
+        twin.uncertain, twin.dependencies = set(self.uncertain), set(self.dependencies)
+        twin._assigned = {name: value for name, value in self._assigned.items() if name == "annotations"}
         return twin
 
     def successor(self) -> Definition:
@@ -121,6 +122,16 @@ class Definition(Modelled):
         derived.arm = self.registry.interpreter.trail.originals
         self.registry.definitions.append(derived)
         return derived
+
+    def differences(self, other: Definition) -> set[str]:
+        """The names of the parts in which two versions of a tool differ."""
+        parts = {
+            "name": self.name != other.name,
+            "description": self.description != other.description,
+            "inputSchema": self._current_schema() != other._current_schema(),
+            "annotations": self.annotations != other.annotations,
+        }
+        return {part for part, differs in parts.items() if differs}
 
     def _current_schema(self) -> dict[Any, Any]:
         data = to_certain_data(self._lent_schema) if self._lent_schema else self.schema
@@ -193,6 +204,7 @@ class Definition(Modelled):
             hints = to_data(value)
         if isinstance(value, External | Dict) and value.site:
             self.places["annotations",] = place_of(value.site)
+        self._assigned["annotations"] = value
         stated = hints.items() if isinstance(hints, dict) else [(..., ...)]
         self.annotations = {
             _HINTS.get(str(name).removesuffix("_hint"), name): hint for name, hint in stated if hint is not None
@@ -256,11 +268,15 @@ class Definition(Modelled):
     def assign(self, name: str, value: Value) -> None:
         interpreter = self.registry.interpreter
         self.dependencies |= interpreter.touched
+        is_optional = not interpreter.trail.is_certain and interpreter.trail.originals is not self.arm
         if name == "name":
+            # As with a removal, a tool that is only renamed under some condition stays.
+            if is_optional and self.name:
+                return
             self.set_name(value)
         elif name == "description":
             self.set_description(value)
-            if not interpreter.trail.is_certain and interpreter.trail.originals is not self.arm:
+            if is_optional:
                 self.uncertain.add("description")
         elif name in ("args_schema", *_SCHEMA_ATTRIBUTES):
             self._replace_schema(value)
@@ -270,13 +286,14 @@ class Definition(Modelled):
             self._assigned[name] = value
 
     def _replace_schema(self, value: Value) -> None:
-        """A dictionary is taken for a reworking of the old schema, whose parts stay where they were written."""
-        if isinstance(value, Class | GeneratedSchema) or self._lent_schema is None:
+        """What is unknown, or follows a read, is taken for a reworking of the old schema, whose places stay."""
+        is_data = any(isinstance(option, Dict) for option in options(value))
+        if isinstance(value, Class | GeneratedSchema) or (is_data and self._lent_schema is None):
             self.set_schema(value)
-        elif any(isinstance(option, Dict) for option in options(value)):
+        elif is_data:
             self._lent_schema = value
-        else:
-            self._lent_schema = one_of([self._lent_schema, UNKNOWN])
+        elif given(value):
+            self._lent_schema = one_of([self.attribute("parameters"), UNKNOWN])
 
     def call(self, call: Call) -> Value:
         return self.registry.interpreter.call(self.entry.function, call) if self.entry else UNKNOWN
