@@ -68,11 +68,9 @@ def _select(request: Request, walker: Walker) -> tuple[dict[str, set[str]], set[
 
 
 def _context(root: str, walker: Walker, request: Request) -> set[str]:
-    files = {path for path, _ in walker.walk(root, root, enter_projects=False) if _is_python(path, request)}
-    if _marked_root(root):
-        return files
     # A loose file may lie in a home or download folder: keep to what it could import.
-    return {path for path in files if all(map(str.isidentifier, os.path.relpath(path, root).split(os.sep)[:-1]))}
+    found = walker.walk(root, root, enter_projects=False, only_importable=not _marked_root(root))
+    return {path for path, _ in found if _is_python(path, request)}
 
 
 def _marked_root(folder: str) -> str | None:

@@ -26,7 +26,9 @@ class Walker:
         self._caller_excludes = [Patterns.from_setting(os.getcwd(), exclude)] if exclude else []
         self._excludes_by_root: dict[str, list[Patterns]] = {}
 
-    def walk(self, top: str, root: str, *, enter_projects: bool) -> Iterator[tuple[str, str]]:
+    def walk(
+        self, top: str, root: str, *, enter_projects: bool, only_importable: bool = False
+    ) -> Iterator[tuple[str, str]]:
         """Each file below `top`, a folder of the project at `root`, with the root of its own project."""
         pending = [(top, root, _sparing(top, _inherited_ignores(top, root)), _sparing(top, self._excludes(root)))]
         while pending:
@@ -42,7 +44,8 @@ class Walker:
                 ignores = [*([] if ".git" in entries else ignores), *_ignore_files(folder)]
             for entry in entries.values():
                 if entry.is_dir(follow_symlinks=False):
-                    if not (self._skips(entry.name, root) or _is_hidden(entry.path, True, ignores, excludes)):
+                    is_skipped = self._skips(entry.name, root) or (only_importable and not entry.name.isidentifier())
+                    if not (is_skipped or _is_hidden(entry.path, True, ignores, excludes)):
                         pending.append((entry.path, root, ignores, excludes))
                 elif _is_source(entry) and not _is_hidden(entry.path, False, ignores, excludes):
                     yield entry.path, root

@@ -28,7 +28,7 @@ def roots(*paths):
         {"tests/a.py": "", "pkg/test/a.py": ""},
         {".gitignore": "build/\n*.gen.py\n", "build/a.py": "", "pkg/a.gen.py": ""},
         {".gitignore": b"\xef\xbb\xbfbuild/\r\n", "build/a.py": ""},
-        {".gitignore": "\\\n!\nbuild/", "build/a.py": ""},
+        {".gitignore": "\\\n!\n[z-a]\nbuild/", "build/a.py": ""},
         {"pkg/.gitignore": "/kept.py", "pkg/kept.py": ""},
         {".git/info/exclude": "scratch.py", "scratch.py": ""},
         {"schemalint.toml": 'exclude = ["./vendor", "*.yaml"]', "vendor/a.py": "", "pkg/a.yaml": ""},
@@ -116,6 +116,17 @@ def test_the_root_of_a_project(project):
     assert roots("a/src") == roots("a/src/x.py") == ["a"]
     assert roots("b/pkg/sub/__init__.py") == ["b"]
     assert roots("b", "b/pkg/__init__.py") == ["b"]
+
+
+def test_a_loose_file_has_no_folder_listed_that_it_cannot_import(project, monkeypatch):
+    project({"server.py": "", "pkg/a.py": "", ".cache/pkg/a.py": "", "old-copy/a.py": ""})
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: listed.append(os.path.relpath(folder)) or scandir(folder))
+
+    [found], _ = discover(Request(("server.py",)))
+
+    assert [os.path.relpath(path) for path in found.python_files] == ["pkg/a.py", "server.py"]
+    assert {".cache", "old-copy"}.isdisjoint(listed)
 
 
 def test_a_missing_path_is_wrong_usage(project):
