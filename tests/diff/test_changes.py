@@ -16,6 +16,10 @@ def record(required=(), **properties):
     return {"type": "object", "properties": properties, "required": list(required)}
 
 
+def pair(*items, key="prefixItems"):
+    return {"type": "array", key: list(items)}
+
+
 def enum(*values):
     return {"type": "string", "enum": list(values)}
 
@@ -66,7 +70,11 @@ def schema_changes(changes):
         (TEXT, TEXT | {"pattern": "^a"}, "limit-tightened", "limit-loosened"),
         (record(), record() | {"additionalProperties": False}, "limit-tightened", "limit-loosened"),
         (record(a=TEXT), record(["a"], a=TEXT), "parameter-required", "parameter-optional"),
+        (record(), record() | {"unevaluatedProperties": False}, "limit-tightened", "limit-loosened"),
         ({"type": "array"}, {"type": "array", "items": TEXT}, "type-narrowed", "type-widened"),
+        (pair(TEXT, {"type": "number"}), pair(TEXT, NUMBER), "type-narrowed", "type-widened"),
+        (pair(TEXT), pair(TEXT, NUMBER), "type-narrowed", "type-widened"),
+        (pair(TEXT, TEXT, key="items"), pair(TEXT, enum("a"), key="items"), "enum-narrowed", "enum-widened"),
         (
             {"oneOf": [record(kind={"const": "card"}, number=TEXT), record(kind={"const": "cash"})]},
             record(kind={"const": "cash"}),
@@ -91,6 +99,11 @@ def test_narrowing_breaks_and_widening_does_not(schema_changes, wide, narrow, na
         (enum("a", "b"), {"$ref": "#/$defs/letter"}),
         (enum("a", "b"), {"allOf": [{"$ref": "#/$defs/letter"}], "title": "Letter"}),
         (TEXT, TEXT | {"minLength": 0, "title": "Value"}),
+        (NUMBER | {"exclusiveMinimum": 0}, NUMBER | {"minimum": 1}),
+        (NUMBER | {"exclusiveMaximum": 10}, NUMBER | {"maximum": 9}),
+        ({"type": "number", "exclusiveMinimum": 0}, {"type": "number", "minimum": 0, "exclusiveMinimum": True}),
+        ({"enum": [1, 2.5]}, {"enum": [1.0, 2.5]}),
+        (pair(TEXT | {"title": "Name"}, enum("a", "b")), pair(TEXT, {"$ref": "#/$defs/letter"}, key="items")),
         (TEXT | {"description": "The order's\n    number."}, TEXT | {"description": "The order's number."}),
         ({"anyOf": [record(a=TEXT), record(b=NUMBER)]}, {"anyOf": [record(b=NUMBER), record(a=TEXT)]}),
     ],
@@ -127,6 +140,24 @@ def test_says_what_changed(schema_changes, old, new, message, breaking):
     [change] = schema_changes(old, new)
 
     assert (change.message, change.breaking) == (message, breaking)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaking"),
+    [
+        ({"type": "number", "exclusiveMinimum": 0}, {"type": "number", "minimum": 0}, False),
+        ({"type": "number", "maximum": 1}, {"type": "number", "exclusiveMaximum": 1}, True),
+        ({"enum": [10, 50]}, NUMBER | {"minimum": 10, "maximum": 50, "multipleOf": 10}, False),
+        ({"enum": [10, 50]}, NUMBER | {"exclusiveMaximum": 50}, True),
+        ({"enum": [10, 50]}, NUMBER | {"minimum": 11}, True),
+        ({"enum": [10, 50]}, NUMBER | {"multipleOf": 25}, True),
+        (enum("de", "en-GB"), TEXT | {"minLength": 2, "maxLength": 5}, False),
+        (enum("de", "en-GB"), TEXT | {"maxLength": 2}, True),
+        (enum("de", "en-GB"), TEXT | {"pattern": "^[a-z]{2}$"}, True),
+    ],
+)
+def test_a_limit_in_place_of_another_breaks_if_it_may_refuse_an_old_value(schema_changes, old, new, breaking):
+    assert any(change.breaking for change in schema_changes(record(value=old), record(value=new))) == breaking
 
 
 def test_a_recursive_definition_is_compared_once(schema_changes):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -17,7 +18,6 @@ _OPAQUE = (
     "pattern",
     "multipleOf",
     "uniqueItems",
-    "prefixItems",
     "contains",
     "not",
     "if",
@@ -30,6 +30,8 @@ _OPAQUE = (
     "propertyNames",
     "$ref",
 )
+_ENDS = (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum"))
+_END_OF = {keyword: end for end in _ENDS for keyword in end}
 
 
 def show(value: Any) -> str:
@@ -64,15 +66,27 @@ def enum_changes(old: list[Form], new: list[Form], subject: str) -> Iterator[Cha
 def limit_changes(old: Form, new: Form, subject: str) -> Iterator[Change]:
     for keyword in (*LOWER_BOUNDS, *UPPER_BOUNDS, *_OPAQUE, "format"):
         before, after = _limit(old, keyword), _limit(new, keyword)
-        if before == after:
+        end = _END_OF.get(keyword)
+        if before == after or (end and _tightness(old, *end) == _tightness(new, *end)):
             continue
         message = f"`{keyword}` of {subject} {transition(before, after)}"
         if keyword == "format":
             yield Change("format-changed", message, old=before, new=after)
-        elif _is_tighter(keyword, before, after):
+        elif _tightness(new, *end) > _tightness(old, *end) if end else _is_tighter(keyword, before, after):
             yield Change("limit-tightened", message, True, old=before, new=after)
         else:
             yield Change("limit-loosened", message, old=before, new=after)
+
+
+def limits_on_enums(old: list[Form], new: Form, subject: str) -> Iterator[Change]:
+    """The limits of `new` that are new to the values which `old` lists, and may refuse one of them."""
+    for form in old:
+        kept = [value for value in _listed_values(form) if "enum" not in new or value in _listed_values(new)]
+        for keyword in (*LOWER_BOUNDS, *UPPER_BOUNDS, "pattern", "multipleOf"):
+            before, after = _limit(form, keyword), _limit(new, keyword)
+            if after not in (None, before) and any(_may_refuse(new, keyword, value) for value in kept):
+                message = f"`{keyword}` of {subject} {transition(before, after)}"
+                yield Change("limit-tightened", message, True, old=before, new=after)
 
 
 def transition(before: Any, after: Any) -> str:
@@ -85,6 +99,28 @@ def transition(before: Any, after: Any) -> str:
 def _limit(form: Form, keyword: str) -> Any:
     value = form.get(keyword)
     return None if value is False or value == LOWER_BOUNDS.get(keyword) else value
+
+
+def _tightness(form: Form, inclusive: str, exclusive: str) -> tuple[float, bool]:
+    """Grows as one end of a range moves inwards, whichever of its two keywords states it."""
+    sign = 1 if inclusive in LOWER_BOUNDS else -1
+    # Draft 4 and OpenAPI 3.0 make the inclusive bound exclusive with a `true` beside it.
+    stated: list[tuple[Any, bool]] = [(form.get(inclusive), form.get(exclusive) is True), (form.get(exclusive), True)]
+    bounds = [(sign * value, is_open) for value, is_open in stated if is_number(value)]
+    if form["type"] == "integer":
+        bounds = [(math.floor(value) + 1 if is_open else math.ceil(value), False) for value, is_open in bounds]
+    return max(bounds, default=(-math.inf, False))
+
+
+def _may_refuse(form: Form, keyword: str, value: Any) -> bool:
+    if end := _END_OF.get(keyword):
+        return is_number(value) and _tightness(form, *end) > _tightness({"type": "number", end[0]: value}, *end)
+    if keyword == "multipleOf":
+        return is_number(value) and _is_tighter(keyword, value, form[keyword])
+    # A pattern is never run, since it may take forever.
+    return isinstance(value, str) and (
+        keyword == "pattern" or (keyword.endswith("Length") and _is_tighter(keyword, len(value), form[keyword]))
+    )
 
 
 def _is_tighter(keyword: str, before: Any, after: Any) -> bool:
@@ -101,6 +137,10 @@ def _values(forms: list[Form]) -> dict[str, Any] | None:
     if not all(isinstance(form.get("enum"), list) for form in forms):
         return None
     return {show(value): value for form in forms for value in form["enum"]}
+
+
+def _listed_values(form: Form) -> list[Any]:
+    return form["enum"] if isinstance(form.get("enum"), list) else []
 
 
 def _some(values: list[str]) -> str:

@@ -17,8 +17,16 @@ FOLLOWED = "$followed"
 Form = dict[str, Any]
 """A schema without `$ref`, unions or `const`. Its `type` is one name, or `ANY`."""
 
-LOWER_BOUNDS = {"minimum": -math.inf, "exclusiveMinimum": -math.inf, "minLength": 0, "minItems": 0, "minProperties": 0}
-UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+LOWER_BOUNDS = {
+    "minimum": -math.inf,
+    "exclusiveMinimum": -math.inf,
+    "minLength": 0,
+    "minItems": 0,
+    "minProperties": 0,
+    "minContains": 1,
+}
+"""Each with the value that holds where it is absent."""
+UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains")
 _STRUCTURE = frozenset({"$ref", "allOf", "anyOf", "oneOf", "nullable", "const"})
 _TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
@@ -53,6 +61,16 @@ def required_of(form: Form) -> list[str]:
     return [name for name in _listed(form, "required") if isinstance(name, str)]
 
 
+def positions_of(form: Form) -> list[Any]:
+    """The schemas of a tuple's items."""
+    return _listed(form, "prefixItems")
+
+
+def other_keys_of(form: Form) -> Any:
+    # With `allOf` and `$ref` merged into the form, the two keywords mean the same.
+    return form.get("additionalProperties", form.get("unevaluatedProperties"))
+
+
 def _listed(schema: dict[str, Any], keyword: str) -> list[Any]:
     value = schema.get(keyword)
     return value if isinstance(value, list) else []
@@ -65,6 +83,8 @@ def _flatten(schema: Any, root: dict[str, Any], followed: frozenset[str]) -> Ite
     own = {keyword: value for keyword, value in schema.items() if keyword not in _STRUCTURE}
     if "const" in schema:
         own["enum"] = [schema["const"]]
+    if isinstance(schema.get("items"), list):  # A tuple, as drafts before 2020 spell it.
+        own["prefixItems"], own["items"] = schema["items"], schema.get("additionalItems")
     choices = [[part] for part in _listed(schema, "allOf")]
     choices += [branches for keyword in ("anyOf", "oneOf") if (branches := _listed(schema, keyword))]
     reference = schema.get("$ref")
@@ -120,8 +140,11 @@ def _type_names(form: Form) -> list[str]:
 def _by_type(form: Form) -> Iterator[Form]:
     if isinstance(form.get("enum"), list):
         groups: dict[str, list[Any]] = {}
-        for value in form["enum"]:
+        for written in form["enum"]:
+            value = int(written) if isinstance(written, float) and written.is_integer() else written
             groups.setdefault(_TYPE_NAMES.get(type(value), "null"), []).append(value)
+        if "integer" in groups and ("number" in groups or "number" in _type_names(form)):
+            groups["number"] = [*groups.pop("integer"), *groups.get("number", ())]
         for name, values in groups.items():
             yield {"type": name} if name == "null" else {**form, "type": name, "enum": values}
         return

@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
-from schemalint.engine.diff.constraints import enum_changes, limit_changes, show, transition, type_changes
+from schemalint.engine.diff.constraints import (
+    enum_changes,
+    limit_changes,
+    limits_on_enums,
+    show,
+    transition,
+    type_changes,
+)
 from schemalint.engine.diff.forms import (
     ANY,
     FOLLOWED,
@@ -14,6 +22,8 @@ from schemalint.engine.diff.forms import (
     Form,
     admits,
     forms_of,
+    other_keys_of,
+    positions_of,
     properties_of,
     required_of,
 )
@@ -76,6 +86,8 @@ class _Comparison:
                 continue
             yield from enum_changes(before, after, subject)
             yield from self._alternatives(_open(before), _open(after), path)
+            if len(after) == 1:
+                yield from limits_on_enums(before, after[0], subject)
         if path:
             yield from rewording(
                 _first(old, "description"), _first(new, "description"), f"the description of {subject}"
@@ -110,9 +122,15 @@ class _Comparison:
             self.entered.add(key)
         if old["type"] == new["type"] == "array":
             yield from self._schemas(old.get("items"), new.get("items"), f"{path}[]")
+            for index, (before, after) in enumerate(zip_longest(positions_of(old), positions_of(new), fillvalue=...)):
+                yield from self._schemas(
+                    old.get("items") if before is ... else before,
+                    new.get("items") if after is ... else after,
+                    f"{path}[{index}]",
+                )
         elif old["type"] == new["type"] == "object":
             yield from self._properties(old, new, path)
-            yield from self._other_keys(old.get("additionalProperties"), new.get("additionalProperties"), path)
+            yield from self._other_keys(other_keys_of(old), other_keys_of(new), path)
 
     def _properties(self, old: Form, new: Form, path: str) -> Iterator[Change]:
         before, after = properties_of(old), properties_of(new)
@@ -157,5 +175,6 @@ def _mark(form: Form, root: dict[str, Any]) -> str:
         for name, schema in properties_of(form).items()
         if len(forms := forms_of(schema, root)) == 1 and "enum" in forms[0] and len(forms[0]["enum"] or ()) == 1
     }
-    outline = {keyword: form.get(keyword) for keyword in ("items", "pattern", "format", *LOWER_BOUNDS, *UPPER_BOUNDS)}
+    keywords = ("items", "prefixItems", "pattern", "format", *LOWER_BOUNDS, *UPPER_BOUNDS)
+    outline = {keyword: form.get(keyword) for keyword in keywords}
     return show(constants or [sorted(map(str, properties_of(form))), sorted(required_of(form)), str(outline)])
