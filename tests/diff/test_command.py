@@ -113,6 +113,26 @@ def test_reads_links_and_submodules(project, tmp_path_factory):
     assert diff("git:HEAD", "library").stdout == "No changes in 1 tool.\n"
 
 
+def test_a_revisions_executable_scripts_are_read(project):
+    server = "#!/usr/bin/env python3\nfrom langchain_core.tools import tool\n@tool\ndef find_order(): ..."
+    script = project({"serve": server}) / "serve"
+    script.chmod(0o755)
+    git("init")
+    commit()
+    script.unlink()
+
+    assert "the tool was removed" in diff("git:HEAD", ".").stdout
+
+
+def test_a_named_file_that_does_not_parse_is_no_empty_list(project):
+    project({"old.json": "<html>502 Bad Gateway</html>", "new.json": listing()})
+
+    done = diff("old.json", "new.json")
+
+    assert done.returncode == 2
+    assert "old.json:1: problem: is not valid JSON" in done.stderr
+
+
 def test_a_broken_side_is_never_a_verdict(repository, project):
     project({"my sérver/tools.json": listing()[:-5]})
     commit()
@@ -132,6 +152,7 @@ def test_a_broken_side_is_never_a_verdict(repository, project):
         (["git:--all", "."], "git knows no revision `--all`"),
         (["git:", "."], "git knows no revision ``"),
         (["git:HEAD:gone", "."], "gone does not exist in HEAD"),
+        (["HEAD", "."], "a revision is written `git:REV`"),
         (["missing.json", "."], "missing.json: no such file or folder"),
     ],
 )

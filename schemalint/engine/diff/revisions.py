@@ -14,7 +14,7 @@ from typing import NamedTuple
 from schemalint.engine.request import UsageError
 from schemalint.sources import MAX_FILE_BYTES
 
-_LINK, _SUBMODULE = "120000", "160000"
+_EXECUTABLE, _LINK, _SUBMODULE = "100755", "120000", "160000"
 
 
 class _Entry(NamedTuple):
@@ -87,6 +87,8 @@ def _write(entry: _Entry, content: bytes, target: Path) -> None:
         file.write(content)
         # A file past the size limit keeps its size, so that it is refused as it is in the work tree.
         file.truncate(max(entry.size, len(content)))
+    if entry.mode == _EXECUTABLE:
+        path.chmod(0o700)  # A walk reads a script without a suffix only if it is executable.
 
 
 def _git(folder: Path, *arguments: str) -> bytes:

@@ -7,14 +7,16 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from schemalint.documents import parse_document
 from schemalint.engine.diff.forms import MAX_FORMS
 from schemalint.engine.diff.revisions import export, top_level
 from schemalint.engine.diff.tools import Listed, Uncomparable, compare
 from schemalint.engine.request import Request, UsageError
 from schemalint.engine.risk import project_risk
 from schemalint.engine.run import survey
-from schemalint.model.span import Problem
+from schemalint.model.span import InputError, Problem
 from schemalint.model.surface import Surface, SurfaceDiff
+from schemalint.sources import Sources
 
 _GIT = "git:"
 
@@ -46,6 +48,8 @@ def _path_of(side: str) -> str:
 
 def _read(side: str, other_path: str, request: Request) -> _Side:
     if not side.startswith(_GIT):
+        if not os.path.lexists(side):
+            raise UsageError(f"{side}: no such file or folder; a revision is written `git:REV`")
         return _survey(side, os.path.abspath(side), request._replace(paths=(side,), cache=True))
     revision = side.removeprefix(_GIT).partition(":")[0]
     given = _path_of(side) or other_path or "."
@@ -88,5 +92,16 @@ def _survey(label: str, path: str, request: Request) -> _Side:
     unknown = [f"{each.tool.name}: {part}" for each in rated for part in each.tool.unresolved]
     if unresolved := sum(project.unresolved_tools for project in surveyed.projects):
         unknown.append(f"{label}: {unresolved} of its registrations")
-    risk = max((project_risk(project.tools) for project in surveyed.projects), default=0)
-    return _Side(Surface(label, len(tools), risk), tools, unknown, surveyed.problems)
+    problems = surveyed.problems or ([] if tools else _syntax_problems(path))
+    return _Side(Surface(label, len(tools), project_risk(rated)), tools, unknown, problems)
+
+
+def _syntax_problems(path: str) -> list[Problem]:
+    """`check` passes over a broken file with no sign of tools. As a side, it would make every tool look new."""
+    sources = Sources()
+    try:
+        if os.path.isfile(path) and not sources.is_python(path):
+            parse_document(path, sources.text(path))
+    except InputError as error:
+        return [error.problem]
+    return []
