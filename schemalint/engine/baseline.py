@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from schemalint.engine.identity import relative_path
 from schemalint.engine.request import UsageError
+from schemalint.engine.saving import replace_file
 from schemalint.model.finding import Finding
 from schemalint.model.records import NamedTuple
 from schemalint.model.span import Span
@@ -62,13 +63,18 @@ class Baseline:
             (known if is_known else new).append(finding)
         return new, known
 
-    def updated(self, findings: Sequence[Finding], was_checked: Callable[[str, Entry], bool]) -> Baseline:
-        """With these findings in place of the entries that were checked, given each with its absolute path."""
-        folder = os.path.dirname(self.path)
+    def updated(
+        self, findings: Sequence[Finding], unreported: Sequence[Finding], was_checked: Callable[[str, Entry], bool]
+    ) -> Baseline:
+        """With these findings in place of the entries that were checked, given each with its absolute path.
+
+        The entries of `unreported` findings are neither added nor dropped.
+        """
+        folder, spared = os.path.dirname(self.path), self._count(unreported)
         kept = {
             entry: count
             for entry, count in self.counts.items()
-            if not was_checked(os.path.normpath(os.path.join(folder, entry.path)), entry)
+            if entry in spared or not was_checked(os.path.normpath(os.path.join(folder, entry.path)), entry)
         }
         return Baseline(self.path, Counter(kept) | self._count(findings))
 
@@ -76,13 +82,8 @@ class Baseline:
         """One entry a line, so that merges and reviews stay simple."""
         rows = [json.dumps({**entry._asdict(), "count": count}) for entry, count in sorted(self.counts.items())]
         body = ",".join(f"\n    {row}" for row in rows)
-        target = os.path.realpath(self.path)
-        draft = f"{target}.{os.getpid()}.tmp"
         try:
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            with open(draft, "w", encoding="utf-8", newline="\n") as file:
-                file.write(f'{{\n  "version": {VERSION},\n  "findings": [{body}\n  ]\n}}\n')
-            os.replace(draft, target)
+            replace_file(self.path, f'{{\n  "version": {VERSION},\n  "findings": [{body}\n  ]\n}}\n'.encode())
         except OSError as error:
             raise UsageError(f"the baseline {self.path} cannot be written: {error.strerror}") from None
 

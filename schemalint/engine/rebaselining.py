@@ -18,7 +18,7 @@ from schemalint.model.report import Report
 def update_baselines(request: Request) -> tuple[Report, dict[str, int]]:
     """The report against the new baselines, and the number of entries in each.
 
-    Entries stay where the run says nothing about them: for other files, other rules, or after a problem.
+    Entries stay where the run says nothing about them: for other files, rules and severities, or after a problem.
     """
     surveyed = survey(request)
     users: dict[str, list[Triage]] = defaultdict(list)
@@ -31,7 +31,8 @@ def update_baselines(request: Request) -> tuple[Report, dict[str, int]]:
     for path, projects in users.items():
         old = Baseline.load(path) if os.path.isfile(path) and os.path.getsize(path) else Baseline(path, Counter())
         findings = [finding for each in projects for finding in each.findings]
-        new = old.updated(findings, partial(_was_checked, projects))
+        below_severity = [finding for each in projects for finding in each.below_severity]
+        new = old.updated(findings, below_severity, partial(_was_checked, projects))
         new.save()
         sizes[path] = len(new.counts)
     return conclude(surveyed), sizes

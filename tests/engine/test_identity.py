@@ -134,6 +134,7 @@ def test_updating_keeps_what_the_run_did_not_check(project):
     everything = record()
 
     assert record("tools.json") == record(select=["description"]) == everything
+    assert record(**{"min-severity": "error"}) == everything
     project({"db.py": "def count(:"})
     assert record() == everything
 
