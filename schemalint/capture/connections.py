@@ -41,7 +41,7 @@ class Command:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
         if shutil.which(self.arguments[0]) is None:
-            raise CaptureError(f"cannot start `{self.arguments[0]}`: no such command, or it is not executable")
+            raise CaptureError(f"cannot start `{self.arguments[0]}`: {_why_no_command(self.arguments[0])}")
         program, *arguments = self.arguments if sys.platform == "win32" else [*_SUPERVISOR, *self.arguments]
         parameters = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
@@ -75,3 +75,11 @@ class Endpoint:
         status = f"It answered HTTP {response.status_code} {response.reason_phrase}"
         advice = _STATUS_ADVICE.get(response.status_code)
         self.evidence = [f"{status}: {advice}." if advice else f"{status}."] if response.is_error else []
+
+
+def _why_no_command(word: str) -> str:
+    if os.path.isfile(word):
+        return "this file is no executable on the PATH; put its interpreter first, such as `python` or `node`"
+    if " " in word or "=" in word:
+        return "no shell reads the command, so leave out the quotes around it, and set variables before `schemalint`"
+    return "no such command"

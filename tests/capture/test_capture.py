@@ -151,6 +151,10 @@ def test_an_interruption_ends_the_server(number):
     [
         ([], "give either the command"),
         (["--", "./no-such-server"], "cannot start `./no-such-server`"),
+        (["--", "node build/index.js"], "leave out the quotes"),
+        (["--", "TOKEN=1", "node"], "set variables before `schemalint`"),
+        (["--", __file__], "put its interpreter first"),
+        (["http://127.0.0.1/mcp"], "goes after --url"),
         (["--url", "127.0.0.1/mcp"], "must start with http://"),
         (["-H", "A: b", "--", "./server"], "--header is for --url"),
         (["-o", "/dev/null/tools.json", "--", *SCRIPTED, "paged"], "/dev/null/tools.json cannot be written"),

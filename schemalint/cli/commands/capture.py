@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -15,9 +14,11 @@ from schemalint.capture import CaptureError
 from schemalint.cli.extras import needs_extra
 from schemalint.cli.streams import emit, tell
 from schemalint.engine.request import UsageError
+from schemalint.engine.saving import replace_file
 from schemalint.reports.display import counted
 from schemalint.reports.serialise import finite
 
+_URL_STARTS = ("http://", "https://")
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):[ \t]*([\t -~]*)", re.ASCII)
 
 
@@ -40,9 +41,11 @@ def command(
     """Save a running MCP server's tool list as JSON, for `check` and `diff`. No tool is called."""
     if bool(arguments) == bool(url):
         raise click.UsageError("give either the command that starts the server, after `--`, or --url")
+    if arguments and arguments[0].lower().startswith(_URL_STARTS):
+        raise click.UsageError("the address of a running server goes after --url")
     if headers and not url:
         raise click.UsageError("--header is for --url; a started server gets this shell's environment")
-    if url and not url.lower().startswith(("http://", "https://")):
+    if url and not url.lower().startswith(_URL_STARTS):
         raise click.UsageError("--url must start with http:// or https://")
     with needs_extra("capture", "capture"):
         from schemalint.capture.connections import Command, Endpoint
@@ -55,7 +58,7 @@ def command(
     _save(document, output)
     for warning in warnings:
         tell(warning)
-    tell(f"Captured {counted(len(document['tools']), 'tool')}{f' in {output}' if output else ''}.")
+    tell(f"Captured {counted(len(document['tools']), 'tool')}{f' in {output}' if output not in (None, '-') else ''}.")
 
 
 def _parse_headers(headers: Sequence[str]) -> dict[str, str]:
@@ -69,22 +72,13 @@ def _parse_headers(headers: Sequence[str]) -> dict[str, str]:
 
 
 def _save(document: dict[str, Any], output: str | None) -> None:
-    """An earlier capture is replaced in one step, or stays as it is."""
     # People read the file in reviews: letters stay letters, and what cannot be seen is escaped.
     text = json.dumps(finite(document), indent=2, ensure_ascii=False)
     text = re.sub(r"[^\n -~]", lambda found: found[0] if found[0].isprintable() else json.dumps(found[0])[1:-1], text)
     if output in (None, "-") or (os.path.exists(output) and not os.path.isfile(output)):
         emit(f"{text}\n", output)
         return
-    target = os.path.realpath(output)
-    draft = f"{target}.{os.getpid()}.tmp"
     try:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        with open(draft, "wb") as file:
-            file.write(f"{text}\n".encode())
-        os.replace(draft, target)
+        replace_file(output, f"{text}\n".encode())
     except OSError as error:
         raise UsageError(f"{output} cannot be written: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
