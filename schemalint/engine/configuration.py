@@ -10,7 +10,7 @@ import tomli
 
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.request import Request, UsageError
-from schemalint.engine.settings_schema import validate_settings
+from schemalint.engine.settings_schema import settings_schema, validate_settings
 from schemalint.model.records import NamedTuple
 from schemalint.model.settings import Settings
 
@@ -100,9 +100,21 @@ def _read_table(path: str) -> Mapping[str, Any] | None:
     table: Mapping[str, Any] | None = tools.get("schemalint") if isinstance(tools, dict) else None
     if table is None and not is_pyproject:
         table = document
+    elif stray := _stray_key(document, is_pyproject):
+        raise UsageError(f"{_shown(path)}: `{stray}` would be passed over; the settings belong under [tool.schemalint]")
     if table is not None:
         validate_settings(table, _shown(path))
     return table
+
+
+def _stray_key(document: Mapping[str, Any], is_shared: bool) -> str | None:
+    """A setting that has no effect, such as `max-risk`, could let a failing project pass."""
+    for key, value in document.items():
+        if key == "schemalint" or (not is_shared and key in settings_schema()["properties"]):
+            return key
+        if key == "tools" and isinstance(value, dict) and "schemalint" in value:
+            return "tools.schemalint"
+    return None
 
 
 def _shown(path: str) -> str:

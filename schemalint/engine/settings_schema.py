@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
@@ -27,6 +28,7 @@ _TYPES: dict[str, tuple[type | tuple[type, ...], str]] = {
 @cache
 def settings_schema() -> Schema:
     text = {"type": "string"}
+    dotted = {**text, "title": "a dotted name such as `agents.expose`", "pattern": r"^[^\s@().:*]+(\.[^\s@().:*]+)*$"}
     rule = _choice("rule or family", [*FAMILIES, *rule_families()])
     sink_rule = _choice("sink rule", ["sink", *(name for name, family in rule_families().items() if family == "sink")])
     severity = _choice("severity", SEVERITIES)
@@ -45,7 +47,7 @@ def settings_schema() -> Schema:
         "per-file-ignores": (_table(_list(rule)), "Rules to ignore, by file pattern in .gitignore syntax."),
         "per-tool-ignores": (_table(_list(rule)), "Rules to ignore, by tool name; * and ? are wildcards."),
         "accept-by-design": (_list(sink_rule), "Sink rules to accept where running the argument is the tool's job."),
-        "tool-decorators": (_list(text), "Dotted names of further decorators and functions that register tools."),
+        "tool-decorators": (_list(dotted), "Dotted names of further decorators and functions that register tools."),
         "models": ({"type": "object"}, "Further sinks, guards and pass-through calls."),
         "max-tool-tokens": (tokens, "The token budget of one definition."),
         "max-server-tokens": (tokens, "The token budget of all definitions of one server."),
@@ -75,7 +77,7 @@ def describe_unknown(kind: str, name: object, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     names, word = list(known), str(name).lower()
-    nearest = get_close_matches(word, names, n=1) or [other for other in names if word and word in other]
+    nearest = get_close_matches(word, names, n=1) or [other for other in names if word and f"-{word}" in f"-{other}"]
     if nearest:
         return f"unknown {kind} `{name}`; did you mean `{nearest[0]}`?"
     if len(names) > 20:
@@ -87,6 +89,8 @@ def _validate(value: Any, schema: Schema, where: str) -> None:
     _require_type(value, schema["type"], where)
     if "enum" in schema and value not in schema["enum"]:
         raise UsageError(f"{where}: {describe_unknown(schema['title'], value, schema['enum'])}")
+    if "pattern" in schema and not re.search(schema["pattern"], value):
+        raise UsageError(f"{where}: expected {schema['title']}, found {value!r}")
     if "minimum" in schema and value < schema["minimum"]:
         raise UsageError(f"{where}: expected at least {schema['minimum']}, found {value}")
     if "maximum" in schema and value > schema["maximum"]:

@@ -32,6 +32,10 @@ def is_reported(*paths, **settings):
         ("severity = { vague-nam = 'note' }", "did you mean `vague-name`?"),
         ("per-tool-ignores = { x = ['nameing'] }", "per-tool-ignores: x: unknown rule or family `nameing`"),
         ("accept-by-design = ['vague-name']", "unknown sink rule"),
+        ("select = ['ALL']", "`schemalint rules` lists them"),
+        ("tool-decorators = ['@hub.expose']", "expected a dotted name"),
+        ("tool-decorators = ['hub:expose']", "expected a dotted name"),
+        ("tool-decorators = ['expose()']", "expected a dotted name"),
     ],
 )
 def test_a_wrong_setting_is_refused_here_and_by_the_schema(project, text, message):
@@ -48,12 +52,21 @@ def test_a_wrong_setting_is_refused_here_and_by_the_schema(project, text, messag
         ("[tool.schemalint]\nselect = [", "not valid TOML"),
         pytest.param("[tool.schemalint]\nselect = " + "[" * 5000, "not valid TOML", id="deep"),
         ("[tool.schemalint]".encode("utf-16"), "not valid UTF-8"),
+        ("[schemalint]\nmax-risk = 1", "`schemalint` would be passed over"),
+        ("[tools.schemalint]\nmax-risk = 1", "`tools.schemalint` would be passed over"),
     ],
 )
 def test_a_broken_settings_file_is_refused(project, content, message):
     project({"pyproject.toml": content})
 
     with pytest.raises(schemalint.UsageError, match=message):
+        schemalint.check()
+
+
+def test_both_layouts_in_one_file_are_refused(project):
+    project({"schemalint.toml": "max-risk = 1\n[tool.schemalint.severity]"})
+
+    with pytest.raises(schemalint.UsageError, match="`max-risk` would be passed over"):
         schemalint.check()
 
 
