@@ -217,6 +217,18 @@ def test_no_tools_is_said_plainly_and_gets_no_score(project, format):
     assert not re.search("Risk|Project risk|no findings", rendered)
 
 
+def test_a_run_without_tools_points_to_capture(injection):
+    assert "schemalint capture" in render("text", report(files_read=1))
+    assert "schemalint capture" not in render("text", injection)
+
+
+def test_too_much_risk_names_the_tools_and_is_not_green(injection):
+    text = render("text", injection._replace(findings=(), exceeded_risk=50), colour=True)
+
+    assert "Highest risk" in text
+    assert "\x1b[1;32m" not in text
+
+
 def test_the_summary_owns_up_to_everything_left_out():
     at = Span("/a.py", 1, 1, 1, 1)
     problems = (Problem("/b.py", 1, "broken"), Problem("/b.py", 2, "broken too"))

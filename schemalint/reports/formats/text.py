@@ -51,7 +51,7 @@ def _folded(findings: tuple[Finding, ...]) -> list[str]:
 
 def _ranking(report: Report, style: Styler) -> list[str]:
     ranked = [rated for rated in riskiest(report)[:_MOST_RANKED] if rated.risk]
-    if not ranked or not report.findings:
+    if not ranked or (not report.findings and report.exceeded_risk is None):
         return []
     names = [visible(rated.tool.name) for rated in ranked]
     widest = max(map(width, names))
@@ -63,9 +63,12 @@ def _ranking(report: Report, style: Styler) -> list[str]:
 
 
 def _summary(report: Report, style: Styler) -> Iterator[str]:
-    is_clean = report.tools and not (report.findings or report.problems or report.unresolved_tools)
+    has_doubts = report.findings or report.problems or report.unresolved_tools or report.exceeded_risk is not None
+    is_clean = report.tools and not has_doubts
     yield style(headline(report), "success" if is_clean else "strong")
     yield from caveats(report)
+    if not (report.tools or report.findings or report.unresolved_tools):
+        yield "Only Python, JSON and YAML are read. For a server in another language, see `schemalint capture --help`."
     offered = Counter[str](finding.fix.safety for finding in report.findings if finding.fix)
     if offers := [
         f"`{options}` for {counted(offered[safety], 'finding')}"
