@@ -11,6 +11,7 @@ from schemalint.engine.request import Request, UsageError
 from schemalint.model.report import Report
 from schemalint.model.span import InputError
 from schemalint.model.tool import Tool
+from schemalint.sources import Sources
 
 
 class PydanticModel(Protocol):
@@ -31,7 +32,7 @@ def check(*inputs: Input, **settings: Any) -> Report:
 
     request = _request(inputs, settings)
     report = run(request)
-    found = {rated.tool.span.path for rated in report.tools} | {each.span.path for each in report.findings}
+    found = {rated.tool.span.path for rated in report.tools}
     _require_definitions(request, found | {problem.path for problem in report.problems})
     return report
 
@@ -52,9 +53,9 @@ def _request(inputs: Sequence[Input], settings: dict[str, Any]) -> Request:
     paths = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
     definitions = [given for given in inputs if not isinstance(given, str | os.PathLike)]
     overlay = {
-        os.path.abspath(f"<definitions {number}>.json"): json.dumps(given, indent=2, default=_as_json).encode()
+        os.path.abspath(f"<definitions {number}>.json"): _serialise(given)
         for number, given in enumerate(definitions, 1)
-        if given
+        if given not in ([], ())
     }
     config = settings.pop("config", None)
     overrides = {
@@ -64,16 +65,26 @@ def _request(inputs: Sequence[Input], settings: dict[str, Any]) -> Request:
     return Request((*paths, *overlay) if inputs else (".",), overrides, overlay, config and os.fspath(config))
 
 
+def _serialise(given: object) -> bytes:
+    try:
+        return json.dumps(given, indent=2, default=_as_json).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise UsageError(f"a definition must be JSON data or a pydantic model: {error}") from None
+
+
 def _as_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
-    if hasattr(value, "model_dump"):
+    if hasattr(value, "model_dump") and not isinstance(value, type):
         return value.model_dump(mode="json", by_alias=True, exclude_none=True)
-    raise UsageError(f"a definition must be JSON data or a pydantic model, not {type(value).__name__}")
+    raise TypeError(f"found the class {value.__name__}" if isinstance(value, type) else f"found {type(value).__name__}")
 
 
 def _require_definitions(request: Request, understood: set[str]) -> None:
     """Data in a shape that no reader knows must not pass for clean."""
+    from schemalint.readers.document import read_document
+
+    # The schema of a structured output is a definition too, but a clean one leaves no trace in a report.
     for path in request.overlay:
-        if path not in understood:
+        if path not in understood and not read_document(path, Sources(request.overlay)):
             raise UsageError(f"{os.path.basename(path)} holds no tool definition in a known shape")

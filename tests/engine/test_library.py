@@ -51,10 +51,27 @@ def test_an_empty_list_is_not_the_working_directory(project):
 
 
 @pytest.mark.parametrize("function", [schemalint.check, schemalint.load_tools])
-@pytest.mark.parametrize(("given", "message"), [({"title": "x"}, "holds no tool definition"), ([len], "must be JSON")])
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"title": "x"}, "holds no tool definition"),
+        ({}, "holds no tool definition"),
+        (None, "holds no tool definition"),
+        ([len], "must be JSON"),
+        ({(1, 2): 3}, "must be JSON"),
+        (Path, "found the class Path"),
+    ],
+)
 def test_other_data_does_not_pass_for_clean(function, given, message):
     with pytest.raises(schemalint.UsageError, match=message):
         function(given)
+
+
+def test_a_clean_structured_output_is_a_definition():
+    schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
+    form = {"type": "json_schema", "json_schema": {"name": "invoice", "strict": True, "schema": schema}}
+
+    assert schemalint.check({"response_format": form}).passed
 
 
 def test_a_wrong_keyword_gets_the_nearest_spelling():
