@@ -11,7 +11,8 @@ from schemalint.lsp.session import Session
 from schemalint.lsp.snapshot import path_of
 from schemalint.version import __version__
 
-_WATCHED = "**/*.{py,toml,json}"
+# Code, settings, baselines, pins and `.gitignore`. A document with tools counts only while it is open.
+_WATCHED = "**/*.{py,pyw,toml,json,txt,cfg,gitignore}"
 
 # Whole texts: pygls places partial changes by `str.splitlines`, which also breaks at form feeds and U+2028.
 server = LanguageServer("schemalint", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
