@@ -11,6 +11,7 @@ import click
 
 from schemalint.catalog.rules import FAMILIES, rule_families
 from schemalint.engine.request import Request, UsageError
+from schemalint.engine.walk import ancestors
 from schemalint.sources import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
@@ -36,6 +37,11 @@ def build_request(
     paths: Sequence[str], config: str | None, force_exclude: bool, stdin_filename: str | None, **settings: Any
 ) -> Request:
     """Takes the values of `input_options`. Every further option is a setting, and counts if it was given."""
+    paths = [_respelled(path) for path in paths]
+    config, stdin_filename = config and _respelled(config), stdin_filename and _respelled(stdin_filename)
+    settings["exclude"] = tuple(map(_respelled, settings["exclude"]))
+    if settings.get("baseline"):
+        settings["baseline"] = _respelled(settings["baseline"])
     overrides = {name.replace("_", "-"): value for name, value in settings.items() if value not in (None, ())}
     overlay: Mapping[str, bytes] = {}
     if "-" in paths and not stdin_filename:
@@ -56,6 +62,17 @@ def complete_rules(context: click.Context, parameter: click.Parameter, incomplet
 
     done, comma, start = incomplete.rpartition(",")
     return [CompletionItem(done + comma + name) for name in (*FAMILIES, *rule_families()) if name.startswith(start)]
+
+
+def _respelled(path: str) -> str:
+    """`$PWD` may lead through a link, as /tmp does on macOS. Reports, patterns and baselines count from its target."""
+    if not os.path.isabs(path):
+        return path
+    around = set(ancestors(os.getcwd()))
+    for outer in ancestors(path):
+        if (target := os.path.realpath(outer)) in around:
+            return os.path.join(target, path[len(outer) :].lstrip(os.sep))
+    return path
 
 
 def _read_stdin() -> bytes:

@@ -201,3 +201,14 @@ def test_the_manual_names_every_option():
     options = [option.opts[0] for option in command.params if option.opts[0].startswith("--")]
 
     assert [option for option in options if f"`{option}" not in manual] == []
+
+
+def test_a_path_through_a_link_to_the_working_directory_is_the_same_path(project, tmp_path_factory):
+    link = tmp_path_factory.mktemp("links") / "here"
+    link.symlink_to(project({"tools.json": UNDESCRIBED, "old/tools.json": UNDESCRIBED}))
+
+    listed = cli("check", str(link), "--exclude", f"{link}/old/", "--format", "concise")
+    cli("check", str(link), "--baseline", "known.json", "--update-baseline")
+
+    assert [line.split(":")[0] for line in listed.stdout.splitlines()[:-1]] == ["tools.json"]
+    assert cli("check", "--baseline", f"{link}/known.json").returncode == 0
