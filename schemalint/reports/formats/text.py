@@ -68,7 +68,7 @@ def _summary(report: Report, style: Styler) -> Iterator[str]:
     yield style(headline(report), "success" if is_clean else "strong")
     yield from caveats(report)
     if not (report.tools or report.findings or report.unresolved_tools):
-        yield "Only Python, JSON and YAML are read. For a server in another language, see `schemalint capture --help`."
+        yield "Tests and ignored files are skipped. For a server not in Python, see `schemalint capture --help`."
     offered = Counter[str](finding.fix.safety for finding in report.findings if finding.fix)
     if offers := [
         f"`{options}` for {counted(offered[safety], 'finding')}"
