@@ -201,3 +201,14 @@ SPECIFIED = {
 @pytest.mark.parametrize("files", [ALIASED, TRANSFORMED, SPECIFIED], ids=["alias", "transform", "tool-spec"])
 def test_an_argument_reaches_the_handler_under_another_name(lint, files):
     assert [finding.rule for finding in lint(files, select="shell-injection")] == ["shell-injection"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from langchain_anyvendor import Chat\nChat().bind_tools([wipe])",
+        "from langchain_community.tools import tool\ntool(wipe)",
+    ],
+)
+def test_every_langchain_package_counts(tools, code):
+    assert tools(WIPE + code)["wipe"].framework == "langchain"

@@ -1,6 +1,10 @@
 """Tools written as dictionaries and provider objects."""
 
+import os
+
 import pytest
+
+import schemalint
 
 SCHEMA = '{"type": "object", "properties": {"host": {"type": "string"}}}'
 OPENAI = f'{{"type": "function", "function": {{"name": "ping", "description": "Ping.", "parameters": {SCHEMA}}}}}'
@@ -68,3 +72,86 @@ def test_a_structured_output_is_checked_but_is_no_tool(tools, lint):
 
     assert tools(code) == {}
     assert [finding.span.line for finding in lint(code, select="provider-incompatible")] == [5]
+
+
+SHELL = "import os\ndef {}(host):\n    os.system('ping ' + host)\n"
+MCP_NAMESAKE = "from fastmcp import FastMCP\n@FastMCP().tool\ndef ping(port: int): 'Ping a port.'"
+
+
+def sinks(lint, files):
+    return [(os.path.basename(finding.span.path), *finding.tools) for finding in lint(files, select="sink")]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param(SHELL.format("ping") * 2, id="redefined"),
+        pytest.param(SHELL.format("probe") + "def turn():\n    table = {'ping': probe}", id="local-table"),
+        pytest.param(
+            SHELL.format("probe") + "def turn(call):\n    if call.name == 'ping':\n        print(probe(call.host))",
+            id="branch-of-the-loop",
+        ),
+    ],
+)
+def test_finds_code_that_only_the_loop_names(lint, code):
+    assert sinks(lint, f"TOOLS = [{OPENAI}]\n{code}") == [("server.py", "ping")]
+
+
+def test_a_helper_in_the_branch_is_not_taken_for_the_handler(lint):
+    code = (
+        "import os\ndef say(text):\n    os.system(text)\ndef turn(call):\n    if call.name == 'ping':\n        say('a')"
+    )
+
+    assert sinks(lint, f"TOOLS = [{OPENAI}]\n{code}") == []
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        f"from google.genai import types\ntypes.FunctionDeclaration(name='ping', parameters={SCHEMA})",
+        "import openai, pydantic\nclass Probe(pydantic.BaseModel):\n    host: str\n"
+        "openai.pydantic_function_tool(Probe, name='ping')",
+        "from google import genai\ngenai.Client().chats.create(config={'tools': [ping]})",
+        "import google.generativeai as genai\ngenai.GenerativeModel('gemini', tools=[ping])",
+        "from google.genai import types\ntypes.FunctionDeclaration.from_callable(callable=ping)",
+    ],
+)
+def test_the_code_behind_a_providers_own_forms_is_checked(lint, definition):
+    assert sinks(lint, SHELL.format("ping") + definition) == [("server.py", "ping")]
+
+
+def test_finds_the_code_in_a_file_that_shows_no_sign_of_tools(lint):
+    files = {"specs.py": f"TOOLS = [{OPENAI}]", "work.py": SHELL.format("ping")}
+
+    assert sinks(lint, files) == []
+    assert sinks(lint, {"main.py": "import specs, work\nask(tools=specs.TOOLS)"}) == [("work.py", "ping")]
+
+
+def test_each_script_of_a_repository_keeps_its_own_code(lint):
+    dispatcher = "def run(name, given):\n    if name == 'ping':\n        ping(given['host'])\n"
+    files = {
+        "first.py": f"TOOLS = [{OPENAI}]\n{SHELL.format('ping')}{dispatcher}",
+        "second.py": f"TOOLS = [{OPENAI}]\n{SHELL.format('handle_ping')}",
+    }
+
+    assert sinks(lint, files) == [("first.py", "ping"), ("second.py", "ping")]
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        pytest.param({"a.py": MCP_NAMESAKE, "b.py": f"TOOLS = [{OPENAI}]"}, 2, id="another-script"),
+        pytest.param({"a.py": f"{MCP_NAMESAKE}\nimport openai\nopenai.ask(tools=[{OPENAI}])"}, 2, id="sent"),
+        pytest.param({"a.py": f"{MCP_NAMESAKE}\nTOOLS = [{OPENAI}]"}, 1, id="same-file"),
+        pytest.param({"p/__init__.py": MCP_NAMESAKE, "p/b.py": f"TOOLS = [{OPENAI}]"}, 1, id="same-package"),
+    ],
+)
+def test_a_namesake_of_a_frameworks_tool_is_left_out_only_as_its_mirror(project, files, count):
+    assert len(schemalint.load_tools(project(files))) == count
+
+
+def test_the_key_around_declarations_tells_the_provider(tools):
+    declaration = f'{{"name": "ping", "description": "Ping.", "parameters": {SCHEMA}}}'
+    code = f'def ask(send):\n    send(config={{"tools": [{{"function_declarations": [{declaration}]}}]}})'
+
+    assert tools(code)["ping"].framework == "gemini"

@@ -5,9 +5,6 @@ MODULES: dict[str, tuple[str, ...]] = {
     "mcp_types": ("mcp_lowlevel",),
     "fastmcp": ("fastmcp",),
     **dict.fromkeys(("langchain", "langchain_core", "langchain_classic", "langgraph", "deepagents"), ("langchain",)),
-    **{
-        f"langchain_{name}": ("langchain",) for name in ("openai", "anthropic", "google_genai", "aws", "ollama", "groq")
-    },
     "agents": ("openai_agents",),
     "openai": ("provider_sdks",),
     "pydantic_ai": ("pydantic_ai",),
@@ -27,3 +24,8 @@ MODULES: dict[str, tuple[str, ...]] = {
     "agno": ("agno",),
 }
 """The files to load when a project imports a package."""
+
+
+def modules_for(package: str) -> tuple[str, ...]:
+    # LangChain has a package for each provider of models.
+    return MODULES.get("langchain" if package.startswith("langchain_") else package, ())

@@ -76,7 +76,7 @@ _STYLE = Style(
 
 
 def install(registry: Registry) -> None:
-    for package in ("langchain", "langchain_core", "langchain_classic"):
+    for package in ("langchain", "langchain_core", "langchain_classic", "langchain_community"):
         registry.teach(f"{package}.tool", _tool)
         registry.teach(f"{package}.StructuredTool.from_function", _from_function)
         registry.teach(f"{package}.StructuredTool", _from_function)

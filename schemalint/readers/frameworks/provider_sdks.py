@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from schemalint.model.profile import Profile
+from schemalint.python.operators import iterate
 from schemalint.python.plain import dict_of
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.strict import make_strict
+from schemalint.python.schema.strict import make_strict, properties_of
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import (
     UNKNOWN,
     Call,
     Const,
+    Dict,
     External,
+    Seq,
     Site,
     Value,
 )
@@ -27,6 +32,7 @@ from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.registry import Registry
 
 _OPENAI = Style("openai", Profile(target="openai"))
+_GEMINI_DECLARATION = Style("gemini", Profile(target="gemini"))
 _GEMINI = Style(
     "gemini",
     Profile(target="gemini", exceptions="text", parameter_text="field"),
@@ -37,6 +43,8 @@ _TYPED_DICTS = (
     "openai.ChatCompletionToolParam openai.ChatCompletionFunctionToolParam openai.FunctionToolParam "
     "openai.FunctionDefinition anthropic.ToolParam anthropic.BetaToolParam"
 )
+_FROM_FUNCTION = "google.FunctionDeclaration.from_callable google.FunctionDeclaration.from_callable_with_api_option"
+_GEMINI_PACKAGES = ("google.genai.", "google.generativeai.")
 
 
 def install(registry: Registry) -> None:
@@ -44,6 +52,8 @@ def install(registry: Registry) -> None:
     registry.teach("openai.pydantic_function_tool", _from_model)
     registry.teach("google.FunctionDeclaration", _declaration)
     registry.teach("google.GenerateContentConfig", _gemini_config)
+    registry.teach(_FROM_FUNCTION, _declaration_from_function)
+    registry.watchers.append(partial(_notice_functions, registry))
 
 
 def _from_model(registry: Registry, call: Call) -> Value:
@@ -56,21 +66,46 @@ def _from_model(registry: Registry, call: Call) -> Value:
     tool.set_schema(model)
     tool.strict = True
     make_strict(tool.schema)
-    return tool
+    return _run_by_the_project(tool)
 
 
 def _declaration(registry: Registry, call: Call) -> Value:
-    tool = written_tool(registry, _GEMINI, call, call.keywords.get("name"), call.keywords.get("description"))
+    tool = written_tool(registry, _GEMINI_DECLARATION, call, *map(call.keywords.get, ("name", "description")))
     if "parameters_json_schema" in call.keywords:
         tool.profile = tool.profile._replace(target="gemini-json-schema")
     tool.set_schema(call.argument(None, "parameters", "parameters_json_schema") or dict_of({"type": Const("object")}))
+    return _run_by_the_project(tool)
+
+
+def _run_by_the_project(tool: Definition) -> Definition:
+    """The SDK only sends such a definition. Its code is wherever the project's own loop finds it."""
+
+    def connect() -> None:
+        if tool.name and "name" not in tool.uncertain:
+            tool.entry = tool.registry.handlers.find(tool.name, tool.site.module.path, properties_of(tool.schema))
+
+    tool.registry.finishing.append(connect)
     return tool
+
+
+def _declaration_from_function(registry: Registry, call: Call) -> Value:
+    return FunctionTool(registry, _GEMINI, call.site, call.keywords.get("callable"))
 
 
 class _Request(Group):
     def convert(self, function: Value, site: Site) -> Definition | None:
         """The SDK calls plain functions itself."""
         return FunctionTool(self.registry, _GEMINI, site, function) if callable_in(function) else None
+
+
+def _notice_functions(registry: Registry, callee: External, call: Call) -> None:
+    """Functions in a configuration that is a dictionary, or given to the older SDK's model or chat."""
+    if not callee.name.startswith(_GEMINI_PACKAGES):
+        return
+    config = call.keywords.get("config")
+    tools = config.get("tools") if isinstance(config, Dict) else call.keywords.get("tools")
+    if tools and (functions := list(filter(callable_in, iterate(tools)[0]))):
+        _Request(registry, call).add_each(Seq(list, functions), call.site)
 
 
 def _gemini_config(registry: Registry, call: Call) -> Value:

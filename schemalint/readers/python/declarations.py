@@ -34,7 +34,7 @@ def declarations(registry: Registry) -> list[Declaration]:
     # An object without code only feeds or mirrors a served tool of its name.
     loose = (tool for tool in registry.definitions if not tool.is_grouped and (tool.entry or tool.name not in served))
     found += _of_loose(loose)
-    declared = {member.tool.name for _, members in found for member in members}
+    declared = [member.tool for _, members in found for member in members]
     for server, entries in registry.literals.servers(declared):
         found.append((server, [_Member(*member) for member in zip(server.tools, entries, strict=True)]))
     found += [(_named_after_file(label.span)._replace(unresolved=(label,)), []) for label in registry.stray]

@@ -11,7 +11,7 @@ from schemalint.model.span import InputError, Label
 from schemalint.python.budget import CALL_STEPS, OutOfSteps
 from schemalint.python.modules import Module
 from schemalint.python.values import Call, Function, Partial, Site, Value
-from schemalint.readers.frameworks import MODULES
+from schemalint.readers.frameworks import modules_for
 from schemalint.readers.python.callers import may_import, with_callers
 from schemalint.readers.python.outline import FunctionNode, functions_around, functions_spanning
 from schemalint.readers.python.registry import Registry
@@ -64,7 +64,7 @@ class Explorer:
         """A mere hint must not pull in all that its file imports, which may be most of a large project."""
         paths = sorted(self.signs, key=self._import_order)
         is_in_house = bool(self.registry.settings.tool_decorators)
-        with_framework = is_in_house or any(imports_any(self.contents[path], MODULES) for path in paths)
+        with_framework = is_in_house or any(imports_any(self.contents[path], modules_for) for path in paths)
         for path in paths:
             if with_framework and self.signs[path].registering:
                 self.interpreter.module(path)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from schemalint.model.span import Place, Pointer
@@ -11,8 +10,9 @@ from schemalint.model.tool import Server, Tool
 from schemalint.python.data import Places, to_data
 from schemalint.python.entry import Entry
 from schemalint.python.modules import Module
-from schemalint.python.signatures import callable_in, signature_of
-from schemalint.python.values import Dict, Function, Partial, Seq, Value, options, text_of
+from schemalint.python.schema.strict import properties_of
+from schemalint.python.signatures import callable_in
+from schemalint.python.values import Dict, Seq, Value, options, text_of
 
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 _SCHEMA_KEYS = frozenset(("parameters", "input_schema", "inputSchema", "parameters_json_schema", "schema"))
 _WRAPPER_KEYS = frozenset(("function", "toolSpec", "json_schema"))
 _OUTPUT_KEYS = frozenset(("response_schema", "response_json_schema"))
-_HANDLER_NAMES = ("do_%s", "handle_%s", "_handle_%s", "tool_%s", "_tool_%s", "%s_tool")
+COLLECTION_KEYS = frozenset(("tools", "functions", "toolConfig", "function_declarations", "output_config"))
+"""Keywords under which a request takes its definitions."""
+_GEMINI_KEYS = frozenset(("function_declarations", "functionDeclarations"))
 _MAX_DEPTH = 5
 
 
@@ -42,21 +44,42 @@ class Literals:
         ):
             self.candidates[made] = frozenset(self.registry.interpreter.touched)
             self.registry.interpreter.budget.earn()
+        # Without the key that they stand under, Gemini's declarations would pass for OpenAI's.
+        for key in _GEMINI_KEYS & keys:
+            self.notice_collection(made.entries[key][1], key)
 
     def notice_collection(self, value: Value, name: str) -> None:
         self.collections += [(option, name) for option in options(value) if isinstance(option, Seq | Dict)]
 
-    def servers(self, declared: set[str]) -> Iterator[tuple[Server, list[Entry | None]]]:
-        """Leaves out what only feeds or mirrors a framework's tool of the same name."""
+    def servers(self, declared: Iterable[Tool]) -> Iterator[tuple[Server, list[Entry | None]]]:
+        """`declared` are the frameworks' tools. What only feeds or mirrors one of them is left out."""
         if not self.candidates:
             return
-        for value, name, held in self._collections():
+        namesakes: dict[str, list[Tool]] = {}
+        for tool in declared:
+            namesakes.setdefault(tool.name, []).append(tool)
+        sent = {value for value, name in self.collections if name}
+        # The search for a tool's code may read further modules.
+        for value, name, held in list(self._collections()):
+            by_name = {text_of(item.get("name")): item for item in reversed(held)}
             for server in self._read(value, name, held):
-                tools = tuple(self._finished(tool, held) for tool in server.tools if tool.name not in declared)
-                by_name = {text_of(item.get("name")): item for item in held}
+                tools = tuple(
+                    self._finished(tool, by_name.get(tool.name, held[0]))
+                    for tool in server.tools
+                    if not any(self._mirrors(tool, other, value in sent) for other in namesakes.get(tool.name, ()))
+                )
                 unresolved = server.unresolved if name else ()
                 entries = [self._entry(tool, by_name.get(tool.name)) for tool in tools]
                 yield server._replace(tools=tools, unresolved=unresolved), entries
+
+    def _mirrors(self, tool: Tool, namesake: Tool, is_sent: bool) -> bool:
+        """Another program in the same repository may well have a tool of that name."""
+        name, other_name = tool.places.get(("name",)), namesake.places.get(("name",))
+        if name is None or name.kind != "literal" or name == other_name:
+            return True
+        path = tool.span.path
+        is_related = path in namesake.dependencies or self.registry.handlers.share_package(path, namesake.span.path)
+        return not is_sent and (is_related or tool.framework == "mcp")
 
     def _collections(self) -> Iterator[tuple[Value, str, list[Dict]]]:
         interpreter = self.registry.interpreter
@@ -103,8 +126,7 @@ class Literals:
 
         return find_servers(data, locate, name)
 
-    def _finished(self, tool: Tool, held: list[Dict]) -> Tool:
-        written = next((item for item in held if text_of(item.get("name")) == tool.name), held[0])
+    def _finished(self, tool: Tool, written: Dict) -> Tool:
         sites = [written.site] if written.site else []
         return tool._replace(
             headers=tuple(site.module.span(site.node) for site in sites),
@@ -112,50 +134,11 @@ class Literals:
         )
 
     def _entry(self, tool: Tool, written: Dict | None) -> Entry | None:
-        """The function beside the definition, else a dispatcher that names the tool, else the likeliest handler."""
         beside = (callable_in(value) for _, value in written.entries.values()) if written else ()
-        function = next(filter(None, beside), None)
-        if function is None:
-            function = self._namesake(tool, [tool.name])
-            # A dispatcher may check, convert or rename the arguments on their way to the namesake.
-            if dispatcher := self._dispatcher(tool, f"{tool.name}(" if function else ""):
-                return Entry(dispatcher, "dispatch", tool.name)
-        function = function or self._from_table(tool) or self._namesake(tool, [it % tool.name for it in _HANDLER_NAMES])
-        if function is None:
-            return None
-        signature = signature_of(self.registry.interpreter, function)
-        names = [field.name for field in signature.parameters] if signature else []
-        if names[:1] in (["tool"], ["tool_use"]) and names[0] not in tool.input_schema.get("properties", ()):
-            return Entry(function, "tool_use")
-        takes_mapping = len(names) == 1 and names[0] not in tool.input_schema.get("properties", names)
-        return Entry(function, "mapping" if takes_mapping else "keywords")
-
-    def _from_table(self, tool: Tool) -> Value | None:
-        modules = self.registry.interpreter.modules.values()
-        tables = [value for module in modules for value in module.scope.names.values() if isinstance(value, Dict)]
-        found = {callable_in(handler) for table in tables if (handler := table.get(tool.name))} - {None}
-        return found.pop() if len(found) == 1 else None
-
-    def _namesake(self, tool: Tool, names: list[str]) -> Value | None:
-        functions = self.registry.interpreter.functions.values()
-        found = [function for function in functions if getattr(function.node, "name", "") in names]
-        nearby = [function for function in found if function.scope.module.path == tool.span.path]
-        return self._callable((nearby or found)[0]) if len(nearby or found) == 1 else None
-
-    def _dispatcher(self, tool: Tool, call: str) -> Value | None:
-        for function in self.registry.interpreter.functions.values():
-            node = function.node
-            names = [parameter.arg for parameter in node.args.args if parameter.arg not in ("self", "cls")]
-            if len(names) == 2 and names[0].endswith(("name", "tool")) and not isinstance(node, ast.Lambda):
-                body = "\n".join(function.scope.module.lines[node.lineno : node.end_lineno])
-                if (f'"{tool.name}"' in body or f"'{tool.name}'" in body) and call in body:
-                    return self._callable(function)
-        return None
-
-    def _callable(self, function: Function) -> Value:
-        if function.owner is None or function.binding == "static":
-            return function
-        return Partial(function, [self.registry.interpreter.instance_of(function.owner)], {}, is_method=True)
+        handlers, parameters = self.registry.handlers, properties_of(tool.input_schema)
+        if function := next(filter(None, beside), None):
+            return handlers.entry(function, parameters)
+        return handlers.find(tool.name, tool.span.path, parameters)
 
 
 def _parts(value: Value) -> list[Value]:

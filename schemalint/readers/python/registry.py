@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,8 @@ from schemalint.model.span import Label
 from schemalint.python.budget import OutOfSteps
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.values import UNKNOWN, Call, Class, External, Site, Value
-from schemalint.readers.frameworks import MODULES
-from schemalint.readers.python.literals import Literals
+from schemalint.readers.frameworks import MODULES, modules_for
+from schemalint.readers.python.literals import COLLECTION_KEYS, Literals
 from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.pins import Pin, read_pin
 from schemalint.readers.python.receivers import install_receivers
@@ -21,6 +22,7 @@ from schemalint.readers.python.receivers import install_receivers
 if TYPE_CHECKING:
     from schemalint.readers.python.definition import Definition
     from schemalint.readers.python.group import Group
+    from schemalint.readers.python.handlers import Handlers
 
 
 class Registry:
@@ -40,7 +42,10 @@ class Registry:
         """What a framework does after start-up, such as asking a server for its tools."""
         self.finishing: list[Callable[[], None]] = []
         """What must wait until everything is known."""
+        self.watchers: list[Callable[[External, Call], None]] = []
+        """Each sees the calls to libraries that no reader has given a meaning."""
         self.pin_files: set[str] = set()
+        self._installed: set[str] = set()
         self._pins: dict[str, Pin] = {}
         interpreter.finder.libraries |= {*MODULES, "pydantic", "openai"}
         interpreter.on_library = self.load_framework
@@ -54,8 +59,10 @@ class Registry:
         """A framework's reader is imported when the project first imports the framework."""
         if package not in self.libraries:
             self.libraries.add(package)
-            for name in MODULES.get(package, ()):
-                import_module(f"schemalint.readers.frameworks.{name}").install(self)
+            for name in modules_for(package):
+                if name not in self._installed:
+                    self._installed.add(name)
+                    import_module(f"schemalint.readers.frameworks.{name}").install(self)
 
     def teach(self, names: str, meaning: Callable[[Registry, Call], Value]) -> None:
         """Say what calls mean. `names` are `External.api_name`s, separated by spaces."""
@@ -72,15 +79,24 @@ class Registry:
             self.pin_files |= files
         return self._pins[package]
 
+    @cached_property
+    def handlers(self) -> Handlers:
+        """For use once everything has been declared."""
+        from schemalint.readers.python.handlers import Handlers
+
+        return Handlers(self)
+
     def notice(self, result: Value) -> None:
         """Take what a function returns to a caller that is out of sight."""
         self.literals.notice_collection(result, "")
 
     def _notice_call(self, callee: External, call: Call) -> None:
         for name, value in call.keywords.items():
-            if name in ("tools", "functions", "toolConfig", "function_declarations", "output_config"):
+            if name in COLLECTION_KEYS:
                 self.literals.notice_collection(value, name)
         notice_output(self, callee.name, call)
+        for watch in self.watchers:
+            watch(callee, call)
 
     def call_handler(self, handler: Value, site: Site) -> Value:
         self.interpreter.touched = set()

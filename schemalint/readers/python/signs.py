@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from schemalint.model.records import NamedTuple
 
@@ -15,7 +15,7 @@ _WORDS = (
 _REGISTRATION = re.compile(
     rb"""
       ^\s*@[\w.]*(?:\b|_)tools?(?:_plain)?\b | \.add_tool\b
-    | \b(?:tool(?:_plain)?|(?:add|register|function|beta|async|as)_tool)\(
+    | \b(?:tool(?:_plain)?|(?:add|register|(?:pydantic_)?function|beta|async|as)_tool)\(
     | \b(?:(?:Function|Structured|Component)?Tool|FunctionToolset|FastMCP|MCPServer)(?:\[\w+\])?(?:\(|\.from_)
     | \blist_tools\(\)\( | \bon_list_tools\s*= | \b(?:ToolNode|from_tools|register_all|add_transform|add_provider)\(
     | \b(?:kernel_function|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
@@ -58,12 +58,15 @@ def find_signs(content: bytes, extra_names: Iterable[bytes] = ()) -> Signs:
     registering = {start for start, end in candidates if _REGISTRATION.search(content, start, end)}
     registering.update(start for name in extra_names for start, _ in _lines_with(name, content))
     hints = {start for start, end in candidates if start in registering or _HINT.search(content, start, end)}
+    if b"genai" in content:
+        # Only there does this common key take plain functions.
+        hints.update(start for key in (b'"tools"', b"'tools'") for start, _ in _lines_with(key, content))
     return Signs(line_numbers(content, hints | registering), line_numbers(content, registering))
 
 
-def imports_any(content: bytes, packages: Container[str]) -> bool:
+def imports_any(content: bytes, is_wanted: Callable[[str], object]) -> bool:
     """Also as a part of a dotted name, as with a vendored copy."""
-    return any(part.decode() in packages for dotted in _IMPORT.findall(content) for part in dotted.split(b"."))
+    return any(is_wanted(part.decode()) for dotted in _IMPORT.findall(content) for part in dotted.split(b"."))
 
 
 def lines_naming(content: bytes, name: bytes) -> list[int]:

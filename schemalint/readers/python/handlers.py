@@ -1,0 +1,182 @@
+"""Finds the code behind a definition that names none, such as a dictionary, going by the tool's name."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from schemalint.model.span import InputError
+from schemalint.python.entry import Entry
+from schemalint.python.modules import Module
+from schemalint.python.signatures import callable_in, signature_of
+from schemalint.python.values import Dict, Function, Partial, Value, text_of
+
+if TYPE_CHECKING:
+    from schemalint.readers.python.registry import Registry
+
+Nearness = Callable[[str], int]
+"""How close a file is to a definition; 0 for one that is out of the question."""
+
+_HANDLER_NAMES = ("do_%s", "handle_%s", "_handle_%s", "tool_%s", "_tool_%s", "%s_tool")
+_QUOTED = re.compile(r"""(?=["']([\w .-]+)["'])""")
+_TABLE_ENTRY = re.compile(r"""["']([\w .-]+)["']\s*:\s*(?:\w+\.)*(\w+)\s*[,}]""")
+_BRANCH = re.compile(r"""^([ \t]*)(?:(?:el)?if .*==|case) *["']([\w .-]+)["'] *:.*((?:\n(?:\1[ \t].*)?)*)""", re.M)
+
+
+class Handlers:
+    """A repository of several programs may use one name many times over, so the nearest code counts."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._interpreter = registry.interpreter
+        self._declaring: dict[str | None, set[str]] = defaultdict(set)
+        """The files that declare a tool of each name. Their code serves their own."""
+        for written in registry.literals.candidates:
+            self._declaring[text_of(written.get("name"))].update([written.site.module.path] if written.site else ())
+        for definition in registry.definitions:
+            self._declaring[definition.name].add(definition.site.module.path)
+        self._functions: dict[str, list[Function]] = defaultdict(list)
+        self._dispatchers: dict[str, list[Function]] = defaultdict(list)
+        """By each text that they quote."""
+        self._indexed = 0
+        self._users = cache(self._modules_naming)
+
+    def find(self, name: str, home: str, parameters: Collection[str]) -> Entry | None:
+        """`home` is the file with the definition."""
+
+        def in_home(path: str) -> int:
+            return path == home
+
+        def in_program(path: str) -> int:
+            is_open = path == home or (path not in self._declaring[name] and self._are_linked(home, path))
+            return len(os.path.commonpath([home, path])) if is_open else 0
+
+        namesake = self._named([name], in_home)
+        own = namesake or self._other_handler(name, in_home, parameters)
+        namesake = namesake if own else self._named([name], in_program)
+        # A dispatcher may check, convert or rename the arguments on their way to the handler.
+        dispatchers = (each for each in self._dispatchers[name] if not namesake or f"{name}(" in _body(each))
+        if nearest := _nearest(dispatchers, in_program):
+            return Entry(self._callable(nearest[0]), "dispatch", name)
+        handler = self._callable(namesake) if namesake else own or self._other_handler(name, in_program, parameters)
+        return self.entry(handler, parameters) if handler else None
+
+    def entry(self, handler: Value, parameters: Collection[str]) -> Entry:
+        """How it takes the arguments, going by its signature."""
+        signature = signature_of(self._interpreter, handler)
+        names = [field.name for field in signature.parameters] if signature else []
+        if names[:1] in (["tool"], ["tool_use"]) and names[0] not in parameters:
+            return Entry(handler, "tool_use")
+        takes_mapping = len(names) == 1 and names[0] not in parameters and bool(parameters)
+        return Entry(handler, "mapping" if takes_mapping else "keywords")
+
+    def share_package(self, one: str, other: str) -> bool:
+        finder = self._interpreter.finder
+        roots = {finder.import_root(os.path.dirname(path)) for path in (one, other)}
+        return len(roots) == 1 and len({finder.dotted_name(path).partition(".")[0] for path in (one, other)}) == 1
+
+    def _are_linked(self, home: str, path: str) -> bool:
+        """Whether two files share a package, one names the other, or a third names both."""
+        if self.share_package(home, path):
+            return True
+        linking = [self._interpreter.module(home), *self._users(_module_name(home))]
+        return any(module.path == path or _module_name(path) in module.text for module in linking)
+
+    def _modules_naming(self, word: str) -> list[Module]:
+        return [module for module in self._interpreter.modules.values() if word in module.text]
+
+    def _other_handler(self, name: str, nearness: Nearness, parameters: Collection[str]) -> Value | None:
+        """Its entry in a table, a function such as `handle_<name>`, or the call in its branch of the loop."""
+        modules = self._interpreter.modules.values()
+        tables = ((module.path, value) for module in modules for value in module.scope.names.values())
+        entries = ((path, table.get(name)) for path, table in tables if isinstance(table, Dict))
+        listed = {callable_in(handler) for path, handler in entries if handler and nearness(path)} - {None}
+        if len(listed) == 1:
+            return listed.pop()
+        function = self._named([pattern % name for pattern in _HANDLER_NAMES], nearness)
+        naming = [] if function else [module for module in self._users(name) if nearness(module.path)]
+        naming.sort(key=lambda module: -nearness(module.path))
+        mentioned = (each for module in naming for each in self._mentioned(name, module, parameters))
+        function = function or next(mentioned, None)
+        return function and self._callable(function)
+
+    def _mentioned(self, name: str, module: Module, parameters: Collection[str]) -> Iterator[Function]:
+        """Tables and branches inside the loop itself never run at start-up, so they are read from the text."""
+
+        def nearness(path: str) -> int:
+            return 2 if path == module.path else _module_name(path) in module.text
+
+        for key, value in _TABLE_ENTRY.findall(module.text):
+            if key == name and (function := self._named([value], nearness)):
+                yield function
+        for _, key, block in _BRANCH.findall(module.text):
+            for callee in re.findall(r"(\w+)\(", block) if key == name and parameters else ():
+                function = self._named([callee], nearness)
+                if function and set(parameters) <= {each.arg for each in function.node.args.args}:
+                    yield function
+
+    def _named(self, names: list[str], nearness: Nearness) -> Function | None:
+        def candidates() -> list[Function]:
+            self._index()
+            return _nearest((function for name in names for function in self._functions[name]), nearness)
+
+        if not (found := candidates()):
+            # Nothing has led to a file that holds only the tools' code.
+            unread = [path for name in names for path in self._unread.get(name.encode(), ()) if nearness(path)]
+            if unread:
+                self._interpreter.module(max(unread, key=nearness))
+                found = candidates()
+        found = [each for each in found if each.scope.parent is None] or found
+        # Of several in one scope, the last replaces the others.
+        is_one = len({(each.scope, getattr(each.node, "name", "")) for each in found}) == 1
+        return max(found, key=lambda each: each.node.lineno) if is_one else None
+
+    def _index(self) -> None:
+        """Takes in the functions that have been defined since the last time."""
+        functions = self._interpreter.functions
+        for function in islice(functions.values(), self._indexed, None) if len(functions) > self._indexed else ():
+            if isinstance(node := function.node, ast.Lambda):
+                continue
+            self._functions[node.name].append(function)
+            names = [parameter.arg for parameter in node.args.args if parameter.arg not in ("self", "cls")]
+            if len(names) == 2 and names[0].endswith(("name", "tool")):
+                for text in set(_QUOTED.findall(_body(function))):
+                    self._dispatchers[text].append(function)
+        self._indexed = len(functions)
+
+    @cached_property
+    def _unread(self) -> dict[bytes, list[str]]:
+        """The files that have not been parsed, by the names of their functions."""
+        interpreter = self._interpreter
+        found: dict[bytes, list[str]] = {}
+        for path in interpreter.finder.own_files():
+            with suppress(InputError):
+                content = b"" if path in interpreter.modules else interpreter.sources.read(path)
+                for name in re.findall(rb"\n(?:async )?def (\w+)\(", b"\n" + content):
+                    found.setdefault(name, []).append(path)
+        return found
+
+    def _callable(self, function: Function) -> Value:
+        if function.owner is None or function.binding == "static":
+            return function
+        return Partial(function, [self._interpreter.instance_of(function.owner)], {}, is_method=True)
+
+
+def _nearest(functions: Iterable[Function], nearness: Nearness) -> list[Function]:
+    ranks = {function: nearness(function.scope.module.path) for function in functions}
+    best = max(ranks.values(), default=0)
+    return [function for function, rank in ranks.items() if rank == best > 0]
+
+
+def _module_name(path: str) -> str:
+    return os.path.basename(path.removesuffix(".py").removesuffix(f"{os.sep}__init__"))
+
+
+def _body(function: Function) -> str:
+    return "\n".join(function.scope.module.lines[function.node.lineno : function.node.end_lineno])
