@@ -2,6 +2,8 @@
 
 import pytest
 
+import schemalint
+
 WIPE = '''
 def wipe(disk: str) -> str:
     """Wipe a disk."""
@@ -212,3 +214,49 @@ def test_an_argument_reaches_the_handler_under_another_name(lint, files):
 )
 def test_every_langchain_package_counts(tools, code):
     assert tools(WIPE + code)["wipe"].framework == "langchain"
+
+
+@pytest.mark.parametrize("agent", ["google.adk.agents", "agno.agent"])
+@pytest.mark.parametrize("addition", ["agent.tools.append(wipe)", "agent.tools += [wipe]", "agent.tools = [wipe]"])
+def test_a_function_may_join_an_agents_list_later(project, agent, addition):
+    code = f"{WIPE}from {agent} import Agent\ndef look(): ...\nagent = Agent(tools=[look])\n{addition}"
+
+    assert sorted(tool.name for tool in schemalint.load_tools(project(code))) == ["look", "wipe"]
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        ("import corp\ncorp.Client().chat(tools=[wipe])", "`corp.Client.chat`"),
+        ("from corp import Agent\nAgent(functions=[wipe])", "`corp.Agent`"),
+        ("import corp\ncorp.register_function(wipe, caller=corp.Bot())", "`corp.register_function`"),
+        ("import corp\n@corp.bot.register_for_llm()\ndef look(): ...", "`@corp.bot.register_for_llm`"),
+        ("import corp\n@corp.tool\ndef look(): ...\ncorp.Agent(tools=[look])", "`@corp.tool`"),
+        ("import corp\nclass Wipe(corp.BaseTool):\n    def run(self): ...", "`corp.BaseTool`"),
+    ],
+)
+def test_tools_of_an_unknown_framework_do_not_pass_for_none(lint, code, named):
+    [finding] = lint(WIPE + code, select="unresolved-tool")
+
+    assert named in finding.message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param("import jobs\njobs.Worker(functions=[wipe])", id="job-queue"),
+        pytest.param("import types\ntypes.SimpleNamespace(tools=[wipe])", id="record"),
+        pytest.param("import plots\nplots.figure(tools=['pan', plots.Hover()])", id="no-functions"),
+        pytest.param("import maps\nclass Ruler(maps.MapTool):\n    def press(self): ...", id="nothing-to-run"),
+        pytest.param("import corp, fastmcp\nfastmcp.FastMCP().tool(wipe)\ncorp.trace(tools=[wipe])", id="read"),
+    ],
+)
+def test_other_uses_of_the_word_get_no_note(lint, code):
+    assert lint(WIPE + code, select="unresolved-tool") == []
+
+
+def test_the_setting_may_name_a_call_that_takes_a_list(lint, tools):
+    code = f"{WIPE}import corp\ncorp.Client().chat('model', tools=[wipe])"
+
+    assert list(tools(code, tool_decorators=["corp.Client.chat"])) == ["wipe"]
+    assert lint(code, select="unresolved-tool", tool_decorators=["corp.Client.chat"]) == []

@@ -15,6 +15,7 @@ OPENAI = f'{{"type": "function", "function": {{"name": "ping", "description": "P
     [
         pytest.param(f"TOOLS = [{OPENAI}]", id="constant"),
         pytest.param(f"def ask(client):\n    client.chat.completions.create(tools=[{OPENAI}])", id="argument"),
+        pytest.param(f"def ask(todo):\n    for _ in todo:\n        send(tools=[{OPENAI}])\nask([])", id="not-reached"),
         pytest.param(f"class Ping:\n    def spec(self):\n        return {OPENAI}", id="method"),
         pytest.param(f'TOOLS = [dict(name="ping", description="Ping.", input_schema={SCHEMA})]', id="dict-call"),
         pytest.param(

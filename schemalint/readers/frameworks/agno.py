@@ -25,6 +25,7 @@ from schemalint.python.values import (
     key_of,
     text_of,
 )
+from schemalint.readers.frameworks.agents import OpenAgent
 from schemalint.readers.python.definition import Definition, given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
@@ -33,7 +34,6 @@ from schemalint.readers.python.functions import (
     as_written,
     decorator,
 )
-from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
 
 _SEQUENCES = ("list", "tuple", "set", "frozenset")
@@ -166,12 +166,11 @@ def _written(registry: Registry, call: Call) -> Value:
     return tool.override(call.keywords.get("name"), call.keywords.get("description"))
 
 
-class Toolkit(Group):
+class Toolkit(OpenAgent):
     """An agent or a toolkit: both take plain functions."""
 
     def __init__(self, registry: Registry, call: Call) -> None:
-        super().__init__(registry, call)
-        self.add_each(call.argument(1, "tools"), call.site)
+        super().__init__(registry, call, call.argument(1, "tools"))
 
     def add(self, definition: Definition) -> Definition:
         included, excluded = (plain_or(self.options.get(name)) for name in ("include_tools", "exclude_tools"))
@@ -191,6 +190,9 @@ class Toolkit(Group):
         confirmed = iterate(self.options.get("requires_confirmation_tools", UNKNOWN))[0]
         tool.needs_approval = tool.name in map(text_of, confirmed)
         return tool
+
+    def do_add_tool(self, call: Call) -> None:
+        self.add_any(call.argument(0, "tool") or UNKNOWN, call.site)
 
     def do_register(self, call: Call) -> None:
         function = call.argument(0, "function") or UNKNOWN

@@ -17,6 +17,7 @@ from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
     decorator,
+    dedented,
 )
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
@@ -40,6 +41,7 @@ def install(registry: Registry) -> None:
     registry.teach_class(
         "crewai.BaseTool crewai_tools.BaseTool", lambda registry, call: ToolBase(registry, call, _subclass)
     )
+    registry.teach("crewai.CrewStructuredTool.from_function", _from_function)
     registry.teach("crewai.Agent crewai.Task", _agent)
 
 
@@ -48,6 +50,12 @@ def _tool(registry: Registry, call: Call) -> Value:
         return _as_sent(FunctionTool(registry, _STYLE, call.site, function).override(call.argument(0)))
 
     return decorator(call, apply)
+
+
+def _from_function(registry: Registry, call: Call) -> Value:
+    tool = FunctionTool(registry, _STYLE._replace(read_docstring=dedented), call.site, call.argument(0, "func"))
+    tool.use_model(call.keywords.get("args_schema"))
+    return _as_sent(tool.override(call.argument(1, "name"), call.argument(2, "description")))
 
 
 def _subclass(subclassed: Subclassed) -> Definition | None:

@@ -9,13 +9,13 @@ from schemalint.python.values import (
     Site,
     Value,
 )
+from schemalint.readers.frameworks.agents import OpenAgent
 from schemalint.readers.python.definition import Definition, given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
     dedented,
 )
-from schemalint.readers.python.group import Group
 from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.registry import Registry
 
@@ -44,7 +44,7 @@ def _function_tool(registry: Registry, call: Call) -> Value:
     return tool
 
 
-class Agent(Group):
+class Agent(OpenAgent):
     def convert(self, function: Value, site: Site) -> Definition | None:
         return FunctionTool(self.registry, _STYLE, site, function) if callable_in(function) else None
 
@@ -55,7 +55,6 @@ class Agent(Group):
 
 
 def _agent(registry: Registry, call: Call) -> Value:
-    agent = Agent(registry, call)
-    agent.add_each(call.keywords.get("tools"), call.site)
+    agent = Agent(registry, call, call.keywords.get("tools"))
     notice_output(registry, "google", call)
     return agent

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from schemalint.model.profile import Profile
+from schemalint.python.operators import iterate
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import (
@@ -40,6 +41,10 @@ def install(registry: Registry) -> None:
 
     def intercept(callee: Value, call: Call) -> Value | None:
         if not any(f".{name}".endswith(wanted) for name in _names(callee, call.site)):
+            return None
+        if listed := call.argument(None, "tools", "functions"):
+            for function in filter(callable_in, iterate(listed)[0]):
+                apply(function, Call([], {}, call.site))
             return None
         # A registration function may take the name first.
         functions = [argument for argument in (*call.arguments, *call.keywords.values()) if callable_in(argument)]

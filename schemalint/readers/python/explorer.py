@@ -13,11 +13,13 @@ from schemalint.python.modules import Module
 from schemalint.python.values import Call, Function, Partial, Site, Value
 from schemalint.readers.frameworks import modules_for
 from schemalint.readers.python.callers import may_import, with_callers
-from schemalint.readers.python.outline import FunctionNode, functions_around, functions_spanning
+from schemalint.readers.python.outline import FunctionNode, dictionaries_spanning, functions_around, functions_spanning
 from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import find_signs, imports_any
 
 _TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
+_TOOL_DECORATORS = ("tool", "mcp_tool", "function_tool", "register_tool", "ai_function", "register_for_llm")
+_SCHEMA_KEYS = (b'"parameters":', b"'parameters':", b'"input_schema":', b"'input_schema':")
 _STARTS_A_SERVER = (b"__main__", b"FastMCP(", b"Server(", b"Agent(")
 
 
@@ -57,8 +59,10 @@ class Explorer:
         self._call_from_outside(suspected)
         for path in self.signs:
             self._define_unreached_tools(self.interpreter.module(path))
+            if any(key in self.contents[path] for key in _SCHEMA_KEYS):
+                self._evaluate_unreached_definitions(self.interpreter.module(path))
         self.registry.run_handlers()
-        self._note_unfollowed_decorators()
+        self._note_unknown_frameworks()
 
     def _import_files_with_signs(self) -> None:
         """A mere hint must not pull in all that its file imports, which may be most of a large project."""
@@ -159,18 +163,35 @@ class Explorer:
                 with self.registry.alternative():
                     self.interpreter.run_block([node], scope)
 
-    def _note_unfollowed_decorators(self) -> None:
-        """A decorator that is called `tool` and leads nowhere must not pass for a project without tools."""
-        headers = {(span.path, span.line) for tool in self.registry.definitions for span in tool.headers}
-        for node, module in self.interpreter.unfollowed.items():
-            written = node.func if isinstance(node, ast.Call) else node
-            name = getattr(written, "attr", None) or getattr(written, "id", "")
-            if (
-                name in ("tool", "mcp_tool", "function_tool", "register_tool")
-                and (module.path, node.lineno) not in headers
-            ):
-                reason = f"`@{ast.unparse(written)}` belongs to no known framework; name it in `tool-decorators`"
-                self.registry.stray.append(Label(module.span(node), reason))
+    def _evaluate_unreached_definitions(self, module: Module) -> None:
+        """A request may stand behind a condition that only turns true later, such as a session having been opened."""
+        evaluated = self.registry.literals.evaluated
+        for node, ancestors in dictionaries_spanning(module.tree, self.signs[module.path].lines):
+            outer = next((item for item in reversed(ancestors) if isinstance(item, FunctionNode)), None)
+            scope = self.interpreter.frames.get(outer) if outer else None
+            if scope and not any(map(_is_switched_off, ancestors)) and not evaluated.intersection(ast.walk(node)):
+                self.interpreter.run_block([ast.copy_location(ast.Expr(node), node)], scope)
+
+    def _note_unknown_frameworks(self) -> None:
+        registry, unfollowed = self.registry, self.interpreter.unfollowed
+        decorators = {node: module for node, module in unfollowed.items() if _last_name(node) in _TOOL_DECORATORS}
+        bases = ((cls, cls.external_base) for cls in self.interpreter.classes if not cls.subclasses)
+        classes = [
+            (cls, base)
+            for cls, base in bases
+            if base and base.name.endswith("Tool") and base.api_name not in registry.tool_classes
+        ]
+        if decorators or classes or registry.foreign_calls:
+            from schemalint.readers.python import strays
+
+            registry.stray += strays.of_decorators(registry, decorators)
+            registry.stray += strays.of_classes(classes)
+            registry.stray += strays.of_calls(registry, decorators)
+
+
+def _last_name(decorator: ast.expr) -> str:
+    written = decorator.func if isinstance(decorator, ast.Call) else decorator
+    return str(getattr(written, "attr", None) or getattr(written, "id", ""))
 
 
 def _is_switched_off(node: ast.AST) -> bool:

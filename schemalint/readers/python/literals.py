@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,8 @@ class Literals:
         self.registry = registry
         self.candidates: dict[Dict, frozenset[str]] = {}
         """Dictionaries that may be definitions, with the files that each was worked out from."""
+        self.evaluated: set[ast.AST] = set()
+        """Where they are written."""
         self.collections: list[tuple[Value, str]] = []
 
     def notice_dict(self, made: Dict) -> None:
@@ -43,6 +46,7 @@ class Literals:
             or (("name" in keys or "description" in keys or "type" in keys) and _SCHEMA_KEYS & keys)
         ):
             self.candidates[made] = frozenset(self.registry.interpreter.touched)
+            self.evaluated.update([made.site.node] if made.site else ())
             self.registry.interpreter.budget.earn()
         # Without the key that they stand under, Gemini's declarations would pass for OpenAI's.
         for key in _GEMINI_KEYS & keys:

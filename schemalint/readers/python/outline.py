@@ -37,6 +37,16 @@ def functions_around(tree: ast.AST, lines: list[int], name: str | None = None) -
     return list(found)
 
 
+def dictionaries_spanning(tree: ast.AST, lines: list[int]) -> Iterator[tuple[ast.Dict, tuple[ast.AST, ...]]]:
+    """The outermost ones that span one of these lines, each with the statements around it."""
+    for statement, ancestors in _statements(tree, lines):
+        inner: set[ast.AST] = set()
+        for node in _own_nodes(statement):
+            if isinstance(node, ast.Dict) and node not in inner and _holds(lines, node.lineno, node.end_lineno):
+                inner.update(ast.walk(node))
+                yield node, ancestors
+
+
 def _own_nodes(statement: ast.AST) -> Iterator[ast.AST]:
     """Those outside its nested blocks."""
     for part in ast.iter_child_nodes(statement):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -12,6 +13,8 @@ from schemalint.model.settings import Settings
 from schemalint.model.span import Label
 from schemalint.python.budget import OutOfSteps
 from schemalint.python.interpreter import Interpreter
+from schemalint.python.operators import iterate
+from schemalint.python.signatures import callable_in
 from schemalint.python.values import UNKNOWN, Call, Class, External, Site, Value
 from schemalint.readers.frameworks import MODULES, modules_for
 from schemalint.readers.python.literals import COLLECTION_KEYS, Literals
@@ -34,6 +37,8 @@ class Registry:
         self.outputs: list[Definition] = []
         self.stray: list[Label] = []
         """Places where tools may have been missed, apart from any server."""
+        self.foreign_calls: list[tuple[External, Site, list[Value]]] = []
+        """Calls to a library that no reader knows, each with the functions that it is given as tools."""
         self.literals = Literals(self)
         self.libraries: set[str] = set()
         self.tool_classes: set[str] = set()
@@ -94,9 +99,20 @@ class Registry:
         for name, value in call.keywords.items():
             if name in COLLECTION_KEYS:
                 self.literals.notice_collection(value, name)
+                # Job queues and expression languages take `functions` too.
+                if name == "tools" or (name == "functions" and callee.name.endswith("Agent")):
+                    self._notice_functions(callee, call.site, iterate(value)[0])
+        if "caller" in call.keywords and callee.name.endswith(".register_function"):
+            self._notice_functions(callee, call.site, call.arguments)
         notice_output(self, callee.name, call)
         for watch in self.watchers:
             watch(callee, call)
+
+    def _notice_functions(self, callee: External, site: Site, tools: list[Value]) -> None:
+        package = callee.name.partition(".")[0]
+        only_stores = package in sys.stdlib_module_names or package == "pydantic"
+        if not only_stores and (functions := list(filter(None, map(callable_in, tools)))):
+            self.foreign_calls.append((callee, site, functions))
 
     def call_handler(self, handler: Value, site: Site) -> Value:
         self.interpreter.touched = set()

@@ -11,6 +11,7 @@ _WORDS = (
     *(b"tool", b"Tool", b"TOOL_SPEC", b"FastMCP", b"MCPServer", b"_mcp_server", b"_function", b"_plugin", b"Function"),
     *(b"_schema", b"Schema", b"_format", b"output_type", b"_structured_", b"mount(", b"import_server("),
     *(b"_agent(", b"register_all(", b"add_transform(", b"add_provider("),
+    *(b"functions=[", b"_for_llm"),
 )
 _REGISTRATION = re.compile(
     rb"""
@@ -21,6 +22,7 @@ _REGISTRATION = re.compile(
     | \b(?:kernel_function|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
     | (?i:kernel|tool)\w*\.add_(?:function|plugin)\(
     | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix=)) | \.import_server\(
+    | \.tools\.(?:append|extend)\(
     | \b_tool_manager\._tools\[ | (?<!def\ )\bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
     """,
     re.VERBOSE | re.MULTILINE,
@@ -30,7 +32,7 @@ _HINT = re.compile(
       (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration|KernelFunction\w*)(?:\(|\.from_|\.model_validate)
     | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec)\b | \blist_tools\s*[(=] | \b(?:tools|toolsets)\s*=(?!=)
     | \bimport\b.*\b(?:function_|beta_|mcp_)?tool\b | \bTOOL_SPEC\b | \bconvert_to_openai_
-    | \b(?:kernel_function|add_function|add_plugin)\b
+    | \b(?:kernel_function|add_function|add_plugin|ai_function|register_for_llm|register_function)\b | \bfunctions=\[
     | ["'](?:parameters|input_schema|inputSchema|toolSpec|response_(?:json_)?schema)["']\s*: | ["']json_schema["']
     | \b(?:input_schema|inputSchema)\s*=
     | \b(?:response_format|text_format|response_schema|output_type)\s*=\s*[A-Z{] | with_structured_output
