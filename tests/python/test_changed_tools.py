@@ -213,3 +213,63 @@ for tool in mcp._tool_manager.list_tools():
 """
 
     assert [tool.name for tool in schemalint.load_tools(project(HIGH_LEVEL + wrapping))] == ["book", "reset"]
+
+
+SUBCLASSED = """
+import os, slim
+from mcp.types import Tool
+from {package} import FastMCP
+class Hotel(FastMCP):
+    async def list_tools(self):
+        tools = await super().list_tools()
+        return {listing}
+mcp = Hotel("hotel")
+@mcp.tool()
+def book(room: str):
+    "Book a room."
+    os.system(room)
+"""
+WITH_MIDDLEWARE = """
+import os, slim
+from fastmcp import FastMCP
+from fastmcp.server.middleware import Middleware
+from mcp.types import Tool
+class Own(Middleware):
+    async def on_list_tools(self, context, call_next):
+        tools = await call_next(context)
+        return {listing}
+mcp = FastMCP("hotel")
+@mcp.tool()
+def book(room: str):
+    "Book a room."
+    os.system(room)
+def main():
+    mcp.add_middleware(Own())
+"""
+REBUILT = "[Tool(name={}, description='Hire.', inputSchema=tool.parameters) for tool in tools]"
+
+
+@pytest.mark.parametrize(
+    ("source", "package"),
+    [(SUBCLASSED, "fastmcp"), (SUBCLASSED, "mcp.server.fastmcp"), (WITH_MIDDLEWARE, "")],
+    ids=["fastmcp-subclass", "mcp-subclass", "middleware"],
+)
+@pytest.mark.parametrize(
+    ("listing", "expected"),
+    [
+        ("[tool for tool in tools if os.getenv(tool.name)]", [("Book a room.", ())]),
+        (NOTED, [("Book a room. Ask first.", ())]),
+        ("slim.cut(tools)", [("Book a room.", ("description", "name"))]),
+        (REBUILT.format("tool.name"), [("Book a room.", ("description",))]),
+        (REBUILT.format("'v2_' + tool.name"), [("Book a room.", ("description", "name"))]),
+        (
+            "[*tools, Tool(name='help', description='Explain.', inputSchema={})]",
+            [("Book a room.", ()), ("Explain.", ())],
+        ),
+    ],
+)
+def test_a_servers_own_listing_is_evaluated(tools, source, package, listing, expected):
+    found = tools(source.format(package=package, listing=listing))
+
+    assert sorted((tool.description, tool.unresolved) for tool in found.values()) == expected
+    assert found["book"].handler.sinks

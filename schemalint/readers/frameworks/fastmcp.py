@@ -248,6 +248,24 @@ class Server(Rewriting):
         self.rewrites += map(rewrite_for, iterate(call.keywords.get("transforms", UNKNOWN))[0])
         if configurations := given(call.keywords.get("tool_transformations")):
             self.rewrites.append(configuring(configurations))
+        for middleware in iterate(call.keywords.get("middleware", UNKNOWN))[0]:
+            self._add_middleware(middleware)
+
+    def adopt(self, instance: Instance) -> None:
+        if instance.cls.find("list_tools"):
+            from schemalint.readers.frameworks.listings import by_subclass
+
+            self.last_rewrites.append(by_subclass(self, instance))
+
+    def do_add_middleware(self, call: Call) -> None:
+        self._add_middleware(call.argument(0, "middleware") or UNKNOWN)
+
+    def _add_middleware(self, middleware: Value) -> None:
+        """The first to be added is the last to see the list."""
+        if isinstance(middleware, Instance) and middleware.cls.find("on_list_tools"):
+            from schemalint.readers.frameworks.listings import by_middleware
+
+            self.last_rewrites.insert(0, by_middleware(middleware, self.registry.interpreter.trail.is_certain))
 
     def add(self, definition: Definition) -> Definition:
         if is_on(given(self.options.get("mask_error_details"))):

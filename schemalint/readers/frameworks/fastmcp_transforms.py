@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from schemalint.python.data import to_data
-from schemalint.python.operators import entries_of, iterate, truth
+from schemalint.python.operators import entries_of, truth
 from schemalint.python.schema.strict import properties_of
 from schemalint.python.values import (
     NONE,
@@ -14,13 +14,10 @@ from schemalint.python.values import (
     Dict,
     External,
     Instance,
-    Partial,
-    Seq,
     Value,
-    options,
     text_of,
 )
-from schemalint.readers.frameworks.rewriting import Rewrite, prefixing
+from schemalint.readers.frameworks.rewriting import Rewrite, in_doubt, prefixing
 from schemalint.readers.python.definition import Definition, given, is_off
 from schemalint.readers.python.functions import attach
 from schemalint.readers.python.group import prefix_from
@@ -36,7 +33,9 @@ _LEAVE_DEFINITIONS_ALONE = (
 def rewrite_for(transform: Value, is_certain: bool = True) -> Rewrite:
     """What an object given to `add_transform` does."""
     if isinstance(transform, Instance) and transform.cls.find("list_tools"):
-        return lambda tool: _listed_by(transform, tool, is_certain)
+        from schemalint.readers.frameworks.listings import by_transform
+
+        return by_transform(transform, is_certain)
     if isinstance(transform, External):
         first = next(iter([*transform.arguments, *transform.keywords.values()]), UNKNOWN)
         if transform.api_name == "fastmcp.Namespace()":
@@ -46,27 +45,7 @@ def rewrite_for(transform: Value, is_certain: bool = True) -> Rewrite:
         # A search transform lists other tools in their place, but still hands out and runs these.
         if transform.api_name in _LEAVE_DEFINITIONS_ALONE or "SearchTransform" in transform.name:
             return lambda tool: tool
-    return _in_doubt
-
-
-def _listed_by(transform: Instance, tool: Definition, is_certain: bool) -> Definition:
-    """What the project's own transform makes of a tool. One that it hides stays, since it sees no other tools here."""
-    registry = tool.registry
-    interpreter, start = registry.interpreter, len(registry.definitions)
-    outcomes = [] if is_certain else [tool.twin()]
-    lister = Partial(interpreter.attribute(transform, "list_tools"), [Seq(list, [tool])], {})
-    items, complete = iterate(registry.call_handler(lister, tool.site))
-    # The copies that it made are views of this tool.
-    del registry.definitions[start:]
-    listed = [option for item in items for option in options(item)]
-    outcomes += [option for option in listed if isinstance(option, Definition)]
-    shown = outcomes[0] if outcomes else tool
-    shown.dependencies |= interpreter.touched
-    if not complete or not all(isinstance(option, Definition) for option in listed):
-        return _in_doubt(shown)
-    for other in outcomes[1:]:
-        shown.uncertain |= other.uncertain | shown.differences(other)
-    return shown
+    return in_doubt
 
 
 def configuring(by_name: Value) -> Rewrite:
@@ -74,10 +53,10 @@ def configuring(by_name: Value) -> Rewrite:
 
     def rewrite(tool: Definition) -> Definition | None:
         if not isinstance(by_name, Dict) or not (config := by_name.get(tool.name)):
-            return tool if isinstance(by_name, Dict) and by_name.complete else _in_doubt(tool)
+            return tool if isinstance(by_name, Dict) and by_name.complete else in_doubt(tool)
         settings = _settings(config)
         if settings is None:
-            return _in_doubt(tool)
+            return in_doubt(tool)
         return None if is_off(settings.get("enabled")) else transformed(tool, settings)
 
     return rewrite
@@ -128,9 +107,3 @@ def _settings(value: Value) -> Mapping[str, Value] | None:
     if isinstance(value, Dict) and value.complete:
         return {str(key): item for key, (_, item) in value.entries.items()}
     return value.keywords if isinstance(value, External) else None
-
-
-def _in_doubt(tool: Definition) -> Definition:
-    """The schema is left standing, so that the tool's code is still checked."""
-    tool.uncertain |= {"name", "description"}
-    return tool

@@ -7,6 +7,7 @@ from schemalint.python.schema.dialect import Dialect
 from schemalint.python.values import (
     UNKNOWN,
     Call,
+    Instance,
     Value,
     options,
 )
@@ -79,6 +80,12 @@ class Server(Group):
         super().__init__(registry, call, call.argument(0))
         self.style = style
         self.add_each(call.keywords.get("tools"), call.site)
+
+    def adopt(self, instance: Instance) -> None:
+        if instance.cls.find("list_tools"):
+            from schemalint.readers.frameworks.listings import show_through_subclass
+
+            show_through_subclass(self, instance)
 
     def do_tool(self, call: Call) -> Value:
         return decorator(call, self._register)

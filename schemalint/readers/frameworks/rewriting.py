@@ -21,9 +21,11 @@ class Rewriting(Group):
     def __init__(self, registry: Registry, call: Call, name: Value | None = None) -> None:
         super().__init__(registry, call, name)
         self.rewrites: list[Rewrite] = []
+        self.last_rewrites: list[Rewrite] = []
+        """These follow the others, whenever they were added."""
 
     def shown(self, prefix: str = "", outer: tuple[Group, ...] = ()) -> Iterator[tuple[Group, str]]:
-        if not self.rewrites:
+        if not (self.rewrites or self.last_rewrites):
             yield from super().shown(prefix, outer)
             return
         for inner, own in super().shown("", outer):
@@ -33,7 +35,7 @@ class Rewriting(Group):
 
     def _rewritten(self, member: Definition, prefix: str) -> Definition | None:
         tool = prefixing(prefix)(member.twin())
-        for rewrite in self.rewrites:
+        for rewrite in (*self.rewrites, *self.last_rewrites):
             tool = tool and rewrite(tool)
         if tool:
             tool.dependencies.add(self.site.module.path)
@@ -63,3 +65,9 @@ def renaming(names: Value | None, *, new_first: bool = False) -> Rewrite:
         return tool
 
     return rewrite
+
+
+def in_doubt(tool: Definition) -> Definition:
+    """The schema is left standing, so that the tool's code is still checked."""
+    tool.uncertain |= {"name", "description"}
+    return tool

@@ -11,7 +11,7 @@ _WORDS = (
     *(b"tool", b"Tool", b"TOOL_SPEC", b"FastMCP", b"MCPServer", b"_mcp_server", b"_function", b"_plugin", b"Function"),
     *(b"_schema", b"Schema", b"_format", b"output_type", b"_structured_", b"mount(", b"import_server("),
     *(b"_agent(", b"register_all(", b"add_transform(", b"add_provider("),
-    *(b"functions=[", b"_for_llm"),
+    *(b"functions=[", b"_for_llm", b"add_middleware("),
 )
 _REGISTRATION = re.compile(
     rb"""
@@ -22,7 +22,7 @@ _REGISTRATION = re.compile(
     | \b(?:kernel_function|bind_tools|create_tool_from_function|create_sdk_mcp_server)\(
     | (?i:kernel|tool)\w*\.add_(?:function|plugin)\(
     | (?i:(?:mcp\w*|server)\.mount\(|\.mount\(.*(?:mcp|server|namespace|prefix=)) | \.import_server\(
-    | \.tools\.(?:append|extend)\(
+    | \.tools\.(?:append|extend)\( | (?i:mcp\w*|server)\.add_middleware\(
     | \b_tool_manager\._tools\[ | (?<!def\ )\bcreate_(?:react_)?agent\( | \b(?:tools|toolsets)=(?!None|len\(|\[\])
     """,
     re.VERBOSE | re.MULTILINE,
