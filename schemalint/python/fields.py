@@ -14,11 +14,15 @@ if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
 RecordKind = Literal["model", "dataclass", "typed-dict", "named-tuple"]
+PYDANTIC_PACKAGES = ("pydantic", "langchain", "langchain_core")
+"""LangChain passes pydantic 1 on as its module `pydantic_v1`."""
 _FIELD_CALLS = frozenset(
-    {"pydantic.Field()", "sqlmodel.Field()", "dataclasses.field()", "attrs.field()", "fastapi.Query()"}
+    {*(f"{package}.Field()" for package in PYDANTIC_PACKAGES)}
+    | {"sqlmodel.Field()", "dataclasses.field()", "attrs.field()", "fastapi.Query()"}
 )
 _MODEL_BASES = frozenset(
-    {"pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel"}
+    {*(f"{package}.BaseModel" for package in PYDANTIC_PACKAGES)}
+    | {"pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel"}
 )
 _DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclass", "attrs.define", "attrs.frozen", "attr.s")
 
@@ -45,6 +49,11 @@ def record_kind(cls: Class) -> RecordKind | None:
         return "model"
     decorators = (decorator for base in cls.mro if isinstance(base, Class) for decorator in base.decorators)
     return "dataclass" if any(item.api_name.startswith(_DATACLASS_DECORATORS) for item in decorators) else None
+
+
+def is_version_1(cls: Class) -> bool:
+    """Whether it is a model of the pydantic 1 that comes with pydantic 2."""
+    return any(isinstance(base, External) and base.name.endswith("v1.BaseModel") for base in cls.mro)
 
 
 def is_field_call(value: Value | None) -> bool:

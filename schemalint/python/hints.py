@@ -10,6 +10,7 @@ from schemalint.python.values import UNKNOWN, Const, Deferred, External, Value
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
+    from schemalint.python.modules import Module
 
 QUALIFIERS = frozenset(f"typing.{name}[]" for name in ("Required", "NotRequired", "ReadOnly", "Final", "ClassVar"))
 MAX_ALIAS_DEPTH = 20
@@ -33,6 +34,12 @@ def resolve(interpreter: Interpreter, value: Value, scope: Scope | None = None) 
         inside = scope if scope and scope.module is value.site.module else value.site.module.scope
         value = interpreter.evaluate(expression, inside)
     return UNKNOWN
+
+
+def postpones_annotations(module: Module) -> bool:
+    """Whether its annotations are strings at run time."""
+    imports = (node for node in module.tree.body[:3] if isinstance(node, ast.ImportFrom))
+    return any(alias.name == "annotations" for node in imports if node.module == "__future__" for alias in node.names)
 
 
 def unwrap(interpreter: Interpreter, value: Value) -> tuple[Value, list[Value]]:

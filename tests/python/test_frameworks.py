@@ -1,6 +1,9 @@
 """What a reader knows about a tool beyond the definition that the conformance cases compare."""
 
+import sys
+
 import pytest
+from comparison import meaning
 
 import schemalint
 
@@ -260,3 +263,51 @@ def test_the_setting_may_name_a_call_that_takes_a_list(lint, tools):
 
     assert list(tools(code, tool_decorators=["corp.Client.chat"])) == ["wipe"]
     assert lint(code, select="unresolved-tool", tool_decorators=["corp.Client.chat"]) == []
+
+
+OLD_MODEL = """
+from typing import Any, Dict, List, Literal, Optional, Union
+from {home} import BaseModel, Field
+class Booking(BaseModel):
+    room: str = Field(description="Its number.", regex="^[0-9]+$")
+    guest: Optional[str]
+    note: str = None
+    nights: Optional[int] = Field(..., ge=1)
+    board: Literal["half"]
+    ages: List[Optional[int]] = []
+    floor: Union[int, str, None] = 3
+    extras: Dict[str, Any]
+    reference: Any
+"""
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="pydantic 1 does not run there")
+@pytest.mark.parametrize("home", ["pydantic.v1", "langchain_core.pydantic_v1"])
+def test_a_pydantic_1_model_has_the_schema_that_pydantic_1_writes(tools, home):
+    pytest.importorskip("pydantic.v1")
+    real = {}
+    exec(OLD_MODEL.format(home="pydantic.v1"), real)
+    code = OLD_MODEL.format(home=home) + "TOOLS = [{'name': 'book', 'input_schema': Booking.schema()}]"
+
+    tool = tools(code)["book"]
+
+    assert meaning({"inputSchema": tool.input_schema}) == meaning({"inputSchema": real["Booking"].schema()})
+    assert tool.unresolved == ()
+
+
+@pytest.mark.parametrize(
+    ("head", "annotation", "is_lost"),
+    [
+        ("", "Optional[str]", False),
+        ("", "'Optional[str]'", True),
+        ("from __future__ import annotations", "Optional[str]", True),
+        ("from __future__ import annotations", "str | None", False),
+    ],
+)
+def test_crewai_cannot_look_up_the_names_in_a_string_annotation(lint, head, annotation, is_lost):
+    imports = f"{head}\nimport os\nfrom typing import Optional\nfrom crewai.tools import tool\n"
+    code = f"{imports}@tool\ndef wipe(disk: {annotation}):\n    'Wipe a disk.'\n    os.system('wipe ' + disk)"
+
+    rules = {finding.rule for finding in lint(code, select="unresolved-tool,sink")}
+
+    assert rules == ({"shell-injection", "unresolved-tool"} if is_lost else {"shell-injection"})

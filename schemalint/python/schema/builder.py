@@ -11,7 +11,7 @@ from schemalint.model.span import Place, Pointer
 from schemalint.model.tool import NOTHING
 from schemalint.python.data import Places, place_of, to_data
 from schemalint.python.docstrings import dedent
-from schemalint.python.fields import Field, fields_of, is_field_call, record_kind
+from schemalint.python.fields import Field, fields_of, is_field_call, is_version_1, record_kind
 from schemalint.python.hints import literal_values, resolve, union_members, unwrap
 from schemalint.python.schema.config import alias_of, config_of, field_docstring
 from schemalint.python.schema.constraints import apply_options, options_in, split_constraints
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 MAX_SUBSCHEMAS = 20_000
 MAX_POINTER_LENGTH = 120
 MAX_DEFAULT_DEPTH = 4
+_SEEN = ("pydantic", "typing.", "abc.", "builtins.", "sqlmodel.", "langchain.pydantic_v1", "langchain_core.pydantic_v1")
+"""Where base classes come from that bring no fields of their own."""
 
 
 class SchemaBuilder:
@@ -170,6 +172,10 @@ class SchemaBuilder:
         if (extra := text_of(config.get("extra"))) in ("forbid", "allow"):
             schema["additionalProperties"] = extra == "allow"
         apply_options(schema, {name: config[name] for name in ("json_schema_extra",) if name in config})
+        if is_version_1(cls):
+            from schemalint.python.schema.version_1 import downgrade
+
+            downgrade(schema, fields)
         if _has_unseen_fields(cls) or _rewrites_its_schema(cls):
             schema[...] = ...
         return schema
@@ -321,8 +327,7 @@ def _is_skipped(member: Value) -> bool:
 def _has_unseen_fields(cls: Class) -> bool:
     """A base class from another library may bring fields of its own."""
     bases = [base for ancestor in cls.mro if isinstance(ancestor, Class) for base in ancestor.bases]
-    known = ("pydantic", "typing.", "abc.", "builtins.", "sqlmodel.")
-    return any(base is UNKNOWN or (isinstance(base, External) and not base.name.startswith(known)) for base in bases)
+    return any(base is UNKNOWN or (isinstance(base, External) and not base.name.startswith(_SEEN)) for base in bases)
 
 
 def _rewrites_its_schema(cls: Class) -> bool:

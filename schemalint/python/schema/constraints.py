@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from schemalint.python.data import to_data
-from schemalint.python.fields import is_field_call
+from schemalint.python.fields import PYDANTIC_PACKAGES, is_field_call
 from schemalint.python.schema.scalars import CONSTRAINED, SIGNED
 from schemalint.python.values import UNKNOWN, Const, Dict, External, Value
 
@@ -16,6 +16,7 @@ _BOUNDS = {
     "le": "maximum",
     "multiple_of": "multipleOf",
     "pattern": "pattern",
+    "regex": "pattern",
 }
 _LENGTHS = {"min_length": "min", "max_length": "max", "min_items": "min", "max_items": "max"}
 _MEASURES = {"array": "Items", "object": "Properties"}
@@ -35,7 +36,7 @@ _FIELD_OPTIONS = frozenset(
         *("title", "field_title_generator", "description", "examples", "exclude", "exclude_if", "discriminator"),
         *("deprecated", "json_schema_extra", "frozen", "validate_default", "repr", "init", "init_var", "kw_only"),
         *("strict", "coerce_numbers_to_str", "allow_inf_nan", "max_digits", "decimal_places", "union_mode"),
-        *("fail_fast", "unique_items", "regex", *_BOUNDS, *_LENGTHS),
+        *("fail_fast", "unique_items", *_BOUNDS, *_LENGTHS),
     )
 )
 
@@ -72,7 +73,7 @@ def options_in(metadata: list[Value]) -> dict[str, Value]:
             continue
         package, _, kind = item.api_name.removesuffix("()").partition(".")
         if is_field_call(item):
-            found |= _of_field(item, keeps_extras=package == "pydantic")
+            found |= _of_field(item, keeps_extras=package in PYDANTIC_PACKAGES)
         elif package == "annotated_types" or kind == "StringConstraints":
             names = (_MARKERS[kind], "max_length") if kind in _MARKERS else ()
             found |= dict(zip(names, item.arguments, strict=False)) | item.keywords

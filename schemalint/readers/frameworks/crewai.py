@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import ast
+import builtins
 import re
 
 from schemalint.model.profile import Profile
+from schemalint.model.span import Label
+from schemalint.python.fields import Field
+from schemalint.python.hints import postpones_annotations
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.schema.strict import properties_of, subschemas
 from schemalint.python.values import (
@@ -12,7 +17,7 @@ from schemalint.python.values import (
     Value,
 )
 from schemalint.readers.python.classes import Subclassed, ToolBase
-from schemalint.readers.python.definition import Definition
+from schemalint.readers.python.definition import Definition, given
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
@@ -33,6 +38,7 @@ _STYLE = Style(
     ),
 )
 _KEPT_FORMATS = ("date-time", "date", "time", "duration")
+_NAMES_IN_SIGHT = frozenset((*dir(builtins), "Any", "BaseModel", "Callable", "Field"))
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -47,7 +53,9 @@ def install(registry: Registry) -> None:
 
 def _tool(registry: Registry, call: Call) -> Value:
     def apply(function: Value, call: Call) -> Value:
-        return _as_sent(FunctionTool(registry, _STYLE, call.site, function).override(call.argument(0)))
+        tool = FunctionTool(registry, _STYLE, call.site, function)
+        _note_lost_parameters(tool)
+        return _as_sent(tool.override(call.argument(0)))
 
     return decorator(call, apply)
 
@@ -61,8 +69,29 @@ def _from_function(registry: Registry, call: Call) -> Value:
 def _subclass(subclassed: Subclassed) -> Definition | None:
     tool = subclassed.tool(_STYLE, "_run", "_arun")
     if tool:
-        tool.use_model(subclassed.setting("args_schema"))
+        tool.use_model(model := given(subclassed.setting("args_schema")))
+        if model is None:
+            _note_lost_parameters(tool)
     return tool and _as_sent(tool)
+
+
+def _note_lost_parameters(tool: FunctionTool) -> None:
+    """String annotations are looked up in CrewAI's own module. The parameters stay, so that the code is checked."""
+    for field in tool.visible:
+        if missing := sorted(_names_in_strings(field) - _NAMES_IN_SIGHT):
+            reason = f"CrewAI cannot look up `{missing[0]}` in a string annotation, and then sends no parameters"
+            tool.registry.stray.append(Label(field.site.module.span(field.site.node), reason))
+            tool.uncertain.add("inputSchema")
+            return
+
+
+def _names_in_strings(field: Field) -> set[str]:
+    written = getattr(field.site.node, "annotation", None)
+    if isinstance(written, ast.Constant) and isinstance(written.value, str):
+        return set(re.findall(r"(?<![\w.])[^\W\d]\w*", written.value))
+    if written is None or not postpones_annotations(field.site.module):
+        return set()
+    return {node.id for node in ast.walk(written) if isinstance(node, ast.Name)}
 
 
 def _as_sent(tool: Definition) -> Definition:

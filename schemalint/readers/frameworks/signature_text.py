@@ -6,7 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from schemalint.python.fields import Field
-from schemalint.python.hints import is_written_with_bar, union_members
+from schemalint.python.hints import is_written_with_bar, postpones_annotations, union_members
 from schemalint.python.signatures import Signature
 from schemalint.python.values import Class, Const, Dict, External, Instance, Seq, Value, key_of, text_of
 
@@ -43,7 +43,7 @@ def _parameter(field: Field, module: Module) -> str:
 
 
 def _annotation(value: Value, written: ast.AST, module: Module) -> str:
-    if _postpones_annotations(module):
+    if postpones_annotations(module):
         return repr(ast.unparse(written))
     if isinstance(written, ast.Constant):
         return repr(written.value)
@@ -52,11 +52,6 @@ def _annotation(value: Value, written: ast.AST, module: Module) -> str:
     inner = value.arguments[0] if isinstance(value, External) and value.name == "typing.Annotated[]" else value
     is_typing = isinstance(inner, External) and inner.name.startswith("typing.") and not is_written_with_bar(inner)
     return text.replace("typing.", "") if is_typing else text
-
-
-def _postpones_annotations(module: Module) -> bool:
-    imports = (node for node in module.tree.body[:3] if isinstance(node, ast.ImportFrom))
-    return any(alias.name == "annotations" for node in imports if node.module == "__future__" for alias in node.names)
 
 
 def _type(value: Value, depth: int) -> str:
