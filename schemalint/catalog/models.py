@@ -122,14 +122,11 @@ class _Index(Generic[Model]):
                 owner, _, methods = pattern.rpartition(".")
                 for method in expand(methods):
                     self._by_method.setdefault(method, []).append((owner, model))
-        self._found: dict[str, list[Model]] = {}
 
     def find(self, name: str) -> list[Model]:
-        if name not in self._found:
-            owner, _, method = name.rpartition(".")
-            candidates = self._by_method.get(method, []) + self._by_method.get("*", [])
-            self._found[name] = [model for pattern, model in candidates if matches(pattern, owner)]
-        return self._found[name]
+        owner, _, method = name.rpartition(".")
+        candidates = self._by_method.get(method, []) + self._by_method.get("*", [])
+        return [model for pattern, model in candidates if matches(pattern, owner)]
 
 
 class Models:
@@ -137,10 +134,10 @@ class Models:
         def section(name: str) -> list[Any]:
             return [_SECTIONS[name](**entry) for table in tables for entry in table.get(name, ())]
 
-        self.sinks_for = _Index[Sink](section("sinks")).find
-        self.guards_for = _Index[Guard](section("guards")).find
-        self.passes_for = _Index[Pass](section("passes")).find
-        self.runners_for = _Index[Runner](section("runners")).find
+        self.sinks_for = cache(_Index[Sink](section("sinks")).find)
+        self.guards_for = cache(_Index[Guard](section("guards")).find)
+        self.passes_for = cache(_Index[Pass](section("passes")).find)
+        self.runners_for = cache(_Index[Runner](section("runners")).find)
         starts = (re.split(r"[.*{]", pattern)[0] for sink in section("sinks") for pattern in sink.calls)
         self.libraries = tuple({start for start in starts if start})
         """How the names of the libraries that have sinks start."""

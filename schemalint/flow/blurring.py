@@ -6,7 +6,16 @@ from collections.abc import Mapping
 
 from schemalint.flow import marks
 from schemalint.flow.containers import sequence
-from schemalint.flow.data import HOLE, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Foreign, Object, Ref
+from schemalint.flow.data import (
+    FUNCTIONS_WITH_DATA,
+    HOLE,
+    TAINTED,
+    UNKNOWN_DATA,
+    Data,
+    Foreign,
+    Object,
+    Ref,
+)
 from schemalint.flow.events import ARGUMENTS
 from schemalint.flow.merging import map_taints
 from schemalint.flow.taint import NO_GUARDS, SLICE, SOMEWHERE, Taint, distinct, vague
@@ -94,7 +103,7 @@ def _covers(given: Data, later: Data) -> bool:
 
 
 def holds_function(data: Data) -> bool:
-    return any(type(ref) in (Closure, Bound) for ref in data.refs)
+    return not FUNCTIONS_WITH_DATA.isdisjoint(map(type, data.refs))
 
 
 def _coarse(label: Taint) -> Taint:

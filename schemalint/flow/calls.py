@@ -19,7 +19,8 @@ from schemalint.python.values import NONE, Class, Const, Function, Instance
 
 _BUILT_IN_METHODS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "read", "write", "close", "info", "error"})
 _MAX_GUESSES = 4
-_PROJECT_REFS = (Object, Instance, Module, Class, Function)
+_NO_ARGUMENTS = Arguments()
+_PROJECT_REFS = frozenset({Object, Instance, Module, Class, Function})
 
 
 def evaluate_call(frame: Frame, node: ast.Call) -> Data:
@@ -33,7 +34,7 @@ def evaluate_call(frame: Frame, node: ast.Call) -> Data:
     else:
         given.append((function.value, frame.evaluate(function.value)))
         call = partial(call_method, frame, given[0][1], function.attr)
-    arguments = _evaluate_arguments(frame, node, given)
+    arguments = _evaluate_arguments(frame, node, given) if node.args or node.keywords else _NO_ARGUMENTS
     outer, frame.changed = frame.changed, []
     result = call(arguments, node)
     changes, frame.changed = frame.changed, outer
@@ -87,8 +88,7 @@ def _inherited_method(frame: Frame, name: str, given: list[tuple[ast.expr, Data]
 def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, node: ast.AST) -> Data:
     if receiver.fields and receiver.refs and name in receiver.fields:
         return invoke(frame, receiver.fields[name], arguments, node)
-    own = tuple(ref for ref in receiver.refs if type(ref) in _PROJECT_REFS)
-    if not own:
+    if _PROJECT_REFS.isdisjoint(map(type, receiver.refs)):
         if receiver.is_opaque and (methods := _guessed_methods(frame, name, arguments)):
             return invoke(frame, methods, arguments, node)
         return library.call_method(frame, receiver, name, arguments, node)

@@ -25,6 +25,7 @@ _ALPHABETS = {
 }
 _HARMLESS_TYPES = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
 _PSYCOPG_PARTS = frozenset({"psycopg.sql.Composable", "psycopg2.sql.Composable"})
+_EITHER_WAY = Data((TRUE, FALSE))
 _PATH, _URL = marks.SAFE_FOR["path"], marks.SAFE_FOR["url"]
 
 
@@ -36,6 +37,8 @@ def verdict(when_true: Guards | None, when_false: Guards | None, *operands: Data
         soft |= operand.soft
         if operand.level:
             taints += as_number(operand).taints
+    if when_true is NO_GUARDS and when_false is NO_GUARDS and not taints:
+        return _EITHER_WAY
     refs = (FALSE,) if when_true is None else (TRUE,) if when_false is None else (TRUE, FALSE)
     return Data(refs, (), taints, when_true, when_false, soft and len(refs) == 1)
 

@@ -79,7 +79,7 @@ def element(data: Data) -> Data:
 def key_data(key: object) -> Data:
     if isinstance(key, Instance):
         return Data((key,))
-    return constant(key) if key is None or isinstance(key, str | int | float) else UNKNOWN_DATA
+    return constant(key) if key is None or isinstance(key, (str, int, float)) else UNKNOWN_DATA
 
 
 def values(data: Data) -> Data:

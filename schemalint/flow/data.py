@@ -22,6 +22,8 @@ ARGUMENT_HOLE = "\ue001"
 
 _OPAQUE = ((UNKNOWN,), (NONE,), (UNKNOWN, NONE), (NONE, UNKNOWN), ())
 
+_KEPT: Any = object()
+
 CLEAN, LABELLED, TAINTED = 0, 1, 2
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -135,19 +137,30 @@ class Data:
         self.size: int = size + len(taints)
         """How many taints it holds, counting repeats."""
 
-    def but(self, **changes: Any) -> Data:
-        get = changes.get
+    def but(
+        self,
+        refs: tuple[Ref, ...] = _KEPT,
+        texts: tuple[str, ...] = _KEPT,
+        taints: tuple[Taint, ...] = _KEPT,
+        when_true: Guards | None = _KEPT,
+        when_false: Guards | None = _KEPT,
+        soft: bool = _KEPT,
+        items: tuple[Data, ...] | None = _KEPT,
+        rest: tuple[Data, ...] = _KEPT,
+        fields: Mapping[Any, Data] | None = _KEPT,
+        keys: Data | None = _KEPT,
+    ) -> Data:
         return Data(
-            get("refs", self.refs),
-            get("texts", self.texts),
-            get("taints", self.taints),
-            get("when_true", self.when_true),
-            get("when_false", self.when_false),
-            get("soft", self.soft),
-            get("items", self.items),
-            get("rest", self.rest),
-            get("fields", self.fields),
-            get("keys", self.keys),
+            self.refs if refs is _KEPT else refs,
+            self.texts if texts is _KEPT else texts,
+            self.taints if taints is _KEPT else taints,
+            self.when_true if when_true is _KEPT else when_true,
+            self.when_false if when_false is _KEPT else when_false,
+            self.soft if soft is _KEPT else soft,
+            self.items if items is _KEPT else items,
+            self.rest if rest is _KEPT else rest,
+            self.fields if fields is _KEPT else fields,
+            self.keys if keys is _KEPT else keys,
         )
 
     def contents(self) -> list[Data]:
@@ -208,9 +221,12 @@ class Data:
             return None
         found: list[object] = []
         for ref in self.refs:
-            if type(ref) is not Const and not (type(ref) is Instance and ref.is_member):
+            if type(ref) is Const:
+                found.append(ref.value)
+            elif type(ref) is Instance and ref.is_member:
+                found.append(key_of(ref))
+            else:
                 return None
-            found.append(key_of(ref))
         for text in self.texts:
             if HOLE in text or ARGUMENT_HOLE in text:
                 return None
@@ -256,7 +272,7 @@ _SINGLETONS = {None: NONE, True: TRUE, False: FALSE}
 def constant(value: Any) -> Data:
     """Bytes count as text."""
     when_true, when_false = (NO_GUARDS, None) if value else (None, NO_GUARDS)
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         return Data((), (value if isinstance(value, str) else value.decode("latin-1"),), (), when_true, when_false)
     ref = _SINGLETONS[value] if value is None or isinstance(value, bool) else Const(value)
     return Data((ref,), (), (), when_true, when_false)

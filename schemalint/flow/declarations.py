@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Object
 from schemalint.flow.merging import join, join_all, softened
-from schemalint.flow.syntax import Definition, assignments_in, names_in, parameters_in, statements_in
+from schemalint.flow.syntax import Definition, HasBody, assignments_in, names_in, parameters_in, statements_in
 from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError
@@ -65,18 +65,18 @@ class Declarations:
 
     def _index(self, module: Module) -> None:
         found: dict[str, list[_Assignment]] = {}
-        for target, value, annotation in assignments_in(module.tree.body):
+        for target, value, annotation in assignments_in(module.tree):
             if isinstance(target, ast.Name):
                 found.setdefault(target.id, []).append(_Assignment(value, annotation))
-        for function in _functions_in(module.tree.body) if module.reassigned else ():
-            names = {name for it in statements_in(function.body) if isinstance(it, ast.Global) for name in it.names}
-            for target, value, _ in assignments_in(function.body) if names else ():
+        for function in _functions_in(module.tree) if module.reassigned else ():
+            names = {name for it in statements_in(function) if isinstance(it, ast.Global) for name in it.names}
+            for target, value, _ in assignments_in(function) if names else ():
                 if isinstance(target, ast.Name) and target.id in names:
                     found.setdefault(target.id, []).append(_Assignment(value, None, function))
         self._globals[module] = found
         self._imports[module] = {
             alias.asname or alias.name: (statement, alias.name)
-            for statement in statements_in(module.tree.body)
+            for statement in statements_in(module.tree)
             if isinstance(statement, ast.ImportFrom)
             for alias in statement.names
         }
@@ -101,12 +101,12 @@ class Declarations:
     def _of(self, cls: Class) -> dict[str, list[_Assignment]]:
         if cls not in self._attributes:
             found = self._attributes[cls] = {}
-            for target, value, annotation in assignments_in(cls.node.body):
+            for target, value, annotation in assignments_in(cls.node):
                 if isinstance(target, ast.Name):
                     found.setdefault(target.id, []).append(_Assignment(_written_default(value), annotation))
             for method in (it for it in cls.node.body if isinstance(it, Definition) and it.args.args):
                 receiver = method.args.args[0].arg
-                for target, value, annotation in assignments_in(method.body):
+                for target, value, annotation in assignments_in(method):
                     if isinstance(target, ast.Attribute) and getattr(target.value, "id", None) == receiver:
                         found.setdefault(target.attr, []).append(_Assignment(value, annotation, method))
         return self._attributes[cls]
@@ -137,14 +137,14 @@ class Declarations:
                 types = self._types([_Assignment(None, parameter.annotation)], scope)
                 variables[name] = _with_types(data, types)
                 return
-        for statement in statements_in(function.body):
+        for statement in statements_in(function):
             if isinstance(statement, ast.Global) and name in statement.names:
                 return
-            for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
+            for alias in statement.names if isinstance(statement, (ast.Import, ast.ImportFrom)) else ():
                 if name == (alias.asname or alias.name.partition(".")[0]):
                     variables[name] = self._resolver.imported(statement, alias, scope)  # type: ignore[arg-type]
                     return
-        written = [value for target, value, _ in assignments_in(function.body) if getattr(target, "id", "") == name]
+        written = [value for target, value, _ in assignments_in(function) if getattr(target, "id", "") == name]
         if written:
             variables[name] = UNKNOWN_DATA
             variables[name] = self._evaluate(written[-1], function, scope, variables) if written[-1] else UNKNOWN_DATA
@@ -172,12 +172,12 @@ class Declarations:
             return b""
 
 
-def _functions_in(block: list[ast.stmt]) -> Iterator[Definition]:
-    for statement in statements_in(block):
+def _functions_in(node: HasBody) -> Iterator[Definition]:
+    for statement in statements_in(node):
         if isinstance(statement, Definition):
             yield statement
         if isinstance(statement, Definition | ast.ClassDef):
-            yield from _functions_in(statement.body)
+            yield from _functions_in(statement)
 
 
 def _written_default(value: ast.expr | None) -> ast.expr | None:

@@ -6,7 +6,9 @@ A function is walked once for each distinct set of arguments, and that `Run` is 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Data
 from schemalint.flow.taint import Guards
@@ -128,6 +130,8 @@ class Caught(NamedTuple):
 
 Event = Called | Entered | Compared | Tested | Read | Stored | Returned | Raised | Caught
 
+E = TypeVar("E", bound=Event)
+
 Labeller = Callable[[Called | Read | Caught], str | None]
 """Names the value that an event yields. The label then travels as a `Taint`, whose `trace.site` is that event's."""
 
@@ -136,6 +140,7 @@ class Run:
     """One walk through one function."""
 
     __slots__ = (
+        "_by_kind",
         "entrances",
         "events",
         "exhausted",
@@ -169,6 +174,15 @@ class Run:
         """The variable that each parameter came in by, by the identity of its trace. Filled in on demand."""
         self.files: set[str] = set()
         self.exhausted: str | None = None
+        self._by_kind: dict[type, list[Any]] | None = None
+
+    def events_of(self, kind: type[E]) -> Sequence[E]:
+        """Only for a run that has ended."""
+        if self._by_kind is None:
+            self._by_kind = defaultdict(list)
+            for event in self.events:
+                self._by_kind[type(event)].append(event)
+        return self._by_kind.get(kind, ())
 
     def walk(self) -> Iterator[tuple[Run, Event]]:
         """Its events and those of the functions that it calls, in order, each run once."""

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from schemalint.catalog.models import Guard, Runner, Selectors
 from schemalint.flow import builtins, catalogues, idioms, marks, methods
+from schemalint.flow.blurring import holds_function
 from schemalint.flow.conditions import guard, varying, verdict
 from schemalint.flow.containers import as_sequence, derived, element, sequence
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Closure, Data, Foreign, Ref
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Ref
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join_all, shallow
@@ -159,17 +160,17 @@ def _unmodelled(frame: Frame, event: Called, callees: tuple[Foreign, ...]) -> Da
     """Its result holds no argument, except that a method's result is made from its receiver."""
     arguments, receiver = event.arguments, event.receiver
     given = arguments.values()
-    refs = tuple(_called(callee, given) for callee in callees if not callee.name.startswith("?")) or (UNKNOWN,)
+    refs = tuple([_called(callee, given) for callee in callees if not callee.name.startswith("?")]) or (UNKNOWN,)
     called_back = _call_back(frame, event, given)
     if called_back and len(given) == 1 and not event.method[:1].isupper() and event.names[0].endswith(("()", "?")):
         # A decorator from a library leaves the function as it is.
         return given[0]
-    is_sink = (any(data.level for data in given) or bool(receiver and receiver.level)) and _is_sink(frame, event)
-    if event.method[:1].isupper() and not is_sink:
+    if event.method[:1].isupper() and not (any(data.level for data in event.inputs()) and _is_sink(frame, event)):
         fields = {name: shallow(data) for name, data in arguments.keywords.items()}
         return Data(refs, items=tuple(map(shallow, arguments.positional)) or None, fields=fields or None)
     if receiver is None or not receiver.taints or event.method.startswith(_PREDICATES):
         return Data(refs)
+    is_sink = _is_sink(frame, event)
     kept = (taint for taint in receiver.taints if not (is_sink and taint.parameter))
     return Data(refs, taints=distinct(taint.part(VALUE, f"{event.method}()") for taint in kept))
 
@@ -183,7 +184,7 @@ def _called(callee: Foreign, given: list[Data]) -> Ref:
 
 def _call_back(frame: Frame, event: Called, given: list[Data]) -> bool:
     """A function that holds an argument and is handed to a library is taken to be called by it."""
-    functions = [data for data in given if any(type(ref) in (Closure, Bound) for ref in data.refs)]
+    functions = list(filter(holds_function, given))
     for function in functions:
         if function.level == TAINTED:
             start = frame.state

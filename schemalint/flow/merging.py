@@ -8,7 +8,7 @@ from operator import is_
 from typing import Any
 
 from schemalint.flow import marks
-from schemalint.flow.data import HOLE, LABELLED, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Ref
+from schemalint.flow.data import FUNCTIONS_WITH_DATA, HOLE, LABELLED, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Ref
 from schemalint.flow.taint import ALTERNATIVE, Guards, Taint, both, distinct, either, is_altered
 from schemalint.python.values import FALSE, TRUE, UNKNOWN
 
@@ -25,15 +25,24 @@ def join(first: Data, second: Data) -> Data:
         return first
     refs = first.refs if first.refs == second.refs else tuple(dict.fromkeys(first.refs + second.refs))
     texts = first.texts if first.texts == second.texts else tuple(dict.fromkeys(first.texts + second.texts))
-    taints = distinct(first.taints + second.taints) if first.taints and second.taints else first.taints or second.taints
-    when_true = first.when_true if first.when_true is second.when_true else possible(first.when_true, second.when_true)
-    when_false = possible(first.when_false, second.when_false)
+    taints = first.taints or second.taints
+    if second.taints and second.taints is not taints:
+        taints = distinct(taints + second.taints)
+    when_true = first.when_true
+    if when_true is not second.when_true:
+        when_true = possible(when_true, second.when_true)
+    when_false = first.when_false
+    if when_false is not second.when_false:
+        when_false = possible(when_false, second.when_false)
     if len(refs) > _MAX_REFS:
         refs = tuple(dict.fromkeys((*refs[: _MAX_REFS - 1], UNKNOWN)))
     if len(texts) > _MAX_TEXTS:
         texts = (min(texts, key=len) + HOLE,)
     soft = first.soft or second.soft
     if second.items is None and second.fields is None and not second.rest:
+        is_same_verdict = when_true is first.when_true and when_false is first.when_false and soft == first.soft
+        if is_same_verdict and refs == first.refs and texts == first.texts and taints is first.taints:
+            return first
         return Data(refs, texts, taints, when_true, when_false, soft, first.items, first.rest, first.fields, first.keys)
     if first == second:
         return first
@@ -45,8 +54,8 @@ def join(first: Data, second: Data) -> Data:
 
 
 def join_all(values: Iterable[Data]) -> Data:
-    found = list(values)
-    return reduce(join, found) if found else UNKNOWN_DATA
+    found = iter(values)
+    return reduce(join, found, next(found, UNKNOWN_DATA))
 
 
 def possible(first: Guards | None, second: Guards | None) -> Guards | None:
@@ -95,9 +104,11 @@ def map_taints(data: Data, change: Callable[[Taint], Taint], level: int = TAINTE
         return data if all(map(is_, taints, data.taints)) else data.but(taints=taints)
 
     def visit(inner: Data) -> Data:
-        return map_taints(inner, change, level)
+        return inner if inner.level < level else map_taints(inner, change, level)
 
-    changed = _map_contents(data, visit, taints).but(refs=tuple(_map_held(ref, visit) for ref in data.refs))
+    changed = _map_contents(data, visit, taints)
+    if not FUNCTIONS_WITH_DATA.isdisjoint(map(type, data.refs)):
+        changed = changed.but(refs=tuple(_map_held(ref, visit) for ref in data.refs))
     return data if all(map(is_, [*taints, *changed.held()], [*data.taints, *data.held()])) else changed
 
 

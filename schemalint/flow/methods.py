@@ -22,12 +22,13 @@ _CHARACTER_TESTS = frozenset(name for name in dir(str) if name.startswith("is"))
 
 def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
     """None for a method that has no known meaning on this receiver."""
-    if any(found.startswith("re.compile()") for found in receiver.names):
+    names = receiver.names
+    if names and any(found.startswith("re.compile()") for found in names):
         return matching.call_compiled(event, receiver, name)
     if matching.is_match(receiver):
         return matching.call_on_match(receiver, name, event.arguments)
     is_container = receiver.items is not None or receiver.fields is not None
-    is_plain = not receiver.names
+    is_plain = not names
     if (is_container or is_plain or receiver.taints) and (result := _of_container(frame, event, receiver, name)):
         return result
     if strings.PATH in receiver.refs or name in ("is_relative_to", "relative_to"):
@@ -39,8 +40,8 @@ def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
         receiver = guarded(receiver, event.guards)
     if name == "join" and event.first.fields and receiver.texts:
         return strings.join_items(receiver, members.as_iterated(frame, event.first, event.site.node), event.site)
-    has_argument = any(data.level for data in event.arguments.values())
-    if is_plain or receiver.taints or receiver.texts or (has_argument and name in ("format", "replace")):
+    is_filled = name in ("format", "replace") and any(data.level for data in event.arguments.values())
+    if is_plain or receiver.taints or receiver.texts or is_filled:
         return _of_string(receiver, name, event.arguments, event.site)
     return None
 

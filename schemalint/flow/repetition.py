@@ -105,7 +105,7 @@ def run_while(frame: Frame, node: ast.While) -> None:
 
 def _repeat(frame: Frame, node: ast.For | ast.AsyncFor | ast.While, begin: Callable[[], None]) -> None:
     variables = frame.state.variables
-    targets = {target.id: value for target, value, _ in assignments_in(node.body) if type(target) is ast.Name}
+    targets = {target.id: value for target, value, _ in assignments_in(node) if type(target) is ast.Name}
     carried = [name for name in targets if name in variables]
     for name in carried:
         # What decides a condition in the first round need not in the later ones.

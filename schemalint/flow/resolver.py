@@ -114,7 +114,7 @@ class Resolver:
             return foreign(value.name, _first_constants(value))
         if isinstance(value, Const):
             return constant(value.value)
-        if isinstance(value, Function | Class | Instance | Module):
+        if isinstance(value, (Function, Class, Instance, Module)):
             return Data((value,), when_false=NO_GUARDS)
         if isinstance(value, values.Partial):
             keywords = tuple((name, self.lift(given)) for name, given in value.keywords.items())
@@ -206,7 +206,7 @@ def is_definite(value: Value) -> bool:
         return "(" not in value.name and "[" not in value.name
     if isinstance(value, Const):
         return value.site is not None and isinstance(value.value, str)
-    return isinstance(value, Function | Class | Instance | Module | values.Partial | values.Dict | values.Seq)
+    return isinstance(value, (Function, Class, Instance, Module, values.Partial, values.Dict, values.Seq))
 
 
 def _first_constants(value: External) -> tuple[object, ...]:

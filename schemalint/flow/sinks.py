@@ -172,7 +172,7 @@ def _callee(event: Called) -> str:
         return name.removeprefix("builtins.")
     function = getattr(event.site.node, "func", None)
     owner = function.value if isinstance(function, ast.Attribute) and function.attr == event.method else None
-    variable = last_name(owner) if isinstance(owner, ast.Name | ast.Attribute) else ""
+    variable = last_name(owner) if isinstance(owner, (ast.Name, ast.Attribute)) else ""
     return f"{variable}.{event.method}" if variable else event.method
 
 

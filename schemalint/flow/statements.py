@@ -27,7 +27,7 @@ from schemalint.flow.events import Block, Caught, Entered, Raised, Returned, Sto
 from schemalint.flow.frame import Frame
 from schemalint.flow.operators import operate
 from schemalint.flow.state import State, meet
-from schemalint.flow.syntax import Definition, last_name
+from schemalint.flow.syntax import TRY_STATEMENTS, Definition, last_name
 from schemalint.flow.targets import assign, note_alias, update
 from schemalint.python.values import UNKNOWN, Class, Function
 
@@ -224,7 +224,7 @@ def _outer_names(frame: Frame, node: ast.Global | ast.Nonlocal) -> None:
 
 def _delete(frame: Frame, node: ast.Delete) -> None:
     for target in node.targets:
-        if isinstance(target, ast.Subscript | ast.Attribute):
+        if isinstance(target, (ast.Subscript, ast.Attribute)):
             owner = frame.evaluate(target.value)
             key = frame.evaluate(target.slice) if isinstance(target, ast.Subscript) else constant(target.attr)
             frame.run.events.append(Stored(frame.site(target), frame.block, owner, key, None))
@@ -246,7 +246,7 @@ EXECUTORS: dict[type[ast.AST], Callable[[Frame, Any], None]] = {
     ast.Break: lambda frame, node: frame.breaks.append(_leave(frame)),
     ast.Continue: lambda frame, node: frame.continues.append(_leave(frame)),
     **dict.fromkeys((ast.With, ast.AsyncWith), _with),
-    **dict.fromkeys((ast.Try, getattr(ast, "TryStar", ast.Try)), _try),
+    **dict.fromkeys(TRY_STATEMENTS, _try),
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), _define),
     **dict.fromkeys((ast.Import, ast.ImportFrom), _import),
     **dict.fromkeys((ast.Global, ast.Nonlocal), _outer_names),

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from schemalint.flow.data import FunctionNode
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
+HasBody = Definition | ast.Module | ast.ClassDef | ast.For | ast.AsyncFor | ast.While
+
+TRY_STATEMENTS = (ast.Try, getattr(ast, "TryStar", ast.Try))
+COMPOUND = frozenset({ast.If, ast.Match, ast.For, ast.AsyncFor, ast.While, ast.With, ast.AsyncWith, *TRY_STATEMENTS})
 
 Node = TypeVar("Node", bound=ast.AST)
 Answer = TypeVar("Answer")
@@ -37,47 +41,50 @@ def names_in(node: ast.AST) -> tuple[str, ...]:
 @kept_on_node
 def size_of(node: FunctionNode) -> int:
     """How many statements it has."""
-    return 1 if isinstance(node, ast.Lambda) else sum(1 for _ in statements_in(node.body))
+    return 1 if isinstance(node, ast.Lambda) else len(statements_in(node))
 
 
-def statements_in(block: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """In order and at any depth, but not inside the functions and classes that they define."""
-    pending = block[::-1]
+@kept_on_node
+def statements_in(node: HasBody) -> list[ast.stmt]:
+    """Those of its body, in order and at any depth, but not inside the functions and classes that they define."""
+    found = []
+    pending = node.body[::-1]
     while pending:
-        statement = pending.pop()
-        yield statement
-        if isinstance(statement, Definition | ast.ClassDef):
-            continue
-        if isinstance(statement, ast.Match):
-            pending += [inner for case in statement.cases for inner in case.body][::-1]
-        elif hasattr(statement, "body"):
-            handlers = [inner for handler in getattr(statement, "handlers", ()) for inner in handler.body]
-            later = [*getattr(statement, "orelse", ()), *getattr(statement, "finalbody", ())]
-            pending += [*statement.body, *handlers, *later][::-1]
+        found.append(statement := pending.pop())
+        if type(statement) in COMPOUND:
+            for block in reversed(blocks_of(statement)):
+                pending += reversed(block)
+    return found
 
 
-def assignments_in(block: list[ast.stmt]) -> Iterator[tuple[ast.expr, ast.expr | None, ast.expr | None]]:
+def blocks_of(statement: Any) -> list[list[ast.stmt]]:
+    """The blocks of a statement whose type is in `COMPOUND`, in order. Some may be empty."""
+    if type(statement) is ast.If:
+        return [statement.body, statement.orelse]
+    if type(statement) is ast.Match:
+        return [case.body for case in statement.cases]
+    handlers = [handler.body for handler in getattr(statement, "handlers", ())]
+    return [statement.body, *handlers, getattr(statement, "orelse", []), getattr(statement, "finalbody", [])]
+
+
+@kept_on_node
+def assignments_in(node: HasBody) -> list[tuple[ast.expr, ast.expr | None, ast.expr | None]]:
     """Each target with its value and its annotation. The value is None where it is not written out."""
-    for statement in statements_in(block):
-        if isinstance(statement, ast.Assign):
+    found: list[tuple[ast.expr, ast.expr | None, ast.expr | None]] = []
+    for statement in statements_in(node):
+        if type(statement) is ast.Assign:
             for target in statement.targets:
-                if isinstance(target, ast.Tuple | ast.List):
-                    yield from ((inner, None, None) for inner in target.elts)
+                if type(target) is ast.Tuple or type(target) is ast.List:
+                    found += [(inner, None, None) for inner in target.elts]
                 else:
-                    yield target, statement.value, None
-        elif isinstance(statement, ast.AnnAssign):
-            yield statement.target, statement.value, statement.annotation
-        elif isinstance(statement, ast.AugAssign):
-            yield statement.target, None, None
-        elif isinstance(statement, ast.With | ast.AsyncWith):
-            yield from ((item.optional_vars, item.context_expr, None) for item in statement.items if item.optional_vars)
-
-
-def root_name(node: ast.expr) -> str | None:
-    """The variable that `a.b[c].d()` starts from."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else None
+                    found.append((target, statement.value, None))
+        elif type(statement) is ast.AnnAssign:
+            found.append((statement.target, statement.value, statement.annotation))
+        elif type(statement) is ast.AugAssign:
+            found.append((statement.target, None, None))
+        elif type(statement) is ast.With or type(statement) is ast.AsyncWith:
+            found += [(item.optional_vars, item.context_expr, None) for item in statement.items if item.optional_vars]
+    return found
 
 
 def last_name(node: ast.AST) -> str:

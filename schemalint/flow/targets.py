@@ -17,9 +17,9 @@ from schemalint.python.modules import Module
 def assign(frame: Frame, target: ast.expr, data: Data) -> None:
     if type(target) is ast.Name:
         frame.bind(target.id, data)
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         _unpack(frame, target.elts, data)
-    elif isinstance(target, ast.Attribute | ast.Subscript):
+    elif isinstance(target, (ast.Attribute, ast.Subscript)):
         owner = frame.evaluate(target.value)
         if isinstance(target, ast.Attribute):
             key, site, message = constant(target.attr), frame.site(target), f"stored in `{target.attr}`"

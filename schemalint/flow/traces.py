@@ -93,7 +93,7 @@ def _chained(start: Step | None, steps: list[Step]) -> Step | None:
 
 def _declares(function: ast.AST, name: str) -> bool:
     """Whether it is a parameter, and no variable that a closure has captured."""
-    if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+    if not isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
         return False
     declared = [parameter for parameter, _ in parameters_in(function)]
     return any(it and it.arg == name for it in (*declared, function.args.vararg, function.args.kwarg))

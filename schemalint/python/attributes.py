@@ -61,7 +61,7 @@ def find_attribute(interpreter: Interpreter, value: Value, name: str) -> Value |
         return value.attributes.get(name) or interpreter.method_of(value, name) or _of_definition(value, name)
     if isinstance(value, Modelled):
         return value.attribute(name)
-    if isinstance(value, Const | Text | Seq | Dict):
+    if isinstance(value, (Const, Text, Seq, Dict)):
         return interpreter.method_of(value, name)
     if isinstance(value, OneOf):
         # Code that uses an attribute has ruled None out.
@@ -184,9 +184,9 @@ def call_method(interpreter: Interpreter, instance: Instance, name: str, argumen
 
 def set_attribute(interpreter: Interpreter, target: Value, name: str, value: Value) -> None:
     for owner in options(target):
-        if isinstance(owner, Instance | Function | Partial | External):
+        if isinstance(owner, (Instance, Function, Partial, External)):
             interpreter.trail.write(owner.attributes, name, value)
-        elif isinstance(owner, Class | Module):
+        elif isinstance(owner, (Class, Module)):
             interpreter.bind(name, value, owner.scope)
         elif isinstance(owner, Modelled):
             owner.assign(name, value)

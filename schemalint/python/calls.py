@@ -77,7 +77,7 @@ def _build_once(
     before = interpreter.budget.registered
     result = run(interpreter, callee, call)
     is_large = interpreter.budget.registered - before >= _MANY_TOOLS
-    if (is_cached or is_large) and isinstance(result, Instance | Modelled | Seq | Dict):
+    if (is_cached or is_large) and isinstance(result, (Instance, Modelled, Seq, Dict)):
         interpreter.built[key] = result, frozenset(interpreter.touched)
     return result
 
@@ -89,16 +89,16 @@ def _call_function(interpreter: Interpreter, function: Function, call: Call) -> 
         function.node,
         lambda: _run_function(interpreter, function, call),
         is_given_code=any(map(_is_code, given)),
-        is_given_data=any(isinstance(value, Seq | Dict) and value.complete for value in given),
+        is_given_data=any(isinstance(value, (Seq, Dict)) and value.complete for value in given),
     )
 
 
 def _is_code(value: Value) -> bool:
     """Whether a tool could be made of it or registered with it. A container's first item speaks for the rest."""
-    if isinstance(value, Seq | Dict):
+    if isinstance(value, (Seq, Dict)):
         items = value.items if isinstance(value, Seq) else (item for _, item in value.entries.values())
-        return isinstance(next(iter(items), None), Function | Partial | Class | Module | Modelled | Instance)
-    return isinstance(value, Function | Partial | Class | Module | Modelled)
+        return isinstance(next(iter(items), None), (Function, Partial, Class, Module, Modelled, Instance))
+    return isinstance(value, (Function, Partial, Class, Module, Modelled))
 
 
 def parameters_of(function: Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:

@@ -28,7 +28,7 @@ class GeneratedSchema(Dict):
 
 
 def place_of(site: Site) -> Place:
-    is_literal = isinstance(site.node, ast.Constant | ast.Dict | ast.List | ast.Tuple)
+    is_literal = isinstance(site.node, (ast.Constant, ast.Dict, ast.List, ast.Tuple))
     return Place("literal" if is_literal else "derived", site.module.span(site.node))
 
 
@@ -87,7 +87,7 @@ class _Conversion:
         data: dict[Any, Any] = {} if value.complete else {...: ...}
         for key, item in value.entries.values():
             name = key_of(key)
-            if not isinstance(name, str | int):
+            if not isinstance(name, (str, int)):
                 data[...] = ...
             elif self.keeps_doubtful or name not in value.doubtful or isinstance(item, Dict):
                 data[str(name)] = self.convert(item, (*pointer, str(name)))
@@ -105,5 +105,5 @@ class _Conversion:
 def _record(value: Value, places: Places, pointer: Pointer) -> None:
     if isinstance(value, GeneratedSchema):
         places.update({(*pointer, *inner): place for inner, place in value.places.items()})
-    elif isinstance(value, Const | Seq | Dict) and value.site:
+    elif isinstance(value, (Const, Seq, Dict)) and value.site:
         places[pointer] = place_of(value.site)

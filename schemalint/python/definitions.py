@@ -110,7 +110,7 @@ def _make_members(cls: Class) -> None:
     by_value: dict[object, Instance] = {}
     number = 0
     for name, value in cls.scope.names.items():
-        if name.startswith("_") or isinstance(value, Function | Class):
+        if name.startswith("_") or isinstance(value, (Function, Class)):
             continue
         if isinstance(value, External) and value.name == "enum.auto()":
             value = Const(name.lower() if cls.inherits("enum.StrEnum") else number + 1)

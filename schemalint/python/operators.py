@@ -67,7 +67,7 @@ def boolean(verdict: bool | None) -> Value:
 def truth(value: Value) -> bool | None:
     if isinstance(value, Const):
         return bool(value.value)
-    if isinstance(value, Seq | Dict):
+    if isinstance(value, (Seq, Dict)):
         keys = map(key_of, value.items) if isinstance(value, Seq) else value.entries
         presence = next((True for key in keys if key not in value.doubtful), None)
         is_empty = value.complete and not (value.items if isinstance(value, Seq) else value.entries)
@@ -109,12 +109,12 @@ def equal(left: Value, right: Value, depth: int = 0) -> bool | None:
         return None if UNKNOWN in (left, right) else left is right
     if is_known(left) and is_known(right):
         return key_of(left) == key_of(right)
-    if isinstance(left, Seq | Dict) and isinstance(right, Seq | Dict):
+    if isinstance(left, (Seq, Dict)) and isinstance(right, (Seq, Dict)):
         return _equal_contents(left, right, depth)
     for one, other in ((left, right), (right, left)):
-        if isinstance(one, Const) and isinstance(other, Seq | Dict):
+        if isinstance(one, Const) and isinstance(other, (Seq, Dict)):
             return False
-        is_object = isinstance(other, Text | Instance) or (isinstance(other, External) and _is_library_object(other))
+        is_object = isinstance(other, (Text, Instance)) or (isinstance(other, External) and _is_library_object(other))
         if isinstance(one, Const) and one.value is None and is_object:
             return False
     return None
@@ -143,7 +143,7 @@ def _equal_contents(left: Seq | Dict, right: Seq | Dict, depth: int) -> bool | N
 def _identical(left: Value, right: Value) -> bool | None:
     if isinstance(left, Instance) and isinstance(right, Instance):
         return left is right
-    if isinstance(left, Seq | Dict) and isinstance(right, Seq | Dict):
+    if isinstance(left, (Seq, Dict)) and isinstance(right, (Seq, Dict)):
         return left is right
     if isinstance(left, Const) and isinstance(right, Const) and type(left.value) is not type(right.value):
         return False
@@ -167,7 +167,7 @@ def doubtful_keys(container: Value) -> set[object]:
     """Which of the items that `iterate` gives may be absent."""
     if isinstance(container, OneOf):
         return {key_of(item) for item in iterate(container)[0]}
-    return container.doubtful if isinstance(container, Seq | Dict) else set()
+    return container.doubtful if isinstance(container, (Seq, Dict)) else set()
 
 
 def with_doubts(made: Seq, *sources: Value) -> Seq:
@@ -177,15 +177,15 @@ def with_doubts(made: Seq, *sources: Value) -> Seq:
 
 
 def compare(op: ast.cmpop, left: Value, right: Value) -> Value:
-    if isinstance(op, ast.In | ast.NotIn):
+    if isinstance(op, (ast.In, ast.NotIn)):
         verdict = contains(right, left)
     elif type(op) in _ORDER:
         return computed(_ORDER[type(op)], left, right)
-    elif isinstance(op, ast.Is | ast.IsNot):
+    elif isinstance(op, (ast.Is, ast.IsNot)):
         verdict = _identical(left, right)
     else:
         verdict = equal(left, right)
-    negated = isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot)
+    negated = isinstance(op, (ast.NotIn, ast.NotEq, ast.IsNot))
     return boolean(None if verdict is None else verdict != negated)
 
 
@@ -199,12 +199,12 @@ def computed(function: Callable[..., Any], *arguments: Value, **keywords: Value)
 
 
 def binary(op: ast.operator, left: Value, right: Value) -> Value:
-    if isinstance(left, Seq) and isinstance(op, ast.Add | ast.BitOr):
+    if isinstance(left, Seq) and isinstance(op, (ast.Add, ast.BitOr)):
         items, complete = iterate(right)
         return with_doubts(sequence(left.kind, left.items + items, left.complete and complete), left, right)
     if isinstance(right, Seq) and isinstance(op, ast.Add):
         return Seq(right.kind, list(right.items), complete=False)
-    if isinstance(left, Seq) and isinstance(op, ast.Sub | ast.BitAnd):
+    if isinstance(left, Seq) and isinstance(op, (ast.Sub, ast.BitAnd)):
         verdicts = [(item, contains(right, item)) for item in left.items]
         made = Seq(set, [item for item, found in verdicts if found is not isinstance(op, ast.Sub)], left.complete)
         made.doubtful.update(key_of(item) for item, found in verdicts if found is None)
@@ -231,14 +231,14 @@ def _would_explode(op: ast.operator, left: Value, right: Value) -> bool:
     if isinstance(op, ast.Mod):
         return isinstance(first, bytes) or (isinstance(first, str) and bool(HUGE_WIDTH.search(first)))
     if isinstance(first, int) and isinstance(second, int):
-        grows = isinstance(op, ast.Pow | ast.LShift) and second > 256
+        grows = isinstance(op, (ast.Pow, ast.LShift)) and second > 256
         return grows or first.bit_length() + second.bit_length() > 512
     if isinstance(op, ast.Mult):
         count, repeated = (first, right) if isinstance(first, int) else (second, left)
         if isinstance(repeated, Seq):
             return not isinstance(count, int) or count * len(repeated.items) > MAX_ITEMS
         text = key_of(repeated)
-        return isinstance(count, int) and isinstance(text, str | bytes) and count * len(text) > MAX_TEXT_LENGTH
+        return isinstance(count, int) and isinstance(text, (str, bytes)) and count * len(text) > MAX_TEXT_LENGTH
     return False
 
 

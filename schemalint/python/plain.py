@@ -63,11 +63,11 @@ def plain_or(value: Value | None, fallback: Any = None) -> Any:
 
 def from_plain(data: Any) -> Value:
     """Ellipsis stands for an unknown part."""
-    if isinstance(data, list | tuple):
+    if isinstance(data, (list, tuple)):
         return Seq(type(data), [from_plain(item) for item in data])
     if isinstance(data, dict):
         return dict_of({key: from_plain(item) for key, item in data.items() if key is not ...}, ... not in data)
-    too_long = isinstance(data, str | bytes) and len(data) > MAX_TEXT_LENGTH
+    too_long = isinstance(data, (str, bytes)) and len(data) > MAX_TEXT_LENGTH
     return UNKNOWN if data is ... or too_long else Const(data)
 
 

@@ -36,7 +36,7 @@ class Signature(NamedTuple):
 def callable_in(value: Value | None) -> Value | None:
     """The project's callable that a value is, or that a library's wrapper was put around."""
     for option in options(value or UNKNOWN):
-        if isinstance(option, Function | Partial) or (isinstance(option, Instance) and option.cls.find("__call__")):
+        if isinstance(option, (Function, Partial)) or (isinstance(option, Instance) and option.cls.find("__call__")):
             return option
         is_wrapper = isinstance(option, External) and option.name.endswith("()") and option.arguments
         if is_wrapper and isinstance(option, External) and (inner := callable_in(option.arguments[0])):
@@ -49,7 +49,7 @@ def signature_of(interpreter: Interpreter, value: Value) -> Signature | None:
     preset: dict[str, Value] = {}
     stated = annotations = None
     for _ in range(MAX_WRAPPERS):
-        attributes = value.attributes if isinstance(value, Function | Partial | Instance) else {}
+        attributes = value.attributes if isinstance(value, (Function, Partial, Instance)) else {}
         if stated is None:
             stated, skipped_from_stated = attributes.get("__signature__"), skipped
             annotations = annotations or attributes.get("__annotations__")

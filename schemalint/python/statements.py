@@ -94,7 +94,7 @@ def _is_main_guard(test: ast.expr) -> bool:
 
 def _for_type_checkers(interpreter: Interpreter, node: ast.If, scope: Scope) -> Exit:
     for statement in node.body:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
             run_import(interpreter, statement, scope, lazy=True)
         elif not node.orelse:
             execute(interpreter, [statement], scope)

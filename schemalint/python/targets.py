@@ -22,7 +22,7 @@ def assign(interpreter: Interpreter, target: ast.expr, value: Value, scope: Scop
         _assign_item(interpreter, target, value, scope)
     elif isinstance(target, ast.Starred):
         assign(interpreter, target.value, value, scope)
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         alternatives = [_unpacked(target.elts, option) for option in options(value)]
         for position, element in enumerate(target.elts):
             assign(interpreter, element, one_of(parts[position] for parts in alternatives), scope)

@@ -12,8 +12,9 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Block, Called, Compared, Entered, Raised, Read, Run, Stored
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
-from schemalint.flow.facts.survey import Survey, enclosing, own_events, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, enclosing, span_of, whole_parameter
 from schemalint.flow.facts.syntax import last_name, nodes_in
+from schemalint.flow.syntax import kept_on_node
 from schemalint.model.handler import ArgumentRead
 
 
@@ -54,7 +55,7 @@ def _is_dispatch(node: ast.AST, subject: Data) -> bool:
     return _is(subject, TOOL_NAME) or (not isinstance(node, ast.ExceptHandler) and len(subject.constants or ()) == 1)
 
 
-@lru_cache(maxsize=512)
+@kept_on_node
 def _alternatives(function: ast.AST) -> set[ast.AST]:
     """The reads that stand in for each other, as in `get("a") or get("b")` and `get("a", get("b"))`."""
     found: set[ast.AST] = set()
@@ -116,7 +117,7 @@ def enters_other_tools(survey: Survey) -> bool:
 def is_handled(survey: Survey, returns: Returns) -> bool:
     """False only if the name is looked for, is found nowhere, and the call then comes to nothing."""
     found = [
-        test.outcome is not isinstance(test.operator, ast.NotEq | ast.NotIn)
+        test.outcome is not isinstance(test.operator, (ast.NotEq, ast.NotIn))
         for _, test in survey.events(Compared)
         if _is(test.left, TOOL_NAME) or _is(test.right, TOOL_NAME)
     ]
@@ -145,14 +146,16 @@ def _answers(returns: Returns) -> bool:
 
 def _allows_other_text(block: Block) -> bool:
     """Whether the text is looked at first, or is kept as it is if it does not parse."""
-    if isinstance(block.node, ast.If | ast.IfExp):
+    if isinstance(block.node, (ast.If, ast.IfExp)):
         return not isinstance(block.node.test, ast.Name)
     ends = (clause.body[-1] for clause in getattr(block.node, "handlers", ()))
-    return any(isinstance(end, ast.Pass | ast.Assign) or isinstance(getattr(end, "value", 0), ast.Name) for end in ends)
+    return any(
+        isinstance(end, (ast.Pass, ast.Assign)) or isinstance(getattr(end, "value", 0), ast.Name) for end in ends
+    )
 
 
 def json_arguments(run: Run) -> Iterator[str]:
-    for call in own_events(run, Called):
+    for call in run.events_of(Called):
         text = call.arguments.get(0) if call.names[0].endswith("json.loads") else None
         if text and (name := whole_parameter(text)) and not any(map(_allows_other_text, enclosing(call))):
             yield name

@@ -10,7 +10,7 @@ from schemalint.flow import marks
 from schemalint.flow.data import Data
 from schemalint.flow.events import Compared, Read, Returned, Run, Tested
 from schemalint.flow.facts.messages import failure_messages
-from schemalint.flow.facts.survey import Survey, own_events, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, span_of, whole_parameter
 from schemalint.flow.facts.syntax import Outline, contains, deciders, exits, nodes_in, outline, root_name
 from schemalint.model.handler import Choice
 from schemalint.model.records import NamedTuple
@@ -31,7 +31,7 @@ class _Ends:
 
     def __init__(self, run: Run) -> None:
         self._function = run.site.node
-        self._returned = {event.site.node: event.value for event in own_events(run, Returned)}
+        self._returned = {event.site.node: event.value for event in run.events_of(Returned)}
 
     def refuses(self, start: ast.stmt | None) -> bool:
         """Whether the code from this statement on ends in a failure, with no further test."""
@@ -56,8 +56,8 @@ def find_choices(survey: Survey) -> tuple[Choice, ...]:
 
 def _choices_in(run: Run) -> list[tuple[Choice, bool]]:
     """Each with whether it rests on look-ups alone."""
-    comparisons = [event for event in own_events(run, Compared) if event.left.level or event.right.level]
-    reads = [event for event in own_events(run, Read) if event.key.taints]
+    comparisons = [event for event in run.events_of(Compared) if event.left.level or event.right.level]
+    reads = [event for event in run.events_of(Read) if event.key.taints]
     if not (comparisons or reads):
         return []
     ends = _Ends(run)
@@ -90,20 +90,20 @@ def _choice(parameter: str, matches: list[_Match]) -> Choice:
 
 
 def _compared(run: Run, event: Compared, ends: _Ends) -> _Match | None:
-    is_equality = isinstance(event.operator, ast.Eq | ast.NotEq)
+    is_equality = isinstance(event.operator, (ast.Eq, ast.NotEq))
     subject, other = (event.right, event.left) if is_equality and event.right.taints else (event.left, event.right)
     if not whole_parameter(subject):
         return None
-    is_membership = isinstance(event.operator, ast.In | ast.NotIn)
+    is_membership = isinstance(event.operator, (ast.In, ast.NotIn))
     values = _strings(other.constants) if is_equality else _members(other) if is_membership else ()
     # A test for `..` looks for danger in an open value.
     if not values or ".." in values:
         return None
     hit, miss = _arms(run, event)
     # A refusal of particular values is a denylist.
-    if isinstance(hit, ast.Raise | ast.Assert):
+    if isinstance(hit, (ast.Raise, ast.Assert)):
         return None
-    is_negative = isinstance(event.operator, ast.NotEq | ast.NotIn)
+    is_negative = isinstance(event.operator, (ast.NotEq, ast.NotIn))
     is_closed = ends.refuses(miss)
     # `if method in ("POST", "PUT"): confirm()` singles out some values of a larger set.
     is_subset = is_membership and not is_negative and miss is None and other.fields is None
@@ -118,7 +118,7 @@ def _looked_up(run: Run, event: Read, ends: _Ends) -> _Match | None:
     if not values:
         return None
     function = outline(run.site.node)
-    tests = (test.site.node for test in own_events(run, Tested))
+    tests = (test.site.node for test in run.events_of(Tested))
     misses = [
         test.body for test in tests if isinstance(test, ast.If) and _finds_nothing(function, test.test, event.site.node)
     ]
@@ -153,7 +153,7 @@ def _uses(run: Run, start: ast.stmt | None, subject: ast.AST) -> bool:
     statements = [start]
     while statements[-1] is not end and (following := function.following[statements[-1]]):
         statements.append(following)
-    kept = [statement.value for statement in statements if isinstance(statement, ast.Assign | ast.Return)]
+    kept = [statement.value for statement in statements if isinstance(statement, (ast.Assign, ast.Return))]
     nodes = (node for value in kept if value for node in nodes_in(value))
     given = [argument for node in nodes if isinstance(node, ast.Call) for argument in node.args]
     return any(value and root_name(value) == name for value in (*kept, *given))
@@ -186,7 +186,7 @@ def _arms(run: Run, event: Compared) -> tuple[ast.stmt | None, ast.stmt | None]:
         return None, None
     if isinstance(statement, ast.Match):
         return None, _fallback(statement) or (function.following[statement] if _all_exit(statement) else None)
-    is_positive = isinstance(event.operator, ast.Eq | ast.In) != _is_negated(statement.test, node)
+    is_positive = isinstance(event.operator, (ast.Eq, ast.In)) != _is_negated(statement.test, node)
     if isinstance(statement, ast.Assert):
         return (None, statement) if is_positive else (statement, None)
     if not is_positive:

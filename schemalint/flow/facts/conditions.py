@@ -11,7 +11,7 @@ from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Compared, Event, Run, Tested
 from schemalint.flow.facts.effects import MUTATIONS, group_of
 from schemalint.flow.facts.statements import statements
-from schemalint.flow.facts.survey import Survey, encloses, own_events, parameters_behind, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, encloses, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import exits, last_name, name_words, nodes_in, outline, root_name, words_in
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.records import NamedTuple
@@ -69,27 +69,27 @@ def _with_parameters(survey: Survey, test: _Test) -> Condition:
 
 def _checks_in(run: Run) -> Iterator[_Test]:
     """The ownership checks, and the checks that are left to a library."""
-    if any(_calls_owner_check(event.site.node) for event in own_events(run, Tested)):
+    if any(_calls_owner_check(event.site.node) for event in run.events_of(Tested)):
         yield from (test for test in _tests_in(run) if test.condition.is_about_caller)
-    for comparison in own_events(run, Compared):
+    for comparison in run.events_of(Compared):
         if condition := _of_comparison(run, comparison):
             yield _Test(run, comparison, condition)
-    for call in own_events(run, Called):
+    for call in run.events_of(Called):
         if condition := _of_call(run, call):
             yield _Test(run, call, condition)
 
 
 def _tests_in(run: Run) -> Iterator[_Test]:
-    for test in own_events(run, Tested):
+    for test in run.events_of(Tested):
         node = test.site.node
-        if isinstance(node, ast.If | ast.Assert) and (condition := _of_test(run, test, node.test)):
+        if isinstance(node, (ast.If, ast.Assert)) and (condition := _of_test(run, test, node.test)):
             yield _Test(run, test, condition, isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse))
 
 
 def _calls_owner_check(statement: ast.AST) -> bool:
-    parts = _parts(statement.test) if isinstance(statement, ast.If | ast.Assert) else ()
+    parts = _parts(statement.test) if isinstance(statement, (ast.If, ast.Assert)) else ()
     return any(
-        isinstance(part, ast.Call | ast.Attribute | ast.Await) and _checks_owner(last_name(part)) for part in parts
+        isinstance(part, (ast.Call, ast.Attribute, ast.Await)) and _checks_owner(last_name(part)) for part in parts
     )
 
 
@@ -128,7 +128,7 @@ def _asks_for_presence(function: ast.AST, test: ast.expr) -> bool:
     """Whether it only asks if an argument was given or a record exists."""
     if isinstance(test, ast.Compare):
         other = test.comparators[0]
-        if isinstance(test.ops[0], ast.In | ast.NotIn):
+        if isinstance(test.ops[0], (ast.In, ast.NotIn)):
             is_id = not words("authority.ids").isdisjoint(name_words(last_name(test.left))[-1:])
             return is_id and isinstance(other, ast.Name) and other.id not in outline(function).assigned
         return isinstance(other, ast.Constant) and other.value is None and isinstance(test.left, ast.Name)
@@ -147,7 +147,7 @@ def _loads(node: ast.expr) -> bool:
 def _reads_state(run: Run, test: ast.expr) -> bool:
     """Whether it looks at more than arguments, constants and the built-in functions."""
     for node in outline(run.site.node).sources(test):
-        if isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        if isinstance(node, (ast.Attribute, ast.Subscript, ast.Call)):
             name = root_name(node)
             given = run.parameters.get(name)
             if not (given and given.parameters) and name not in ("len", "int", "float", "abs", "str", "re", ""):
@@ -165,7 +165,7 @@ def _of_comparison(run: Run, event: Compared) -> Condition | None:
         if not _names_owner(last_name(owner)) or whole_parameter(event.left if data is event.right else event.right):
             continue
         claimed = whole_parameter(data)
-        is_gate = isinstance(event.operator, ast.NotEq | ast.NotIn) and _is_refusal(run, node)
+        is_gate = isinstance(event.operator, (ast.NotEq, ast.NotIn)) and _is_refusal(run, node)
         if claimed and is_gate and _names_owner(claimed):
             return Condition(span_of(event), parameters_behind(run, owner), True, True, (claimed,))
         if not claimed and (is_gate or _names_self(run, user)):

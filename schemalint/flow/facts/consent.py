@@ -20,16 +20,13 @@ def asks_user(survey: Survey) -> bool:
 def _requests_for_consent(run: Run) -> Iterator[bool]:
     if _asks(function_name(run)):
         yield True
-    for event in run.events:
-        if type(event) is Called:
-            name = event.method
-            if group_of(event) == "consent" or _asks(name):
-                yield True
-        elif type(event) is Entered and isinstance(event.site.node, ast.Call):
-            name = last_name(event.site.node.func)
-        else:
-            continue
-        if _is_callback(name) and is_refused_on(run, event.site.node):
+    for call in run.events_of(Called):
+        is_callback = _is_callback(call.method) and is_refused_on(run, call.site.node)
+        if is_callback or _asks(call.method) or group_of(call) == "consent":
+            yield True
+    for entered in run.events_of(Entered):
+        node = entered.site.node
+        if isinstance(node, ast.Call) and _is_callback(last_name(node.func)) and is_refused_on(run, node):
             yield True
 
 

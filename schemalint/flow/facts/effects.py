@@ -72,7 +72,7 @@ def _sightings(run: Run) -> Iterator[_Sighting]:
         if type(event) is Called:
             is_on_file = group_of(event) in _FILE_GROUPS
             yield from (_Sighting(effect, run, event, is_on_file) for effect in _of_call(run, event))
-        elif type(event) is Stored and isinstance(node := event.site.node, ast.Subscript | ast.Attribute):
+        elif type(event) is Stored and isinstance(node := event.site.node, (ast.Subscript, ast.Attribute)):
             effects = _of_state(run, event, node.value, "delete" if event.value is None else "write", event.value)
             yield from (_Sighting(effect, run, event) for effect in effects)
 

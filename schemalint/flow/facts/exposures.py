@@ -14,7 +14,7 @@ from schemalint.flow.facts.raises import Escape
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, statements
-from schemalint.flow.facts.survey import Survey, encloses, function_name, own_events, whole_parameter
+from schemalint.flow.facts.survey import Survey, encloses, function_name, whole_parameter
 from schemalint.flow.facts.syntax import name_words, nodes_in, outline
 from schemalint.flow.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
@@ -83,7 +83,7 @@ def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: b
 
 def _picks_lines(run: Run) -> bool:
     """Whether it loops, and so may keep only some of them."""
-    return any(isinstance(node, ast.For | ast.While | ast.comprehension) for node in nodes_in(run.site.node))
+    return any(isinstance(node, (ast.For, ast.While, ast.comprehension)) for node in nodes_in(run.site.node))
 
 
 def _is_binary(read: Called) -> bool:
@@ -98,7 +98,7 @@ def _rows(survey: Survey, site: Site) -> Exposure | None:
         return None
     span = site.module.span(site.node)
     sent: list[Statement] = []
-    for call in own_events(run, Called):
+    for call in run.events_of(Called):
         sent = statements(call) or sent
         if call is fetch:
             break
@@ -128,7 +128,7 @@ def _limits_in(run: Run) -> Iterator[bool]:
     limits = words("code.limits")
     if not limits.isdisjoint(name_words(function_name(run))):
         yield True
-    for call in own_events(run, Called):
+    for call in run.events_of(Called):
         is_limit = call.method in limits or not limits.isdisjoint(call.arguments.keywords)
         if is_limit or any(statement.has_limit for statement in statements(call)):
             yield True

@@ -10,7 +10,7 @@ from schemalint.flow.data import Data, Object
 from schemalint.flow.events import Caught, Raised, Run
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
-from schemalint.flow.facts.survey import Survey, own_events
+from schemalint.flow.facts.survey import Survey
 from schemalint.flow.facts.syntax import last_name, nodes_in
 from schemalint.flow.syntax import kept_on_node
 from schemalint.model.handler import Failure
@@ -37,7 +37,7 @@ class _Clause(NamedTuple):
 
 
 def _clauses_in(run: Run) -> Iterator[_Clause]:
-    for event in own_events(run, Caught):
+    for event in run.events_of(Caught):
         if isinstance(clause := event.site.node, ast.ExceptHandler):
             names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
             decorators = getattr(run.site.node, "decorator_list", ())
@@ -85,7 +85,7 @@ def escaping_raises(survey: Survey) -> list[Escape]:
 
 def _raises_in(run: Run) -> Iterator[tuple[Escape, set[str]]]:
     """Each with the names by which a clause may catch it."""
-    for event in own_events(run, Raised):
+    for event in run.events_of(Raised):
         raised = getattr(event.site.node, "exc", None)
         name = last_name(raised) if raised else ""
         if name.lstrip("_")[:1].isupper() and name not in _NO_FAILURES:
@@ -111,7 +111,7 @@ def _messages(event: Raised) -> list[str | None]:
 
 
 def _project_classes(value: Data) -> list[Class]:
-    return [ref.cls if isinstance(ref, Object) else ref for ref in value.refs if isinstance(ref, Object | Class)]
+    return [ref.cls if isinstance(ref, Object) else ref for ref in value.refs if isinstance(ref, (Object, Class))]
 
 
 def _ancestors(value: Data) -> list[str]:

@@ -9,7 +9,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Caught, Entered, Returned, Run
 from schemalint.flow.facts.failures import clause_around, drops_cause, failure_at, is_broad
 from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages, may_be_flagged
-from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, own_events, span_of
+from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, span_of
 from schemalint.flow.facts.syntax import contains, last_name, outline
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
@@ -34,7 +34,7 @@ class Returns:
         self.successes: list[Exit] = []
         self.failures: list[Failure] = []
         self._visited: dict[Run, set[str | None]] = {}
-        for event in own_events(survey.root, Entered)[-1:]:
+        for event in survey.root.events_of(Entered)[-1:]:
             self._visit(event.run, True, False, 0)
 
     def _visit(self, run: Run, is_direct: bool, is_screened: bool, depth: int) -> set[str | None]:
@@ -42,9 +42,15 @@ class Returns:
         if run in self._visited or depth > _MAX_DEPTH:
             return self._visited.get(run, set())
         told = self._visited[run] = set()
-        callees = [event for event in own_events(run, Entered) if not _only_formats(event.run)]
-        for event in own_events(run, Returned):
-            payloads = dict(_payloads(run, event))
+        callees: list[Entered] = []
+        formatters: set[ast.AST] = set()
+        for call in run.events_of(Entered):
+            if _only_formats(call.run):
+                formatters.add(call.site.node)
+            else:
+                callees.append(call)
+        for event in run.events_of(Returned):
+            payloads = dict(_payloads(run, event, formatters))
             handed_on = [callee for callee in callees if callee.site.node in payloads]
             inner: set[str | None] = set()
             is_judged = is_screened or may_be_flagged(event.value)
@@ -80,7 +86,7 @@ class Returns:
         if clause and not messages and _is_empty(event.value):
             if not exit.is_screened:
                 self.failures.append(_swallowed(event, event.site.node, drops_cause(run, event)))
-        elif not messages or not isinstance(_expression(event), ast.Constant | ast.JoinedStr | ast.Dict):
+        elif not messages or not isinstance(_expression(event), (ast.Constant, ast.JoinedStr, ast.Dict)):
             self.successes += [] if messages and event.block else [exit]
         return {message.text for message in messages}
 
@@ -90,10 +96,9 @@ def _expression(event: Returned) -> ast.AST | None:
     return node.value if isinstance(node, ast.Return) else node
 
 
-def _payloads(run: Run, event: Returned) -> Iterator[tuple[ast.AST, bool]]:
+def _payloads(run: Run, event: Returned, formatters: set[ast.AST]) -> Iterator[tuple[ast.AST, bool]]:
     """The expressions that make up a whole result, each with whether it is returned without any wrapping."""
     assigned, followed = outline(run.site.node).assigned, set()
-    formatters = {callee.site.node for callee in own_events(run, Entered) if _only_formats(callee.run)}
     pending: list[tuple[ast.AST | None, bool]] = [(_expression(event), True)]
     for node, is_plain in pending:
         if isinstance(node, ast.Await):
@@ -117,10 +122,10 @@ def _payloads(run: Run, event: Returned) -> Iterator[tuple[ast.AST, bool]]:
 
 def _only_formats(run: Run, depth: int = 0) -> bool:
     """Whether a helper just dresses up what it is given, so that the words of a failure are its caller's."""
-    returns = own_events(run, Returned)
+    returns = run.events_of(Returned)
     if len(returns) != 1 or returns[0].block or not run.parameters or depth > _MAX_FORMATTING_DEPTH:
         return False
-    callees = {callee.run for callee in own_events(run, Entered) if callee.run.site != run.site}
+    callees = {callee.run for callee in run.events_of(Entered) if callee.run.site != run.site}
     return all(_only_formats(callee, depth + 1) for callee in callees)
 
 
@@ -140,15 +145,15 @@ def _swallowed(event: Returned | Caught, answer: ast.AST | None, is_blind: bool)
 
 def _ignored_exceptions(run: Run) -> Iterator[Failure]:
     """`except Exception: pass` around the last thing that a function does before its fixed answer."""
-    for event in own_events(run, Caught):
+    for event in run.events_of(Caught):
         clause = event.site.node
         if not isinstance(clause, ast.ExceptHandler) or not is_broad(clause):
             continue
         # Tidying up has no bearing on the answer.
         if any(contains(cleanup, clause) for cleanup in outline(run.site.node).cleanups):
             continue
-        raises = any(not call.run.returns and contains(clause, call.site.node) for call in own_events(run, Entered))
-        if not raises and all(isinstance(statement, ast.Pass | ast.Expr) for statement in clause.body):
+        raises = any(not call.run.returns and contains(clause, call.site.node) for call in run.events_of(Entered))
+        if not raises and all(isinstance(statement, (ast.Pass, ast.Expr)) for statement in clause.body):
             answer = outline(run.site.node).following.get(clause.body[-1])
             is_fixed = isinstance(answer, ast.Return) and isinstance(answer.value, ast.Constant | ast.List | None)
             if (answer is None or is_fixed) and not _reports_failure(run, answer) and len(list(enclosing(event))) == 1:
@@ -156,4 +161,4 @@ def _ignored_exceptions(run: Run) -> Iterator[Failure]:
 
 
 def _reports_failure(run: Run, statement: ast.AST | None) -> bool:
-    return any(event.site.node is statement and failure_messages(event.value) for event in own_events(run, Returned))
+    return any(event.site.node is statement and failure_messages(event.value) for event in run.events_of(Returned))

@@ -9,7 +9,6 @@ from functools import lru_cache
 from schemalint.catalog.words import phrases
 from schemalint.flow.events import Called, Entered, Raised, Returned, Run
 from schemalint.flow.facts.effects import is_request
-from schemalint.flow.facts.survey import own_events
 from schemalint.flow.facts.syntax import last_name, name_words, outline, root_name
 from schemalint.model.handler import Exposure
 
@@ -32,7 +31,7 @@ def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
 
 def secrets_in_addresses(run: Run) -> Iterator[Exposure]:
     """Those that the exception of `raise_for_status` repeats, since its message holds the whole URL."""
-    calls = own_events(run, Called)
+    calls = run.events_of(Called)
     if any(call.method == "raise_for_status" for call in calls):
         for request in filter(is_request, calls):
             yield from _secrets_in_address(run, request)
@@ -65,13 +64,15 @@ def _shown(run: Run, statement: ast.AST) -> Iterator[ast.AST]:
     assigned, followed = outline(run.site.node).assigned, set()
     pending: list[ast.AST | None] = [statement]
     for node in pending:
-        if isinstance(node, ast.Return | ast.Await | ast.FormattedValue | ast.keyword):
+        if type(node) is ast.Constant:
+            continue
+        if isinstance(node, (ast.Return, ast.Await, ast.FormattedValue, ast.keyword)):
             pending.append(node.value)
         elif isinstance(node, ast.Raise):
             pending.append(node.exc)
-        elif isinstance(node, ast.JoinedStr | ast.Dict | ast.BoolOp):
+        elif isinstance(node, (ast.JoinedStr, ast.Dict, ast.BoolOp)):
             pending += node.values
-        elif isinstance(node, ast.List | ast.Tuple):
+        elif isinstance(node, (ast.List, ast.Tuple)):
             pending += node.elts
         elif isinstance(node, ast.BinOp):
             pending += [node.left, node.right]
@@ -82,7 +83,7 @@ def _shown(run: Run, statement: ast.AST) -> Iterator[ast.AST]:
             followed.add(node.id)
         elif isinstance(node, ast.Call) and _keeps_text(run, node):
             pending += [*node.args, *node.keywords, getattr(node.func, "value", None)]
-        elif isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+        elif isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)):
             yield node
 
 
@@ -90,7 +91,7 @@ def _keeps_text(run: Run, call: ast.Call) -> bool:
     name = last_name(call.func)
     if name in _KEEPS_TEXT or name.endswith(("Error", "Exception", "Content", "Result", "Retry")):
         return True
-    is_own = any(event.site.node is call for event in own_events(run, Entered))
+    is_own = any(event.site.node is call for event in run.events_of(Entered))
     return is_own and not {"error", "err", "response", "result"}.isdisjoint(name_words(name))
 
 

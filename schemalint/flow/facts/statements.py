@@ -49,9 +49,9 @@ class Statement(NamedTuple):
 
 def statements(call: Called) -> list[Statement]:
     """Each statement that a call may send to a database."""
-    data = (
-        call.arguments.get(0, "sql", "query", "statement") if call.method in words("code.statement_methods") else None
-    )
+    if call.method not in words("code.statement_methods"):
+        return []
+    data = call.arguments.get(0, "sql", "query", "statement")
     if data is None:
         return []
     found = [statement for text in data.texts if (statement := _parse(text, data))]

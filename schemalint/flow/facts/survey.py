@@ -3,33 +3,20 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from schemalint.flow import marks
 from schemalint.flow.data import Data
-from schemalint.flow.events import Block, Entered, Event, Read, Run, Tested
+from schemalint.flow.events import Block, E, Entered, Event, Read, Run, Tested
 from schemalint.flow.facts.syntax import exits, outline
 from schemalint.model.span import Span
 
-E = TypeVar("E", bound=Event)
 T = TypeVar("T")
 
 
-class Notes:
-    """What is known of each run by itself. Tools share most of their runs, so one of these serves a whole project."""
-
-    def __init__(self) -> None:
-        self.events: dict[Run, dict[type, list[Any]]] = {}
-        self.observations: dict[Callable[[Run], Any], dict[Run, Any]] = defaultdict(dict)
-
-    def events_of(self, run: Run, kind: type[E]) -> Sequence[tuple[Run, E]]:
-        if run not in self.events:
-            by_kind = self.events[run] = {}
-            for event in run.events:
-                by_kind.setdefault(type(event), []).append((run, event))
-        return self.events[run].get(kind, ())
+Notes = dict[Callable[[Run], Any], dict[Run, Any]]
+"""What each observer has found in each run. Tools share most of their runs, so one of these serves a whole project."""
 
 
 class Survey:
@@ -37,25 +24,26 @@ class Survey:
         self.root = root
         self.callers: dict[Run, tuple[Run, Entered]] = {}
         """The first call of each run."""
-        pending = [*reversed(notes.events_of(root, Entered))]
-        while pending:
-            caller, call = pending.pop()
-            if call.run not in self.callers and call.run is not root:
-                self.callers[call.run] = (caller, call)
-                pending += reversed(notes.events_of(call.run, Entered))
+        self._add_callees(root)
         self.runs = [root, *self.callers]
         """Each before those that it calls."""
         self._notes = notes
         self._events: dict[type, list[Any]] = {}
 
+    def _add_callees(self, caller: Run) -> None:
+        for call in caller.events_of(Entered):
+            if call.run not in self.callers and call.run is not self.root:
+                self.callers[call.run] = (caller, call)
+                self._add_callees(call.run)
+
     def events(self, kind: type[E]) -> list[tuple[Run, E]]:
         if kind not in self._events:
-            self._events[kind] = [pair for run in self.runs for pair in self._notes.events_of(run, kind)]
+            self._events[kind] = [(run, event) for run in self.runs for event in run.events_of(kind)]
         return self._events[kind]
 
     def gather(self, observe: Callable[[Run], Iterable[T]], runs: Iterable[Run] | None = None) -> list[T]:
         """All that `observe` finds in the runs. It sees each run once in a project, whichever tool asks."""
-        known = self._notes.observations[observe]
+        known = self._notes.setdefault(observe, {})
         found: list[T] = []
         for run in self.runs if runs is None else runs:
             if run not in known:
@@ -66,7 +54,7 @@ class Survey:
     @property
     def entry_span(self) -> Span | None:
         """The first line of the function that the framework calls."""
-        entered = [event for event in self.root.events if type(event) is Entered]
+        entered = self.root.events_of(Entered)
         if not entered:
             return None
         site = entered[-1].run.site
@@ -90,10 +78,6 @@ def enclosing(event: Event) -> Iterator[Block]:
     while block:
         yield block
         block = block.parent
-
-
-def own_events(run: Run, kind: type[E]) -> list[E]:
-    return [event for event in run.events if type(event) is kind]
 
 
 def function_name(run: Run) -> str:
@@ -127,7 +111,7 @@ def parameters_behind(run: Run, expression: ast.AST) -> tuple[str, ...]:
         if data and data.level:
             found += [taint.parameter for taint in data.taints if taint.parameter]
     among = set(nodes)
-    for read in own_events(run, Read):
+    for read in run.events_of(Read):
         part = read.container.fields.get(read.key.text) if read.container.fields else None
         if part and part.level and read.site.node in among:
             found += part.parameters
@@ -137,6 +121,6 @@ def parameters_behind(run: Run, expression: ast.AST) -> tuple[str, ...]:
 def is_refused_on(run: Run, *values: ast.AST) -> bool:
     """Whether an `if` that depends on one of these expressions can end the function."""
     function = outline(run.site.node)
-    tests = (event.site.node for event in own_events(run, Tested))
+    tests = (event.site.node for event in run.events_of(Tested))
     refusals = (test.test for test in tests if isinstance(test, ast.If) and exits(test.body))
     return any(not set(values).isdisjoint(function.sources(test)) for test in refusals)

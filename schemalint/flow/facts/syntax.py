@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 from schemalint.catalog.words import split_words
-from schemalint.flow.syntax import kept_on_node
+from schemalint.flow.syntax import COMPOUND, blocks_of, kept_on_node
 
 _MAX_ASSIGNMENTS = 16
 """Following all of a variable's assignments from each of its uses would be quadratic in a long function."""
 _LEAVES = (ast.Name, ast.Constant)
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Outline:
@@ -32,25 +31,27 @@ class Outline:
         for statements, after in pending:
             for statement, successor in zip(statements, [*statements[1:], after], strict=False):
                 self.following[statement] = successor
-                self._note_assignment(statement)
-                if not isinstance(statement, _DEFINITIONS):
-                    pending += [(inner, successor) for inner in _bodies(statement)]
+                self._note_assignments(statement)
+                if type(statement) in COMPOUND:
+                    pending += [(block, successor) for block in blocks_of(statement) if block]
                     self.cleanups += getattr(statement, "finalbody", ())
 
-    def _note_assignment(self, statement: ast.stmt) -> None:
-        pairs: list[tuple[ast.expr | None, ast.expr | None]] = []
-        if isinstance(statement, ast.Assign):
-            pairs = [(target, statement.value) for target in statement.targets]
-        elif isinstance(statement, ast.AnnAssign | ast.AugAssign):
-            pairs = [(statement.target, statement.value)]
-        elif isinstance(statement, ast.For | ast.AsyncFor):
-            pairs = [(statement.target, statement.iter)]
-        elif isinstance(statement, ast.With | ast.AsyncWith):
-            pairs = [(item.optional_vars, item.context_expr) for item in statement.items]
-        for target, value in pairs:
-            for name in target.elts if isinstance(target, ast.Tuple) else [target]:
-                if isinstance(name, ast.Name) and value:
-                    self.assigned[name.id].append(value)
+    def _note_assignments(self, statement: ast.stmt) -> None:
+        if type(statement) is ast.Assign:
+            for target in statement.targets:
+                self._note(target, statement.value)
+        elif type(statement) is ast.AnnAssign or type(statement) is ast.AugAssign:
+            self._note(statement.target, statement.value)
+        elif type(statement) is ast.For or type(statement) is ast.AsyncFor:
+            self._note(statement.target, statement.iter)
+        elif type(statement) is ast.With or type(statement) is ast.AsyncWith:
+            for item in statement.items:
+                self._note(item.optional_vars, item.context_expr)
+
+    def _note(self, target: ast.expr | None, value: ast.expr | None) -> None:
+        for name in target.elts if type(target) is ast.Tuple else (target,):
+            if type(name) is ast.Name and value:
+                self.assigned[name.id].append(value)
 
     def sources(self, expression: ast.AST) -> list[ast.AST]:
         """The nodes of an expression, and of all that its variables are set from."""
@@ -66,7 +67,7 @@ class Outline:
 
     def next_decision(self, statement: ast.stmt | None) -> ast.stmt | None:
         """The first statement from this one on that is more than a call or an assignment."""
-        while isinstance(statement, ast.Expr | ast.Assign | ast.AnnAssign | ast.Pass):
+        while isinstance(statement, (ast.Expr, ast.Assign, ast.AnnAssign, ast.Pass)):
             statement = self.following[statement]
         return statement
 
@@ -81,19 +82,11 @@ def deciders(function: ast.AST) -> dict[ast.AST, ast.If | ast.Assert | ast.Match
     """The statement that each part of a test or of a pattern belongs to."""
     found: dict[ast.AST, ast.If | ast.Assert | ast.Match] = {}
     for statement in outline(function).following:
-        if isinstance(statement, ast.If | ast.Assert):
+        if isinstance(statement, (ast.If, ast.Assert)):
             found.update(dict.fromkeys(nodes_in(statement.test), statement))
         elif isinstance(statement, ast.Match):
             found.update((node, statement) for case in statement.cases for node in nodes_in(case.pattern))
     return found
-
-
-def _bodies(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
-    for field in ("body", "orelse", "finalbody"):
-        if body := getattr(statement, field, None):
-            yield body
-    for clause in getattr(statement, "handlers", None) or getattr(statement, "cases", ()):
-        yield clause.body
 
 
 def nodes_in(root: ast.AST) -> list[ast.AST]:
@@ -110,7 +103,7 @@ def nodes_in(root: ast.AST) -> list[ast.AST]:
 
 
 def exits(statements: list[ast.stmt]) -> bool:
-    return bool(statements) and isinstance(statements[-1], ast.Return | ast.Raise)
+    return bool(statements) and isinstance(statements[-1], (ast.Return, ast.Raise))
 
 
 def contains(outer: ast.AST, inner: ast.AST) -> bool:
@@ -124,26 +117,28 @@ def contains(outer: ast.AST, inner: ast.AST) -> bool:
 
 def last_name(node: ast.AST) -> str:
     """What an expression is called: `b` for `a.b`, `a["b"]`, `a.get("b")` and `a.b()`."""
-    if isinstance(node, ast.Await):
-        return last_name(node.value)
-    if isinstance(node, ast.Call):
+    if type(node) is ast.Name:
+        return node.id
+    if type(node) is ast.Attribute:
+        return node.attr
+    if type(node) is ast.Call:
         name = last_name(node.func)
         return (_string(node.args[0]) if name in ("get", "getenv") and node.args else "") or name
-    if isinstance(node, ast.Subscript):
+    if type(node) is ast.Subscript:
         return _string(node.slice) or last_name(node.value)
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+    return last_name(node.value) if type(node) is ast.Await else ""
 
 
 def root_name(node: ast.AST) -> str:
     """The variable that a chain of attributes, subscripts and calls starts from."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.Await):
+    while isinstance(node, (ast.Attribute, ast.Subscript, ast.Call, ast.Await)):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
 
 
 def words_in(nodes: Iterable[ast.AST]) -> set[str]:
     """The words of the variables, attributes and keys among these nodes."""
-    named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call))
+    named = (node for node in nodes if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)))
     return {word for node in named for word in name_words(last_name(node))}
 
 

@@ -114,7 +114,7 @@ class _Parser(Scanner):
 
     def restore(self, root: Any) -> Any:
         for node in ast.walk(root):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
                 vars(node)["type_params"] = self._generics.get(node.lineno, [])
             for name, value in ast.iter_fields(node):
                 setattr(node, name, list(map(self._shown, value)) if isinstance(value, list) else self._shown(value))
