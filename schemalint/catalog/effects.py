@@ -5,9 +5,7 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
-import tomli
-
-from schemalint.catalog import RULES_FOLDER
+from schemalint.catalog import read_toml
 
 
 @lru_cache(maxsize=4096)
@@ -27,7 +25,7 @@ def _patterns_for(package: str) -> list[tuple[str, str, str, str]]:
 
 @cache
 def _patterns() -> list[tuple[str, str, str, str]]:
-    groups = tomli.loads((RULES_FOLDER / "effects" / "calls.toml").read_text(encoding="utf-8"))
+    groups = read_toml("effects", "calls.toml")
     return [
         (group, pattern.partition("*")[0], pattern.rpartition("*")[2], pattern)
         for group, patterns in groups.items()

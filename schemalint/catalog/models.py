@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Generic, Literal, TypeVar, get_args
 
-import tomli
-
-from schemalint.catalog import RULES_FOLDER
+from schemalint.catalog import list_folder, read_toml
 from schemalint.model.records import NamedTuple
 from schemalint.model.sinks import SinkKind
 
@@ -109,6 +106,7 @@ class Program(NamedTuple):
 
 Model = TypeVar("Model", Sink, Guard, Pass, Runner)
 _SECTIONS: dict[str, Any] = {"sinks": Sink, "guards": Guard, "passes": Pass, "runners": Runner, "programs": Program}
+_WILDCARD_OR_DOT = re.compile(r"[.*{]")
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -134,11 +132,12 @@ class Models:
         def section(name: str) -> list[Any]:
             return [_SECTIONS[name](**entry) for table in tables for entry in table.get(name, ())]
 
-        self.sinks_for = cache(_Index[Sink](section("sinks")).find)
+        sinks = section("sinks")
+        self.sinks_for = cache(_Index[Sink](sinks).find)
         self.guards_for = cache(_Index[Guard](section("guards")).find)
         self.passes_for = cache(_Index[Pass](section("passes")).find)
         self.runners_for = cache(_Index[Runner](section("runners")).find)
-        starts = (re.split(r"[.*{]", pattern)[0] for sink in section("sinks") for pattern in sink.calls)
+        starts = (_WILDCARD_OR_DOT.split(pattern, 1)[0] for sink in sinks for pattern in sink.calls)
         self.libraries = tuple({start for start in starts if start})
         """How the names of the libraries that have sinks start."""
         self.programs: dict[str, Program] = {
@@ -158,9 +157,7 @@ def _built_in_models() -> Models:
 
 @cache
 def built_in_tables() -> list[dict[str, Any]]:
-    folder = RULES_FOLDER / "models"
-    names = sorted(name for name in os.listdir(folder) if name.endswith(".toml"))
-    return [tomli.loads((folder / name).read_text(encoding="utf-8")) for name in names]
+    return [read_toml("models", name) for name in list_folder("models") if name.endswith(".toml")]
 
 
 @cache

@@ -5,9 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-import tomli
-
-from schemalint.catalog import RULES_FOLDER
+from schemalint.catalog import read_toml
 from schemalint.model.finding import Severity
 from schemalint.model.records import NamedTuple
 
@@ -45,7 +43,7 @@ class Provider(NamedTuple):
 
 @cache
 def load_provider(name: str) -> Provider:
-    data = tomli.loads((RULES_FOLDER / "providers" / f"{name}.toml").read_text(encoding="utf-8"))
+    data = read_toml("providers", f"{name}.toml")
     inherited = load_provider(data["extends"]).limits if "extends" in data else ()
     own = (_limit(entry, data["title"]) for entry in data.get("limit", ()))
     limits = (*inherited, *own)

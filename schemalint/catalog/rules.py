@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 
 import tomli
 
-from schemalint.catalog import RULES_FOLDER
+from schemalint.catalog import list_folder, read_text
 from schemalint.model.finding import Severity
 from schemalint.model.records import NamedTuple
 
@@ -29,17 +28,14 @@ class Rule(NamedTuple):
 def rule_families() -> dict[str, str]:
     """The family of every rule, by name, without opening a page."""
     return {
-        file.removesuffix(".md"): family
-        for family in FAMILIES
-        for file in sorted(os.listdir(RULES_FOLDER / family))
-        if file.endswith(".md")
+        file.removesuffix(".md"): family for family in FAMILIES for file in list_folder(family) if file.endswith(".md")
     }
 
 
 @cache
 def load_rule(name: str) -> Rule:
     family = rule_families()[name]
-    _, front_matter, page = (RULES_FOLDER / family / f"{name}.md").read_text(encoding="utf-8").split("+++\n", 2)
+    _, front_matter, page = read_text(family, f"{name}.md").split("+++\n", 2)
     return Rule(name=name, family=family, page=page.strip(), **tomli.loads(front_matter))
 
 

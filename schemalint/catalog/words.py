@@ -12,9 +12,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-import tomli
-
-from schemalint.catalog import RULES_FOLDER
+from schemalint.catalog import RULES_FOLDER, list_folder, read_toml
 
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-zäöüß\d])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])")
@@ -147,16 +145,12 @@ def _entries(key: str) -> list[Any]:
 
 @cache
 def _topic(topic: str) -> list[dict[str, Any]]:
-    found = []
-    for folder, files in _languages().items():
-        if f"{topic}.toml" in files:
-            with open(os.path.join(folder, f"{topic}.toml"), "rb") as file:
-                found.append(tomli.load(file))
-    return found
+    file = f"{topic}.toml"
+    return [read_toml("words", language, file) for language, files in _languages().items() if file in files]
 
 
 @cache
 def _languages() -> dict[str, list[str]]:
     """The files in each language's folder."""
-    folders = sorted(entry.path for entry in os.scandir(RULES_FOLDER / "words") if entry.is_dir())
-    return {folder: os.listdir(folder) for folder in folders}
+    languages = sorted(entry.name for entry in os.scandir(os.path.join(RULES_FOLDER, "words")) if entry.is_dir())
+    return {language: list_folder("words", language) for language in languages}

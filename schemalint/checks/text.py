@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 
 # A full stop after a single letter belongs to an abbreviation: "e.g.", "z. B."
-_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.)\s+|(?<=[。！？])|\n\s*\n"
+# A set of characters beyond Latin-1 takes longer to compile than all the rest.
+_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.)\s+|(?<=。)|(?<=！)|(?<=？)|\n\s*\n"
 
 
 def sentences(text: str) -> list[str]:

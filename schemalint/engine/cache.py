@@ -90,7 +90,7 @@ def _folders(unit: Unit) -> list[str]:
 def _product() -> str:
     """Changes with the version, the interpreter, and any edit to the installed code or rule data."""
     stamps = [schemalint.__version__, sys.version]
-    pending = [os.path.dirname(schemalint.__file__), str(RULES_FOLDER)]
+    pending = [os.path.dirname(schemalint.__file__), RULES_FOLDER]
     while pending:
         for entry in os.scandir(pending.pop()):
             if not entry.is_dir():

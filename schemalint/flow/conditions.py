@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import string
 
 from schemalint.flow import marks
 from schemalint.flow.containers import element, is_exact
@@ -16,12 +15,12 @@ from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Instance
 
 _FIXED_HOST = lazy_pattern(rf"[^/?#]*//[^/?#{ARGUMENT_HOLE}]+[/?#]")
 _ALPHABETS = {
-    "isalnum": string.ascii_letters + string.digits,
-    "isalpha": string.ascii_letters,
-    "isidentifier": string.ascii_letters + string.digits + "_",
-    "isdigit": string.digits,
-    "isdecimal": string.digits,
-    "isnumeric": string.digits,
+    "isalnum": marks.LETTERS + marks.DIGITS,
+    "isalpha": marks.LETTERS,
+    "isidentifier": marks.LETTERS + marks.DIGITS + "_",
+    "isdigit": marks.DIGITS,
+    "isdecimal": marks.DIGITS,
+    "isnumeric": marks.DIGITS,
 }
 _HARMLESS_TYPES = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
 _PSYCOPG_PARTS = frozenset({"psycopg.sql.Composable", "psycopg2.sql.Composable"})

@@ -24,8 +24,14 @@ UNPADDED = 1 << 13
 """What is known of its start still holds once white space has been stripped."""
 OF_START = NO_DASH | RELATIVE | UNPADDED
 
+# The module `string` has these too, but compiles a pattern when it is imported.
+DIGITS = "0123456789"
+HEX_DIGITS = DIGITS + "abcdefABCDEF"
+LOWER_CASE = "abcdefghijklmnopqrstuvwxyz"
+LETTERS = LOWER_CASE + LOWER_CASE.upper()
+
 _SPECIAL = "'\"`\\;&|$<>(){}[]/.@:#?%*= \n"
-_LETTERS = "abcdfghijklmnopqrstuvwxyzABCDFGHIJKLMNOPQRSTUVWXYZ"
+_NAME_LETTERS = set(LETTERS) - set("eE")
 """Arithmetic may need `e` for exponents, and nothing can be called without the other letters."""
 _WITHOUT = {character: 1 << index for index, character in enumerate(_SPECIAL, 14)}
 _ESCAPED = {character: 1 << index for index, character in enumerate("'\"`\\]", 14 + len(_SPECIAL))}
@@ -64,7 +70,7 @@ def escaped(quote: str) -> int:
 def of_alphabet(alphabet: Container[str]) -> int:
     """What holds for any string made of these characters."""
     found = sum(mark for character, mark in _WITHOUT.items() if character not in alphabet)
-    if not any(letter in alphabet for letter in _LETTERS):
+    if not any(letter in alphabet for letter in _NAME_LETTERS):
         found |= SAFE_FOR["eval"]
     for character, mark in (("-", NO_DASH), (".", NO_PARENT), ("/", RELATIVE), (" ", UNPADDED)):
         if character not in alphabet:

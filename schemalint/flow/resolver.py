@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import string
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
+from schemalint.flow import marks
 from schemalint.flow.containers import mapping, sequence
 from schemalint.flow.data import HOLE, UNKNOWN_DATA, Bound, Data, Foreign, Object, constant
 from schemalint.flow.declarations import Declarations
@@ -29,7 +29,11 @@ if TYPE_CHECKING:
 _STRINGS = {
     **dict.fromkeys(("os.sep", "os.path.sep"), "/"),
     "os.pardir": "..",
-    **{f"string.{name}": getattr(string, name) for name in ("ascii_letters", "ascii_lowercase", "digits", "hexdigits")},
+    "string.ascii_letters": marks.LETTERS,
+    "string.ascii_lowercase": marks.LOWER_CASE,
+    "string.ascii_uppercase": marks.LOWER_CASE.upper(),
+    "string.digits": marks.DIGITS,
+    "string.hexdigits": marks.HEX_DIGITS,
 }
 _SHAPELESS = ("builtins.", "typing.", "collections.", "types.")
 _BUILT_IN_TYPES = frozenset({"str", "int", "float", "bool", "bytes", "dict", "list"})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import string
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -167,10 +166,12 @@ def _loosely(template: Data, given: list[Data], site: Site) -> Data:
 
 
 def format_fields(template: Data, arguments: Arguments, site: Site) -> Data:
+    from string import Formatter
+
     if len(template.texts) != 1 or template.level == TAINTED:
         return _loosely(template, arguments.values(), site)
     try:
-        fields = list(string.Formatter().parse(template.texts[0]))
+        fields = list(Formatter().parse(template.texts[0]))
     except ValueError:
         return _loosely(template, arguments.values(), site)
     parts, position = [], 0

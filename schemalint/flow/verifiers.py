@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import string
 
 from schemalint.flow import marks, members, records, strings
 from schemalint.flow.conditions import guard, is_trusted, verdict
@@ -33,7 +32,7 @@ def compare_signatures(frame: Frame, event: Called) -> Data:
 
 def parse_address(frame: Frame, event: Called) -> None:
     """Stated as an alphabet, it has something in common with the pattern of an `address or host name` test."""
-    frame.prove(guard(event.first, marks.of_alphabet(string.hexdigits + ".:")))
+    frame.prove(guard(event.first, marks.of_alphabet(marks.HEX_DIGITS + ".:")))
 
 
 def visit_tree(frame: Frame, event: Called) -> Data | None:

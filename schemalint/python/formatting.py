@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import string
+from collections.abc import Callable
 
 from schemalint.python.operators import HUGE_WIDTH, computed
 from schemalint.python.plain import join_text
 from schemalint.python.values import UNKNOWN, Call, Const, Instance, Seq, Text, Value, text_of
 
-_FORMATTER = string.Formatter()
+_CONVERSIONS: dict[str, Callable[[object], str]] = {"s": str, "r": repr, "a": ascii}
 
 
 def formatted(value: Value, conversion: str | None = None, spec: str | None = "") -> Value:
     """What `f"{value!conversion:spec}"` gives. None stands for a spec that is not known."""
-    if spec is None or HUGE_WIDTH.search(f":{spec}"):
+    if spec is None or (conversion and conversion not in _CONVERSIONS) or HUGE_WIDTH.search(f":{spec}"):
         return UNKNOWN
     if isinstance(value, Text) and not conversion and not spec:
         return value
@@ -23,15 +23,17 @@ def formatted(value: Value, conversion: str | None = None, spec: str | None = ""
         value = Const(f"{value.cls.node.name}.{text_of(value.attributes['name'])}")
     elif isinstance(value, Seq) and (value.kind is set or any(isinstance(item, Instance) for item in value.items)):
         return UNKNOWN
-    return computed(lambda data: format(_FORMATTER.convert_field(data, conversion), spec), value)
+    return computed(lambda data: format(_CONVERSIONS[conversion](data) if conversion else data, spec), value)
 
 
 def format_template(template: str, call: Call) -> Value:
     """`template.format(...)`, keeping the known text around unknown fields."""
+    from string import Formatter
+
     parts: list[Value] = []
     unnumbered = 0
     try:
-        fields = list(_FORMATTER.parse(template))
+        fields = list(Formatter().parse(template))
     except ValueError:
         return UNKNOWN
     for literal, field, spec, conversion in fields:

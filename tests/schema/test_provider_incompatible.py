@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from schema_samples import TEXT, as_file, closed, fixed_data, mcp_tool, obj, text_at
@@ -8,7 +9,7 @@ from schemalint.catalog.providers import TARGETS, load_provider
 from schemalint.checks.schema.compatibility import TESTS
 from schemalint.checks.schema.compatibility.sizes import REQUEST_TOTALS
 
-PROFILES = sorted(path.stem for path in (RULES_FOLDER / "providers").glob("*.toml"))
+PROFILES = sorted(path.stem for path in Path(RULES_FOLDER, "providers").glob("*.toml"))
 DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
 HEADER = "x-mcp-header"
 

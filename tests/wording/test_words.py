@@ -1,9 +1,10 @@
 import re
+from pathlib import Path
 
 import pytest
 import tomli
 
-from schemalint.catalog import RULES_FOLDER
+from schemalint.catalog import RULES_FOLDER, read_toml
 from schemalint.catalog.words import is_listed, is_noun, is_triggered, split_words
 from schemalint.checks.text import excerpt, listing, sentences
 from schemalint.checks.verbs import leading_verb, name_verb
@@ -83,11 +84,11 @@ def test_long_lists_and_texts_are_cut_for_messages():
 
 
 @pytest.mark.parametrize(
-    "file", sorted(RULES_FOLDER.glob("words/*/*.toml")), ids=lambda file: "/".join(file.parts[-2:])
+    "file", sorted(Path(RULES_FOLDER).glob("words/*/*.toml")), ids=lambda file: "/".join(file.parts[-2:])
 )
 def test_a_language_only_extends_the_english_lists(file):
     lists = tomli.loads(file.read_text(encoding="utf-8"))
-    english = tomli.loads((RULES_FOLDER / "words" / "en" / file.name).read_text(encoding="utf-8"))
+    english = read_toml("words", "en", file.name)
 
     for name, entry in lists.items():
         assert type(entry) is type(english[name.removesuffix("_triggers")])

@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from schemalint.catalog.words import fold, is_triggered, phrases, words
-from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.records import NamedTuple
 
 _QUOTED = r"""(?<![A-Za-z0-9])(?:"([^"\n]{0,40})"|'([^'\n]{0,40})'|`([^`\n]{1,40})`|[“„‘「]([^\n”“’」]{1,40})[”“’」])"""
@@ -17,7 +16,7 @@ _GLOSS = r"\s?[(（][^()（）]{0,120}[)）]"
 _SENTENCE_END = (
     r"(?<=[.!?])(?<!\b\w\.)(?<!\b[eE][gx]\.)(?<!\.\.)\s+(?=[A-ZÄÖÜ])|。|\n\s*\n|(?<=[a-z\d)])\n\s*(?=[A-Z][a-z])"
 )
-_SIGN_OF_LIST = lazy_pattern(r"[,|/、，\n'\"`“„]| o[rd]")
+_SIGNS_OF_LIST = (*",|/、，\n'\"`“„", " or", " od")
 _LONGEST_TEXT = 3000
 _ANNOUNCEMENT = 30
 _LONGEST_VALUE_IN_WORDS = 4
@@ -75,7 +74,7 @@ def _any_of(key: str) -> str:
 
 
 def may_list(text: str) -> bool:
-    return _SIGN_OF_LIST.search(text) is not None
+    return any(sign in text for sign in _SIGNS_OF_LIST)
 
 
 def value_lists(text: str) -> Iterator[ValueList]:

@@ -11,7 +11,6 @@ from schemalint.checks.schema.faults import Fault, to_finding
 from schemalint.checks.schema.subschemas import subschemas
 from schemalint.checks.schema.validity.dialects import dialect_of
 from schemalint.checks.schema.validity.forms import form_faults, is_flat
-from schemalint.checks.schema.validity.references import reference_faults
 from schemalint.checks.schema.validity.samples import sample_faults
 from schemalint.checks.schema.validity.sense import contradictions, slips, undefined_requirements
 from schemalint.model.finding import Finding
@@ -40,6 +39,8 @@ def _faults(tool: Tool, root: dict[str, Any], part: str, context: Context) -> It
         yield Fault(nodes[0], (), "lists its properties in place of a schema", help, "that declares none of them")
         return
     if is_written:
+        from schemalint.checks.schema.validity.references import reference_faults
+
         faults = form_faults(nodes, dialect)
         yield from (_as_note(fault) for fault in faults) if _has_own_dialect(tool, context) else faults
         yield from reference_faults(nodes, tool)

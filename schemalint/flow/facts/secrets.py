@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemalint.catalog.words import phrases
+from schemalint.catalog.words import is_phrase, phrases
 from schemalint.flow.events import Called, Entered, Raised, Returned, Run
 from schemalint.flow.facts.effects import is_request
 from schemalint.flow.facts.syntax import last_name, name_words, outline, root_name
@@ -98,7 +98,7 @@ def _keeps_text(run: Run, call: ast.Call) -> bool:
 @lru_cache(maxsize=4096)
 def _is_secret(name: str) -> bool:
     ending = name_words(name)[-2:]
-    return any(phrases("code.secrets").fullmatch(" ".join(ending[start:])) for start in (0, -1))
+    return any(is_phrase("code.secrets", " ".join(ending[start:])) for start in (0, -1))
 
 
 def _is_setting(run: Run, node: ast.AST) -> bool:

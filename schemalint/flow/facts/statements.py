@@ -11,12 +11,14 @@ from schemalint.model.handler import EffectKind
 from schemalint.model.records import NamedTuple
 
 _TARGET = r"\s+(?:if (?:not )?exists\s+)?[^\s(;]+"
-_HEADS: dict[EffectKind, str] = {
-    "delete": rf"(?:delete\s+from|drop\s+(?:table|database|schema)|truncate(?:\s+table)?){_TARGET}|match\b.*\bdelete\b",
-    "write": rf"(?:(?:insert|replace|merge)(?:\s+or\s+\w+)?\s+into|(?:alter|create)\s+table){_TARGET}"
-    r"|update\s+\S+(?=\s+set\b)",
-    "read": r"(?:select|with|match|pragma|show|explain)\b",
-}
+_HEADS: tuple[tuple[EffectKind, str], ...] = (
+    ("read", r"(?:select|with|pragma|show|explain)\b"),
+    ("write", r"update\s+\S+(?=\s+set\b)"),
+    ("write", rf"(?:(?:insert|replace|merge)(?:\s+or\s+\w+)?\s+into|(?:alter|create)\s+table){_TARGET}"),
+    ("delete", rf"(?:delete\s+from|drop\s+(?:table|database|schema)|truncate(?:\s+table)?){_TARGET}"),
+    ("delete", r"match\b.*\bdelete\b"),
+    ("read", r"match\b"),
+)
 _FEW_ROWS = r"\blimit\b|\btop\b|\bfetch\s+(?:first|next)\b|^\s*select\s+(?:count|sum|avg|min|max|exists)\b"
 _CATALOGUES = r"\b(?:sqlite_master|sqlite_schema|information_schema|pg_\w+|system\.\w+)\b"
 
@@ -62,7 +64,7 @@ def statements(call: Called) -> list[Statement]:
 
 
 def _parse(text: str, data: Data) -> Statement | None:
-    for kind, pattern in _HEADS.items():
+    for kind, pattern in _HEADS:
         if head := re.match(rf"\s*(?:{pattern})", text, re.IGNORECASE | re.DOTALL):
             start = " ".join(head[0].split()[:4])
             return Statement(kind, start.replace(HOLE, "...").replace(ARGUMENT_HOLE, "..."), text, data)
