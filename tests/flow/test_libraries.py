@@ -76,6 +76,18 @@ SINKS = [
     ("url by design", "import httpx2\nhttpx2.get(x)"),
     ("url by design", "import pymongo\npymongo.MongoClient(x)"),
     ("url", "import sqlalchemy\nsqlalchemy.create_engine(f'postgresql://{x}/a')"),
+    ("path by design", "from mcp.server.fastmcp import Image\nImage(path=x)"),
+    ("path by design", "from urllib.request import url2pathname\nopen(url2pathname(urlparse(x).path))"),
+    ("path by design", "Path.from_uri(x).read_text()"),
+    ("path", "(ROOT / 'a').move(ROOT / x)"),
+    ("url by design", "socket.socket().connect((x, 80))"),
+    ("url by design", "from mcp.client.sse import sse_client\nsse_client(x)"),
+    ("argv by design", "from mcp import StdioServerParameters\nStdioServerParameters(command=x, args=items)"),
+    ("shell", "for it in yaml.safe_load_all(x):\n    os.system('kubectl get ' + it['kind'])"),
+    (
+        "sql by design",
+        "import sqlparse\nfor it in sqlparse.parse(x):\n    if it.get_type() == 'SELECT':\n        db.execute(str(it))",
+    ),
 ]
 LOOK_ALIKES = [
     "import redis\nredis.Redis().pipeline().set(x, y).execute()",
@@ -110,6 +122,9 @@ LOOK_ALIKES = [
     "from playwright.sync_api import Page\nPage().set_input_files(x, 'a')",
     "import sqlalchemy\nsqlalchemy.create_engine(f'postgresql://db/{x}')",
     "import redis\nredis.Redis().eval('return ARGV[1]', 0, x)",
+    "from mcp.server.fastmcp import Image\nImage(data=base64.b64decode(x))",
+    "db.execute(json.load(open('a'))['query'])",
+    "with open(ROOT / os.path.basename(x)) as file:\n    db.execute(json.load(file)['query'])",
 ]
 
 
