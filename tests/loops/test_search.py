@@ -50,3 +50,35 @@ def test_recursion_fan_out_and_long_chains_end(lint):
     run = f"if f0(call):\n    pass\n{chain}else:\n    result = globals()[name]()"
 
     assert len(lint(loop(run=run, helpers=helpers), "unchecked-dispatch")) == 1
+
+
+@pytest.mark.parametrize("request_", ["chat.completions.with_raw_response.create", "chat.complete", "any_model"])
+def test_a_request_by_another_name_still_shows_its_definitions(lint, request_):
+    source = loop(run="result = HANDLERS[name](**ARGUMENTS)").replace("chat.completions.create", request_)
+
+    assert len(lint(source, "unvalidated-arguments")) == 1
+
+
+def test_an_unknown_api_need_not_have_call_ids(lint):
+    source = loop(answer='messages.append({"role": "tool", "content": result})')
+
+    assert lint(source.replace("chat.completions.create", "chat"), "loop") == []
+
+
+def test_bedrocks_converse_api(lint):
+    source = """
+    SCHEMA = {"json": {"type": "object", "properties": {"city": {"type": "string"}}}}
+    CONFIG = {"tools": [{"toolSpec": {"name": "get_weather", "inputSchema": SCHEMA}}]}
+
+    def turn(client, messages):
+        reply = client.converse(modelId="model", messages=messages, toolConfig=CONFIG)
+        for block in reply["output"]["message"]["content"]:
+            if call := block.get("toolUse"):
+                text = globals()[call["name"]](**call["input"])
+                result = {"toolUseId": call["toolUseId"], "content": [{"text": text}]}
+                messages.append({"role": "user", "content": [{"toolResult": result}]})
+    """
+
+    rules = {finding.rule for finding in lint(source, "loop")}
+
+    assert rules == {"unchecked-dispatch", "unhandled-tool-error", "unvalidated-arguments"}

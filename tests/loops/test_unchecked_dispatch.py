@@ -33,6 +33,16 @@ def test_globals_with_the_way_from_the_name(lint, api):
         ('if name not in HANDLERS:\n    print("unknown")\nresult = globals()[name]()', "error"),
         ("if name in HANDLERS or question:\n    result = globals()[name]()", "error"),
         ("result = globals()[name]()\nassert name in HANDLERS", "error"),
+        ("result = (HANDLERS.get(name) or globals().get(name))()", "error"),
+        ("result = HANDLERS.get(name, globals().get(name))()", "error"),
+        ("result = (HANDLERS[name] if name in HANDLERS else globals()[name])()", "error"),
+        ("result = {**globals(), **locals()}[name]()", "error"),
+        ("if name in globals().keys():\n    result = globals()[name]()", "error"),
+        ("import sys\nresult = getattr(sys.modules[__name__], name)()", "error"),
+        ("import collections\nuses = collections.Counter()\nuses[name] += 1\nresult = globals()[name]()", "error"),
+        ("log = {}\nlog.setdefault(name, [])\nlog[name].append(1)\nresult = globals()[name]()", "error"),
+        ("result = question.retry(lambda: globals()[name]())", "error"),
+        ("raise SystemExit(globals()[name]())", "error"),
         ("import asyncio\nresult = asyncio.to_thread(globals()[name], **ARGUMENTS)", "error"),
     ],
 )
@@ -106,6 +116,21 @@ def test_a_call_that_is_collected_from_a_stream(lint):
                 entry["name"] += piece.function.name or ""
         for call in calls.values():
             globals()[call["name"]]()
+    """
+
+    assert len(lint(source, RULE)) == 1
+
+
+@pytest.mark.parametrize(
+    "pattern", ["ToolUseBlock(name=name, input=given)", '{"type": "tool_use", "name": name, "input": given}']
+)
+def test_a_call_that_a_pattern_takes_apart(lint, pattern):
+    source = f"""
+    def run(blocks):
+        for block in blocks:
+            match block:
+                case {pattern}:
+                    globals()[name](**given)
     """
 
     assert len(lint(source, RULE)) == 1

@@ -30,6 +30,9 @@ def test_points_at_the_call_and_at_what_can_raise(lint, api):
             "ends",
         ),
         (attempt("print(error)\n    continue"), "gets no result"),
+        (f"import asyncio\n[result] = asyncio.gather({CALL[9:]}, return_exceptions=False)", "ends the loop"),
+        ('HANDLERS[name](**ARGUMENTS)\nresult = "Done."', "ends the loop"),
+        ('if name == "weather":\n    get_weather(ARGUMENTS["city"])\nresult = "Done."', "ends the loop"),
         (attempt("break"), "gets no result"),
         (attempt("return str(error)"), "gets no result"),
     ],
@@ -72,6 +75,7 @@ def test_a_handler_around_the_whole_conversation_does_not_help(lint):
         ),
         ("import asyncio\n[result] = asyncio.gather(HANDLERS[name](**ARGUMENTS), return_exceptions=True)", "SEND", ""),
         ("result = question.session.call_tool(name, ARGUMENTS)", "SEND", ""),
+        ("result = question.sessions[name].call_tool(name, ARGUMENTS)", "SEND", ""),
         (CALL, "print(result)", ""),
     ],
 )
@@ -122,3 +126,27 @@ def test_a_note_where_the_exception_is_wrapped_for_some_caller(lint):
     source = loop(run=attempt("raise ToolFailed(name) from error"), helpers="class ToolFailed(Exception): ...")
 
     assert [finding.severity for finding in lint(source, RULE)] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "method"),
+    [
+        ("from langchain_core.tools import tool\n@tool\ndef read(path):\n    BODY", "invoke"),
+        ("class Reader:\n  def run(self, path):\n    BODY\nread = Reader()", "run"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("body", "severities"),
+    [("return open(path)", ["warning"]), ("try: return open(path)\n    except OSError: return 'No such file.'", [])],
+)
+def test_looks_into_the_method_of_a_tool_object(lint, tool, method, body, severities):
+    helpers = tool.replace("BODY", body) + "\nOBJECTS = {'read': read}"
+    source = loop(run=f"result = OBJECTS[name].{method}(ARGUMENTS)", helpers=helpers)
+
+    assert [finding.severity for finding in lint(source, RULE)] == severities
+
+
+def test_names_the_tool_and_not_the_thread_that_runs_it(lint):
+    [finding] = lint(loop(run="import asyncio\nresult = asyncio.to_thread(HANDLERS[name], **ARGUMENTS)"), RULE)
+
+    assert finding.message.startswith("an exception from `HANDLERS[name]`")

@@ -47,6 +47,11 @@ def test_a_parameter_that_the_schema_hides_can_still_be_set(lint):
             "result = HANDLERS[name](**parse(call))",
             "def parse(c):\n    return json.loads(c.function.arguments or '{}')",
         ),
+        ("result = get_weather(**parse(ARGUMENTS))", "def parse(given):\n    return {'city': given.get('city')}"),
+        (
+            "[result] = question.pool.map(run, [call])",
+            "def run(c):\n    return HANDLERS[c.function.name](**json.loads(c.function.arguments))",
+        ),
         ("result = HANDLERS[name](**{**ARGUMENTS, 'user': question})", ""),
     ],
 )

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
 _WORDS = (
-    *(b"tool_calls", b"tool_use", b"ToolUseBlock", b"function_call", b"function.arguments"),
+    *(b"tool_calls", b"tool_use", b"ToolUseBlock", b"function_call", b"function.arguments", b"toolUse"),
+    *(b"chat.complete", b"_response.create("),
     *(b"s.create(", b"s.stream(", b"s.parse(", b"ompletion(", b"ChatCompletion.", b"generate_content", b"start_chat"),
 )
 _SIGNS = rb"""(?x)
-    [.'"](?:tool_calls|function_calls?)\b | ['"]tool_use['"] | ToolUseBlock | function\.arguments
-  | (?:completions|Completion|messages|responses|chats)\.(?:a?create|stream|parse)\b
-  | \.generate_content | \.start_chat\b | \ba?completion\(
+    [.'"](?:tool_calls|function_calls?)\b | ['"](?:tool_use|toolUse)['"] | ToolUseBlock | function\.arguments
+  | (?:completions|Completion|messages|responses|chats|with_raw_response)\.(?:a?create|stream|parse)\b
+  | \.generate_content | \.start_chat\b | \.chat\.complete | \ba?completion\(
 """
 
 

@@ -12,12 +12,15 @@ from schemalint.flow.loops.frames import Frame, function_of
 from schemalint.flow.loops.handlers import LOGGING
 from schemalint.flow.loops.invocations import FROM_THE_MODEL, Invocation, name_of
 from schemalint.flow.loops.library import function_result, method_result
-from schemalint.flow.loops.protocol import is_message, posted_api, request_api
-from schemalint.flow.loops.symbols import Role, Symbol, either
+from schemalint.flow.loops.protocol import is_message, offers_tools, posted_api, request_api
+from schemalint.flow.loops.symbols import Role, Symbol, contents, either, sequence
 from schemalint.flow.loops.trace import Catch, Request, ToolRun
+from schemalint.model.loop import Api
 from schemalint.python.values import Class, External, Function
 
 _PARSERS = ("json.loads", "loads", "orjson.loads", "json5.loads", "json_repair.loads", "ast.literal_eval")
+_OWN_MODULE = re.compile(r"(?:sys\.modules|__import__|[\w.]*import_module).(?:__name__|'__main__').")
+_PREPARES_ARGUMENTS = re.compile("pars|arg|normali|decode")
 _CHAT_METHODS = ("send_message", "send_message_stream", "send_message_async")
 
 
@@ -37,7 +40,7 @@ class Calls(Expressions):
         name = name_of(node.func)
         if isinstance(callee.known, External) and callee.known.name.startswith("litellm."):
             name = callee.known.name
-        return self._invoke(Invocation(node, name, callee, receiver, self._given(node, frame)), frame)
+        return self._invoke(Invocation(node, node.func, name, callee, receiver, self._given(node, frame)), frame)
 
     def _given(self, node: ast.Call, frame: Frame) -> Symbol:
         given = Symbol(site=frame.site(node))
@@ -56,6 +59,8 @@ class Calls(Expressions):
             return self._own_function(function, call, frame)
         if inner := call.handed_on():
             return self._invoke(inner, frame)
+        if inner := call.mapped():
+            return sequence([self._invoke(inner, frame)])
         return (
             self._request(call, frame)
             or self._reflection(call, frame)
@@ -72,13 +77,16 @@ class Calls(Expressions):
             api, call = posted_api(body, frame.scope.module.text), call._replace(given=body)
         if call.last_name in _CHAT_METHODS and (client.api == "gemini" or "genai" in frame.scope.module.text):
             api = "gemini"
-        if api is None:
-            return None
+        return self._ask(call, api, frame) if api else None
+
+    def _ask(self, call: Invocation, api: Api, frame: Frame, is_guess: bool = False) -> Symbol:
+        client = call.receiver or Symbol()
         # A Gemini model or chat carries its options to each request that is made through it.
         if client.request and api == "gemini":
             call.given.options.append(client.request.options)
         reply = Symbol(Role.REPLY, frame.site(call.node))
-        reply.api, reply.label, reply.request = api, "reply", Request(frame.site(call.node), api, call.given, client)
+        reply.api, reply.label = api, "reply"
+        reply.request = Request(frame.site(call.node), api, call.given, client, is_guess)
         self.trace.requests.append(reply.request)
         return reply
 
@@ -91,7 +99,8 @@ class Calls(Expressions):
         if call.name == "getattr" and isinstance(second.constant, str):
             return self.attribute(first, second.constant, call.node, frame)
         if call.name == "getattr" and second.role in (Role.NAME, Role.PREFIXED_NAME):
-            return looked_up(first, second, "attribute", call.node, frame)
+            is_own_module = bool(_OWN_MODULE.fullmatch(ast.unparse(call.node.args[0])))
+            return looked_up(first, second, "namespace" if is_own_module else "attribute", call.node, frame)
         if call.last_name in ("import_module", "__import__") and first.role in (Role.NAME, Role.PREFIXED_NAME):
             return looked_up(Symbol(), first, "import", call.node, frame)
         if call.name in ("eval", "exec") and first.role is not Role.REPLY:
@@ -128,10 +137,11 @@ class Calls(Expressions):
             if isinstance(call.receiver.known, External) and "(" not in call.receiver.known.name:
                 return None
             if call.last_name == "setdefault" and not isinstance(call.argument(0).constant, str):
-                call.receiver.add(call.argument(1))
+                self.store(call.receiver, call.argument(0), call.argument(1))
             found = self.look_up(call.receiver, call.argument(0), call.node, frame)
-            return either([found, *call.given.items[1:]]) if found.role is None else found
-        if call.last_name == "gather" and call.given.field("return_exceptions"):
+            fallbacks = [each for each in call.given.items[1:] if found.role is None or each.dispatch]
+            return either([found, *fallbacks]) if fallbacks or found.role is None else found
+        if call.last_name == "gather" and (flag := call.given.field("return_exceptions")) and flag.constant:
             self._contain_runs_in(call.node)
         return function_result(call, frame) or (method_result(call, call.receiver, frame) if call.receiver else None)
 
@@ -144,12 +154,15 @@ class Calls(Expressions):
     def _foreign(self, call: Invocation, frame: Frame) -> Symbol:
         if LOGGING.search(call.name) and call.callee.role is None:
             return Symbol()
-        if call.callee.role is Role.TOOL:
+        # An MCP session that is picked by the tool's name is still no tool.
+        if call.callee.role is Role.TOOL and not (call.last_name == "call_tool" and call.has(Role.NAME)):
             # A method that is given nothing of the call only asks the tool something.
             is_run = call.receiver is None or call.has(*FROM_THE_MODEL, Role.CALL)
             return self._run(call, frame) if is_run else call.callee
         if call.builds_object() or call.name == "dict" or call.last_name.startswith("from_"):
             return self.record(self._object(call))
+        if offers_tools(call.given):
+            return self._ask(call, "chat", frame, is_guess=True)
         if call.has(Role.CALL_ID, Role.CALL) and call.has(Role.RESULT):
             return self.record(call.given)
         if call.has(Role.NAME, Role.CALL) and call.has(Role.ARGUMENTS, Role.CALL):
@@ -157,7 +170,15 @@ class Calls(Expressions):
             return Symbol(Role.RESULT, frame.site(call.node))
         if call.given.role is Role.ARGUMENTS or (frame.checks.tool and call.has(*FROM_THE_MODEL)):
             return self._run(call, frame)
-        return _outcome(call, frame)
+        return self._deferred(call, frame) or _outcome(call, frame)
+
+    def _deferred(self, call: Invocation, frame: Frame) -> Symbol | None:
+        """A library that is given a `lambda` without parameters, as for a retry or a time limit, calls it."""
+        for value in call.values:
+            function = function_of(value.known)
+            if function and isinstance(function.node, ast.Lambda) and not function.node.args.args:
+                return self.enter(function, Invocation(call.node, function.node, "", value, None, Symbol()), frame)
+        return None
 
     def _object(self, call: Invocation) -> Symbol:
         """A new object, which is taken to keep its keywords as attributes."""
@@ -180,6 +201,10 @@ class Calls(Expressions):
         is_verdict = bool(result.options) and all(isinstance(each.constant, bool) for each in result.options)
         if is_verdict and call.has(Role.NAME):
             return Symbol(Role.ALLOWS)
+        if result.role is None and call.has(Role.ARGUMENTS) and _PREPARES_ARGUMENTS.search(call.last_name):
+            held = [each.role for each in contents(result)]
+            if Role.ARGUMENT in held and Role.RESULT not in held:
+                return Symbol(Role.ARGUMENTS, frame.site(call.node), [result])
         if result.role is None and call.has(Role.ARGUMENTS) and not result.field_names() & {"role", "type", "name"}:
             if len(self.trace.runs) == runs and not call.has(Role.NAME, Role.CALL, Role.RESULT):
                 return self._run(call, frame)
@@ -192,7 +217,7 @@ class Calls(Expressions):
             self.trace.dispatches.append(call.callee.dispatch)
         result = Symbol(Role.RESULT, frame.site(call.node))
         self.trace.runs.append(
-            ToolRun(frame.site(call.node), call.callee, call.passing, frame.checks, self.catches, result)
+            ToolRun(frame.site(call.node), call.written, call.callee, call.passing, frame.checks, self.catches, result)
         )
         return result
 

@@ -9,7 +9,7 @@ from schemalint.flow.loops.symbols import Symbol, contents
 from schemalint.flow.loops.trace import Request, span_of
 from schemalint.model.span import Span
 
-_SCHEMA_KEYS = ("parameters", "input_schema", "parameters_json_schema")
+_SCHEMA_KEYS = ("parameters", "input_schema", "parameters_json_schema", "inputSchema")
 
 
 class Definition(NamedTuple):
@@ -22,7 +22,7 @@ class Definition(NamedTuple):
 
 def option(request: Request, *names: str) -> Symbol | None:
     """A keyword of the request, or of the configuration object that it is given."""
-    holders = [request.options, *(request.options.field(key) for key in ("config", "generation_config"))]
+    holders = [request.options, *(request.options.field(key) for key in ("config", "generation_config", "toolConfig"))]
     found = (holder.field(name) for holder in holders if holder for name in names)
     return next((value for value in found if value and value.constant is not None), None)
 
@@ -46,7 +46,7 @@ def _definitions(request: Request) -> Iterator[Definition]:
         strict = record.field("strict")
         # The Responses API makes a definition strict unless it is told not to.
         is_strict = strict.constant not in (False, None) if strict else request.api == "responses"
-        properties = schema.field("properties")
+        properties = (schema.field("json") or schema).field("properties")
         is_known = properties is not None and not any(each.is_open or each.parts for each in properties.each())
         parameters = frozenset(properties.field_names()) if properties and is_known else None
         yield Definition(name or "", span_of(record.site), is_strict or is_validated, parameters)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from schemalint.flow.loops import guards
 from schemalint.flow.loops.dispatches import looked_up
-from schemalint.flow.loops.frames import Frame, Known
+from schemalint.flow.loops.frames import Frame, Known, dotted
 from schemalint.flow.loops.protocol import as_function_response, is_answer, is_message, part_of
 from schemalint.flow.loops.symbols import VARIES, Role, Symbol, constant, either, join, sequence
 from schemalint.flow.loops.trace import Trace
-from schemalint.python.values import UNKNOWN, Function
+from schemalint.python.values import UNKNOWN, Dict, External, Function
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -30,6 +30,8 @@ class Expressions(ABC):
         self.known = Known()
         self.closures: dict[Function, Frame] = {}
         self.module_frames: dict[Scope, Frame] = {}
+        self.tallies: set[Symbol] = set()
+        """Dictionaries that get an entry for whatever name the model gives."""
 
     @abstractmethod
     def call(self, node: ast.Call, frame: Frame) -> Symbol: ...
@@ -101,11 +103,17 @@ class Expressions(ABC):
                     earlier.parts.append(value)
                 owner.put(name, value)
             case ast.Subscript(holder, key):
-                owner, name = self.evaluate(holder, frame), self.evaluate(key, frame).constant
-                if isinstance(name, str):
-                    owner.put(name, value)
+                owner, under = self.evaluate(holder, frame), self.evaluate(key, frame)
+                if isinstance(under.constant, str):
+                    owner.put(under.constant, value)
                 else:
-                    owner.add(value)
+                    self.store(owner, under, value)
+
+    def store(self, holder: Symbol, key: Symbol, value: Symbol) -> None:
+        """Under a key that is not a constant."""
+        holder.add(value)
+        if key.role is Role.NAME:
+            self.tallies.update(holder.each())
 
     def attribute(self, owner: Symbol, name: str, node: ast.expr, frame: Frame) -> Symbol:
         if name == "__dict__" and owner.role is None:
@@ -173,10 +181,15 @@ class Expressions(ABC):
         if isinstance(key, ast.Slice):
             return holder
         index = self.evaluate(key, frame)
-        # A name that the table lacks raises here.
-        if index.role is Role.NAME and holder.role is not Role.NAMESPACE:
+        if index.role is Role.NAME and self._refuses_other_names(holder):
             frame.checks = frame.checks._replace(allowed=True)
         return self.look_up(holder, index, node, frame)
+
+    def _refuses_other_names(self, table: Symbol) -> bool:
+        """Whether looking up a name that it was not built with raises."""
+        tables = table.each()
+        has_default = any(_has_default(each) for each in tables)
+        return table.role is not Role.NAMESPACE and not has_default and self.tallies.isdisjoint(tables)
 
     def _dict(self, node: ast.Dict, frame: Frame) -> Symbol:
         built = Symbol(site=frame.site(node))
@@ -235,6 +248,14 @@ class Expressions(ABC):
         return join(values)
 
 
+def _has_default(table: Symbol) -> bool:
+    if isinstance(table.known, Dict):
+        return table.known.factory is not None
+    made_by = table.known.name if isinstance(table.known, External) else ""
+    maker = table.site.node if table.site else None
+    return (dotted(maker) if isinstance(maker, ast.Call) else made_by).endswith(("defaultdict", "Counter", "Counter()"))
+
+
 def elements(holder: Symbol) -> Symbol:
     """What iterating gives."""
     found = [inner for each in holder.each() for inner in each.items]
@@ -255,8 +276,8 @@ def spread(source: Symbol, into: Symbol) -> None:
     """`**source` in a dict or a call. The dict stays shared, since keys are often added to it after it is built."""
     into.options.append(source)
     into.is_open |= not source.field_names() or any(each.is_open for each in source.each())
-    if source.role is Role.ARGUMENTS:
-        into.role = Role.ARGUMENTS
+    if source.role in (Role.ARGUMENTS, Role.NAMESPACE) and into.role is not Role.ARGUMENTS:
+        into.role = source.role
 
 
 def concatenate(pieces: list[Symbol], node: ast.AST, frame: Frame) -> Symbol:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from schemalint.flow.loops.definitions import definitions_in
 from schemalint.flow.loops.failures import Failures
+from schemalint.flow.loops.frames import function_of
 from schemalint.flow.loops.messages import Conversation
 from schemalint.flow.loops.outputs import parses_of
 from schemalint.flow.loops.runs import describe_run
-from schemalint.flow.loops.trace import Trace, span_of
+from schemalint.flow.loops.symbols import Role
+from schemalint.flow.loops.trace import ToolRun, Trace, span_of
 from schemalint.model.loop import Answer, Dispatch, Loop, Parse, Promotion, Run
 from schemalint.model.span import Span
 
@@ -33,10 +35,15 @@ def describe(interpreter: Interpreter, traces: list[Trace]) -> list[Loop]:
     for trace in traces:
         definitions = definitions_in(trace.requests)
         with interpreter.tracking() as files:
-            runs = [describe_run(run, definitions, conversation.carries(run.result), failures) for run in trace.runs]
+            answered = [(run, conversation.carries(run.result) or _is_answered_apart(run, trace)) for run in trace.runs]
+            runs = [
+                describe_run(run, definitions, is_answered, failures)
+                for run, is_answered in answered
+                if is_answered or run.callee.role or (run.checks.tool and run.passing == "spread")
+            ]
         facts = (
             new(trace.dispatches),
-            new(run for run, each in zip(runs, trace.runs, strict=True) if run.answered or each.callee.role),
+            new(runs),
             new(conversation.answers(trace)),
             new(conversation.promotions(trace)),
             new(parses_of(trace, read)),
@@ -44,6 +51,12 @@ def describe(interpreter: Interpreter, traces: list[Trace]) -> list[Loop]:
         if any(facts):
             loops.append(Loop(trace.name, _start(trace), *facts, frozenset({*trace.paths, *files})))
     return loops
+
+
+def _is_answered_apart(run: ToolRun, trace: Trace) -> bool:
+    """A tool that is run for its effect, and whose call gets a fixed answer."""
+    is_tool = run.callee.role is Role.TOOL or bool(run.checks.tool and function_of(run.callee.known))
+    return is_tool and bool(trace.answers)
 
 
 def _unseen(facts: Iterable[Fact], seen: set[tuple[type, Span]]) -> Iterator[Fact]:

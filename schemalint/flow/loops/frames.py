@@ -24,8 +24,6 @@ from schemalint.python.values import (
 if TYPE_CHECKING:
     from schemalint.python.scope import Scope
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-
 
 class Frame:
     """One walk through a function or a module."""

@@ -6,9 +6,10 @@ import ast
 import re
 from typing import NamedTuple
 
-from schemalint.flow.loops.frames import dotted
+from schemalint.flow.loops.expressions import elements
+from schemalint.flow.loops.frames import dotted, function_of
 from schemalint.flow.loops.handlers import LOGGING
-from schemalint.flow.loops.symbols import Role, Symbol
+from schemalint.flow.loops.symbols import Role, Symbol, sequence
 from schemalint.model.loop import Passing
 from schemalint.python.values import Class, Function
 
@@ -22,8 +23,9 @@ _RUNNERS = {"to_thread": 0, "submit": 0, "run_sync": 0, "partial": 0, "run_in_ex
 
 class Invocation(NamedTuple):
     node: ast.Call
+    written: ast.expr
+    """The callee, which is an argument of `node` where the call is handed on."""
     name: str
-    """The callee as written."""
     callee: Symbol
     receiver: Symbol | None
     given: Symbol
@@ -52,10 +54,18 @@ class Invocation(NamedTuple):
     def handed_on(self) -> Invocation | None:
         """The call that `asyncio.to_thread` or its like makes of this one."""
         position = _RUNNERS.get(self.last_name)
-        if position is None or position >= len(self.given.items):
+        if position is None or position >= min(len(self.given.items), len(self.node.args)):
             return None
         callee, self.given.items = self.given.items[position], self.given.items[position + 1 :]
-        return Invocation(self.node, name_of(self.node.args[position]), callee, None, self.given)
+        written = self.node.args[position]
+        return Invocation(self.node, written, name_of(written), callee, None, self.given)
+
+    def mapped(self) -> Invocation | None:
+        """The call that `map`, or a pool's, makes for each item."""
+        if self.last_name != "map" or len(self.given.items) < 2 or not function_of(self.given.items[0].known):
+            return None
+        callee, *sources = self.given.items
+        return Invocation(self.node, self.node.args[0], "", callee, None, sequence(map(elements, sources)))
 
     def builds_object(self) -> bool:
         if targets := [each.known for each in self.callee.each() if isinstance(each.known, Class | Function)]:
@@ -72,7 +82,7 @@ class Invocation(NamedTuple):
         if self.has(Role.NAME, Role.CALL, Role.CALL_ID, Role.RESULT, Role.TOOL):
             return False
         function = self.last_name.strip("_")
-        is_named_alike = bool(selected) and (selected in function or function in selected)
+        is_named_alike = bool(selected and function) and (selected in function or function in selected)
         return is_named_alike or self.passing == "spread" or (self.has(Role.ARGUMENT) and not LOGGING.search(self.name))
 
 

@@ -60,7 +60,9 @@ def method_result(call: Invocation, receiver: Symbol, frame: Frame) -> Symbol | 
         case "update":
             for source in (*call.given.items, call.given):
                 receiver.update(source)
-        case "json" if receiver.label == "reply":
+        case "json" | "parse" if receiver.label == "reply":
+            return receiver
+        case "keys" if receiver.role is Role.NAMESPACE:
             return receiver
         case "values":
             return sequence([_values(receiver)])

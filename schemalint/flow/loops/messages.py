@@ -20,7 +20,8 @@ class Conversation:
 
     def __init__(self, traces: list[Trace]) -> None:
         self._sent: dict[Symbol, Request] = {}
-        for request in (request for trace in traces for request in trace.requests):
+        requests = (request for trace in traces for request in trace.requests)
+        for request in sorted(requests, key=lambda request: request.is_guess):
             given = [*request.options.items, *filter(None, map(request.options.field, _CONVERSATION_OPTIONS))]
             reached = reach(given, lambda each: each in self._sent or each.role is Role.REPLY)
             self._sent.update({symbol: request for symbol in reached if symbol not in self._sent})
@@ -32,7 +33,7 @@ class Conversation:
 
     def answers(self, trace: Trace) -> Iterator[Answer]:
         for message in trace.messages:
-            if (request := self._sent.get(message)) is None or message.site is None:
+            if (request := self._sent.get(message)) is None or request.is_guess or message.site is None:
                 continue
             if (api := answer_api(message)) and request.api.startswith(api):
                 yield _answer(message, ID_KEYS[api], request)

@@ -41,7 +41,7 @@ def _json_mode(request: Request) -> bool | None:
     """Whether bare JSON is asked for; None where a schema is given, or may be."""
     holders = [request.options, option(request, "config", "generation_config")]
     is_unclear = any(each.is_open or not each.field_names() for each in holders[1:] if each) or request.options.is_open
-    if is_unclear or option(request, *_SCHEMA_OPTIONS):
+    if is_unclear or request.is_guess or option(request, *_SCHEMA_OPTIONS):
         return None
     if request.api == "gemini":
         # The options of a model or chat that was made elsewhere are not known.

@@ -11,12 +11,14 @@ from schemalint.model.loop import Api
 
 _REQUESTS: dict[str, Api] = {
     r"(completions|ChatCompletion)\.(a?create|parse|stream)|litellm\.a?completion": "chat",
+    r"chat\.(complete|stream)(_async)?": "chat",
     r"responses\.(create|parse|stream)": "responses",
     r"messages\.(create|parse|stream)": "anthropic",
     r"generate_content(_stream|_async)?|GenerativeModel|start_chat|chats\.create": "gemini",
     r"send_tool_response": "gemini-live",
 }
 _REQUEST = re.compile("|".join(rf"(?P<n{index}>\b(?:{pattern})$)" for index, pattern in enumerate(_REQUESTS)))
+_RAW = re.compile(r"\.with_(?:raw|streaming)_response")
 
 _ENDPOINTS: tuple[tuple[str, str, Api], ...] = (
     ("chat/completions", "messages", "chat"),
@@ -24,7 +26,7 @@ _ENDPOINTS: tuple[tuple[str, str, Api], ...] = (
     ("v1/messages", "messages", "anthropic"),
 )
 
-_CALL_LISTS = {"tool_calls": "chat", "function_calls": "gemini", "function_call": ""}
+_CALL_LISTS = {"tool_calls": "chat", "function_calls": "gemini", "function_call": "", "toolUse": ""}
 _CALL_TYPES = {"tool_use": "anthropic", "function_call": "responses"}
 _CALL_CLASSES = {
     "ToolUseBlock": "anthropic",
@@ -39,6 +41,7 @@ _CALL_PARTS = {
     "input": Role.ARGUMENTS,
     "args": Role.ARGUMENTS,
     "call_id": Role.CALL_ID,
+    "toolUseId": Role.CALL_ID,
 }
 _TEXT_PARTS = frozenset(
     {"choices", "message", "delta", "content", "text", "text_stream", "output", "output_text", "candidates", "parts"}
@@ -52,13 +55,19 @@ ID_KEYS: dict[str, str] = {"chat": "tool_call_id", "responses": "call_id", "anth
 
 def request_api(callee: str, options: Symbol) -> Api | None:
     """The API that a call with this dotted name speaks."""
-    found = _REQUEST.search(callee)
+    found = _REQUEST.search(_RAW.sub("", callee))
     if not found or not found.lastgroup:
         return None
     api = list(_REQUESTS.values())[int(found.lastgroup[1:])]
     # Text message and chat services have `messages.create` too.
     is_model = api not in ("anthropic", "responses") or "model" in options.fields or options.is_open
     return api if is_model else None
+
+
+def offers_tools(options: Symbol) -> bool:
+    """Whether the keywords of a call are those of a request to some model."""
+    keys = options.field_names()
+    return not keys.isdisjoint(("tools", "toolConfig")) and not keys.isdisjoint(("messages", "input", "contents"))
 
 
 def posted_api(body: Symbol, module_text: str) -> Api | None:
@@ -108,12 +117,34 @@ def call_variables(body: ast.AST) -> dict[str, str]:
             case ast.Match(subject, cases) if name := _holder(subject, "type"):
                 kinds = (each.value for case in cases for each in ast.walk(case.pattern) if type(each) is ast.Constant)
                 found.update((name, api) for kind in kinds for each, api in _CALL_TYPES.items() if each == kind)
+            case ast.Match(ast.Name(name), cases):
+                found.update((name, api) for case in cases if (api := _matched_api(case.pattern)))
             case ast.Call(ast.Name("isinstance"), [ast.Name(name), kind]) | ast.arg(name, ast.expr() as kind):
-                written = ast.unparse(kind)
-                found.update((name, api) for cls, api in _CALL_CLASSES.items() if re.search(rf"{cls}\b", written))
+                found.update([(name, api)] if (api := _class_api(kind)) else ())
             case ast.expr() if (function := _read_from(node, "arguments")) and (name := _holder(function, "function")):
                 found[name] = "chat"
     return found
+
+
+def _class_api(kind: ast.expr) -> str | None:
+    written = ast.unparse(kind)
+    return next((api for cls, api in _CALL_CLASSES.items() if re.search(rf"{cls}\b", written)), None)
+
+
+def _matched_api(pattern: ast.pattern) -> str | None:
+    """The API of the call that a class or mapping pattern stands for."""
+    kind = dict(keyed_patterns(pattern)).get("type")
+    if isinstance(kind, ast.MatchValue) and isinstance(kind.value, ast.Constant):
+        return _CALL_TYPES.get(str(kind.value.value))
+    return _class_api(pattern.cls) if isinstance(pattern, ast.MatchClass) else None
+
+
+def keyed_patterns(pattern: ast.pattern) -> list[tuple[str, ast.pattern]]:
+    """The attributes or keys that it matches, each with its pattern."""
+    if isinstance(pattern, ast.MatchClass):
+        return list(zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True))
+    pairs = zip(pattern.keys, pattern.patterns, strict=True) if isinstance(pattern, ast.MatchMapping) else ()
+    return [(str(key.value), inner) for key, inner in pairs if isinstance(key, ast.Constant)]
 
 
 def _own_nodes(body: ast.AST) -> Iterator[ast.AST]:
@@ -163,7 +194,7 @@ def is_answer(record: Symbol) -> bool:
     if (
         answer_api(record)
         or record.text("role") == "function"
-        or record.fields.keys() & {"tool_call_id", "tool_use_id"}
+        or record.fields.keys() & {"tool_call_id", "tool_use_id", "toolUseId"}
     ):
         return True
     roles = {value.role for value in (*record.fields.values(), *record.items)}

@@ -13,7 +13,7 @@ from schemalint.flow.loops.symbols import contents
 from schemalint.flow.loops.trace import ToolRun, code_of, span_of
 from schemalint.model.loop import Run
 from schemalint.model.span import Label
-from schemalint.python.values import Function, Site
+from schemalint.python.values import Function, Instance, Modelled, Site
 
 # LangChain's tools check their own arguments.
 _VALIDATING_METHODS = ("invoke", "ainvoke")
@@ -21,15 +21,13 @@ _VALIDATING_DECORATORS = ("validate_call", "validate_arguments")
 
 
 def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, failures: Failures) -> Run:
-    assert isinstance(run.site.node, ast.Call)
-    callee = run.site.node.func
     targets = _targets(run, definitions, failures)
     lax = [
         each
         for each in definitions
         if not each.is_strict and each.parameters != frozenset() and run.checks.tool in ("", each.name)
     ]
-    validates_itself = dotted(callee).endswith(_VALIDATING_METHODS) or (targets and all(map(_validates, targets)))
+    validates_itself = dotted(run.written).endswith(_VALIDATING_METHODS) or (targets and all(map(_validates, targets)))
     place = next(filter(None, map(failures.place_in, targets)), None)
     evidence = [Label(span_of(place), "this can raise")] if place else []
     recovery: Literal["sent", "dropped", "none"] = "sent" if any(each.recovers for each in run.catches) else "none"
@@ -39,7 +37,7 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
         evidence.append(Label(span_of(_header(catches[-1].handler)), "caught here, but not sent to the model"))
     return Run(
         span=span_of(run.site),
-        callee=code_of(callee),
+        callee=code_of(run.written),
         passing=run.passing,
         validated=bool(run.checks.validated or validates_itself),
         lax_tools=tuple(Label(each.span, each.name) for each in lax),
@@ -56,6 +54,14 @@ def _targets(run: ToolRun, definitions: list[Definition], failures: Failures) ->
     values = [each.known for each in contents(run.callee)]
     if run.callee.dispatch and run.callee.dispatch.mechanism == "namespace":
         values = [failures.interpreter.lookup(each.name, run.site.module.scope) for each in definitions]
+    elif run.callee.role and isinstance(run.written, ast.Attribute):
+        # The table holds objects. A framework's has the project's function behind its own method.
+        owners = [each.known for part in run.callee.parts for each in contents(part)]
+        values += [
+            failures.interpreter.attribute(owner, "func" if isinstance(owner, Modelled) else run.written.attr)
+            for owner in owners
+            if isinstance(owner, Modelled | Instance)
+        ]
     return list(dict.fromkeys(filter(None, map(function_of, values))))
 
 
@@ -67,8 +73,7 @@ def _failure(run: ToolRun, targets: list[Function], can_raise: bool) -> Literal[
     if can_raise:
         return "likely"
     # A method of a tool object may catch for it; a bare function from a table has nothing around it.
-    assert isinstance(run.site.node, ast.Call)
-    is_method = run.callee.role is not None and isinstance(run.site.node.func, ast.Attribute)
+    is_method = run.callee.role is not None and isinstance(run.written, ast.Attribute)
     return "possible" if is_method or (run.callee.role is None and run.callee.known is None) else "likely"
 
 

@@ -139,12 +139,17 @@ def either(options: list[Symbol]) -> Symbol:
     joined = Symbol()
     joined.options = options
     if options:
-        best = min(options, key=lambda symbol: (symbol.role.value if symbol.role else 99, symbol.known is None))
+        best = min(options, key=_rank)
         joined.role, joined.site, joined.known, joined.label = best.role, best.site, best.known, best.label
         joined.api, joined.request, joined.dispatch = best.api, best.request, best.dispatch
         if all(symbol.constant == best.constant for symbol in options):
             joined.constant = best.constant
     return joined
+
+
+def _rank(symbol: Symbol) -> tuple[int, bool, bool]:
+    """A table of tools is no protection where reflection is its fallback."""
+    return symbol.role.value if symbol.role else len(Role) + 1, symbol.dispatch is None, symbol.known is None
 
 
 def reach(starts: Iterable[Symbol], stop: Callable[[Symbol], bool] = lambda _: False) -> Iterator[Symbol]:

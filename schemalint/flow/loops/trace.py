@@ -36,6 +36,8 @@ class Request(NamedTuple):
     options: Symbol
     """Its keywords as fields, and its positional arguments as items."""
     client: Symbol
+    is_guess: bool = False
+    """It goes to an API that is not known, whose messages may look like `api`'s and follow other rules."""
 
 
 class Catch:
@@ -53,6 +55,8 @@ class Catch:
 
 class ToolRun(NamedTuple):
     site: Site
+    written: ast.expr
+    """The callee."""
     callee: Symbol
     passing: Passing
     checks: Checks

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from schemalint.flow.loops import guards, handlers
 from schemalint.flow.loops.calls import Calls
@@ -14,7 +14,7 @@ from schemalint.flow.loops.definitions import option
 from schemalint.flow.loops.expressions import concatenate, elements
 from schemalint.flow.loops.frames import Frame
 from schemalint.flow.loops.invocations import Invocation
-from schemalint.flow.loops.protocol import call_variables
+from schemalint.flow.loops.protocol import call_variables, keyed_patterns
 from schemalint.flow.loops.symbols import VARIES, Role, Symbol, constant, contents, either, join, sequence
 from schemalint.flow.loops.trace import Catch, Checks, Trace
 from schemalint.python.values import UNKNOWN, Function, Partial
@@ -128,7 +128,8 @@ class Walker(Calls):
             case ast.Continue() | ast.Break():
                 frame.jumps.append(dict(frame.names))
                 return False
-            case ast.Raise():
+            case ast.Raise(exception):
+                self.evaluate(exception, frame)
                 return False
             case ast.If():
                 return self._merge(list(self._if(node, frame)), frame)
@@ -142,8 +143,9 @@ class Walker(Calls):
                     if each.optional_vars:
                         self.assign(each.optional_vars, entered, frame)
                 return self.block(body, frame)
-            case ast.Try():
-                return self._try(node, frame)
+            # `except*` has no class of its own in Python 3.10.
+            case _ if type(node).__name__ in ("Try", "TryStar"):
+                return self._try(cast("ast.Try", node), frame)
             case ast.FunctionDef() | ast.AsyncFunctionDef() if self._active:
                 frame.names[node.name] = self.closure(Function(node, frame.scope), frame)
             case ast.Import(aliases) | ast.ImportFrom(_, aliases) if self._active:
@@ -194,10 +196,20 @@ class Walker(Calls):
                 condition = guards.compare(subject, ast.Eq(), self.evaluate(case.pattern.value, frame), frame)
             elif isinstance(case.pattern, ast.MatchOr):
                 condition = guards.compare(subject, ast.In(), Symbol(), frame)
-            yield from self._branch(case.body, (names, guards.assume(condition, True, checks)), frame)
+            captured = dict(self._captures(case.pattern, subject, node.subject, frame))
+            yield from self._branch(case.body, (names | captured, guards.assume(condition, True, checks)), frame)
         last = node.cases[-1]
         if not (isinstance(last.pattern, ast.MatchAs) and last.pattern.pattern is None and last.guard is None):
             yield names, checks
+
+    def _captures(
+        self, pattern: ast.pattern, subject: Symbol, node: ast.expr, frame: Frame
+    ) -> Iterator[tuple[str, Symbol]]:
+        if isinstance(pattern, ast.MatchAs):
+            yield from [(pattern.name, subject)] if pattern.name else ()
+            yield from self._captures(pattern.pattern, subject, node, frame) if pattern.pattern else ()
+        for key, inner in keyed_patterns(pattern):
+            yield from self._captures(inner, self.field(subject, key, node, frame), node, frame)
 
     def _merge(self, states: list[_State], frame: Frame) -> bool:
         if states:
