@@ -32,9 +32,10 @@ def analyse(unit: Unit, request: Request) -> Analysis:
             outcomes.extend(_check_server(Context(server, unit.settings), checker, suppressions))
     for loop in loops:
         outcomes.append(_outcome(checker.check_loop(loop), (), suppressions, loop.dependencies | {loop.span.path}))
-    # Where the analysis is incomplete, a suppression may only seem unused.
-    if not faults.found:
-        outcomes.extend(_outcome([finding], (), suppressions) for finding in suppressions.unused())
+    # Where the analysis is incomplete, or another project may need it, a suppression may only seem unused.
+    if not faults.found and not unit.is_library:
+        unused = (finding for finding in suppressions.unused() if finding.span.path not in unit.library_files)
+        outcomes.extend(_outcome([finding], (), suppressions) for finding in unused)
     digests = {path: digest_of(path, sources) for path in sorted(sources.requested.union(unit.files))}
     return Analysis(tuple(outcomes), tuple(faults.found), digests, faults.crashed)
 
@@ -75,7 +76,7 @@ def _outcome(
 
 
 def _find_suppressions(unit: Unit, sources: Sources) -> Iterator[Suppression]:
-    for path in unit.files:
+    for path in (*unit.files, *sorted(sources.requested.intersection(unit.library_files))):
         # The readers report a broken file if it matters.
         with suppress(InputError):
             if not unit.python_files or b"schemalint" in sources.read(path):

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 
 from schemalint.engine.configuration import Configuration, Configurations
+from schemalint.engine.monorepos import Monorepos
 from schemalint.engine.request import Request, UsageError
-from schemalint.engine.walk import PROJECT_MARKERS, Walker, ancestors
+from schemalint.engine.walk import Walker, ancestors, is_marked
 from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError, Problem
 from schemalint.sources import PIN_FILES, Sources
@@ -22,21 +24,40 @@ class Project(NamedTuple):
     python_files: tuple[str, ...]
     """All of the project's Python code, since it is the context of any selected part."""
     documents: tuple[str, ...]
+    library_files: tuple[str, ...]
+    """The Python code of the projects that it needs. Calls are followed into it, but its tools are their own."""
+    is_library: bool
+    """Another project needs this one."""
 
 
 def discover(request: Request) -> tuple[list[Project], list[Problem]]:
+    """The projects that hold the named paths, and then those that need their code."""
     configurations = Configurations(request)
     walker = Walker(configurations, request.overrides.get("exclude", ()))
     selected, folders = _select(request, walker)
-    projects = []
-    for root, files in sorted(selected.items()):
-        python_files = {path for path in files if _is_python(path, request)}
+    monorepos = Monorepos(walker, folders, Sources(request.overlay))
+    with_code = [root for root, files in selected.items() if _python_among(files, request)]
+    users = {user for root in with_code for user in monorepos.users_of(root)}
+
+    def project_at(root: str) -> Project:
+        files = selected.get(root, set())
+        python_files = _python_among(files, request)
         pins = files & {os.path.join(root, name) for name in PIN_FILES}
         documents = files - python_files - pins
-        if (python_files or pins) and folders.isdisjoint(ancestors(root)):
+        if (python_files or pins or root in users) and folders.isdisjoint(ancestors(root)):
             python_files |= _context(root, walker, request)
-        configuration = configurations.of(root)
-        projects.append(Project(root, configuration, frozenset(files), _distinct(python_files), _distinct(documents)))
+        library_files = _python_among(monorepos.files_needed_by(root) if python_files else (), request)
+        return Project(
+            root,
+            configurations.of(root),
+            frozenset(files.union(*map(library_files.intersection, selected.values() if library_files else ()))),
+            _distinct(python_files),
+            _distinct(documents),
+            _distinct(library_files),
+            is_library=bool(python_files and monorepos.users_of(root)),
+        )
+
+    projects = [project_at(root) for root in (*sorted(selected), *sorted(users - selected.keys()))]
     unlisted = {problem for problem in walker.problems if not folders.isdisjoint(ancestors(problem.path))}
     return projects, sorted(unlisted)
 
@@ -60,8 +81,8 @@ def _select(request: Request, walker: Walker) -> tuple[dict[str, set[str]], set[
             continue
         files = selected[root]
         if path in folders:
-            for file, own_root in walker.walk(path, root, enter_projects=True):
-                selected[own_root].add(file)
+            for own_root, found in walker.files_by_project(path, root).items():
+                selected[own_root] |= found
         else:
             files.add(path)
     return selected, folders
@@ -69,19 +90,20 @@ def _select(request: Request, walker: Walker) -> tuple[dict[str, set[str]], set[
 
 def _context(root: str, walker: Walker, request: Request) -> set[str]:
     # A loose file may lie in a home or download folder: keep to what it could import.
-    found = walker.walk(root, root, enter_projects=False, only_importable=not _marked_root(root))
-    return {path for path, _ in found if _is_python(path, request)}
+    found = walker.files_by_project(root, root, only_importable=not is_marked(root))
+    return _python_among(found.get(root, ()), request)
 
 
 def _marked_root(folder: str) -> str | None:
-    for outer in ancestors(folder):
-        if any(os.path.exists(os.path.join(outer, marker)) for marker in PROJECT_MARKERS):
-            return outer
-    return None
+    return next(filter(is_marked, ancestors(folder)), None)
 
 
 def _package_holder(folder: str) -> str:
     return next((outer for outer in ancestors(folder) if not os.path.isfile(f"{outer}/__init__.py")), folder)
+
+
+def _python_among(paths: Iterable[str], request: Request) -> set[str]:
+    return {path for path in paths if _is_python(path, request)}
 
 
 def _is_python(path: str, request: Request) -> bool:

@@ -26,10 +26,11 @@ class _ProjectFiles:
     def __call__(self, path: str) -> tuple[str, ...]:
         if path not in self._known:
             try:
-                [project], _ = discover(self._request._replace(paths=(path,)))
+                projects, _ = discover(self._request._replace(paths=(path,)))
             except UsageError as error:
                 raise InputError(path, 1, str(error)) from None
-            self._known.update(dict.fromkeys((path, *project.python_files), project.python_files))
+            around = tuple(file for project in projects for file in project.python_files)
+            self._known.update(dict.fromkeys((path, *projects[0].python_files), around))
         return self._known[path]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from schemalint.engine.request import Request
@@ -25,7 +26,7 @@ class _GuardedInterpreter(Interpreter):
 
     def __init__(self, unit: Unit, request: Request, reading: Reading) -> None:
         trees = request.memory.trees if request.memory else None
-        super().__init__(unit.path, unit.python_files, reading.sources, trees)
+        super().__init__(unit.path, unit.python_files, reading.sources, trees, unit.library_files)
         self._faults = reading.faults
 
     def run_block(self, block: list[ast.stmt], scope: Scope) -> None:
@@ -36,6 +37,8 @@ class _GuardedInterpreter(Interpreter):
 def read_project(unit: Unit, request: Request, reading: Reading, follow_code: bool) -> None:
     interpreter = _GuardedInterpreter(unit, request, reading)
     declarations = read_python(interpreter, unit.settings)
+    if unit.library_files:
+        declarations = [_own_part(declaration, frozenset(unit.python_files)) for declaration in declarations]
     reading.servers.extend(declaration.server for declaration in declarations)
     if follow_code:
         if any(entry for declaration in declarations for entry in declaration.entries):
@@ -43,6 +46,18 @@ def read_project(unit: Unit, request: Request, reading: Reading, follow_code: bo
         with reading.faults.guard(unit.path, "looking for tool loops"):
             reading.loops.extend(find_loops(interpreter))
     reading.faults.extend(interpreter.problems)
+
+
+def _own_part(declaration: Declaration, own_files: frozenset[str]) -> Declaration:
+    """Without what a library declares by itself, which is reported with that project."""
+    server, entries = declaration
+    is_own = [not own_files.isdisjoint(tool.dependencies) for tool in server.tools]
+    own = server._replace(
+        tools=tuple(compress(server.tools, is_own)),
+        outputs=tuple(output for output in server.outputs if not own_files.isdisjoint(output.dependencies)),
+        unresolved=tuple(label for label in server.unresolved if label.span.path in own_files),
+    )
+    return Declaration(own, tuple(compress(entries, is_own)))
 
 
 def _with_handlers(

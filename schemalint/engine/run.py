@@ -70,7 +70,7 @@ def conclude(surveyed: Survey) -> Report:
         tools=tuple(rated for each in surveyed.projects for rated in each.tools),
         risk=max((project_risk(each.tools) for each in surveyed.projects), default=0),
         problems=tuple(surveyed.problems),
-        files_read=sum(len(each.project.selected) for each in surveyed.projects),
+        files_read=len({path for each in surveyed.projects for path in each.project.selected}),
         unresolved_tools=sum(each.unresolved_tools for each in surveyed.projects),
         below_severity=sum(_causes(each.below_severity) for each in surveyed.projects),
         suppressed=sum(_causes(each.suppressed) for each in surveyed.projects),

@@ -29,6 +29,8 @@ class Unit(NamedTuple):
     settings: Settings
     """Only those that bear on the analysis."""
     python_files: tuple[str, ...] = ()
+    library_files: tuple[str, ...] = ()
+    is_library: bool = False
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -64,7 +66,7 @@ def units_of(project: Project, overlay: Mapping[str, bytes]) -> Iterator[Unit]:
         max_server_tokens=settings.max_server_tokens,
     )
     if project.python_files:
-        yield Unit(project.root, analysed, project.python_files)
+        yield Unit(project.root, analysed, project.python_files, project.library_files, project.is_library)
     yield from (Unit(path, analysed) for path in project.documents if _may_hold_tools(path, overlay))
 
 

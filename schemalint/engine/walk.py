@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from schemalint.engine.configuration import Configurations, is_repository
 from schemalint.engine.patterns import Patterns
 from schemalint.model.span import Problem
 from schemalint.sources import DOCUMENT_SUFFIXES, PIN_FILES, PYTHON_SHEBANG, PYTHON_SUFFIXES
 
-PROJECT_MARKERS = frozenset({"pyproject.toml", "schemalint.toml", ".git"})
+_PROJECT_MARKERS = frozenset({"pyproject.toml", "schemalint.toml", ".git"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata"})
 _SKIPPED_FOLDERS = frozenset(
@@ -25,19 +25,26 @@ class Walker:
         self._configurations = configurations
         self._caller_excludes = [Patterns.from_setting(os.getcwd(), exclude)] if exclude else []
         self._excludes_by_root: dict[str, list[Patterns]] = {}
+        self._listings: dict[tuple[str, str, bool], dict[str, set[str]]] = {}
 
-    def walk(
-        self, top: str, root: str, *, enter_projects: bool, only_importable: bool = False
-    ) -> Iterator[tuple[str, str]]:
-        """Each file below `top`, a folder of the project at `root`, with the root of its own project."""
+    def files_by_project(self, top: str, root: str, *, only_importable: bool = False) -> Mapping[str, set[str]]:
+        """The files below `top`, a folder of the project at `root`, by the root of their own project."""
+        key = (top, root, only_importable)
+        if key not in self._listings:
+            self._listings[key] = {}
+            for path, own_root in self._walk(*key):
+                self._listings[key].setdefault(own_root, set()).add(path)
+        return self._listings[key]
+
+    def _walk(self, top: str, root: str, only_importable: bool) -> Iterator[tuple[str, str]]:
         pending = [(top, root, _sparing(top, _inherited_ignores(top, root)), _sparing(top, self._excludes(root)))]
         while pending:
             folder, root, ignores, excludes = pending.pop()
             entries = self._entries(folder)
             if folder != top and not _ENVIRONMENT_MARKERS.isdisjoint(entries):
                 continue
-            if folder != top and not PROJECT_MARKERS.isdisjoint(entries):
-                if not enter_projects:
+            if folder != top and not _PROJECT_MARKERS.isdisjoint(entries):
+                if only_importable:
                     continue
                 root, excludes = folder, _sparing(folder, self._excludes(folder))
             if ".git" in entries or ".gitignore" in entries:
@@ -88,6 +95,11 @@ def ancestors(folder: str) -> Iterator[str]:
     yield folder
     while folder != (folder := os.path.dirname(folder)):
         yield folder
+
+
+def is_marked(folder: str) -> bool:
+    """Whether it is the root of a project."""
+    return any(os.path.exists(os.path.join(folder, marker)) for marker in _PROJECT_MARKERS)
 
 
 def repository_of(root: str) -> str:

@@ -51,7 +51,9 @@ def _comment(rule: str, path: str, line: int, sources: Sources) -> Edit | None:
 
 
 def _setting(finding: Finding, snapshot: Snapshot) -> Suppression | None:
-    [project], _ = discover(Request((finding.span.path,), overlay=snapshot.sources.overlay))
+    # A trace starts at the tool, and may end in another project.
+    start = finding.trace[0] if finding.trace else finding
+    [project, *_], _ = discover(Request((start.span.path,), overlay=snapshot.sources.overlay))
     own, shared = (os.path.join(project.configuration.folder, name) for name in ("schemalint.toml", "pyproject.toml"))
     path = shared if os.path.isfile(shared) and not os.path.isfile(own) else own
     exists = os.path.isfile(path)

@@ -14,9 +14,11 @@ _VENDOR_FOLDERS = frozenset(("vendor", "_vendor", "vendored", "_vendored", "thir
 class Finder:
     """Stands in for `sys.path`, which is not known: the likely entries are tried, nearest first."""
 
-    def __init__(self, root: str, files: Iterable[str]) -> None:
+    def __init__(self, root: str, files: Iterable[str], library_files: Iterable[str]) -> None:
         self.root = root
         self.files = frozenset(files)
+        self._library_files = frozenset(library_files)
+        """Those among them that belong to other projects of the repository."""
         self.libraries: set[str] = set(sys.stdlib_module_names)
         """Installed packages, which only a module at the importer's own root can shadow."""
         self._children: dict[str, set[str]] = {}
@@ -48,7 +50,7 @@ class Finder:
         copies = tuple(
             os.path.join(at, name, "") for at, names in folders for name in names if self.is_vendored(at, name)
         )
-        return sorted(file for file in self.files if not file.startswith(copies))
+        return sorted(file for file in self.files - self._library_files if not file.startswith(copies))
 
     def children(self, folder: str) -> list[str]:
         """The names of a folder's modules and subpackages."""
@@ -111,10 +113,18 @@ class Finder:
         # A module inside a package may also be started as a script.
         yield from (ancestor for ancestor in ancestors if self.is_package(ancestor))
         # Another package of the repository may be installed beside this one.
-        homes = [home for home in self._homes[name] if self.is_package(os.path.join(home, name))]
+        homes = [home for home in self._homes[name] if self._may_be_installed(home, name)]
         installable = [home for home in homes if not self.is_package(home)]
         if len(installable) == 1:
             yield installable[0]
+
+    def _may_be_installed(self, home: str, name: str) -> bool:
+        """A package; or in a project that this one needs, also a single module or a namespace package."""
+        path = os.path.join(home, name)
+        if self.is_package(path) or not self._library_files:
+            return self.is_package(path)
+        project = os.path.dirname(home) if os.path.basename(home) == "src" else home
+        return project != self.root and os.path.isfile(os.path.join(project, "pyproject.toml"))
 
 
 def _is_install_target(folder: str) -> bool:

@@ -6,7 +6,7 @@ import ast
 import builtins
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from schemalint.model.span import InputError, Problem
@@ -42,11 +42,18 @@ _BUILTINS = frozenset(dir(builtins))
 
 
 class Interpreter:
-    def __init__(self, root: str, files: Iterable[str], sources: Sources, trees: Trees | None = None) -> None:
+    def __init__(
+        self,
+        root: str,
+        files: Iterable[str],
+        sources: Sources,
+        trees: Trees | None = None,
+        library_files: Collection[str] = (),
+    ) -> None:
         self.root = root
-        self.files = sorted(files)
+        self.files = sorted((*files, *library_files))
         self.sources = sources
-        self.finder = Finder(root, self.files)
+        self.finder = Finder(root, self.files, library_files)
         self.problems: list[Problem] = []
         self.modules: dict[str, Module] = {}
         self.functions: dict[ast.AST, Function] = {}

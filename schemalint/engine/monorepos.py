@@ -1,0 +1,93 @@
+"""Which projects of a monorepo need which others.
+
+A project needs another if a pin file holds that one's name, or a path to it. Every packaging tool has its own table for
+this, and a stray mention does no harm: it only lets an import be followed.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+
+import tomli
+
+from schemalint.engine.configuration import is_repository
+from schemalint.engine.walk import Walker, ancestors, is_marked
+from schemalint.model.span import InputError
+from schemalint.sources import PIN_FILES, Sources
+
+Needs = Mapping[str, set[str]]
+"""For the root of each project, the roots of those that it needs."""
+
+
+class Monorepos:
+    def __init__(self, walker: Walker, named_folders: set[str], sources: Sources) -> None:
+        self._walker = walker
+        self._named_folders = named_folders
+        self._sources = sources
+        self._needs: dict[str, Needs] = {}
+
+    def users_of(self, root: str) -> list[str]:
+        needs, _ = self._around(root)
+        return [other for other, needed in needs.items() if root in needed]
+
+    def files_needed_by(self, root: str) -> list[str]:
+        needs, files = self._around(root)
+        return [path for other in needs.get(root, ()) for path in files[other]]
+
+    def _around(self, root: str) -> tuple[Needs, Mapping[str, set[str]]]:
+        """The needs and the files of all projects in this one's repository."""
+        if not is_marked(root):
+            return {}, {}
+        holders = [outer for outer in ancestors(root) if outer in self._named_folders or is_marked(outer)]
+        top = next(filter(is_repository, holders), holders[-1])
+        files = self._walker.files_by_project(top, top)
+        if top not in self._needs:
+            self._needs[top] = _needs_among(files.keys(), self._sources) if len(files) > 1 else {}
+        return self._needs[top], files
+
+
+def _needs_among(roots: Collection[str], sources: Sources) -> Needs:
+    by_name: dict[str, list[str]] = {}
+    for root in roots:
+        if name := _name_of(root, sources):
+            by_name.setdefault(_normalised(name), []).append(root)
+
+    def mentioned_by(root: str) -> Iterator[str]:
+        texts = (_text(os.path.join(root, name), sources) for name in PIN_FILES)
+        for word in {word for text in texts if text for word in re.findall(r"[\w./-]+", text)}:
+            if len(namesakes := by_name.get(_normalised(word), ())) == 1:
+                yield from namesakes
+            if (path := os.path.normpath(os.path.join(root, word.lstrip("/")))) in roots:
+                yield path
+
+    direct = {root: set(mentioned_by(root)) for root in roots}
+    return {root: _reached_from(root, direct) for root in roots}
+
+
+def _reached_from(start: str, direct: Needs) -> set[str]:
+    found = [start]
+    for root in found:
+        found += direct[root].difference(found)
+    return set(found[1:])
+
+
+def _name_of(root: str, sources: Sources) -> str | None:
+    # A template, such as a cookiecutter's, is no package.
+    with suppress(tomli.TOMLDecodeError, RecursionError, KeyError, TypeError):
+        document = tomli.loads(_text(os.path.join(root, "pyproject.toml"), sources))
+        return str((document.get("project") or document["tool"]["poetry"])["name"])
+    return None
+
+
+def _text(path: str, sources: Sources) -> str:
+    try:
+        return sources.text(path)
+    except InputError:
+        return ""
+
+
+def _normalised(name: str) -> str:
+    return name.lower().replace("_", "-").replace(".", "-")
