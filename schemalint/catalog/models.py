@@ -98,6 +98,8 @@ class Program(NamedTuple):
     """The arguments after such a value are run with it."""
     launches: bool = False
     """An operand may name another program, which reads the rest."""
+    ends_in_command: bool = False
+    """What follows `--` is another command."""
     runs_after: int = 0
     """A shell runs whatever follows this many operands."""
     inert: bool = False

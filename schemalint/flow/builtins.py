@@ -273,5 +273,5 @@ MEANINGS: dict[str, Meaning] = {
     **dict.fromkeys(("sys.exit", "builtins.exit", "os._exit", "flask.abort"), _exit),
     **dict.fromkeys(("hmac.compare_digest", "secrets.compare_digest"), verifiers.compare_signatures),
     "os.path.isabs": _is_absolute,
-    **dict.fromkeys((f"re.{name}" for name in matching.METHODS), lambda frame, event: matching.call_function(event)),
+    **dict.fromkeys((f"re.{name}" for name in matching.METHODS), matching.call_function),
 }

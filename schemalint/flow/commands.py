@@ -47,8 +47,14 @@ def command_exposures(
         taints = (taint for word in words for taint in word.all_taints())
         yield from (("argv", taint, True) for taint in taints if _is_free(taint, taint.proved(guards), is_first=True))
         return
-    reader = _Reader(_program_name(words[0]), programs, guards)
-    for word in words[1:]:
+    name = _program_name(words[0])
+    # As `[os.environ["SHELL"], "-c", line]` is.
+    is_shell = (name == "*" or name not in programs) and not words[0].text and [it.text for it in words[1:-1]] == ["-c"]
+    reader = _Reader("sh" if is_shell else name, programs, guards)
+    for position, word in enumerate(words[1:], 1):
+        if word.text == "--" and reader.ends_in_command:
+            yield from command_exposures(words[position + 1 :], fed, files, programs, guards)
+            return
         yield from reader.as_script(files.content_of(word))
         yield from reader.read(word)
     yield from reader.as_script(fed)
@@ -71,6 +77,10 @@ class _Reader:
         self._has_options = not self._program.inert
         self._operands = 0
         self._has_script = False
+
+    @property
+    def ends_in_command(self) -> bool:
+        return self._program.ends_in_command
 
     def read(self, word: Data) -> Iterator[Exposure]:
         program, option, self._option = self._program, self._option, ""
@@ -100,13 +110,20 @@ class _Reader:
 
     def _takes_value(self, option: str) -> bool:
         if self._program.takes_value:
-            return option in self._program.takes_value
+            return option in self._program.takes_value or self._ends_in_value(option)
         if not option.startswith("-") or "=" in option or option in _END_OF_OPTIONS:
             return False
         # A single letter means something else to every program.
         common = [flag for flag in self._known["*"].flags if flag.startswith("--")]
         flags = [*self._program.flags, *common] if self._program.flags else self._known["*"].flags
         return not any(matches(flag, option) for flag in flags)
+
+    def _ends_in_value(self, cluster: str) -> bool:
+        """`-rne`. An earlier letter that takes a value would take the rest of the word."""
+        if not (cluster.startswith("-") and cluster[1:].isalpha()):
+            return False
+        *earlier, last = (f"-{letter}" in self._program.takes_value for letter in cluster[1:])
+        return last and not any(earlier)
 
     def _advance(self, word: Data, text: str) -> None:
         self._option = text
@@ -136,7 +153,7 @@ def _as_option(word: Data, is_value: bool, guards: Guards) -> Iterator[Exposure]
             continue
         if taint.marks & marks.WORDS:
             yield "argv", taint, not taint.marks & marks.EMBEDDED or is_by_design("shell", taint)
-        elif not is_value and not taint.before.strip("-"):
+        elif (not is_value or taint.marks & marks.SPREAD) and not taint.before.strip("-"):
             yield "argv", taint, False
 
 

@@ -5,17 +5,20 @@ from __future__ import annotations
 import ast
 
 from schemalint.flow.conditions import varying
-from schemalint.flow.containers import mapping, sequence, with_entry
+from schemalint.flow.containers import is_exact, mapping, sequence, with_entry
 from schemalint.flow.data import TAINTED, Data
 from schemalint.flow.frame import Frame
 from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import possible, settled
 from schemalint.flow.repetition import rounds
+from schemalint.flow.syntax import last_name
 from schemalint.flow.taint import NO_GUARDS, Guards, both, either
 from schemalint.flow.targets import assign
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+_MAX_WORDS = 32
 
 
 class _Collected:
@@ -56,6 +59,13 @@ def _with_skipped(item: Data, if_skipped: Guards | None) -> Data:
     return item.but(when_true=when_true, when_false=when_false)
 
 
+def _fills_templates(node: Comprehension, subject: Data) -> bool:
+    """`[word.format(...) for word in command]`, where the order of the words matters."""
+    made = getattr(node, "elt", None)
+    is_filled = isinstance(made, ast.Call) and last_name(made) in ("format", "format_map", "replace")
+    return is_filled and is_exact(subject) and 0 < len(subject.items or ()) <= _MAX_WORDS
+
+
 def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected) -> None:
     if depth == len(node.generators):
         parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
@@ -67,7 +77,7 @@ def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collect
     subject = as_iterated(frame, frame.evaluate(generator.iter), generator.iter)
     collected.is_over_argument |= subject.level == TAINTED
     start = frame.state
-    for item in rounds(subject)[0]:
+    for item in subject.items or () if _fills_templates(node, subject) else rounds(subject)[0]:
         frame.state = start.fork()
         assign(frame, generator.target, item)
         for condition in generator.ifs:

@@ -8,7 +8,7 @@ from typing import Any
 from schemalint.flow import marks
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Foreign, constant
 from schemalint.flow.events import ARGUMENTS
-from schemalint.flow.merging import join, join_all, limited, shallow, softened
+from schemalint.flow.merging import join, join_all, limited, map_taints, shallow, softened
 from schemalint.flow.taint import ELEMENT, NO_GUARDS, SLICE, VALUE, Step, Taint, distinct, proving
 from schemalint.python.values import UNKNOWN, Instance, Value
 
@@ -200,11 +200,21 @@ def chained(first: Data, second: Data) -> Data:
     """`[*first, *second]`."""
     first, second = as_sequence(first), as_sequence(second)
     leading, following = first.items or (), second.items or ()
+    if not following and len(second.rest) == 1 and _ends_in_option(first):
+        second = sequence((), (map_taints(second.rest[0], _spread),))
     if first.rest:
         return sequence(leading, first.rest + following + second.rest).but(
             when_false=None if leading or following else NO_GUARDS
         )
     return sequence(leading + following, second.rest)
+
+
+def _ends_in_option(words: Data) -> bool:
+    return any(text.startswith("-") for last in (words.rest or words.items or ())[-1:] for text in last.texts)
+
+
+def _spread(taint: Taint) -> Taint:
+    return taint.marked(marks.SPREAD) if taint.origin[-1] == ELEMENT else taint
 
 
 def with_entry(data: Data, key: Data, value: Data) -> Data:

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Object
 from schemalint.flow.merging import join, join_all, softened
-from schemalint.flow.syntax import Definition, HasBody, assignments_in, names_in, parameters_in, statements_in
+from schemalint.flow.syntax import (
+    Definition,
+    HasBody,
+    assignments_in,
+    last_name,
+    names_in,
+    parameters_in,
+    statements_in,
+)
 from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.records import NamedTuple
 from schemalint.model.span import InputError
@@ -107,7 +115,10 @@ class Declarations:
             for method in (it for it in cls.node.body if isinstance(it, Definition) and it.args.args):
                 receiver = method.args.args[0].arg
                 for target, value, annotation in assignments_in(method):
-                    if isinstance(target, ast.Attribute) and getattr(target.value, "id", None) == receiver:
+                    # `__new__` may call the object anything.
+                    if isinstance(target, ast.Attribute) and (
+                        method.name == "__new__" or getattr(target.value, "id", None) == receiver
+                    ):
                         found.setdefault(target.attr, []).append(_Assignment(value, annotation, method))
         return self._attributes[cls]
 
@@ -119,7 +130,8 @@ class Declarations:
             return UNKNOWN_DATA
         function, variables = assignment.function, {}
         if function and cls:
-            variables[function.args.args[0].arg] = Data((Object(cls, exact=False),))
+            is_given_class = function.name == "__new__" or "classmethod" in map(last_name, function.decorator_list)
+            variables[function.args.args[0].arg] = Data((cls if is_given_class else Object(cls, exact=False),))
         return self._evaluate(assignment.value, function, scope, variables)
 
     def _evaluate(self, node: ast.expr, function: Definition | None, scope: Scope, variables: dict[str, Data]) -> Data:

@@ -1,4 +1,4 @@
-"""The files that one function opens and writes. The walk does not follow what they hold, so it is traced here."""
+"""The files that a tool opens and writes. The walk does not follow what they hold, so it is traced here."""
 
 from __future__ import annotations
 
@@ -11,10 +11,13 @@ _WRITES = ("write", "write_text", "write_bytes")
 
 
 class Files:
-    def __init__(self) -> None:
+    """Those of one function."""
+
+    def __init__(self, written: dict[object, Data]) -> None:
         self._picked: dict[str, list[Taint]] = {}
         """By the name of a call, the arguments that picked the file or address of the latest such call."""
-        self._written: dict[object, Data] = {}
+        self._written = written
+        """The contents that any function of the tool has written, by the identities of their files."""
 
     @property
     def are_chosen(self) -> bool:
@@ -46,6 +49,8 @@ def _identities(file: Data) -> list[object]:
     for ref in file.refs:
         if type(ref) is Foreign and ref.name.startswith("tempfile."):
             found.append(ref.name.partition("(")[0])
+        elif type(ref) is Foreign and ref.name == "os.fdopen()":
+            found += [str(made).partition("(")[0] for made in ref.constants[:1]]
         elif type(ref) is Foreign and ref.name.endswith(".open()"):
             found += ref.constants[:1]
     return found

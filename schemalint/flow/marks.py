@@ -52,6 +52,8 @@ EMBEDDED = RESOLVED << 4
 CASE_FOLDED = RESOLVED << 5
 VARYING = RESOLVED << 6
 """A verdict on one of the items of an argument, which says nothing of the other items."""
+SPREAD = RESOLVED << 7
+"""Any number of words in a row, of which an option takes only the first."""
 
 HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(OF_START | SHELL_QUOTED | ROOTED)
 """What stays true of a part of the value."""

@@ -8,10 +8,12 @@ from functools import reduce
 from operator import and_
 
 from schemalint.flow import marks, patterns, strings
+from schemalint.flow.blurring import holds_function
 from schemalint.flow.conditions import guard, of_host
 from schemalint.flow.containers import entry, mapping, piece, sequence
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.events import Called
+from schemalint.flow.frame import Frame
 from schemalint.flow.merging import flattened, join_all
 from schemalint.flow.taint import ELEMENT, both
 from schemalint.python.values import NONE, UNKNOWN
@@ -25,23 +27,23 @@ Patterns = list[tuple[str, int]]
 """Each pattern that a value may be, with its flags; none unless all are known."""
 
 
-def call_function(event: Called) -> Data:
+def call_function(frame: Frame, event: Called) -> Data:
     arguments = event.arguments
     pattern = arguments.get(0, "pattern") or UNKNOWN_DATA
     rest = arguments._replace(positional=arguments.positional[1:])
     if any(name.startswith("re.compile()") for name in pattern.names):
-        return call_compiled(event._replace(arguments=rest), pattern, event.method) or UNKNOWN_DATA
+        return call_compiled(frame, event._replace(arguments=rest), pattern, event.method) or UNKNOWN_DATA
     flags = _flags(name for data in rest.values() for name in data.names)
-    return _applied([(str(text), flags) for text in pattern.constants or ()], event.method, rest, event)
+    return _applied(frame, [(str(text), flags) for text in pattern.constants or ()], event.method, rest, event)
 
 
-def call_compiled(event: Called, compiled: Data, method: str) -> Data | None:
+def call_compiled(frame: Frame, event: Called, compiled: Data, method: str) -> Data | None:
     if method not in METHODS:
         return None
     given = [list(map(str, ref.constants)) if type(ref) is Foreign else [] for ref in compiled.refs]
     is_known = all(constants and strings.is_literal(constants[0]) for constants in given)
     known = [(constants[0], _flags(constants[1:])) for constants in given] if is_known else []
-    return _applied(known, method, event.arguments, event)
+    return _applied(frame, known, method, event.arguments, event)
 
 
 def _flags(names: Iterable[str]) -> int:
@@ -52,9 +54,9 @@ def _of_all(known: Patterns, proved: Callable[[str, int], int]) -> int:
     return reduce(and_, (proved(*pattern) for pattern in known)) if known else 0
 
 
-def _applied(known: Patterns, method: str, arguments: Arguments, event: Called) -> Data:
+def _applied(frame: Frame, known: Patterns, method: str, arguments: Arguments, event: Called) -> Data:
     if method in ("sub", "subn"):
-        replaced = _replaced(known, arguments, event)
+        replaced = _replaced(frame, known, arguments, event)
         return replaced if method == "sub" else sequence([replaced, UNKNOWN_DATA])
     text = flattened(arguments.get(0, "string") or UNKNOWN_DATA)
     if text.level != TAINTED:
@@ -103,13 +105,14 @@ def is_match(data: Data) -> bool:
     return bool(data.fields and 0 in data.fields and "string" in data.fields)
 
 
-def _replaced(known: Patterns, arguments: Arguments, event: Called) -> Data:
+def _replaced(frame: Frame, known: Patterns, arguments: Arguments, event: Called) -> Data:
     text = flattened(arguments.get(1, "string") or UNKNOWN_DATA)
     replacement = arguments.get(0, "repl") or UNKNOWN_DATA
-    if replacement.level == TAINTED:
-        # A function gives what it has captured.
-        return strings.concatenate([text, UNKNOWN_DATA, *(replacement.held() or [replacement])], event.site)
     new = replacement.text
+    if replacement.level == TAINTED and holds_function(replacement):
+        replacement = frame.walker.invoke(frame, replacement, Arguments((piece(text, "<match>"),)), event.site.node)
+    if replacement.level == TAINTED:
+        return strings.concatenate([text, UNKNOWN_DATA, replacement], event.site)
     if text.level != TAINTED or new is None or arguments.get(2, "count"):
         return strings.altered(text, f"<sub {_name(known)}>")
     gained = _of_all(known, lambda *pattern: patterns.of_removal(*pattern, new))

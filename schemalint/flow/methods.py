@@ -24,7 +24,7 @@ def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
     """None for a method that has no known meaning on this receiver."""
     names = receiver.names
     if names and any(found.startswith("re.compile()") for found in names):
-        return matching.call_compiled(event, receiver, name)
+        return matching.call_compiled(frame, event, receiver, name)
     if matching.is_match(receiver):
         return matching.call_on_match(receiver, name, event.arguments)
     is_container = receiver.items is not None or receiver.fields is not None

@@ -15,7 +15,7 @@ from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import guarded, join, softened
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import assignments_in
-from schemalint.flow.taint import Guards, both
+from schemalint.flow.taint import NO_GUARDS, Guards, both
 from schemalint.flow.targets import assign
 from schemalint.python.values import Class, Function, Instance
 
@@ -46,18 +46,38 @@ def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
             assign(frame, node.target, item)
             _run_body(frame, node)
     else:
-        skipped = frame.state.fork()
-        # With no items, there is nothing in them to fear.
-        skipped.guards = both(skipped.guards, guard(items[0], marks.HARMLESS))
-        known, returns = frame.state.guards, len(frame.endings)
-        _repeat(frame, node, lambda: assign(frame, node.target, items[0]))
-        if items[0].level == TAINTED:
-            frame.endings[returns:] = [_left_early(*ending, items[0], known) for ending in frame.endings[returns:]]
-            for state in frame.breaks:
-                _break_early(state, items[0], known)
-        never_empty = bool(subject.items or subject.text) and frame.state.alive
-        frame.state = frame.state if never_empty else meet([frame.state, skipped])
+        _run_for_any(frame, node, subject, items[0])
     _finish(frame, node, outer)
+
+
+def _run_for_any(frame: Frame, node: ast.For | ast.AsyncFor, subject: Data, item: Data) -> None:
+    skipped = frame.state.fork()
+    known, returns = frame.state.guards, len(frame.endings)
+    _repeat(frame, node, lambda: assign(frame, node.target, item))
+    end = frame.state
+    if item.level == TAINTED:
+        frame.endings[returns:] = [_left_early(*ending, item, known) for ending in frame.endings[returns:]]
+        for state in frame.breaks:
+            _break_early(state, item, known)
+    if end.alive and (subject.items or subject.text):
+        return
+    # With no items, there is nothing in them to fear. But they may be a denylist's hits, whose absence proves little,
+    # so this only keeps the path that skips the loop from undoing what the rounds have proved.
+    if_empty = both(known, subject.when_false or NO_GUARDS)
+    skipped.guards = both(known, guard(item, marks.HARMLESS)) if end.alive else if_empty
+    frame.state = meet([end, skipped])
+    if end.alive and item.level == TAINTED:
+        _correct_verdicts(frame.state, skipped, end, if_empty)
+
+
+def _correct_verdicts(met: State, skipped: State, end: State, if_empty: Guards) -> None:
+    """A variable that every round turns true, or false, says no more than whether there were any items."""
+    for name, before in skipped.variables.items():
+        after = end.variables.get(name, before)
+        if before.when_true is None and after.when_false is None:
+            met.variables[name] = met.variables[name].but(when_false=if_empty)
+        elif before.when_false is None and after.when_true is None:
+            met.variables[name] = met.variables[name].but(when_true=if_empty)
 
 
 def _left_early(value: Data, state: State, item: Data, known: Guards) -> tuple[Data, State]:

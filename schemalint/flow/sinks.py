@@ -7,6 +7,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow import strings
@@ -53,7 +54,7 @@ class _Arrival:
 
 def find_sinks(root: Run, tool: Tool, models: Models) -> tuple[SinkFlow, ...]:
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
-    files: dict[Run, Files] = defaultdict(Files)
+    files: dict[Run, Files] = defaultdict(partial(Files, {}))
     for calls, event in calls_near_sinks(root):
         for sink, (kind, taint, by_design) in _harms(event, files[calls[-1].run if calls else root], models):
             arrival = arrivals.setdefault((event.site.node, kind), _Arrival(event, sink))

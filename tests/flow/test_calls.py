@@ -386,3 +386,28 @@ def test_a_connection_that_is_opened_later(as_marked):
                 raise RuntimeError("not started")
             link.sql(x)  # sql by design
     """)
+
+
+@pytest.mark.parametrize("made", ["Shared.get()", "Single()"])
+def test_a_singleton_keeps_the_types_of_its_attributes(verdict, made):
+    helpers = """
+        class Shared:
+            _one = None
+            def __init__(self):
+                self.web = httpx.Client()
+            @classmethod
+            def get(cls):
+                if cls._one is None:
+                    cls._one = cls()
+                return cls._one
+
+        class Single:
+            _one = None
+            def __new__(cls):
+                if cls._one is None:
+                    cls._one = super().__new__(cls)
+                    cls._one.web = requests.Session()
+                return cls._one
+    """
+
+    assert verdict(f"{made}.web.get(x)", helpers) == "url by design"

@@ -41,6 +41,8 @@ COMMANDS = [
     ("", "ssh -S X box uptime"),
     ("shell by design", "bash --norc -c X"),
     ("shell by design", "bash -lc X"),
+    ("argv by design", "kubectl exec web -- X"),
+    ("", "npx prettier -- X"),
     ("eval by design", "python3.12 -c X"),
     ("eval by design", "node -p X"),
     ("eval by design", "perl -ne X"),
@@ -81,3 +83,35 @@ def test_command(verdict, kind, command):
 @pytest.mark.parametrize(("kind", "call"), CALLS)
 def test_call(verdict, kind, call):
     assert verdict(f"import {call.partition('.')[0]}\n{call}") == kind
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ("shell by design", "os.environ['SHELL'], '-c', x"),
+        ("", "os.environ['PING'], '-c', x, 'localhost'"),
+        ("", "'counter', '-c', x"),
+    ],
+)
+def test_a_program_of_unknown_name_may_be_a_shell(verdict, kind, words):
+    assert verdict(f"subprocess.run([{words}])") == kind
+
+
+def test_a_script_that_one_helper_writes_and_another_runs(as_marked):
+    as_marked("""
+        import tempfile
+
+        def save(source):
+            descriptor, path = tempfile.mkstemp(suffix=".py")
+            with os.fdopen(descriptor, "w") as file:
+                file.write(source)
+            return path
+
+        @mcp.tool()
+        def run_code(code: str):
+            subprocess.run([sys.executable, save(code)])  # eval by design
+
+        @mcp.tool()
+        def count_words(text: str):
+            subprocess.run([sys.executable, "count.py", save(text)])
+    """)

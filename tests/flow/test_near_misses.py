@@ -93,6 +93,22 @@ SHELL = {
         "match",
         "fullmatch",
     ),
+    "hits copied": (
+        "faults = []\nfor _ in {}: faults.append('bad')\nif not faults: run(*items)",
+        "[it for it in items if 'rm' in it]",
+        "[it for it in items if not it.isalnum()]",
+    ),
+    "hits clear a flag": (
+        "ok = True\nfor _ in [it for it in items if {}]: ok = False\nif ok: run(*items)",
+        "'rm' in it",
+        "it not in ALLOWED",
+    ),
+    "first hit raises": (
+        "for hit in [it for it in items if {}]: raise ValueError(hit)\nrun(*items)",
+        "'rm' in it",
+        "it not in ALLOWED",
+    ),
+    "replacing function": ("run(re.sub('a', lambda found: {}, 'cat a'))", "table[found[0]]", "'?' if table else ''"),
     "switch": ("if '--lax' {} sys.argv and x not in ALLOWED: return\nrun(x)", "in", "not in"),
 }
 OPTIONS = {
@@ -103,6 +119,11 @@ OPTIONS = {
     "filtered words": ("subprocess.run(list(filter(None, ['git', 'log', '{}', x])))", "-p", "--"),
     "summed words": ("subprocess.run(sum((['{}', it] for it in items), ['grep']))", "-i", "-e"),
     "split by the library": ("container.exec_run({})", "f'cat {x}'", "['cat', '--', x]"),
+    "several values": ("subprocess.run(['dbt', 'run', '--select', {}])", "*items", "items[0]"),
+    "split value": ("subprocess.run(['dbt', 'run', '--select'] + {})", "x.split(',')", "[x]"),
+    "filled templates": ("subprocess.run([it.format(x) for it in ('git', 'log', '{}', '{{}}')])", "-p", "--"),
+    "cluster": ("subprocess.run(['grep', '{}', x, '.'])", "-ren", "-rne"),
+    "inner command": ("subprocess.run(['kubectl', 'exec', 'web', '--', 'ls', {}])", "x", "'--', x"),
     "flag": ("subprocess.run(['unzip', '{}', x])", "-o", "-d"),
 }
 CASES = [
