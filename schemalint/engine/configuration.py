@@ -53,6 +53,9 @@ class Configurations:
     def _build(self, table: Mapping[str, Any], folder: str) -> Configuration:
         overrides = self._overrides
         merged = {**table, **overrides}
+        if merged.get("fail-on") == "note":
+            # Only what is reported can fail the run.
+            merged.setdefault("min-severity", "note")
         kept = [name for name in table.get("ignore", ()) if name not in overrides.get("select", ())]
         merged["ignore"] = [*kept, *overrides.get("ignore", ())]
         # The caller's patterns start at the working directory, so discovery applies them separately.

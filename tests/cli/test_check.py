@@ -212,3 +212,21 @@ def test_a_path_through_a_link_to_the_working_directory_is_the_same_path(project
 
     assert [line.split(":")[0] for line in listed.stdout.splitlines()[:-1]] == ["tools.json"]
     assert cli("check", "--baseline", f"{link}/known.json").returncode == 0
+
+
+def test_failing_on_notes_reports_them(project):
+    project({"tools.json": tool_list(definition(description="Count open invoices."))})
+
+    assert cli("check").returncode == 0
+    assert cli("check", "--fail-on", "note").returncode == 1
+    assert cli("check", "--fail-on", "note", "--min-severity", "warning").returncode == 0
+
+
+def test_the_report_does_not_overwrite_a_named_file(project):
+    root = project({"tools.json": CLEAN})
+
+    done = cli("check", "tools.json", "-o", "./tools.json")
+
+    assert done.returncode == 2
+    assert "would overwrite" in done.stderr
+    assert (root / "tools.json").read_text() == CLEAN

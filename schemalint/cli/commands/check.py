@@ -63,6 +63,8 @@ def command(
     if update_baseline and (fix or diff):
         raise click.UsageError("--update-baseline cannot be combined with --fix or --diff; fix first")
     request = build_request(**options)._replace(cache=not no_cache, jobs=jobs or _cores())
+    if output and os.path.isfile(output) and os.path.realpath(output) in map(os.path.realpath, request.paths):
+        raise click.UsageError(f"--output would overwrite {output}, which is being checked")
     if diff:
         sys.exit(_print_patch(request, unsafe_fixes, output))
     if fix and request.overlay:
