@@ -71,6 +71,18 @@ class Declarations:
         initial = _with_types(initial, self._types(assignments, module.scope) + first)
         return _changeable(initial, later)
 
+    def filled(self, module: Module, name: str, known: Data) -> Data:
+        """A module's mapping, with the objects that its functions put in: `STATE["db"] = connect()`."""
+        fields = dict(known.fields or {})
+        for function in _functions_in(module.tree):
+            for target, value, _ in assignments_in(function):
+                match target:
+                    case ast.Subscript(ast.Name(owner), ast.Constant(key)) if owner == name:
+                        data = self._value(_Assignment(value, None, function), module.scope)
+                        if data.names or any(type(ref) is Object for ref in data.refs):
+                            fields[key] = join(fields.get(key, UNKNOWN_DATA), data)
+        return known.but(fields=fields)
+
     def _index(self, module: Module) -> None:
         found: dict[str, list[_Assignment]] = {}
         for target, value, annotation in assignments_in(module.tree):

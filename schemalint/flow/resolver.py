@@ -77,7 +77,8 @@ class Resolver:
         if holder is None or holder.parent is not None:
             return self.lift(value)
         if is_definite(value) and name not in holder.module.reassigned:
-            return self.lift(value)
+            is_filled = isinstance(value, values.Dict) and f"{name}[" in holder.module.text
+            return self.declarations.filled(holder.module, name, self.lift(value)) if is_filled else self.lift(value)
         return self.declarations.global_variable(holder.module, name, self.lift(value), is_definite(value))
 
     def module_member(self, module: Module, name: str) -> Data:

@@ -411,3 +411,17 @@ def test_a_singleton_keeps_the_types_of_its_attributes(verdict, made):
     """
 
     assert verdict(f"{made}.web.get(x)", helpers) == "url by design"
+
+
+@pytest.mark.parametrize("start", ["{}", "{'web': None}"])
+def test_a_client_that_is_put_into_a_global_mapping_later(verdict, start):
+    helpers = f"""
+        STATE = {start}
+
+        def connect():
+            STATE["web"] = httpx.Client()
+            STATE["names"] = dict()
+    """
+
+    assert verdict("STATE['web'].get(x)", helpers) == "url by design"
+    assert verdict("STATE['names'].get(x)", helpers) == ""
