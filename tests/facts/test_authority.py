@@ -205,6 +205,7 @@ CHECKS = [
     "db.execute('SELECT * FROM orders WHERE id = ? AND owner_id = ?', (order_id, ctx.client_id))",
     "vendor.Order.objects.get(id=order_id, user=vendor.current_user())",
     "vendor.assert_owner(ctx, order_id)",
+    "vendor.authorize_user(ctx, order_id)",
     "if vendor.shop().closed:\n        return\n    require_mine(vendor.load(order_id), ctx.client_id)",
 ]
 
@@ -221,8 +222,9 @@ def test_any_ownership_check_will_do(lint, check):
     assert lint(siblings(CHECKS[0], check), select="unchecked-ownership") == []
 
 
-def test_server_without_owners(lint):
-    assert lint(siblings("return vendor.load(order_id)", "vendor.ship(order_id)"), select="unchecked-ownership") == []
+@pytest.mark.parametrize("call", ["vendor.load(order_id)", "vendor.authorize_payment(order_id)"])
+def test_server_without_owners(lint, call):
+    assert lint(siblings(f"return {call}", "vendor.ship(order_id)"), select="unchecked-ownership") == []
 
 
 @pytest.mark.parametrize(("doc", "count"), [("Get the pay report. Admins only.", 1), ("Get only paid invoices.", 0)])

@@ -268,3 +268,15 @@ def test_returned_failure_is_advice_where_exceptions_end_the_run(lint):
     [finding] = lint(refusing("pydantic-ai", "return 'Error: a code has three letters.'"), select="error-as-success")
 
     assert (finding.severity, finding.fix) == ("note", None)
+
+
+def test_a_fallback_is_not_taken_for_the_whole_message(lint):
+    helpers = (
+        "class Failed(Exception):\n"
+        "    def __init__(self, told):\n"
+        "        self.message = told.text if told.text else 'unknown'\n"
+        "        self.details = 'unknown'\n"
+    )
+    source = server("raise Failed(vendor.last_fault())", helpers=helpers)
+
+    assert lint(source, select="uninformative-error", min_severity="warning") == []

@@ -189,7 +189,7 @@ def _of_call(run: Run, call: Called) -> Condition | None:
             return Condition(span_of(call), parameters_behind(run, node), True, is_owned)
     elif isinstance(node, ast.Call):
         name = name_words(call.method)
-        is_owned = _checks_owner(call.method) or (
+        is_owned = (_checks_owner(call.method) and not _grants(name)) or (
             not words("code.lookups").isdisjoint(name)
             and any(_names_owner(given.arg or "") and _names_self(run, given.value) for given in node.keywords)
         )
@@ -197,6 +197,13 @@ def _of_call(run: Run, call: Called) -> Condition | None:
         if is_owned or (is_check and len(name) > 1):
             return Condition(span_of(call), parameters_behind(run, node), True, is_owned)
     return None
+
+
+def _grants(name: tuple[str, ...]) -> bool:
+    """`authorize_payment` and `authorize_security_group_ingress` are acts; `authorize_user` is a check."""
+    about_caller = words("authority.owners", "authority.selves", "authority.ownership_checks")
+    verbs = words("authority.ownership_checks") & words("authority.checking_verbs")
+    return len(name) > 1 and name[0] in verbs and about_caller.isdisjoint(name[1:])
 
 
 @lru_cache(maxsize=4096)

@@ -65,7 +65,9 @@ def _texts(value: Data) -> list[str]:
     told_parts = [_texts(inner) or [handler.HOLE] for inner in parts if inner.constants not in ((True,), (None,))]
     if len(told_parts) == 1:
         return told_parts[0]
-    return ["\n\n".join(texts[0] for texts in told_parts)] if told_parts else []
+    # A part that may be anything is not judged by its fallback.
+    chosen = (handler.HOLE if handler.HOLE in texts else texts[0] for texts in told_parts)
+    return ["\n\n".join(chosen)] if told_parts else []
 
 
 def _tells_of_success(text: str) -> bool:
