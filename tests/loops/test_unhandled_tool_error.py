@@ -75,6 +75,13 @@ def test_a_handler_around_the_whole_conversation_does_not_help(lint):
         ),
         ("import asyncio\n[result] = asyncio.gather(HANDLERS[name](**ARGUMENTS), return_exceptions=True)", "SEND", ""),
         ("result = question.session.call_tool(name, ARGUMENTS)", "SEND", ""),
+        (
+            "result = run(call)",
+            "SEND",
+            "def run(c):\n    try:\n        return Outcome(id=c.id, text=HANDLERS[c.function.name]())\n"
+            "    except Exception as error:\n        return Outcome(id=c.id, error=error)",
+        ),
+        ('if name == "add":\n    result = sum(ARGUMENTS["numbers"])', "SEND", ""),
         ("result = question.sessions[name].call_tool(name, ARGUMENTS)", "SEND", ""),
         (CALL, "print(result)", ""),
     ],

@@ -156,3 +156,46 @@ def test_the_key_around_declarations_tells_the_provider(tools):
     code = f'def ask(send):\n    send(config={{"tools": [{{"function_declarations": [{declaration}]}}]}})'
 
     assert tools(code)["ping"].framework == "gemini"
+
+
+OWN_CLASSES = f"""
+import os
+class Tool:
+    def spec(self):
+        return {{"name": self.name, "description": "Does it.", "input_schema": {SCHEMA}}}
+    def __call__(self, **arguments): ...
+class Look(Tool):
+    name = "look"
+    def execute(self, host): ...
+class Ping(Tool):
+    @property
+    def name(self):
+        return "ping"
+    def METHOD
+TOOLS = [Look().spec()]
+"""
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "execute(self, host): os.system(host)",
+        "run(self, **given): os.system(given['host'])",
+        "call(self, arguments): os.system(arguments['host'])",
+    ],
+)
+def test_each_subclass_of_a_home_made_tool_class_is_read_with_its_method(lint, method):
+    assert sinks(lint, OWN_CLASSES.replace("METHOD", method)) == [("server.py", "ping")]
+
+
+def test_an_agents_own_run_method_is_not_its_tools_code(lint):
+    code = f"import os\nclass Agent:\n    tools = [{OPENAI}]\n    def run(self, host):\n        os.system(host)"
+
+    assert sinks(lint, code) == []
+
+
+def test_namesakes_clash_only_in_one_list(lint):
+    apart = f"def first():\n    return {OPENAI}\ndef second():\n    return {OPENAI}"
+
+    assert lint(apart, select="duplicate-tool-name") == []
+    assert len(lint(f"TOOLS = [{OPENAI}, {OPENAI}]", select="duplicate-tool-name")) == 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from abc import abstractmethod
 
@@ -168,7 +169,8 @@ class Calls(Expressions):
         if call.has(Role.NAME, Role.CALL) and call.has(Role.ARGUMENTS, Role.CALL):
             # A dispatcher that cannot be read, such as an MCP session: what it checks and catches is not known.
             return Symbol(Role.RESULT, frame.site(call.node))
-        if call.given.role is Role.ARGUMENTS or (frame.checks.tool and call.has(*FROM_THE_MODEL)):
+        is_plumbing = call.name != "open" and hasattr(builtins, call.name)
+        if call.given.role is Role.ARGUMENTS or (frame.checks.tool and call.has(*FROM_THE_MODEL) and not is_plumbing):
             return self._run(call, frame)
         return self._deferred(call, frame) or _outcome(call, frame)
 

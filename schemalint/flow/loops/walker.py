@@ -252,10 +252,12 @@ class Walker(Calls):
         failed = ({**frame.names, **start[0]}, start[1])
         ends = [end for state in ends for end in self._branch(node.orelse, state, frame)]
         for handler in node.handlers:
-            answers = len(trace.answers)
+            answers, exits = len(trace.answers), len(frame.exits)
             ends.extend(self._branch(handler.body, failed, frame))
             if handler in catches:
-                catches[handler].recovers = len(trace.answers) > answers or handlers.recovers(handler, attempt)
+                returned = (each for value, _ in frame.exits[exits:] for each in islice(contents(value), _LOOKED_AT))
+                is_answered = len(trace.answers) > answers or any(each.role is Role.CALL_ID for each in returned)
+                catches[handler].recovers = is_answered or handlers.recovers(handler, attempt)
         goes_on = self._merge(ends, frame)
         return self.block(node.finalbody, frame) and goes_on
 

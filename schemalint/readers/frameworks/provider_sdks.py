@@ -82,7 +82,7 @@ def _run_by_the_project(tool: Definition) -> Definition:
 
     def connect() -> None:
         if tool.name and "name" not in tool.uncertain:
-            tool.entry = tool.registry.handlers.find(tool.name, tool.site.module.path, properties_of(tool.schema))
+            tool.entry = tool.registry.handlers.find(tool.name, tool.span, properties_of(tool.schema))
 
     tool.registry.finishing.append(connect)
     return tool

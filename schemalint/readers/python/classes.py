@@ -13,6 +13,9 @@ from schemalint.readers.python.functions import FunctionTool, Style, header_of
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
 
+RUNNING_METHODS = ("execute", "run", "_run", "_arun", "run_async", "forward", "call", "invoke", "__call__")
+"""What frameworks call the method that does a tool's work."""
+
 
 class ToolBase(Modelled):
     """The framework's part of such an object. The tool is read last, since a constructor may still set its name."""

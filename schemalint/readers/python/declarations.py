@@ -35,8 +35,9 @@ def declarations(registry: Registry) -> list[Declaration]:
     loose = (tool for tool in registry.definitions if not tool.is_grouped and (tool.entry or tool.name not in served))
     found += _of_loose(loose)
     declared = [member.tool for _, members in found for member in members]
-    for server, entries in registry.literals.servers(declared):
-        found.append((server, [_Member(*member) for member in zip(server.tools, entries, strict=True)]))
+    for server, entries, is_one_list in registry.literals.servers(declared):
+        pairs = zip(server.tools, entries, strict=True)
+        found.append((server, [_Member(tool, entry, None if is_one_list else object()) for tool, entry in pairs]))
     found += [(_named_after_file(label.span)._replace(unresolved=(label,)), []) for label in registry.stray]
     if not any(members or server.unresolved for server, members in found):
         found += _empty_servers(registry)

@@ -57,6 +57,7 @@ class Explorer:
         self._call_from_outside(leads)
         # Running those has also defined the functions inside them.
         self._call_from_outside(suspected)
+        self._describe_each_subclass(suspected)
         for path in self.signs:
             self._define_unreached_tools(self.interpreter.module(path))
             if any(key in self.contents[path] for key in _SCHEMA_KEYS):
@@ -110,9 +111,21 @@ class Explorer:
             if function is None or node in self.interpreter.budget.started:
                 continue
             self.interpreter.touched = set()
-            for callee in self._bound(function):
+            callees = self._bound(function)
+            # Making the receivers may have run it.
+            for callee in [] if node in self.interpreter.budget.started else callees:
                 self._call(callee, Site(function.scope.module, node))
             self._run_scripts()
+
+    def _describe_each_subclass(self, nodes: list[FunctionNode]) -> None:
+        """A base class that writes its object's definition does so for every subclass, not only the first seen."""
+        for node in nodes:
+            function = self.interpreter.functions.get(node)
+            is_inherited = function and function.owner and function.owner.subclasses and len(node.args.args) == 1
+            if function and is_inherited and not self.registry.literals.evaluated.isdisjoint(ast.walk(node)):
+                for callee in self._bound(function):
+                    self.interpreter.touched = set()
+                    self._call(callee, Site(function.scope.module, node))
 
     def _call(self, callee: Value, site: Site) -> None:
         try:
@@ -139,8 +152,6 @@ class Explorer:
                 [cls] if function.binding == "class" else cls.instances[:1] or [self.interpreter.instance_of(cls)]
             )
         receivers = receivers or [self.interpreter.instance_of(owner)]
-        if function.node in self.interpreter.budget.started:
-            return []
         return [Partial(function, [receiver], {}, is_method=True) for receiver in receivers]
 
     def _define_unreached_tools(self, module: Module) -> None:

@@ -12,11 +12,12 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from schemalint.model.span import InputError
+from schemalint.model.span import InputError, Span
 from schemalint.python.entry import Entry
 from schemalint.python.modules import Module
 from schemalint.python.signatures import callable_in, signature_of
-from schemalint.python.values import Dict, Function, Partial, Value, text_of
+from schemalint.python.values import Class, Dict, Function, Partial, Value, text_of
+from schemalint.readers.python.classes import RUNNING_METHODS
 
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
@@ -25,6 +26,7 @@ Nearness = Callable[[str], int]
 """How close a file is to a definition; 0 for one that is out of the question."""
 
 _HANDLER_NAMES = ("do_%s", "handle_%s", "_handle_%s", "tool_%s", "_tool_%s", "%s_tool")
+_TAKES_ALL = ("args", "arguments", "params", "parameters", "input", "inputs", "tool_input", "payload")
 _QUOTED = re.compile(r"""(?=["']([\w .-]+)["'])""")
 _TABLE_ENTRY = re.compile(r"""["']([\w .-]+)["']\s*:\s*(?:\w+\.)*(\w+)\s*[,}]""")
 _BRANCH = re.compile(r"""^([ \t]*)(?:(?:el)?if .*==|case) *["']([\w .-]+)["'] *:.*((?:\n(?:\1[ \t].*)?)*)""", re.M)
@@ -47,8 +49,11 @@ class Handlers:
         self._indexed = 0
         self._users = cache(self._modules_naming)
 
-    def find(self, name: str, home: str, parameters: Collection[str]) -> Entry | None:
-        """`home` is the file with the definition."""
+    def find(self, name: str, place: Span, parameters: Collection[str]) -> Entry | None:
+        """`place` is where the name is written."""
+        if method := self._running_method(place, parameters):
+            return self.entry(method, parameters)
+        home = place.path
 
         def in_home(path: str) -> int:
             return path == home
@@ -73,7 +78,7 @@ class Handlers:
         names = [field.name for field in signature.parameters] if signature else []
         if names[:1] in (["tool"], ["tool_use"]) and names[0] not in parameters:
             return Entry(handler, "tool_use")
-        takes_mapping = len(names) == 1 and names[0] not in parameters and bool(parameters)
+        takes_mapping = len(names) == 1 and names[0] not in parameters and bool(parameters or names[0] in _TAKES_ALL)
         return Entry(handler, "mapping" if takes_mapping else "keywords")
 
     def share_package(self, one: str, other: str) -> bool:
@@ -90,6 +95,20 @@ class Handlers:
 
     def _modules_naming(self, word: str) -> list[Module]:
         return [module for module in self._interpreter.modules.values() if word in module.text]
+
+    def _running_method(self, place: Span, parameters: Collection[str]) -> Value | None:
+        """Of the project's own tool class in which the name is written."""
+        classes = (cls for cls in self._interpreter.classes if cls.scope.module.path == place.path)
+        around = [cls for cls in classes if cls.node.lineno <= place.line <= (cls.node.end_lineno or 0)]
+        if not around:
+            return None
+        cls = max(around, key=lambda each: each.node.lineno)
+        lineage = [base for base in cls.mro if isinstance(base, Class)]
+        methods = ((name, base.scope.names.get(name)) for base in lineage for name in RUNNING_METHODS)
+        name, method = next(((name, each) for name, each in methods if isinstance(each, Function)), ("", None))
+        if not (method and any(base.node.name.endswith("Tool") for base in lineage) and _fits(method, parameters)):
+            return None
+        return self._interpreter.attribute(self._interpreter.instance_of(cls), name)
 
     def _other_handler(self, name: str, nearness: Nearness, parameters: Collection[str]) -> Value | None:
         """Its entry in a table, a function such as `handle_<name>`, or the call in its branch of the loop."""
@@ -166,6 +185,13 @@ class Handlers:
         if function.owner is None or function.binding == "static":
             return function
         return Partial(function, [self._interpreter.instance_of(function.owner)], {}, is_method=True)
+
+
+def _fits(method: Function, parameters: Collection[str]) -> bool:
+    """Whether a call with the tool's arguments, one by one or as a whole, would suit it."""
+    signature = method.node.args
+    names = [each.arg for each in (*signature.args[1:], *signature.kwonlyargs)]
+    return signature.kwarg is not None or set(parameters) <= set(names) or (len(names) == 1 and names[0] in _TAKES_ALL)
 
 
 def _nearest(functions: Iterable[Function], nearness: Nearness) -> list[Function]:

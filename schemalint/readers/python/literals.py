@@ -27,6 +27,12 @@ _GEMINI_KEYS = frozenset(("function_declarations", "functionDeclarations"))
 _MAX_DEPTH = 5
 
 
+class _Leftovers(Seq):
+    """The definitions of a file that no list holds, which may never be shown together."""
+
+    __slots__ = ()
+
+
 class Literals:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
@@ -55,8 +61,8 @@ class Literals:
     def notice_collection(self, value: Value, name: str) -> None:
         self.collections += [(option, name) for option in options(value) if isinstance(option, Seq | Dict)]
 
-    def servers(self, declared: Iterable[Tool]) -> Iterator[tuple[Server, list[Entry | None]]]:
-        """`declared` are the frameworks' tools. What only feeds or mirrors one of them is left out."""
+    def servers(self, declared: Iterable[Tool]) -> Iterator[tuple[Server, list[Entry | None], bool]]:
+        """Each with its tools' code, and whether they are one list. What only mirrors a `declared` tool is left out."""
         if not self.candidates:
             return
         namesakes: dict[str, list[Tool]] = {}
@@ -74,7 +80,7 @@ class Literals:
                 )
                 unresolved = server.unresolved if name else ()
                 entries = [self._entry(tool, by_name.get(tool.name)) for tool in tools]
-                yield server._replace(tools=tools, unresolved=unresolved), entries
+                yield server._replace(tools=tools, unresolved=unresolved), entries, not isinstance(value, _Leftovers)
 
     def _mirrors(self, tool: Tool, namesake: Tool, is_sent: bool) -> bool:
         """Another program in the same repository may well have a tool of that name."""
@@ -101,7 +107,7 @@ class Literals:
             if candidate.site and candidate not in covered and candidate not in inner:
                 by_module.setdefault(candidate.site.module, []).append(candidate)
         for items in by_module.values():
-            yield Seq(list, items), "", self._held(Seq(list, items))
+            yield _Leftovers(list, items), "", self._held(Seq(list, items))
 
     def _held(self, value: Value) -> list[Dict]:
         """The candidates in a value, itself first."""
@@ -142,7 +148,7 @@ class Literals:
         handlers, parameters = self.registry.handlers, properties_of(tool.input_schema)
         if function := next(filter(None, beside), None):
             return handlers.entry(function, parameters)
-        return handlers.find(tool.name, tool.span.path, parameters)
+        return handlers.find(tool.name, tool.span, parameters)
 
 
 def _parts(value: Value) -> list[Value]:

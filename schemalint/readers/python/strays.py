@@ -10,12 +10,11 @@ from schemalint.model.span import Label
 from schemalint.python.modules import Module
 from schemalint.python.signatures import signature_of
 from schemalint.python.values import Class, External, Function
+from schemalint.readers.python.classes import RUNNING_METHODS
 from schemalint.readers.python.definition import Definition
 
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
-
-_RUNNING_METHODS = ("run", "_run", "_arun", "run_async", "execute", "forward", "call", "invoke")
 
 
 def _unknown(written: str) -> str:
@@ -44,5 +43,5 @@ def of_classes(classes: list[tuple[Class, External]]) -> Iterator[Label]:
     """Each class comes with its base from a library."""
     for cls, base in classes:
         is_read = any(isinstance(each.base, Definition) and each.base.entry for each in cls.instances)
-        if not is_read and any(isinstance(cls.find(name), Function) for name in _RUNNING_METHODS):
+        if not is_read and any(isinstance(cls.find(name), Function) for name in RUNNING_METHODS):
             yield Label(cls.scope.module.name_span(cls.node), f"subclasses of `{base.name}` are not read")
