@@ -55,6 +55,12 @@ def test_a_handler_around_the_whole_conversation_does_not_help(lint):
     assert len(lint(loop(run=CALL, helpers=caller), RULE)) == 1
 
 
+def test_nor_does_one_that_returns_the_history(lint):
+    source = loop(run=attempt("return messages", body=f"{CALL}\n    SEND"), answer="pass")
+
+    assert len(lint(source, RULE)) == 1
+
+
 @pytest.mark.parametrize(
     ("run", "answer", "helpers"),
     [

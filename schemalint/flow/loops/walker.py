@@ -255,7 +255,7 @@ class Walker(Calls):
             answers, exits = len(trace.answers), len(frame.exits)
             ends.extend(self._branch(handler.body, failed, frame))
             if handler in catches:
-                returned = (each for value, _ in frame.exits[exits:] for each in islice(contents(value), _LOOKED_AT))
+                returned = (each for value, _ in frame.exits[exits:] for each in (*value.items, *value.fields.values()))
                 is_answered = len(trace.answers) > answers or any(each.role is Role.CALL_ID for each in returned)
                 catches[handler].recovers = is_answered or handlers.recovers(handler, attempt)
         goes_on = self._merge(ends, frame)

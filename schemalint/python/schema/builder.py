@@ -16,14 +16,13 @@ from schemalint.python.hints import literal_values, resolve, union_members, unwr
 from schemalint.python.schema.config import alias_of, config_of, field_docstring
 from schemalint.python.schema.constraints import apply_options, options_in, split_constraints
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.plain import Schema, is_text, object_schema, place_of_field
+from schemalint.python.schema.plain import MAX_SUBSCHEMAS, Schema, is_text, object_schema, place_of_field
 from schemalint.python.schema.scalars import CONTAINERS, JSON_TYPES, SCALARS
 from schemalint.python.values import UNKNOWN, Class, Const, External, Instance, Seq, Value, key_of, text_of
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
-MAX_SUBSCHEMAS = 20_000
 MAX_POINTER_LENGTH = 120
 MAX_DEFAULT_DEPTH = 4
 _SEEN = ("pydantic", "typing.", "abc.", "builtins.", "sqlmodel.", "langchain.pydantic_v1", "langchain_core.pydantic_v1")

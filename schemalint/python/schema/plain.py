@@ -21,7 +21,7 @@ BASIC_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "bo
 _ALIASES = {f"typing.{name}": name.lower() for name in ("List", "Dict", "Set", "FrozenSet", "Tuple")}
 _KNOWN_PACKAGES = ("builtins", "typing", "collections", "datetime", "decimal", "pathlib", "uuid", "pydantic")
 _MAX_NESTING = 30
-_MAX_SUBSCHEMAS = 20_000
+MAX_SUBSCHEMAS = 20_000
 
 
 class Hint(NamedTuple):
@@ -56,7 +56,7 @@ class PlainMapper:
         self.interpreter = interpreter
         self.places: Places = {}
         self._depth = 0
-        self._remaining = _MAX_SUBSCHEMAS
+        self._remaining = MAX_SUBSCHEMAS
 
     def of_hint(self, hint: Hint, at: Pointer) -> Schema:
         raise NotImplementedError

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from schemalint.python.fields import Field, is_field_call
 from schemalint.python.schema.plain import Schema
-from schemalint.python.schema.strict import subschemas
+from schemalint.python.schema.walking import subschemas
 from schemalint.python.values import External, key_of
 
 _NULL = {"type": "null"}

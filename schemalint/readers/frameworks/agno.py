@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from schemalint.model.profile import Profile
 from schemalint.model.span import Pointer
-from schemalint.python.docstrings import Docstring
+from schemalint.python.docstrings import Docstring, parse_docstring
 from schemalint.python.fields import Field
 from schemalint.python.hints import is_written_with_bar
 from schemalint.python.operators import iterate
@@ -13,7 +13,7 @@ from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.schema.plain import BASIC_TYPES, Hint, PlainMapper, Schema, object_schema
 from schemalint.python.schema.scalars import JSON_TYPES
-from schemalint.python.schema.strict import properties_of
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import (
     UNKNOWN,
@@ -30,7 +30,6 @@ from schemalint.readers.python.definition import Definition, given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_docstring_parser,
     as_written,
     decorator,
 )
@@ -103,7 +102,7 @@ class _Types(PlainMapper):
 
 
 def _with_types(text: str) -> Docstring:
-    parsed = as_docstring_parser(text)
+    parsed = parse_docstring(text)
     texts = parsed.parameters.items()
     return parsed._replace(
         parameters={name: f"({parsed.types[name]}) {each}" if name in parsed.types else each for name, each in texts}

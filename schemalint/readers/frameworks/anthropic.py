@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from schemalint.model.profile import Profile
+from schemalint.python.docstrings import parse_docstring
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.values import (
     Call,
@@ -12,7 +13,6 @@ from schemalint.readers.python.definition import given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_docstring_parser,
     decorator,
 )
 from schemalint.readers.python.registry import Registry
@@ -27,7 +27,7 @@ _STYLE = Style(
         parameter_text="docstring",
     ),
     Dialect(closed=True),
-    as_docstring_parser,
+    parse_docstring,
     no_docstring="",
 )
 

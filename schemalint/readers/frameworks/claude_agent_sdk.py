@@ -17,7 +17,7 @@ from schemalint.python.values import (
     key_of,
     text_of,
 )
-from schemalint.readers.python.definition import Definition
+from schemalint.readers.python.definition import MCP_APPROVAL, Definition
 from schemalint.readers.python.functions import (
     Style,
     attach,
@@ -33,7 +33,7 @@ _STYLE = Style(
         validates="schema",
         has_error_flag=True,
         publishes_null=False,
-        approval="annotations=ToolAnnotations(destructiveHint=True)",
+        approval=MCP_APPROVAL,
     ),
 )
 _TYPES = {**BASIC_TYPES, "list": "array", "dict": "object"}

@@ -11,7 +11,7 @@ from schemalint.model.span import Label
 from schemalint.python.fields import Field
 from schemalint.python.hints import postpones_annotations
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.strict import properties_of, subschemas
+from schemalint.python.schema.walking import properties_of, subschemas
 from schemalint.python.values import (
     Call,
     Value,

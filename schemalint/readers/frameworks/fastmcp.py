@@ -11,7 +11,7 @@ from schemalint.python.docstrings import Docstring
 from schemalint.python.operators import iterate
 from schemalint.python.plain import dict_of
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.strict import properties_of, subschemas
+from schemalint.python.schema.walking import properties_of, subschemas
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import (
     UNKNOWN,
@@ -29,7 +29,7 @@ from schemalint.python.values import (
 from schemalint.readers.frameworks.fastmcp_transforms import configuring, rewrite_for, transformed
 from schemalint.readers.frameworks.mcp_results import fastmcp_result
 from schemalint.readers.frameworks.rewriting import Rewriting, prefixing, renaming
-from schemalint.readers.python.definition import Definition, given, is_on
+from schemalint.readers.python.definition import MCP_APPROVAL, Definition, given, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
@@ -105,7 +105,7 @@ _STYLE = Style(
         has_error_flag=True,
         has_output_schema=True,
         parameter_text="docstring",
-        approval="annotations=ToolAnnotations(destructiveHint=True)",
+        approval=MCP_APPROVAL,
     ),
     Dialect(titles=False, inline=True, closed=True, annotated_text=True),
     _leading_prose,

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from schemalint.python.data import to_data
 from schemalint.python.operators import entries_of, truth
-from schemalint.python.schema.strict import properties_of
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.values import (
     NONE,
     UNKNOWN,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from schemalint.model.profile import Profile
+from schemalint.python.docstrings import parse_docstring
 from schemalint.python.operators import iterate
 from schemalint.python.schema.dialect import Dialect
 from schemalint.python.signatures import callable_in
@@ -21,13 +22,12 @@ from schemalint.python.values import (
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_docstring_parser,
     decorator,
 )
 from schemalint.readers.python.registry import Registry
 
 _STYLE = Style(
-    "in-house", Profile(parameter_text="docstring"), Dialect(titles=False, annotated_text=True), as_docstring_parser
+    "in-house", Profile(parameter_text="docstring"), Dialect(titles=False, annotated_text=True), parse_docstring
 )
 
 

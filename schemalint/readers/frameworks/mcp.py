@@ -12,7 +12,7 @@ from schemalint.python.values import (
     options,
 )
 from schemalint.readers.frameworks.mcp_results import sdk_result
-from schemalint.readers.python.definition import given, is_off
+from schemalint.readers.python.definition import MCP_APPROVAL, given, is_off
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
@@ -23,7 +23,6 @@ from schemalint.readers.python.functions import (
 from schemalint.readers.python.group import Group
 from schemalint.readers.python.registry import Registry
 
-APPROVAL = "annotations=ToolAnnotations(destructiveHint=True)"
 _VERSION_1 = Style(
     "mcp",
     Profile(
@@ -33,7 +32,7 @@ _VERSION_1 = Style(
         has_error_flag=True,
         has_output_schema=True,
         parameter_text="field",
-        approval=APPROVAL,
+        approval=MCP_APPROVAL,
     ),
     Dialect(untyped="string"),
     no_docstring="",

@@ -17,7 +17,7 @@ from schemalint.python.values import (
     options,
     text_of,
 )
-from schemalint.readers.python.definition import given, is_off
+from schemalint.readers.python.definition import MCP_APPROVAL, given, is_off
 from schemalint.readers.python.functions import (
     Style,
     written_tool,
@@ -31,7 +31,7 @@ _STYLE = Style(
         target="mcp",
         has_error_flag=True,
         has_output_schema=True,
-        approval="annotations=ToolAnnotations(destructiveHint=True)",
+        approval=MCP_APPROVAL,
     ),
 )
 

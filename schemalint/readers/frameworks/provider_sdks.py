@@ -8,7 +8,8 @@ from schemalint.model.profile import Profile
 from schemalint.python.operators import iterate
 from schemalint.python.plain import dict_of
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.strict import make_strict, properties_of
+from schemalint.python.schema.strict import make_strict
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import (
     UNKNOWN,

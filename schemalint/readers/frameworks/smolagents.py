@@ -13,7 +13,7 @@ from schemalint.python.fields import Field
 from schemalint.python.plain import dict_of
 from schemalint.python.schema.plain import BASIC_TYPES, Hint, PlainMapper, Schema
 from schemalint.python.schema.scalars import JSON_TYPES
-from schemalint.python.schema.strict import properties_of
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.values import (
     UNKNOWN,
     Call,

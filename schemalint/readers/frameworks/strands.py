@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 from schemalint.model.profile import Profile
-from schemalint.python.docstrings import Docstring, dedent
+from schemalint.python.docstrings import Docstring, dedent, parse_docstring
 from schemalint.python.modules import Module
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.strict import properties_of
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.values import (
     Call,
     Dict,
@@ -22,7 +22,6 @@ from schemalint.readers.python.definition import Definition, is_on
 from schemalint.readers.python.functions import (
     FunctionTool,
     Style,
-    as_docstring_parser,
     attach,
     decorator,
     written_tool,
@@ -46,7 +45,7 @@ def _without_arguments(text: str) -> Docstring:
             in_arguments = False
         if not in_arguments:
             kept.append(line)
-    return as_docstring_parser(text)._replace(summary="\n".join(kept).strip())
+    return parse_docstring(text)._replace(summary="\n".join(kept).strip())
 
 
 _STYLE = Style(

@@ -17,7 +17,7 @@ from schemalint.python.operators import entries_of, truth
 from schemalint.python.plain import from_plain
 from schemalint.python.schema.builder import SchemaBuilder
 from schemalint.python.schema.dialect import Dialect
-from schemalint.python.schema.strict import copied
+from schemalint.python.schema.walking import copied
 from schemalint.python.signatures import Signature
 from schemalint.python.values import (
     NONE,
@@ -42,6 +42,7 @@ from schemalint.readers.unknowns import without_unknowns
 if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
 
+MCP_APPROVAL = "annotations=ToolAnnotations(destructiveHint=True)"
 _HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint", "idempotent": "idempotentHint"}
 _HINTS |= {"open_world": "openWorldHint"}
 _SCHEMA_ATTRIBUTES = ("inputSchema", "input_schema", "parameters", "params_json_schema")

@@ -157,9 +157,11 @@ class Explorer:
     def _define_unreached_tools(self, module: Module) -> None:
         """A decorated tool behind a setting that is off by default is still a tool."""
         budget, signs = self.interpreter.budget, self.signs[module.path]
+        # A hand-written loop only hands its `tools=` on, and its dictionaries are found without it.
+        may_lose_tools = bool(self.registry.groups or not self.registry.literals.candidates)
         for node, ancestors in functions_spanning(module.tree, signs.lines):
             outer = next((item for item in reversed(ancestors) if isinstance(item, FunctionNode)), None)
-            if node in budget.cut_short and node in functions_around(module.tree, signs.registering):
+            if may_lose_tools and node in budget.cut_short and node in functions_around(module.tree, signs.registering):
                 reason = f"`{node.name}` passes the limit of {CALL_STEPS:,} evaluation steps"
                 self.registry.stray.append(Label(module.name_span(node), reason))
             if node in self.interpreter.functions or any(map(_is_switched_off, ancestors)):

@@ -50,10 +50,6 @@ def dedented(text: str) -> Docstring:
     return Docstring(dedent(text), {}, {})
 
 
-def as_docstring_parser(text: str) -> Docstring:
-    return parse_docstring(text)
-
-
 class Style(NamedTuple):
     """What one framework makes of a function."""
 

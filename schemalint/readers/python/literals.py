@@ -11,7 +11,7 @@ from schemalint.model.tool import Server, Tool
 from schemalint.python.data import Places, to_data
 from schemalint.python.entry import Entry
 from schemalint.python.modules import Module
-from schemalint.python.schema.strict import properties_of
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.signatures import callable_in
 from schemalint.python.values import Dict, Seq, Value, options, text_of
 
@@ -40,6 +40,7 @@ class Literals:
         """Dictionaries that may be definitions, with the files that each was worked out from."""
         self.evaluated: set[ast.AST] = set()
         """Where they are written."""
+        self._rewarded: set[object] = set()
         self.collections: list[tuple[Value, str]] = []
 
     def notice_dict(self, made: Dict) -> None:
@@ -53,7 +54,11 @@ class Literals:
         ):
             self.candidates[made] = frozenset(self.registry.interpreter.touched)
             self.evaluated.update([made.site.node] if made.site else ())
-            self.registry.interpreter.budget.earn()
+            # An agent builds its list anew for each request, which is no reason to follow it further.
+            body = next((inner for key in _WRAPPER_KEYS & keys if isinstance(inner := made.get(key), Dict)), made)
+            if (identity := (made.site, text_of(body.get("name")))) not in self._rewarded:
+                self._rewarded.add(identity)
+                self.registry.interpreter.budget.earn()
         # Without the key that they stand under, Gemini's declarations would pass for OpenAI's.
         for key in _GEMINI_KEYS & keys:
             self.notice_collection(made.entries[key][1], key)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from schemalint.model.profile import Profile
 from schemalint.python.fields import record_kind
-from schemalint.python.schema.strict import make_strict
 from schemalint.python.values import Call, Class
 from schemalint.readers.python.definition import Definition
 
@@ -30,5 +29,7 @@ def notice_output(registry: Registry, callee: str, call: Call) -> None:
     output.name, output.span, output.strict = model.node.name, model.scope.module.name_span(model.node), is_strict
     output.set_schema(model)
     if is_strict:
+        from schemalint.python.schema.strict import make_strict
+
         make_strict(output.schema)
     registry.outputs.append(output)
