@@ -66,6 +66,7 @@ def test_what_is_no_validation(lint, run, helpers):
         f"if SCHEMA:\n    jsonschema.Draft202012Validator(SCHEMA).validate(ARGUMENTS)\n{SPREAD}",
         "result = get_weather(**Weather(**ARGUMENTS).model_dump())",
         "result = get_weather(Weather.model_validate_json(call.function.arguments).city)",
+        'entry = question[name]\nresult = entry["function"](**entry["model"](**ARGUMENTS).model_dump())',
         "result = HANDLERS[name](MODELS[name](**ARGUMENTS))",
         "result = HANDLERS[name](**MODELS[name].model_validate(ARGUMENTS).model_dump())",
         'result = HANDLERS[name](**{k: v for k, v in ARGUMENTS.items() if k in SCHEMA["properties"]})',

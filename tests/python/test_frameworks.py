@@ -311,3 +311,9 @@ def test_crewai_cannot_look_up_the_names_in_a_string_annotation(lint, head, anno
     rules = {finding.rule for finding in lint(code, select="unresolved-tool,sink")}
 
     assert rules == ({"shell-injection", "unresolved-tool"} if is_lost else {"shell-injection"})
+
+
+def test_the_author_is_not_blamed_for_langchains_name_for_a_single_input(lint):
+    code = f"{WIPE}from langchain_core.tools import Tool\nTool('wipe_disk', wipe, 'Erase all that a disk holds.')"
+
+    assert lint(code, select="vague-parameter-name,missing-parameter-description") == []

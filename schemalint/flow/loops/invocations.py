@@ -87,5 +87,8 @@ class Invocation(NamedTuple):
 
 
 def name_of(callee: ast.expr) -> str:
-    """`globals()[name](...)` is no call of `globals`."""
-    return dotted(callee) if isinstance(callee, ast.Name | ast.Attribute) else f"{dotted(callee)}[]"
+    """`globals()[name](...)` is no call of `globals`, and a constant key says what an entry holds."""
+    if isinstance(callee, ast.Name | ast.Attribute):
+        return dotted(callee)
+    key = callee.slice if isinstance(callee, ast.Subscript) else None
+    return f"{dotted(callee)}[{key.value if isinstance(key, ast.Constant) else ''!s}]"

@@ -181,6 +181,7 @@ def _taking_one_string(tool: Definition, call: Call) -> Definition:
     if not given(call.keywords.get("args_schema")):
         tool.schema = {"type": "object", "properties": {"__arg1": {"type": "string"}}, "required": ["__arg1"]}
         tool.unannotated = ()
+        tool.profile = tool.profile._replace(fixes_parameters=True)
         tool.entry = tool.entry and tool.entry._replace(passing="positional")
     return tool
 
