@@ -274,9 +274,9 @@ def test_a_fallback_is_not_taken_for_the_whole_message(lint):
     helpers = (
         "class Failed(Exception):\n"
         "    def __init__(self, told):\n"
-        "        self.message = told.text if told.text else 'unknown'\n"
+        "        self.message = told['message'] if 'message' in told else 'unknown'\n"
         "        self.details = 'unknown'\n"
     )
-    source = server("raise Failed(vendor.last_fault())", helpers=helpers)
+    source = server("raise Failed({'message': vendor.last_fault()} if vendor.is_up() else {})", helpers=helpers)
 
     assert lint(source, select="uninformative-error", min_severity="warning") == []

@@ -56,6 +56,9 @@ def test_a_placeholder_is_a_warning(lint, text):
         ("screenshot", "Take a screenshot", "note"),
         ("miles_to_km", "Convert miles to km", "note"),
         ("dim_lamp", "Execute dim_lamp command", "note"),
+        ("get_invoice", "Get an invoice by its ID.", "note"),
+        ("search_invoices", "Search invoices based on criteria", "note"),
+        ("list_invoices", "列出所有的发票", "note"),
     ],
 )
 def test_a_restated_name_is_a_note_unless_the_name_is_vague(lint, name, text, severity):
@@ -67,6 +70,8 @@ def test_a_restated_name_is_a_note_unless_the_name_is_vague(lint, name, text, se
     [
         ("delete_draft", "Deletes a draft for good."),
         ("archive_task", "Archive (delete) a task"),
+        ("get_invoice", "Get an invoice by its number or ID."),
+        ("export_data", "Export the database"),
         ("list_todos", "TODO items that are still open."),
         ("get_weather", "查询指定城市的当前天气和气温"),
         ("get_weather", "現在の天気を取得します"),

@@ -30,6 +30,9 @@ def findings_for(lint, name, schema):
         ("sort_by", "Field (one of: Price, Clock Speed)", "Price Clock Speed"),
         ("variant", "Valid values: ``FULL`` | ``PLAIN``.", "FULL PLAIN"),
         ("language", "Must be either 'python' or 'go'.", "python go"),
+        ("variant", 'Either `"full"` or `"plain"`.', "full plain"),
+        ("level", "Valid values: - brief: one line, two at most. - full: everything.", "brief full"),
+        ("channel_id", "One of: Retail (1), Wholesale (2), Export (3)", "1 2 3"),
         ("stufe", "Zulässige Werte: „neu“, „geprüft“ oder „gelöst“.", "neu geprüft gelöst"),
         ("versand", "Entweder standard oder express.", "standard express"),
         ("format", "内容格式，可选值：markdown、html，默认为 markdown", "markdown html"),
@@ -86,6 +89,7 @@ def test_a_restricted_string_is_accepted(lint, keyword):
         "Find orders. status can be 'open' or 'paid'.",
         "Find orders by status (open, paid).",
         "Find orders. Valid statuses: open, paid.",
+        "Find the orders that have a status. Choose one of: open, paid.",
     ],
 )
 def test_values_in_the_description_of_the_tool(lint, text):

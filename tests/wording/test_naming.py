@@ -12,6 +12,8 @@ from definitions import server, severities, string, tool, tool_list
         "do_action",
         "run_task",
         "tool2",
+        "analysis",
+        "ingest_data",
         "get_by_id",
         "API-fetch-results",
         "daten_holen",

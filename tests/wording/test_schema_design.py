@@ -22,6 +22,10 @@ FIXED_KEYS = {"type": "object", "properties": {"city": string()}}
         (tool("update_row", table_name=string(), data=ANY_KEYS), ("table_name", "data")),
         (tool("insert_document", collection=string(), document=ANY_KEYS), ("collection", "document")),
         (tool("kunde_aendern", feld=string(), wert=string()), ("feld", "wert")),
+        (tool("set_synth", parameter_index={"type": "integer"}, value={}), ("parameter_index", "value")),
+        (tool("write_register", register_name=string(), value=string()), ("register_name", "value")),
+        (tool("create_entry", database=string(), data_json=string()), ("database", "data_json")),
+        (tool("create_record", object_type_id=string(), data=ANY_KEYS), ("object_type_id", "data")),
     ],
 )
 def test_a_free_target_with_a_value_is_a_generic_setter(lint, definition, parameters):
@@ -49,6 +53,12 @@ def test_a_free_target_with_a_value_is_a_generic_setter(lint, definition, parame
 )
 def test_a_fixed_target_is_accepted(lint, definition):
     assert lint(tool_list(definition), "generic-setter") == []
+
+
+def test_the_keys_of_a_map_of_columns_pick_the_fields(lint):
+    [finding] = lint(tool_list(tool("update_card", card_id=string(), column_values=ANY_KEYS)), "generic-setter")
+
+    assert set(finding.parameters) == {"column_values"}
 
 
 def test_a_plain_store_is_a_note(lint):

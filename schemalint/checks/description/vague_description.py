@@ -16,11 +16,12 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     text = own_text(tool.name, tool.description)
     if not text or not tool.is_resolved("description"):
         return
+    is_name_clear = vagueness(tool) != "warning"
     severity: Severity
     if is_placeholder(text):
         fault, severity = "is a placeholder", "warning"
-    elif restates(tool.name, text, [parameter.name for parameter in context.parameters(tool)]):
-        fault, severity = "adds nothing to the name", "warning" if vagueness(tool) == "warning" else "note"
+    elif restates(tool.name, text, _main_parameters(tool, context), is_name_clear=is_name_clear):
+        fault, severity = "adds nothing to the name", "note" if is_name_clear else "warning"
     elif is_as_short_as_name(tool.name, text):
         fault, severity = "is too short to add to the name", "note"
     else:
@@ -32,3 +33,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         severity,
         group=f"the description of a tool {fault}, so the model must guess when to call it",
     )
+
+
+def _main_parameters(tool: Tool, context: Context) -> list[str]:
+    parameters = context.parameters(tool)
+    return [found.name for found in parameters if found.required] or [found.name for found in parameters]

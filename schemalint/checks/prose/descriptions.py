@@ -32,31 +32,43 @@ def is_placeholder(text: str) -> bool:
     return opens_with_phrase(key, text.strip())
 
 
-def restates(name: str, text: str, parameter_names: list[str]) -> bool:
-    """Whether a text holds nothing but the name's words, filler, and the name of its only parameter."""
+def restates(name: str, text: str, parameter_names: list[str], *, is_name_clear: bool = False) -> bool:
+    """Whether a text holds nothing but the name's words, filler, and the name of the only parameter given."""
     if len(text) > _LONGEST_RESTATEMENT:
         return False
     own = split_words(name)
     verb = name_verb(name)
     synonyms = f"verbs.{verb.kind if verb else 'read'}"
+    # Beside a vague name, even "text" or "element" is news.
+    empty = ("descriptions.filler", synonyms, *(["descriptions.obvious"] if is_name_clear else []))
+    tokens = map(split_words, _without_address(text).split())
     # Prose spells `HubSpot` and `data.gov` where a name has `hubspot` and `datagov`.
-    tokens = (said for said in map(split_words, text.split()) if "".join(said) not in own)
     added = {
         word
-        for word in chain.from_iterable(tokens)
-        if not is_listed(word, "descriptions.filler", synonyms)
-        and word not in words("grammar.function_words")
-        and not _is_in_name(word, own)
+        for word in chain.from_iterable(said for said in tokens if "".join(said) not in own)
+        if not is_listed(word, *empty) and word not in words("grammar.function_words") and not _is_in_name(word, own)
     }
     only_parameter = split_words(parameter_names[0])[-1:] if len(parameter_names) == 1 else []
     return all(not lemmas(word).isdisjoint(only_parameter) for word in added)
+
+
+def _without_address(text: str) -> str:
+    """Without a closing "by its id", which the schema shows."""
+    start, by, address = text.rpartition(" by ")
+    said = [word for word in split_words(address) if word not in words("grammar.function_words")]
+    is_address = said and said[-1] in words("descriptions.addresses") and "or" not in split_words(address)
+    if not (by and is_address):
+        return text
+    return " ".join([start, *(word for word in said if word not in words("descriptions.addresses"))])
 
 
 def _is_in_name(word: str, own: list[str]) -> bool:
     """Also where the name abbreviates the word, or runs it together with others."""
     if any(lemmas(word) & lemmas(part) for part in own):
         return True
-    stems = (stem for part in own for stem in singulars(part) if len(stem) >= _SHORTEST_ABBREVIATION)
+    # Filler abbreviates nothing: `data` does not stand for "database".
+    short = (part for part in own if part not in words("descriptions.filler"))
+    stems = (stem for part in short for stem in singulars(part) if len(stem) >= _SHORTEST_ABBREVIATION)
     if word.isascii() and word.startswith(tuple(stems)):
         return True
     return any(len(base) > _SHORTEST_ABBREVIATION and base in "".join(own) for base in lemmas(word))
@@ -64,6 +76,15 @@ def _is_in_name(word: str, own: list[str]) -> bool:
 
 def is_as_short_as_name(name: str, text: str) -> bool:
     """Whether a Chinese text has no room for more than a translation of the name, at two characters a word."""
-    letters = [letter for letter in text[:_LONGEST_RESTATEMENT] if letter.isalnum()]
-    fits = len(letters) <= _IDEOGRAPHS_PER_WORD * len(split_words(name))
-    return fits and all("\u4e00" <= letter <= "\u9fff" for letter in letters)
+    letters = "".join(filter(str.isalnum, text[:_LONGEST_RESTATEMENT].lower()))
+    if letters.isascii():
+        return False
+    # Words such as `id` are taken over as they are.
+    translated = [word for word in split_words(name) if word not in letters]
+    for word in sorted(split_words(name), key=len, reverse=True):
+        letters = letters.replace(word, "")
+    if not all("\u4e00" <= letter <= "\u9fff" for letter in letters):
+        return False
+    for filler in sorted(words("descriptions.unspaced_filler")):
+        letters = letters.replace(filler, "")
+    return len(letters) <= _IDEOGRAPHS_PER_WORD * len(translated)

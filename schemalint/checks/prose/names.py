@@ -56,7 +56,7 @@ def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | No
         return None if _takes_numbers(tool) else "warning"
     if word in words("names.verbs", "names.empty_verbs", "names.vague_alone"):
         return "warning"
-    if is_noun(word, "names.empty_nouns", "names.broad_nouns"):
+    if is_noun(word, "names.empty_nouns", "names.broad_nouns", "names.activities"):
         return "warning"
     if len(tool.name) > _LONGEST_CRYPTIC_NAME:
         return None

@@ -42,7 +42,26 @@ def find_setter(tool: Tool, context: Context) -> Setter | None:
         return None
     parameters = context.parameters(tool)
     free = [parameter for parameter in parameters if _is_unrestricted(tool, parameter)]
-    return _field_setter(tool, verb, free, parameters) or _table_writer(tool, free, parameters)
+    return (
+        _field_setter(tool, verb, [*free, *filter(_is_field_number, parameters)], parameters)
+        or _table_writer(tool, free, parameters)
+        or _field_map(verb, parameters)
+    )
+
+
+def _is_field_number(parameter: Parameter) -> bool:
+    """`parameter_index` picks a field as freely as `parameter_name` does."""
+    is_number = not parameter.types.isdisjoint(("integer", "number")) and not parameter.has("enum", "const")
+    return is_number and len(split_words(parameter.name)) > 1 and is_noun(_named_thing(parameter), "setters.fields")
+
+
+def _field_map(verb: Verb, parameters: list[Parameter]) -> Setter | None:
+    """The keys of `column_values` pick the fields."""
+    for parameter in filter(_is_mapping, parameters if verb.kind == "update" else ()):
+        *_, kind, last = ["", "", *split_words(parameter.name)]
+        if is_noun(kind, "setters.fields") and is_noun(last, "setters.values"):
+            return Setter(parameter, parameter)
+    return None
 
 
 def _is_named_for_settings(tool: Tool) -> bool:
@@ -80,7 +99,8 @@ def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: lis
                 candidates += [other for other in free if other is not target and _is_named_after(tool, other)]
         elif verb.kind == "update":
             is_path = target.name in words("setters.paths") and _is_named_for_settings(tool)
-            candidates = [value for value in candidates if is_path or _is_key_of(target, value)]
+            is_slot = verb.word in words("setters.slot_verbs") and is_noun(_named_thing(target), "setters.slots")
+            candidates = [value for value in candidates if is_path or is_slot or _is_key_of(target, value)]
         else:
             continue
         if candidates:
@@ -141,7 +161,8 @@ def _table_writer(tool: Tool, free: list[Parameter], parameters: list[Parameter]
 
 def _picks_kind_of_record(tool: Tool, parameter: Parameter) -> bool:
     kind, *rest = split_words(parameter.name) or [""]
-    is_kind = kind in words("setters.loose_tables") and rest in ([], ["name"], ["type"])
+    is_loose_table = kind in words("setters.loose_tables") and rest in ([], ["name"], ["type"], ["slug"])
+    is_kind = is_loose_table or [kind, *rest][-2:] == ["type", "id"]
     return is_kind and is_noun("".join(object_words(tool.name)[-1:]), "setters.any_records")
 
 
@@ -160,6 +181,9 @@ def _is_open_payload(parameter: Parameter) -> bool:
         is_flat_list = "array" in parameter.types and not any(item.keys() & {"properties", "$ref"} for item in items)
         if is_flat_list or is_free_string(parameter):
             return True
+    *_, before, last = ["", "", *split_words(parameter.name)]
+    if last == "json" and is_noun(before, "setters.payloads", "setters.values"):
+        return is_free_string(parameter) or _is_mapping(parameter)
     if not is_noun(head_word(parameter), "setters.payloads", "setters.values"):
         return False
     has_open_items = any(item.get("type") == "object" and not item.get("properties") for item in items)

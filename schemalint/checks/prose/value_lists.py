@@ -102,7 +102,11 @@ def quoted_values(text: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return text[:_LONGEST_TEXT].replace("``", "`")
+    text = text[:_LONGEST_TEXT].replace("``", "`")
+    if '`"' in text:
+        text = re.sub(r'`("[^"`]*")`', r"\1", text)
+    # Some catalogs join the lines of a description, bullets and all.
+    return re.sub(r"(?<=[:.]) (?=- )", "\n", text) if ": - " in text else text
 
 
 def _one_a_line(text: str) -> Iterator[ValueList]:
@@ -156,7 +160,8 @@ def _joins_values(gap: str) -> bool:
 
 
 def _looks_like_value(value: str) -> bool:
-    return 0 < len(value.split()) <= _LONGEST_VALUE_IN_WORDS and not re.search(r"[{}<>\[\]()=,@\\]|://|^[/~]", value)
+    is_short = 0 < len(value.split()) <= _LONGEST_VALUE_IN_WORDS
+    return is_short and value == value.strip() and not re.search(r"[{}<>\[\]()=,@\\]|://|^[/~]", value)
 
 
 def _bare(sentence: str) -> Iterator[ValueList]:
@@ -170,6 +175,10 @@ def _bare(sentence: str) -> Iterator[ValueList]:
         if start < reached or any(opening < start < closing for opening, closing in quotations):
             continue
         lead = sentence[:start]
+        # What follows `Valid values: - short:` explains that one value.
+        announcement, bullet, item = lead.partition(": - ")
+        if bullet and ":" in item and phrases("choices.closed").search(announcement[-_ANNOUNCEMENT:]):
+            break
         # Without quotes, only a clear announcement tells values of several words from prose.
         is_announced = lead.rstrip().endswith((":", "：")) and bool(
             phrases("choices.closed").search(lead[-_ANNOUNCEMENT:])

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, Literal
 
 from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import entry, explanation, head_word, leaf_name, mentions, own_description
 from schemalint.checks.prose.value_lists import ValueList, may_list, quoted_values, value_lists
+from schemalint.checks.text import sentences
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
 from schemalint.model.records import NamedTuple
@@ -110,14 +112,26 @@ def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Con
         lists = [
             *_lists_after_name(description, parameter),
             *([] if texts else _lists_of_default(description, parameter)),
+            *([] if texts else _lists_in_next_sentence(tool, parameter, context)),
         ]
-    for found, text in lists:
+    for listed, text in lists:
+        found = _as_codes(listed, text, parameter)
         names_parameters = not _is_selector(parameter) and _are_parameters(found.values, tool, context)
         if names_parameters or not (judged := _judge(found, parameter)):
             continue
         is_about_else = _is_of_another(found, parameter) or _is_passing_remark(found, text, parameter)
         if not (is_about_else or _is_open(found, text) or _are_parts(found, text, parameter)):
             yield judged
+
+
+def _as_codes(found: ValueList, text: str, parameter: Parameter) -> ValueList:
+    """For an id, `Retail (1), Wholesale (2)` lists the numbers, and the words only explain them."""
+    if head_word(parameter) not in words("choices.codes") or found.is_quoted:
+        return found
+    glosses = (text.partition(f"{value} (")[2].partition(")")[0] for value in found.values)
+    codes = tuple(filter(str.isalnum, glosses))
+    is_numbered = len(codes) == len(found.values) and 2 * sum(map(str.isdecimal, codes)) > len(codes)
+    return found._replace(values=codes) if is_numbered else found
 
 
 def _is_of_another(found: ValueList, parameter: Parameter) -> bool:
@@ -157,6 +171,25 @@ def _lists_after_name(description: str, parameter: Parameter) -> Iterator[tuple[
                 found = next(value_lists(_NAME + after), None)
                 if found and _directly_follows(found.lead):
                     yield found, found.lead
+
+
+def _lists_in_next_sentence(tool: Tool, parameter: Parameter, context: Context) -> Iterator[tuple[ValueList, str]]:
+    """As in "Name a zone. Choose one of: north, south", where neither sentence speaks of another parameter."""
+    description = tool.description or ""
+    if not mentions(parameter.name, description):
+        return
+    others = [other.name for other in context.parameters(tool) if other.name != parameter.name]
+    for naming, listing in pairwise(sentences(description)):
+        if mentions(parameter.name, naming) and not any(mentions(name, f"{naming} {listing}") for name in others):
+            for found in value_lists(listing):
+                if _is_bare_announcement(found.lead):
+                    yield found, listing
+
+
+def _is_bare_announcement(lead: str) -> bool:
+    """It says that these are the choices, and not of what: "Supported formats" may be about anything."""
+    rest, announcements = phrases("choices.closed").subn("", lead)
+    return announcements > 0 and words("choices.links", "choices.offers").issuperset(split_words(rest))
 
 
 def _lists_of_default(description: str, parameter: Parameter) -> list[tuple[ValueList, str]]:
