@@ -39,9 +39,14 @@ def texts_of(data: Data) -> tuple[str, ...]:
             found.append(str(ref.value) if isinstance(ref.value, int) and abs(ref.value) < 10**9 else HOLE)
         elif type(ref) is Instance and (text := text_of(ref)):
             found.append(text)
-        elif ref is UNKNOWN or not (data.texts or ref is NONE):
+        elif _is_any_text(ref) or not (data.texts or ref is NONE):
             found.append(_hole(data))
     return tuple(dict.fromkeys(found)) or (_hole(data),)
+
+
+def _is_any_text(ref: object) -> bool:
+    """Known texts beside a path object spell that path; beside an entry of a library's mapping, only its fallback."""
+    return ref is UNKNOWN or (type(ref) is Foreign and ref.name.endswith("[]"))
 
 
 def _hole(data: Data) -> str:

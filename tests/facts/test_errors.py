@@ -270,13 +270,12 @@ def test_returned_failure_is_advice_where_exceptions_end_the_run(lint):
     assert (finding.severity, finding.fix) == ("note", None)
 
 
-def test_a_fallback_is_not_taken_for_the_whole_message(lint):
-    helpers = (
-        "class Failed(Exception):\n"
-        "    def __init__(self, told):\n"
-        "        self.message = told['message'] if 'message' in told else 'unknown'\n"
-        "        self.details = 'unknown'\n"
-    )
-    source = server("raise Failed({'message': vendor.last_fault()} if vendor.is_up() else {})", helpers=helpers)
-
-    assert lint(source, select="uninformative-error", min_severity="warning") == []
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "return {'error': fault.text or 'failed', 'message': 'unknown'}",
+        "raise ValueError(f\"Error: {fault['m'] if 'm' in fault else 'Unknown error'}\")",
+    ],
+)
+def test_a_fallback_is_not_taken_for_the_whole_message(lint, failure):
+    assert lint(server(f"fault = vendor.last_fault()\n{failure}"), select="uninformative-error") == []
