@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 
 import tomli
 
@@ -28,6 +29,7 @@ class Monorepos:
         self._named_folders = named_folders
         self._sources = sources
         self._needs: dict[str, Needs] = {}
+        self._is_marked = cache(is_marked)
 
     def users_of(self, root: str) -> list[str]:
         needs, _ = self._around(root)
@@ -39,9 +41,9 @@ class Monorepos:
 
     def _around(self, root: str) -> tuple[Needs, Mapping[str, set[str]]]:
         """The needs and the files of all projects in this one's repository."""
-        if not is_marked(root):
+        if not self._is_marked(root):
             return {}, {}
-        holders = [outer for outer in ancestors(root) if outer in self._named_folders or is_marked(outer)]
+        holders = [outer for outer in ancestors(root) if outer in self._named_folders or self._is_marked(outer)]
         top = next(filter(is_repository, holders), holders[-1])
         files = self._walker.files_by_project(top, top)
         if top not in self._needs:

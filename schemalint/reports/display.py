@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from functools import lru_cache
 
 from schemalint.model.span import Span
 
@@ -14,8 +15,13 @@ _SUPPLEMENTARY_SELECTORS = range(0xE0100, 0xE01F0)
 
 def relative(path: str) -> str:
     """The path from the working directory, with `/`."""
+    return _relative_to(os.getcwd(), path)
+
+
+@lru_cache(maxsize=1024)
+def _relative_to(folder: str, path: str) -> str:
     try:
-        return os.path.relpath(path).replace(os.sep, "/")
+        return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:  # Windows has no relative path to another drive.
         return path.replace(os.sep, "/")
 
