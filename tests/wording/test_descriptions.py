@@ -58,6 +58,12 @@ def test_a_placeholder_is_a_warning(lint, text):
         ("dim_lamp", "Execute dim_lamp command", "note"),
         ("get_invoice", "Get an invoice by its ID.", "note"),
         ("search_invoices", "Search invoices based on criteria", "note"),
+        ("find_cafe", "Find a café", "note"),
+        ("subtract", "Subtracts two integers.", "note"),
+        ("search_invoices", "Search invoices by keyword", "note"),
+        ("read_ledger", "Read the user's entire ledger", "note"),
+        ("approve_invoice", "Mark an invoice as approved", "note"),
+        ("rechnungen_suchen", "Sucht Rechnungen nach Stichwort.", "note"),
         ("list_invoices", "列出所有的发票", "note"),
     ],
 )
@@ -71,6 +77,8 @@ def test_a_restated_name_is_a_note_unless_the_name_is_vague(lint, name, text, se
         ("delete_draft", "Deletes a draft for good."),
         ("archive_task", "Archive (delete) a task"),
         ("get_invoice", "Get an invoice by its number or ID."),
+        ("get_invoices", "Get the number of invoices"),
+        ("get_invoice", "Get the keywords of an invoice"),
         ("export_data", "Export the database"),
         ("list_todos", "TODO items that are still open."),
         ("get_weather", "查询指定城市的当前天气和气温"),
@@ -99,6 +107,7 @@ def test_undescribed_parameters_are_one_finding(lint):
         {"start_date": string(format="date")},
         {"color": string(default="FFFFFF")},
         {"page_size": {"type": "integer"}},
+        {"timeout": {"type": "integer", "default": 30}},
         {"filter": string()},
         {"order": string(default="asc")},
     ],
@@ -226,6 +235,19 @@ def test_an_error_that_points_to_a_missing_tool_is_reported_where_it_is_raised(l
     [finding] = lint(server(function), "stale-reference")
 
     assert (finding.span.line, finding.severity) == (9, "warning")
+
+
+def test_an_operation_that_the_code_tells_apart_is_not_stale(lint):
+    function = """
+        def manage_orders(operation: str) -> int:
+            "Call list_orders first, then call drop_orders."
+            if operation == "list_orders":
+                return 1
+            return 0
+    """
+    [finding] = lint(server(function), "stale-reference")
+
+    assert "`drop_orders`" in finding.message
 
 
 def test_the_instructions_are_read_too(lint):

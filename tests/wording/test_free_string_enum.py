@@ -16,6 +16,8 @@ def findings_for(lint, name, schema):
     ("name", "text", "values"),
     [
         ("unit", "Either 'celsius' or 'fahrenheit'.", "celsius fahrenheit"),
+        ("model", "Route type (road, rail, sea)", "road rail sea"),
+        ("model", "运输类型(road, rail, sea)", "road rail sea"),
         ("order", "Sort order (asc or desc)", "asc desc"),
         ("format", "Image format (png, jpg, webp - default: png)", "png jpg webp"),
         ("state", "Sprint state (future|active|closed)", "future active closed"),

@@ -15,6 +15,11 @@ from definitions import server, severities, string, tool, tool_list
         "analysis",
         "ingest_data",
         "get_by_id",
+        "get_recent",
+        "fetch_data_tool",
+        "purge",
+        "demo",
+        "verwerfen",
         "API-fetch-results",
         "daten_holen",
         "holeDaten",
@@ -39,6 +44,8 @@ def test_conventional_and_broad_names_are_notes(lint, name):
         "set_date",
         "generate_id",
         "build_status",
+        "get_api_status",
+        "get_weather_tool",
         "run_tests",
         "get_post",
         "add_one",
@@ -59,9 +66,18 @@ def test_a_name_from_a_template(lint, name, expected):
     assert severities(lint(tool_list(tool(name)), "vague-name")) == expected
 
 
-def test_add_is_clear_only_for_numbers(lint):
-    assert lint(tool_list(tool("add", a={"type": "number"})), "vague-name") == []
-    assert severities(lint(tool_list(tool("add", text=string())), "vague-name")) == ["warning"]
+@pytest.mark.parametrize(
+    ("schema", "expected"),
+    [
+        ({"type": "number"}, []),
+        ({"title": "A"}, []),
+        ({"type": "array", "items": {"type": "integer"}}, []),
+        (string(), ["warning"]),
+        ({"type": "array", "items": string()}, ["warning"]),
+    ],
+)
+def test_add_is_clear_only_for_numbers(lint, schema, expected):
+    assert severities(lint(tool_list(tool("add", a=schema)), "vague-name")) == expected
 
 
 @pytest.mark.parametrize(

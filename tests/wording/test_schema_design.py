@@ -25,6 +25,9 @@ FIXED_KEYS = {"type": "object", "properties": {"city": string()}}
         (tool("set_synth", parameter_index={"type": "integer"}, value={}), ("parameter_index", "value")),
         (tool("write_register", register_name=string(), value=string()), ("register_name", "value")),
         (tool("create_entry", database=string(), data_json=string()), ("database", "data_json")),
+        (tool("update_entity", type=string(), fields=ANY_KEYS), ("type", "fields")),
+        (tool("write_batch", table=string(), items={"type": "array"}), ("table", "items")),
+        (tool("add_rows", table=string(), rows_json={}), ("table", "rows_json")),
         (tool("create_record", object_type_id=string(), data=ANY_KEYS), ("object_type_id", "data")),
     ],
 )
@@ -47,6 +50,7 @@ def test_a_free_target_with_a_value_is_a_generic_setter(lint, definition, parame
         pytest.param(tool("create_prediction", model=string(), data=ANY_KEYS), id="a model that is no table"),
         pytest.param(tool("update_record", entity_id=string(), data=ANY_KEYS), id="one entity by its id"),
         pytest.param(tool("add_rows", table=string(), rows={"type": "array", "items": FIXED_KEYS}), id="fixed rows"),
+        pytest.param(tool("create_alert", type=string(), data=ANY_KEYS), id="a kind of one entity"),
         pytest.param(tool("write_file", path=string(), value=string()), id="a file"),
         pytest.param(tool("fill_input", selector=string(), value=string()), id="no field"),
     ],

@@ -47,6 +47,8 @@ class _Names:
             outputs = parameters(tool._replace(input_schema=tool.output_schema or {}), nested=True)
             for parameter in (*parameters(tool, nested=True), *outputs):
                 found.update((leaf_name(parameter), *enum_values(parameter)))
+            # An operation that the code tells apart is a value to pass, even where no enum lists it.
+            found.update(value for choice in (tool.handler.choices if tool.handler else ()) for value in choice.values)
         return found
 
     def knows(self, name: str) -> bool:

@@ -6,7 +6,16 @@ import re
 from functools import lru_cache
 from itertools import chain
 
-from schemalint.catalog.words import is_listed, lemmas, opens_with_phrase, singulars, split_words, words
+from schemalint.catalog.words import (
+    is_listed,
+    is_triggered,
+    lemmas,
+    opens_with_phrase,
+    phrases,
+    singulars,
+    split_words,
+    words,
+)
 from schemalint.checks.verbs import name_verb
 
 _LONGEST_RESTATEMENT = 160
@@ -41,6 +50,8 @@ def restates(name: str, text: str, parameter_names: list[str], *, is_name_clear:
     synonyms = f"verbs.{verb.kind if verb else 'read'}"
     # Beside a vague name, even "text" or "element" is news.
     empty = ("descriptions.filler", synonyms, *(["descriptions.obvious"] if is_name_clear else []))
+    if is_triggered("descriptions.obvious_phrases", text):
+        text = phrases("descriptions.obvious_phrases").sub(" ", text)
     tokens = map(split_words, _without_address(text).split())
     # Prose spells `HubSpot` and `data.gov` where a name has `hubspot` and `datagov`.
     added = {
@@ -64,7 +75,7 @@ def _without_address(text: str) -> str:
 
 def _is_in_name(word: str, own: list[str]) -> bool:
     """Also where the name abbreviates the word, or runs it together with others."""
-    if any(lemmas(word) & lemmas(part) for part in own):
+    if any(lemmas(word) & lemmas(part) for part in own) or _without_accents(word) in own:
         return True
     # Filler abbreviates nothing: `data` does not stand for "database".
     short = (part for part in own if part not in words("descriptions.filler"))
@@ -72,6 +83,15 @@ def _is_in_name(word: str, own: list[str]) -> bool:
     if word.isascii() and word.startswith(tuple(stems)):
         return True
     return any(len(base) > _SHORTEST_ABBREVIATION and base in "".join(own) for base in lemmas(word))
+
+
+def _without_accents(word: str) -> str:
+    """Names are ASCII, so they spell `café` as `cafe`."""
+    if word.isascii():
+        return word
+    from unicodedata import combining, normalize
+
+    return "".join(letter for letter in normalize("NFD", word) if not combining(letter))
 
 
 def is_as_short_as_name(name: str, text: str) -> bool:

@@ -147,7 +147,8 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     if said[0] in words("parameters.counting") or is_noun(head, "parameters.self_evident") or is_compound:
         return True
     if is_noun(head, "parameters.needs_format"):
-        return parameter.schema.get("default") not in (None, "") and "string" in parameter.types
+        # A default shows the format or the scale, unless it is empty or zero.
+        return bool(parameter.schema.get("default"))
     # An unfamiliar name is only in the way if no call can do without it, and the type is no hint.
     if not is_needed(parameter) or parameter.types != {"string"}:
         return True

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from itertools import pairwise
+from typing import Any, Literal
 
 from schemalint.catalog.words import is_noun, singulars, split_words, words
 from schemalint.checks.verbs import name_verb
@@ -46,7 +47,12 @@ def _telling_words(name: str) -> list[str]:
     """Without qualifiers, and without how the thing is found: `get_by_id` only says `get`."""
     said = name_words(name)
     said = said[:-2] if said[-2:] == ["by", "id"] else said
-    return [word for word in said if word not in words("names.qualifiers", "grammar.function_words")]
+    # `get_data_tool` is `get_data`, where `get_tool` may get a tool.
+    said = said[:-1] if len(said) > 2 and said[-1] in words("names.suffixes") else said
+    # In `check_api_status` the API is what is checked.
+    objects = {word for word, after in pairwise(said) if word == "api" and after in words("names.conditions")}
+    padding = words("names.qualifiers", "grammar.function_words")
+    return [word for word in said if word in objects or word not in padding]
 
 
 def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | None:
@@ -54,7 +60,7 @@ def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | No
         return "note"
     if word in words("names.arithmetic"):
         return None if _takes_numbers(tool) else "warning"
-    if word in words("names.verbs", "names.empty_verbs", "names.vague_alone"):
+    if word in words("names.verbs", "names.empty_verbs", "names.vague_alone", "names.placeholders"):
         return "warning"
     if is_noun(word, "names.empty_nouns", "names.broad_nouns", "names.activities"):
         return "warning"
@@ -66,7 +72,15 @@ def _vagueness_of_word(word: str, tool: Tool) -> Literal["warning", "note"] | No
 def _takes_numbers(tool: Tool) -> bool:
     properties = tool.input_schema.get("properties")
     schemas = properties.values() if isinstance(properties, dict) else ()
-    return any(isinstance(schema, dict) and schema.get("type") in ("number", "integer", "array") for schema in schemas)
+    return any(map(_may_be_numbers, schemas))
+
+
+def _may_be_numbers(schema: Any) -> bool:
+    while isinstance(schema, dict) and schema.get("type") == "array":
+        schema = schema.get("items", {})
+    if not isinstance(schema, dict):
+        return False
+    return schema.get("type") in ("number", "integer") or schema.keys() <= {"title", "description"}
 
 
 def subject_words(name: str) -> list[str]:

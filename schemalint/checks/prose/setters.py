@@ -162,7 +162,8 @@ def _table_writer(tool: Tool, free: list[Parameter], parameters: list[Parameter]
 def _picks_kind_of_record(tool: Tool, parameter: Parameter) -> bool:
     kind, *rest = split_words(parameter.name) or [""]
     is_loose_table = kind in words("setters.loose_tables") and rest in ([], ["name"], ["type"], ["slug"])
-    is_kind = is_loose_table or [kind, *rest][-2:] == ["type", "id"]
+    is_type = [kind, *rest][-2:] == ["type", "id"] or parameter.name in words("names.kinds")
+    is_kind = is_loose_table or is_type
     return is_kind and is_noun("".join(object_words(tool.name)[-1:]), "setters.any_records")
 
 
@@ -183,9 +184,10 @@ def _is_open_payload(parameter: Parameter) -> bool:
             return True
     *_, before, last = ["", "", *split_words(parameter.name)]
     if last == "json" and is_noun(before, "setters.payloads", "setters.values"):
-        return is_free_string(parameter) or _is_mapping(parameter)
+        return is_free_string(parameter) or _is_mapping(parameter) or not parameter.types
     if not is_noun(head_word(parameter), "setters.payloads", "setters.values"):
         return False
-    has_open_items = any(item.get("type") == "object" and not item.get("properties") for item in items)
+    has_any_items = "array" in parameter.types and not any(items)
+    has_open_items = has_any_items or any(item.get("type") == "object" and not item.get("properties") for item in items)
     is_json_text = is_free_string(parameter) and "json" in parameter.description.lower()
     return _is_mapping(parameter) or has_open_items or is_json_text or not parameter.types

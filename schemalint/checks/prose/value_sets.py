@@ -250,6 +250,9 @@ def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lis
     if _takes_any_text(parameter):
         return is_declared and lists_default
     is_set_off = found.is_quoted or len(found.values) > 2
+    # `model: Route type (road, rail, sea)` says in its text what its name leaves out.
+    if is_set_off and found.lead.endswith(("(", "（")) and _picks_among_few("".join(split_words(found.lead)[-1:])):
+        return True
     if is_noun(head_word(parameter), "choices.large_sets"):
         is_announced = found.lead.rstrip().endswith(":")
         is_spelled_out = (is_announced or all(map(str.isdecimal, found.values))) and len(found.values) > _MOST_EXAMPLES
@@ -265,7 +268,11 @@ def _is_selector(parameter: Parameter) -> bool:
     """Whether the name is of a kind that picks among few things: `sort_by`, `output_format`."""
     *_, before, last = ["", "", *split_words(leaf_name(parameter))]
     head = before if last in words("choices.selector_suffixes") and before else head_word(parameter)
-    return is_noun(head, "choices.selectors") or head.endswith(tuple(words("choices.selector_endings")))
+    return _picks_among_few(head)
+
+
+def _picks_among_few(word: str) -> bool:
+    return is_noun(word, "choices.selectors") or word.endswith(tuple(words("choices.selector_endings")))
 
 
 def _takes_any_text(parameter: Parameter) -> bool:
