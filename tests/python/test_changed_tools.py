@@ -273,3 +273,11 @@ def test_a_servers_own_listing_is_evaluated(tools, source, package, listing, exp
 
     assert sorted((tool.description, tool.unresolved) for tool in found.values()) == expected
     assert found["book"].handler.sinks
+
+
+def test_a_reworked_copy_of_a_schema_keeps_the_places_of_its_parameters(tools):
+    listing = "[tool.model_copy(update={'parameters': dict(tool.parameters, title='T')}) for tool in tools]"
+    tool = tools(WITH_MIDDLEWARE.format(listing=listing))["book"]
+
+    assert tool.input_schema["title"] == "T"
+    assert tool.places["inputSchema", "properties", "room"].kind == "parameter"

@@ -259,6 +259,8 @@ class Definition(Modelled):
         if not (changes := given(call.keywords.get("update"))):
             return self
         derived = self.successor()
+        # A schema that the code has read from the original is being reworked, and not written anew.
+        derived._lent_schema = self._lent_schema and from_plain(derived.schema)
         entries, complete = entries_of(changes)
         for key, value in entries:
             derived.assign(text_of(key) or "", value)
