@@ -88,7 +88,7 @@ def _call_function(interpreter: Interpreter, function: Function, call: Call) -> 
     return interpreter.budget.run(
         function.node,
         lambda: _run_function(interpreter, function, call),
-        is_given_code=any(map(_is_code, given)),
+        is_given_code=any(_is_code(option) for value in given for option in options(value)),
         is_given_data=any(isinstance(value, (Seq, Dict)) and value.complete for value in given),
     )
 
@@ -98,7 +98,7 @@ def _is_code(value: Value) -> bool:
     if isinstance(value, (Seq, Dict)):
         items = value.items if isinstance(value, Seq) else (item for _, item in value.entries.values())
         return isinstance(next(iter(items), None), (Function, Partial, Class, Module, Modelled, Instance))
-    return isinstance(value, (Function, Partial, Class, Module, Modelled))
+    return isinstance(value, (Function, Partial, Native, Class, Module, Modelled))
 
 
 def parameters_of(function: Function) -> Iterator[tuple[ast.arg, ast.expr | None]]:

@@ -281,3 +281,20 @@ def test_a_reworked_copy_of_a_schema_keeps_the_places_of_its_parameters(tools):
 
     assert tool.input_schema["title"] == "T"
     assert tool.places["inputSchema", "properties", "room"].kind == "parameter"
+
+
+def test_a_parameter_that_only_some_callers_get_leaves_the_others_resolved(tools):
+    schema = "{**tool.parameters, 'properties': {**tool.parameters['properties'], 'token': {}}}"
+    listing = f"tools if context.is_local else [tool.model_copy(update={{'parameters': {schema}}}) for tool in tools]"
+
+    assert tools(WITH_MIDDLEWARE.format(listing=listing))["book"].unresolved == ("inputSchema/properties/token",)
+
+
+def test_a_filter_is_followed_when_it_is_given_one_of_several_lists(tools):
+    checks = "".join(f"def check{number}(role):\n    if role.rank > {number}: return role.x\n" for number in range(6))
+    calls = "".join(f"    check{number}(role)\n" for number in range(6))
+    helper = f"{checks}def allowed(tools, role):\n{calls}    return chosen(tools, role)\n"
+    helper += "def chosen(tools, role):\n    if role.is_guest: return []\n    return tools\n"
+    listing = "allowed(tools if context.is_admin else [tool for tool in tools], context.role)"
+
+    assert tools(helper + WITH_MIDDLEWARE.format(listing=listing))["book"].unresolved == ()

@@ -108,7 +108,7 @@ def _each_once(found: list[tuple[Server, list[_Member]]]) -> Iterator[Declaratio
         # What is certain goes first, so that it stands for its less certain twins.
         ranked = sorted(members, key=lambda member: len(member.tool.unresolved))
         kept = {id(member) for member in ranked if is_new((member.tool.name, member.tool.span))}
-        unresolved = tuple(label for label in server.unresolved if is_new(label))
+        unresolved = tuple(label for label in server.unresolved if is_new(label.span))
         outputs = tuple(output for output in server.outputs if is_new((output.span, output.strict)))
         for shown in _apart([member for member in members if id(member) in kept]):
             if shown or unresolved or outputs:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -72,6 +72,15 @@ def best_text(value: Value) -> tuple[str | None, bool]:
     return None, key_of(value) is None
 
 
+def _differing(one: Any, other: Any, part: str) -> Iterator[str]:
+    """The smallest parts that differ, so that the rules still see the rest."""
+    if isinstance(one, dict) and isinstance(other, dict) and ... not in one and ... not in other:
+        for key in one.keys() | other.keys():
+            yield from _differing(one.get(key, ()), other.get(key, ()), f"{part}/{key}")
+    elif one != other:
+        yield part
+
+
 class Definition(Modelled):
     def __init__(self, registry: Registry, framework: str, profile: Profile, site: Site) -> None:
         self.registry = registry
@@ -129,10 +138,10 @@ class Definition(Modelled):
         parts = {
             "name": self.name != other.name,
             "description": self.description != other.description,
-            "inputSchema": self._current_schema() != other._current_schema(),
             "annotations": self.annotations != other.annotations,
         }
-        return {part for part, differs in parts.items() if differs}
+        in_schema = _differing(self._current_schema(), other._current_schema(), "inputSchema")
+        return {*(part for part, differs in parts.items() if differs), *in_schema}
 
     def _current_schema(self) -> dict[Any, Any]:
         data = to_certain_data(self._lent_schema) if self._lent_schema else self.schema
