@@ -73,3 +73,5 @@ class Server(NamedTuple):
     """Registrations whose tool could not be found, each with the reason."""
     instructions: Label | None = None
     """The system prompt or server instructions, as the label's message."""
+    companions: frozenset[str] = frozenset()
+    """Where only a file holds these tools together, the names of all tools that may be shown with them."""

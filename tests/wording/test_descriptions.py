@@ -225,6 +225,27 @@ def test_lines_inside_an_entry_are_not_parameters(lint):
     assert stale(lint, text, state=string()) == []
 
 
+@pytest.mark.parametrize(("holder", "count"), [("", 0), ("create_agent('model', [count_orders])", 1)])
+def test_a_tool_that_nothing_holds_may_name_one_of_another_file(lint, holder, count):
+    head = "from langchain.agents import create_agent\nfrom langchain_core.tools import tool\n@tool\n"
+    files = {
+        "orders.py": f"{head}def count_orders(number: int):\n    'Call find_customers first.'\n{holder}",
+        "customers.py": f"{head}def find_customers(email: str):\n    'Look up an address.'\n",
+    }
+
+    assert len(lint(files, "stale-reference")) == count
+
+
+@pytest.mark.parametrize(("name", "count"), [("replica_url", 0), ("customer_number", 1)])
+def test_an_error_of_another_module_may_speak_of_its_own_parameters(lint, name, count):
+    files = {
+        "server.py": server("def count_orders(customer_num: int):\n    import store\n    return store.connect()"),
+        "store.py": f"def connect():\n    raise ValueError('Set the `{name}` parameter.')",
+    }
+
+    assert len(lint(files, "stale-reference")) == count
+
+
 def test_an_error_that_points_to_a_missing_tool_is_reported_where_it_is_raised(lint):
     function = """
         def count_orders(customer_id: int) -> int:

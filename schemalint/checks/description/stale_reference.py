@@ -53,7 +53,8 @@ class _Names:
 
     def knows(self, name: str) -> bool:
         # Hosts list a tool as `mcp__server__name`.
-        return name in self.endings or name.rpartition("__")[2] in self.tools or name in self.inputs
+        is_tool = name in self.endings or name.rpartition("__")[2] in self.tools or name in self._server.companions
+        return is_tool or name in self.inputs
 
     def nearest(self, name: str, besides: str) -> str | None:
         sharing = (islice(self.by_word.get(word, ()), _CANDIDATES_PER_WORD) for word in split_words(name))
@@ -68,7 +69,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             if finding.variant not in seen:
                 seen.add(finding.variant)
                 yield finding
-        if unknown := [name for name in _stale_parameters(tool, text, context) if name not in seen]:
+        unknown = [name for name in _stale_parameters(tool, text, context) if name not in seen]
+        if unknown and not _speaks_for_helper(tool, span, unknown[0], context):
             seen.update(unknown)
             yield _parameter_finding(tool, where, unknown, span, context)
 
@@ -135,6 +137,14 @@ def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
         for name in dict.fromkeys(unknown)
         if name.strip("_") not in own and name not in words("references.injected")
     ]
+
+
+def _speaks_for_helper(tool: Tool, span: Span, name: str, context: Context) -> bool:
+    """An error from another module is about that code's own parameters, unless the tool has one much like it."""
+    if not tool.handler or span.path == tool.handler.span.path:
+        return False
+    is_error = any(failure.span == span for failure in tool.handler.failures)
+    return is_error and not _nearest(name, (parameter.name for parameter in context.parameters(tool)))
 
 
 def _has_known_parameters(tool: Tool) -> bool:

@@ -33,11 +33,13 @@ def declarations(registry: Registry) -> list[Declaration]:
     served = {member.tool.name for _, members in found for member in members}
     # An object without code only feeds or mirrors a served tool of its name.
     loose = (tool for tool in registry.definitions if not tool.is_grouped and (tool.entry or tool.name not in served))
-    found += _of_loose(loose)
-    declared = [member.tool for _, members in found for member in members]
+    by_file = _of_loose(loose)
+    declared = [member.tool for _, members in (*found, *by_file) for member in members]
     for server, entries, is_one_list in registry.literals.servers(declared):
         pairs = zip(server.tools, entries, strict=True)
-        found.append((server, [_Member(tool, entry, None if is_one_list else object()) for tool, entry in pairs]))
+        by_file.append((server, [_Member(tool, entry, None if is_one_list else object()) for tool, entry in pairs]))
+    names = frozenset(served).union(member.tool.name for _, members in by_file for member in members)
+    found += [(server._replace(companions=names), members) for server, members in by_file]
     found += [(_named_after_file(label.span)._replace(unresolved=(label,)), []) for label in registry.stray]
     if not any(members or server.unresolved for server, members in found):
         found += _empty_servers(registry)
