@@ -13,7 +13,7 @@ from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Block, Called, Compared
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, whole_parameter
-from schemalint.flow.facts.syntax import last_name, nodes_in
+from schemalint.flow.facts.syntax import nodes_in, spoken_name
 from schemalint.flow.syntax import kept_on_node
 from schemalint.model.handler import ArgumentRead
 
@@ -67,7 +67,7 @@ def _alternatives(function: ast.AST) -> set[ast.AST]:
 
 
 def _is_get(node: ast.AST) -> TypeGuard[ast.Call]:
-    return isinstance(node, ast.Call) and last_name(node.func) == "get"
+    return isinstance(node, ast.Call) and spoken_name(node.func) == "get"
 
 
 def reads_are_complete(survey: Survey) -> bool:
@@ -97,7 +97,7 @@ def _unpacks(function: ast.AST, mapping: str) -> bool:
         or (isinstance(node, ast.Dict) and None in node.keys)
         or (isinstance(node, ast.MatchMapping))
         or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
-        or (isinstance(node, ast.Attribute) and node.attr in ("values", "items") and last_name(node.value) == mapping)
+        or (isinstance(node, ast.Attribute) and node.attr in ("values", "items") and spoken_name(node.value) == mapping)
         for node in nodes_in(function)
     )
 

@@ -12,7 +12,7 @@ from schemalint.flow.events import Called, Compared, Event, Run, Tested
 from schemalint.flow.facts.effects import MUTATIONS, group_of
 from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, encloses, parameters_behind, span_of, whole_parameter
-from schemalint.flow.facts.syntax import exits, last_name, name_words, nodes_in, outline, root_name, words_in
+from schemalint.flow.facts.syntax import exits, name_words, nodes_in, outline, root_name, spoken_name, words_in
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.records import NamedTuple
 from schemalint.model.tool import Tool
@@ -89,7 +89,7 @@ def _tests_in(run: Run) -> Iterator[_Test]:
 def _calls_owner_check(statement: ast.AST) -> bool:
     parts = _parts(statement.test) if isinstance(statement, (ast.If, ast.Assert)) else ()
     return any(
-        isinstance(part, (ast.Call, ast.Attribute, ast.Await)) and _checks_owner(last_name(part)) for part in parts
+        isinstance(part, (ast.Call, ast.Attribute, ast.Await)) and _checks_owner(spoken_name(part)) for part in parts
     )
 
 
@@ -129,19 +129,19 @@ def _asks_for_presence(function: ast.AST, test: ast.expr) -> bool:
     if isinstance(test, ast.Compare):
         other = test.comparators[0]
         if isinstance(test.ops[0], (ast.In, ast.NotIn)):
-            is_id = not words("authority.ids").isdisjoint(name_words(last_name(test.left))[-1:])
+            is_id = not words("authority.ids").isdisjoint(name_words(spoken_name(test.left))[-1:])
             return is_id and isinstance(other, ast.Name) and other.id not in outline(function).assigned
         return isinstance(other, ast.Constant) and other.value is None and isinstance(test.left, ast.Name)
     if isinstance(test, ast.Name):
         values = outline(function).assigned.get(test.id, [])
         is_verdict = not words("authority.checking_verbs").isdisjoint(name_words(test.id))
         return not is_verdict and all(_loads(value) for value in values)
-    return isinstance(test, ast.Call) and last_name(test.func) in ("isinstance", "exists", "strip", "hasattr")
+    return isinstance(test, ast.Call) and spoken_name(test.func) in ("isinstance", "exists", "strip", "hasattr")
 
 
 def _loads(node: ast.expr) -> bool:
     call = node.value if isinstance(node, ast.Await) else node
-    return isinstance(call, ast.Call) and not words("code.lookups").isdisjoint(name_words(last_name(call.func)))
+    return isinstance(call, ast.Call) and not words("code.lookups").isdisjoint(name_words(spoken_name(call.func)))
 
 
 def _reads_state(run: Run, test: ast.expr) -> bool:
@@ -162,7 +162,7 @@ def _of_comparison(run: Run, event: Compared) -> Condition | None:
         return None
     sides = ((node.left, node.comparators[0], event.right), (node.comparators[0], node.left, event.left))
     for owner, user, data in sides:
-        if not _names_owner(last_name(owner)) or whole_parameter(event.left if data is event.right else event.right):
+        if not _names_owner(spoken_name(owner)) or whole_parameter(event.left if data is event.right else event.right):
             continue
         claimed = whole_parameter(data)
         is_gate = isinstance(event.operator, (ast.NotEq, ast.NotIn)) and _is_refusal(run, node)

@@ -10,7 +10,7 @@ from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Entered, Run
 from schemalint.flow.facts.effects import group_of
 from schemalint.flow.facts.survey import Survey, function_name, is_refused_on
-from schemalint.flow.facts.syntax import last_name, name_words
+from schemalint.flow.facts.syntax import name_words, spoken_name
 
 
 def asks_user(survey: Survey) -> bool:
@@ -26,7 +26,7 @@ def _requests_for_consent(run: Run) -> Iterator[bool]:
             yield True
     for entered in run.events_of(Entered):
         node = entered.site.node
-        if isinstance(node, ast.Call) and _is_callback(last_name(node.func)) and is_refused_on(run, node):
+        if isinstance(node, ast.Call) and _is_callback(spoken_name(node.func)) and is_refused_on(run, node):
             yield True
 
 

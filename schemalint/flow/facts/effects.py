@@ -14,7 +14,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Called, Event, Run, Stored
 from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, function_name, parameters_behind, span_of, whole_parameter
-from schemalint.flow.facts.syntax import contains, last_name, name_words, outline, root_name, words_in
+from schemalint.flow.facts.syntax import contains, name_words, outline, root_name, spoken_name, words_in
 from schemalint.model.handler import Effect, EffectKind
 from schemalint.model.records import NamedTuple
 
@@ -154,7 +154,7 @@ def _effect(kind: EffectKind, call: Called, what: str = "", certain: bool = True
 def _short_name(call: Called) -> str:
     callee = getattr(call.site.node, "func", None)
     if isinstance(callee, ast.Attribute) and callee.attr == call.method:
-        return f"{last_name(callee.value)}.{callee.attr}"
+        return f"{spoken_name(callee.value)}.{callee.attr}"
     return call.method
 
 
@@ -194,20 +194,20 @@ def _of_state(run: Run, event: Event, target: ast.AST, kind: EffectKind, value: 
         return
     function = outline(run.site.node)
     for _ in range(2):
-        if len(aliased := function.assigned.get(name, [])) == 1 and last_name(aliased[0]) != "copy":
+        if len(aliased := function.assigned.get(name, [])) == 1 and spoken_name(aliased[0]) != "copy":
             name = root_name(aliased[0]) if _is_lookup(aliased[0]) else ""
     if name in function.assigned or name in run.parameters or name not in event.site.module.scope.names:
         return
     parameters = parameters_behind(run, event.site.node)
     is_plumbing = name.startswith("_") and any(is_listed(word, "code.plumbing") for word in name_words(name))
-    if not is_plumbing and not _is_housekeeping((*name_words(name), *name_words(last_name(target)))):
+    if not is_plumbing and not _is_housekeeping((*name_words(name), *name_words(spoken_name(target)))):
         # A computed value that is filed under an argument is a cache by another name.
         is_given = value is None or bool(value.constants or value.fields or whole_parameter(value))
         yield Effect(kind, span_of(event), name, parameters, certain=is_given and bool(parameters or kind == "delete"))
 
 
 def _is_lookup(node: ast.AST) -> bool:
-    return isinstance(node, ast.Subscript) or (isinstance(node, ast.Call) and last_name(node.func) == "get")
+    return isinstance(node, ast.Subscript) or (isinstance(node, ast.Call) and spoken_name(node.func) == "get")
 
 
 def _is_housekeeping(name: Iterable[str]) -> bool:

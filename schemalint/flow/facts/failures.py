@@ -8,7 +8,7 @@ from typing import Literal
 from schemalint.flow.events import TOOL_NAME, Event, Raised, Returned, Run
 from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
-from schemalint.flow.facts.syntax import last_name, nodes_in, outline
+from schemalint.flow.facts.syntax import nodes_in, outline, spoken_name
 from schemalint.model.handler import HOLE, Failure
 
 _CODES = ("status_code", "status", "returncode", "code", "errno")
@@ -45,7 +45,7 @@ def is_broad(clause: ast.ExceptHandler) -> bool:
 def caught_names(clause: ast.ExceptHandler) -> list[str]:
     if clause.type is None:
         return ["BaseException"]
-    return [last_name(node) for node in (clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type])]
+    return [spoken_name(node) for node in (clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type])]
 
 
 def drops_cause(run: Run, event: Returned | Raised) -> bool:

@@ -11,7 +11,7 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Called, Run, Stored
 from schemalint.flow.facts.statements import statements
 from schemalint.flow.facts.survey import Survey, span_of, whole_parameter
-from schemalint.flow.facts.syntax import last_name, name_words
+from schemalint.flow.facts.syntax import name_words, spoken_name
 from schemalint.model.handler import FieldWrite
 
 _BEFORE_TARGET = r"""(?i)\b(?:set|update|insert\s+into)\s+(?:\w+\.)?["`\[]?$"""
@@ -38,10 +38,10 @@ def _of_store(store: Stored) -> Iterator[FieldWrite]:
         # `setattr` may take both from one mapping of changes.
         fields, values = store.key.parameters, store.value.parameters
     else:
-        target = name_words(last_name(getattr(node, "value", node)))
+        target = name_words(spoken_name(getattr(node, "value", node)))
         # In `records[id][name]`, the second key is a field whatever it is called.
         is_of_record = isinstance(record := getattr(node, "value", None), ast.Subscript) and _is_id(
-            last_name(record.slice)
+            spoken_name(record.slice)
         )
         field = _field_name(store.key, is_of_record)
         if field is None or any(is_listed(word, "code.housekeeping", "code.request_parts") for word in target):
@@ -63,7 +63,7 @@ def _of_call(call: Called) -> Iterator[FieldWrite]:
         if statement.kind == "write" and any(named):
             yield FieldWrite(named[-1], (values or named)[-1], span_of(call))
     callee = getattr(call.site.node, "func", None)
-    if call.method == "update" and last_name(getattr(callee, "value", call.site.node)) in ("__dict__", "vars"):
+    if call.method == "update" and spoken_name(getattr(callee, "value", call.site.node)) in ("__dict__", "vars"):
         yield from (FieldWrite(name, name, span_of(call)) for data in given for name in data.parameters[:1])
     if is_sending:
         for data in given:

@@ -11,7 +11,7 @@ from schemalint.flow.events import Caught, Raised, Run
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.survey import Survey
-from schemalint.flow.facts.syntax import last_name, nodes_in
+from schemalint.flow.facts.syntax import nodes_in, spoken_name
 from schemalint.flow.syntax import kept_on_node
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
@@ -41,7 +41,7 @@ def _clauses_in(run: Run) -> Iterator[_Clause]:
         if isinstance(clause := event.site.node, ast.ExceptHandler):
             names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
             decorators = getattr(run.site.node, "decorator_list", ())
-            is_of_manager = any(last_name(decorator).endswith("contextmanager") for decorator in decorators)
+            is_of_manager = any(spoken_name(decorator).endswith("contextmanager") for decorator in decorators)
             yield _Clause(clause, _keys([*names, *caught_names(clause)]), _fate(clause), is_of_manager)
 
 
@@ -87,7 +87,7 @@ def _raises_in(run: Run) -> Iterator[tuple[Escape, set[str]]]:
     """Each with the names by which a clause may catch it."""
     for event in run.events_of(Raised):
         raised = getattr(event.site.node, "exc", None)
-        name = last_name(raised) if raised else ""
+        name = spoken_name(raised) if raised else ""
         if name.lstrip("_")[:1].isupper() and name not in _NO_FAILURES:
             classes = (name, *_ancestors(event.value))
             yield Escape(run, event, classes), _keys(["Exception", "BaseException", *classes])

@@ -10,7 +10,7 @@ from schemalint.flow.events import Caught, Entered, Returned, Run
 from schemalint.flow.facts.failures import clause_around, drops_cause, failure_at, is_broad
 from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages, may_be_flagged
 from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, span_of
-from schemalint.flow.facts.syntax import contains, last_name, outline
+from schemalint.flow.facts.syntax import contains, outline, spoken_name
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
 
@@ -111,7 +111,7 @@ def _payloads(run: Run, event: Returned, formatters: set[ast.AST]) -> Iterator[t
                 pending += [(value, is_plain) for value in assigned[node.id]]
         elif isinstance(node, ast.List) and len(node.elts) == 1:
             pending.append((node.elts[0], False))
-        elif isinstance(node, ast.Call) and (node in formatters or last_name(node.func) in _CONVERSIONS):
+        elif isinstance(node, ast.Call) and (node in formatters or spoken_name(node.func) in _CONVERSIONS):
             content = [keyword.value for keyword in node.keywords if keyword.arg in ("text", "content")]
             pending += [(inner, False) for inner in (content or node.args)[:1]]
             if node in formatters:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from schemalint.catalog.words import is_phrase, phrases
 from schemalint.flow.events import Called, Entered, Raised, Returned, Run
 from schemalint.flow.facts.effects import is_request
-from schemalint.flow.facts.syntax import last_name, name_words, outline, root_name
+from schemalint.flow.facts.syntax import name_words, outline, root_name, spoken_name
 from schemalint.model.handler import Exposure
 
 _KEEPS_TEXT = ("str", "repr", "dict", "dumps", "format", "join", "copy")
@@ -17,7 +17,7 @@ _KEEPS_TEXT = ("str", "repr", "dict", "dumps", "format", "join", "copy")
 
 def find_secrets(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
     for node in _shown(run, event.site.node):
-        name = _variable_behind(run, node) or last_name(node)
+        name = _variable_behind(run, node) or spoken_name(node)
         if name == "environ" and isinstance(node, ast.Subscript):
             what, certain = "any environment variable", False
         elif name == "environ":
@@ -43,7 +43,7 @@ def _secrets_in_address(run: Run, request: Called) -> Iterator[Exposure]:
         return
     for part in (*node.args[:1], *(given for given in node.keywords if given.arg in ("url", "params"))):
         for inner in _shown(run, part):
-            if _is_secret(name := last_name(inner)) and _is_setting(run, inner):
+            if _is_secret(name := spoken_name(inner)) and _is_setting(run, inner):
                 what = f"the value of `{name}`, as part of the URL in an HTTP error"
                 yield Exposure("secret", request.site.module.span(inner), what, certain=False)
 
@@ -53,8 +53,8 @@ def _variable_behind(run: Run, node: ast.AST) -> str | None:
     if not isinstance(node, ast.Name) or not node.id.isupper() or _is_secret(node.id):
         return None
     for statement in run.site.module.tree.body:
-        if isinstance(statement, ast.Assign) and last_name(statement.targets[0]) == node.id:
-            name = last_name(statement.value)
+        if isinstance(statement, ast.Assign) and spoken_name(statement.targets[0]) == node.id:
+            name = spoken_name(statement.value)
             return name if root_name(statement.value) in ("os", "environ", "getenv") and _is_secret(name) else None
     return None
 
@@ -88,7 +88,7 @@ def _shown(run: Run, statement: ast.AST) -> Iterator[ast.AST]:
 
 
 def _keeps_text(run: Run, call: ast.Call) -> bool:
-    name = last_name(call.func)
+    name = spoken_name(call.func)
     if name in _KEEPS_TEXT or name.endswith(("Error", "Exception", "Content", "Result", "Retry")):
         return True
     is_own = any(event.site.node is call for event in run.events_of(Entered))
@@ -107,8 +107,8 @@ def _is_setting(run: Run, node: ast.AST) -> bool:
         return node.id not in run.parameters
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
         return False
-    if isinstance(node, ast.Call) and last_name(node.func) not in ("get", "getenv"):
+    if isinstance(node, ast.Call) and spoken_name(node.func) not in ("get", "getenv"):
         return False
     return bool(
-        phrases("code.settings").search(f"{root_name(node)} {ast.unparse(node).rpartition(last_name(node))[0]}")
+        phrases("code.settings").search(f"{root_name(node)} {ast.unparse(node).rpartition(spoken_name(node))[0]}")
     )

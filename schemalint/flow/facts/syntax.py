@@ -115,18 +115,18 @@ def contains(outer: ast.AST, inner: ast.AST) -> bool:
     )
 
 
-def last_name(node: ast.AST) -> str:
+def spoken_name(node: ast.AST) -> str:
     """What an expression is called: `b` for `a.b`, `a["b"]`, `a.get("b")` and `a.b()`."""
     if type(node) is ast.Name:
         return node.id
     if type(node) is ast.Attribute:
         return node.attr
     if type(node) is ast.Call:
-        name = last_name(node.func)
+        name = spoken_name(node.func)
         return (_string(node.args[0]) if name in ("get", "getenv") and node.args else "") or name
     if type(node) is ast.Subscript:
-        return _string(node.slice) or last_name(node.value)
-    return last_name(node.value) if type(node) is ast.Await else ""
+        return _string(node.slice) or spoken_name(node.value)
+    return spoken_name(node.value) if type(node) is ast.Await else ""
 
 
 def root_name(node: ast.AST) -> str:
@@ -139,7 +139,7 @@ def root_name(node: ast.AST) -> str:
 def words_in(nodes: Iterable[ast.AST]) -> set[str]:
     """The words of the variables, attributes and keys among these nodes."""
     named = (node for node in nodes if isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.Call)))
-    return {word for node in named for word in name_words(last_name(node))}
+    return {word for node in named for word in name_words(spoken_name(node))}
 
 
 @lru_cache(maxsize=4096)
