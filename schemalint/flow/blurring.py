@@ -22,6 +22,7 @@ from schemalint.flow.taint import NO_GUARDS, SLICE, SOMEWHERE, Taint, distinct, 
 from schemalint.python.values import UNKNOWN, Class, Const, Function, Instance
 
 _SHORT_TEXT = 64
+_MAX_FIELDS = 16
 
 
 def plain(data: Data, keeps_constants: bool, libraries: tuple[str, ...]) -> Data:
@@ -65,12 +66,22 @@ def blurred(data: Data, is_remote: bool) -> Data:
     """
     is_bare = all(ref is UNKNOWN or type(ref) is Const for ref in data.refs)
     if is_bare and (data.depth > 2 or is_remote):
-        taints = _ordered(distinct(map(_blurred_taint, data.all_taints())))
-        flat = Data((UNKNOWN,), taints=tuple(taint for taint in taints if taint.is_free or not taint.parameter))
-        return flat if data.items is None else sequence((), (flat,))
+        if data.fields and data.items is None and len(data.fields) <= _MAX_FIELDS:
+            # Or each entry, and each key, would be blamed for the arguments in all the others.
+            fields = {key: _flat(inner) for key, inner in data.fields.items()}
+            taints, rest = _ordered(distinct(map(_blurred_taint, data.taints))), tuple(map(_flat, data.rest))
+            return Data(data.refs, taints=taints, fields=fields, rest=rest, keys=data.keys and _flat(data.keys))
+        return _flat(data) if data.items is None else sequence((), (_flat(data),))
     data = map_taints(data, _blurred_taint)
     refs = (*data.refs, UNKNOWN) if data.texts and UNKNOWN not in data.refs else data.refs
     return data.but(refs=refs, texts=(), taints=_ordered(distinct(data.taints)), when_true=NO_GUARDS, soft=False)
+
+
+def _flat(data: Data) -> Data:
+    if not data.level:
+        return UNKNOWN_DATA
+    taints = _ordered(distinct(map(_blurred_taint, data.all_taints())))
+    return Data((UNKNOWN,), taints=tuple(taint for taint in taints if taint.is_free or not taint.parameter))
 
 
 def _blurred_taint(taint: Taint) -> Taint:

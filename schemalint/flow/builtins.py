@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import reduce
 
-from schemalint.flow import conditions, marks, matching, members, strings, verifiers
+from schemalint.flow import conditions, marks, matching, members, records, strings, verifiers
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, element, mapping, one_element, sequence, updated, values, with_entry
 from schemalint.flow.data import (
@@ -29,6 +29,8 @@ from schemalint.python.modules import Module
 from schemalint.python.values import Class, Function
 
 Meaning = Callable[[Frame, Called], Data | None]
+
+_QUEUES = [f"{module}.{kind}Queue" for module in ("asyncio", "queue") for kind in ("", "Lifo", "Priority")]
 
 
 def _text(frame: Frame, event: Called) -> Data:
@@ -178,7 +180,8 @@ def _fields(frame: Frame, event: Called) -> Data:
 def _replaced(frame: Frame, event: Called) -> Data:
     """`dataclasses.replace`."""
     changes = mapping(event.arguments.keywords).fields or {}
-    return event.first.but(fields={**(event.first.fields or {}), **changes})
+    made = event.first.but(fields={**(event.first.fields or {}), **changes})
+    return records.after_call(frame, made, "__post_init__", Arguments(), event.site.node)
 
 
 def _globals(frame: Frame, event: Called) -> Data:
@@ -237,6 +240,7 @@ def _buffer(frame: Frame, event: Called) -> Data | None:
 
 MEANINGS: dict[str, Meaning] = {
     "builtins.str": _text,
+    "builtins.str.maketrans": lambda frame, event: event.first if event.first.fields else None,
     "builtins.int": _integer,
     "builtins.chr": _character,
     "builtins.len": _length,
@@ -244,6 +248,7 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.bool": _boolean,
     **dict.fromkeys(("builtins.list", "builtins.tuple", "builtins.set", "builtins.frozenset"), _listed),
     "collections.deque": _listed,
+    **dict.fromkeys(_QUEUES, lambda frame, event: sequence((), (UNKNOWN_DATA,))),
     "builtins.sorted": _unordered,
     **dict.fromkeys(("builtins.dict", "collections.OrderedDict"), _dictionary),
     "collections.defaultdict": lambda frame, event: mapping({}, UNKNOWN_DATA, UNKNOWN_DATA),
@@ -258,7 +263,7 @@ MEANINGS: dict[str, Meaning] = {
         event.first, event.arguments.get(1) or UNKNOWN_DATA
     ),
     "builtins.getattr": _getattr,
-    "builtins.setattr": _setattr,
+    **dict.fromkeys(("builtins.setattr", "builtins.object.__setattr__"), _setattr),
     "builtins.type": _type_of,
     **dict.fromkeys(("builtins.vars", "dataclasses.asdict"), _fields),
     **dict.fromkeys(("dataclasses.replace", "copy.replace", "attrs.evolve", "attr.evolve"), _replaced),

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from schemalint.catalog.models import Program, matches
+from schemalint.catalog.models import Models, matches
 from schemalint.flow import marks
 from schemalint.flow.containers import as_sequence
-from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.data import HOLE, TAINTED, Data, Foreign, constant
 from schemalint.flow.files import Files
 from schemalint.flow.merging import with_marks
 from schemalint.flow.safety import is_by_design, is_harmless
+from schemalint.flow.strings import text_data
 from schemalint.flow.taint import Guards, Taint
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.sinks import SinkKind
 
 Exposure = tuple[SinkKind, Taint, bool]
 """A kind of sink, an argument that can do harm there, and whether that is by design."""
 
 _END_OF_OPTIONS = ("--", "--end-of-options")
+_PYTHON = "sys.executable"
+_NOT_IN_NAMES = lazy_pattern(r"\W")
 
 
 def exposures(kind: SinkKind, data: Data, guards: Guards) -> Iterator[Exposure]:
@@ -35,8 +39,20 @@ def words_of(command: Data) -> list[Data]:
     return [*(listed.items or ()), *listed.rest]
 
 
+def spelled(words: Sequence[Data]) -> tuple[str, ...]:
+    """A command as the constants of the process that it starts, which so remembers what reads its input."""
+    return tuple(_PYTHON if _PYTHON in word.names else word.texts[0] if word.texts else HOLE for word in words)
+
+
+def command_of(process: Data) -> list[Data]:
+    """The words that `spelled` has kept. A lone string is a command line."""
+    kept = next((ref.constants for ref in process.refs if type(ref) is Foreign and ref.constants), ())
+    texts = str(kept[0]).split() if len(kept) == 1 else map(str, kept)
+    return [constant("python") if text == _PYTHON else text_data([text]) for text in texts]
+
+
 def command_exposures(
-    words: Sequence[Data], fed: Data | None, files: Files, programs: Mapping[str, Program], guards: Guards
+    words: Sequence[Data], fed: Data | None, files: Files, models: Models, guards: Guards
 ) -> Iterator[Exposure]:
     """`fed` is the program's standard input."""
     if not words:
@@ -49,11 +65,12 @@ def command_exposures(
         return
     name = _program_name(words[0])
     # As `[os.environ["SHELL"], "-c", line]` is.
-    is_shell = (name == "*" or name not in programs) and not words[0].text and [it.text for it in words[1:-1]] == ["-c"]
-    reader = _Reader("sh" if is_shell else name, programs, guards)
+    is_unknown = (name == "*" or name not in models.programs) and not words[0].text
+    is_shell = is_unknown and [it.text for it in words[1:-1]] == ["-c"]
+    reader = _Reader("sh" if is_shell else name, models, guards)
     for position, word in enumerate(words[1:], 1):
         if word.text == "--" and reader.ends_in_command:
-            yield from command_exposures(words[position + 1 :], fed, files, programs, guards)
+            yield from command_exposures(words[position + 1 :], fed, files, models, guards)
             return
         yield from reader.as_script(files.content_of(word))
         yield from reader.read(word)
@@ -63,8 +80,9 @@ def command_exposures(
 class _Reader:
     """Goes through the arguments as the program would."""
 
-    def __init__(self, name: str, programs: Mapping[str, Program], guards: Guards) -> None:
-        self._known = programs
+    def __init__(self, name: str, models: Models, guards: Guards) -> None:
+        self._models = models
+        self._known = models.programs
         self._guards = guards
         self._option = ""
         self._joined: SinkKind | None = None
@@ -88,15 +106,26 @@ class _Reader:
             yield from exposures(self._joined, with_marks(word, marks.EMBEDDED), self._guards)
         elif kind := self._runs(option):
             yield from exposures(kind, word, self._guards)
-            self._joined = kind if program.joins or program.runs_after else None
-            self._has_options, self._has_script = False, True
+            self._joined = kind if program.joins or (program.runs_after and kind == "shell") else None
+            # `powershell -Command -` reads its input.
+            self._has_options, self._has_script = False, word.text != "-"
         else:
             text = word.texts[0] if len(word.texts) == 1 and not word.refs else ""
             is_value = self._takes_value(option) and not (text.startswith("-") or self._runs(text))
-            if word.level == TAINTED and self._has_options:
-                yield from _as_option(word, is_value, self._guards)
+            if word.level == TAINTED:
+                as_option = list(_as_option(word, is_value, self._guards)) if self._has_options else []
+                yield from as_option or self._as_operand(word, option if is_value else "", text)
             if not is_value:
                 self._advance(word, text)
+
+    def _as_operand(self, word: Data, option: str, text: str) -> Iterator[Exposure]:
+        """A file or address that the program opens. Its models name it as a call of `program.NAME`."""
+        if text.startswith("-") or self._has_script:
+            return
+        selectors = {option} if option else {"*", self._operands}
+        for sink in self._models.sinks_for(f"program.{_NOT_IN_NAMES.sub('_', self._name)}"):
+            if not selectors.isdisjoint(sink.arguments):
+                yield from exposures(sink.kind, word, self._guards)
 
     def as_script(self, code: Data | None) -> Iterator[Exposure]:
         """An interpreter runs the first file that it is given, or else its input."""
@@ -105,7 +134,7 @@ class _Reader:
 
     def _runs(self, option: str) -> SinkKind | None:
         if self._program.runs_after and self._operands >= self._program.runs_after:
-            return "shell"
+            return next(iter(self._program.runs.values()), "shell")
         return next((kind for pattern, kind in self._program.runs.items() if matches(pattern, option)), None)
 
     def _takes_value(self, option: str) -> bool:
@@ -163,6 +192,6 @@ def _is_free(taint: Taint, proved: int, is_first: bool = False) -> bool:
 
 
 def _program_name(word: Data) -> str:
-    if "sys.executable" in word.names:
+    if _PYTHON in word.names:
         return "python"
     return word.texts[0].replace("\\", "/").rpartition("/")[2].removesuffix(".exe") if word.texts else "*"

@@ -30,12 +30,15 @@ class _Collected:
         """What holds of every item that a filter turns away."""
         self.if_kept: Guards | None = None
         self.is_over_argument = False
+        self.is_exact = False
+        """There is one entry for each item, in order."""
 
 
-def comprehension(frame: Frame, node: Comprehension) -> Data:
+def comprehension(frame: Frame, node: Comprehension, is_unpacked: bool = False) -> Data:
+    """Where its items go to a variable each, they are kept apart."""
     start = frame.state
     collected = _Collected()
-    _generate(frame, node, 0, collected)
+    _generate(frame, node, 0, collected, is_unpacked and len(node.generators) == 1 and not node.generators[0].ifs)
     frame.state = start
     if collected.is_over_argument and not any(generator.ifs for generator in node.generators):
         # A check that raises has then seen every item.
@@ -48,6 +51,8 @@ def comprehension(frame: Frame, node: Comprehension) -> Data:
     items = tuple(entry[0] for entry in collected.entries)
     if collected.is_over_argument:
         items = tuple(_with_skipped(varying(item), collected.if_skipped) for item in items)
+    if collected.is_exact:
+        return sequence(items)
     return sequence((), items).but(when_true=NO_GUARDS, when_false=collected.if_skipped or NO_GUARDS)
 
 
@@ -66,7 +71,7 @@ def _fills_templates(node: Comprehension, subject: Data) -> bool:
     return is_filled and is_exact(subject) and 0 < len(subject.items or ()) <= _MAX_WORDS
 
 
-def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected) -> None:
+def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected, is_unpacked: bool = False) -> None:
     if depth == len(node.generators):
         parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
         made = [frame.evaluate(part) for part in parts]
@@ -77,7 +82,8 @@ def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collect
     subject = as_iterated(frame, frame.evaluate(generator.iter), generator.iter)
     collected.is_over_argument |= subject.level == TAINTED
     start = frame.state
-    for item in subject.items or () if _fills_templates(node, subject) else rounds(subject)[0]:
+    collected.is_exact = is_unpacked and is_exact(subject) and 0 < len(subject.items or ()) <= _MAX_WORDS
+    for item in subject.items or () if collected.is_exact or _fills_templates(node, subject) else rounds(subject)[0]:
         frame.state = start.fork()
         assign(frame, generator.target, item)
         for condition in generator.ifs:

@@ -104,7 +104,7 @@ def _like(data: Data, other: Data) -> Guards:
     proved = marks.HARMLESS
     for taint in other.all_taints():
         if taint.is_free:
-            proved &= taint.marks
+            proved &= taint.marks | (marks.NO_PARENT if _hides_parents(taint) else 0)
     return guard(data, proved)
 
 
@@ -270,7 +270,12 @@ def contained(path: Data, folder: Data) -> Guards:
     free = {taint.parameter for taint in folder.all_taints() if ~taint.marks & _PATH}
     if free - set(path.parameters):
         return NO_GUARDS
-    return proving((taint for taint in _resolved(path) if taint.parameter not in free), _PATH)
+    confined = [taint for taint in path.taints if taint.parameter not in free]
+    # Of a path that is not resolved, this shows only that no absolute path has replaced the folder.
+    return both(
+        proving((taint for taint in confined if taint.marks & marks.RESOLVED), _PATH),
+        proving((taint._replace(before="") for taint in confined if not taint.marks & marks.RESOLVED), marks.RELATIVE),
+    )
 
 
 def address_test(data: Data, attribute: str) -> Data | None:

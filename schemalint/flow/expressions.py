@@ -52,6 +52,9 @@ def _boolean(frame: Frame, node: ast.BoolOp) -> Data:
     soft = False
     for operand in node.values:
         data = frame.evaluate(operand)
+        if not frame.state.alive and stopped is not None:
+            # `is_sound(name) or fail()` goes on only where an earlier operand has decided.
+            start = both(start, stopped)
         # An operand that raises may not be the one that runs.
         frame.state.alive = True
         soft |= data.soft

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from schemalint.catalog.models import Guard, Runner, Selectors
 from schemalint.flow import builtins, catalogues, idioms, marks, methods
 from schemalint.flow.blurring import holds_function
+from schemalint.flow.commands import spelled, words_of
 from schemalint.flow.conditions import guard, varying, verdict
-from schemalint.flow.containers import as_sequence, derived, element, sequence
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Ref
+from schemalint.flow.containers import as_sequence, derived, element, entry, is_exact, sequence
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Ref, constant
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join_all, shallow
@@ -21,6 +22,7 @@ from schemalint.python.values import UNKNOWN, Function
 
 _READING_METHODS = frozenset({*dir(str), "decode", "items", "keys", "values", "copy"})
 _PREDICATES = ("is", "has", "exists", "count", "find", "rfind", "index", "rindex", "stat")
+_MAX_ROW = 8
 _MEANINGS = {**idioms.MEANINGS, **builtins.MEANINGS}
 
 
@@ -94,6 +96,12 @@ def _selected(receiver: Data | None, arguments: Arguments, selectors: Selectors)
         elif isinstance(selector, str):
             if selector in arguments.keywords:
                 yield arguments.keywords[selector]
+            elif "." in selector:
+                # An entry in a mapping of options.
+                name, _, key = selector.partition(".")
+                options = arguments.get(int(name) if name.isdecimal() else None, name)
+                if options and options.level:
+                    yield entry(options, constant(key))
         elif selector < len(arguments.positional):
             yield arguments.positional[selector]
         elif arguments.more:
@@ -149,6 +157,11 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
     if runner.over_items and function.names == ["builtins.str"] and given.positional and given.positional[0].items:
         # The words of a command keep their order.
         return given.positional[0].but()
+    if runner.over_items and len(given.positional) == 1 and _is_row(given.positional[0]):
+        # `first, second = map(tidy, (first, second))`
+        row = given.positional[0].items or ()
+        results = [frame.walker.invoke(frame, function, Arguments((item,)), event.site.node) for item in row]
+        return sequence(results)
     if runner.over_items:
         items = Arguments(tuple(map(element, given.positional)))
         result = frame.walker.invoke(frame, function, items, event.site.node)
@@ -156,11 +169,15 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
     return frame.walker.invoke(frame, function, given, event.site.node)
 
 
+def _is_row(data: Data) -> bool:
+    return data.level == TAINTED and is_exact(data) and 1 < len(data.items or ()) <= _MAX_ROW
+
+
 def _unmodelled(frame: Frame, event: Called, callees: tuple[Foreign, ...]) -> Data:
     """Its result holds no argument, except that a method's result is made from its receiver."""
     arguments, receiver = event.arguments, event.receiver
     given = arguments.values()
-    refs = tuple([_called(callee, given) for callee in callees if not callee.name.startswith("?")]) or (UNKNOWN,)
+    refs = tuple([_called(frame, event, it, given) for it in callees if not it.name.startswith("?")]) or (UNKNOWN,)
     called_back = _call_back(frame, event, given)
     if called_back and len(given) == 1 and not event.method[:1].isupper() and event.names[0].endswith(("()", "?")):
         # A decorator from a library leaves the function as it is.
@@ -175,9 +192,13 @@ def _unmodelled(frame: Frame, event: Called, callees: tuple[Foreign, ...]) -> Da
     return Data(refs, taints=distinct(taint.part(VALUE, f"{event.method}()") for taint in kept))
 
 
-def _called(callee: Foreign, given: list[Data]) -> Ref:
+def _called(frame: Frame, event: Called, callee: Foreign, given: list[Data]) -> Ref:
     if "(" in callee.name:
         return derived(callee, "()")
+    for sink in frame.walker.models.sinks_for(callee.name):
+        if sink.kind == "argv":
+            words = [word for command in selected(event, sink.arguments) for word in words_of(command)]
+            return Foreign(f"{callee.name}()", spelled(words))
     constants = (found for data in given for found in (data.texts if len(data.texts) == 1 else data.names))
     return Foreign(f"{callee.name}()", tuple(constants))
 

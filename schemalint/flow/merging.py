@@ -189,7 +189,12 @@ def flattened(data: Data) -> Data:
 
 def shallow(data: Data) -> Data:
     """Fit to be put in a container, which must not nest without end."""
-    return data if data.depth < MAX_DEPTH and (data.size < _MAX_TAINTED_PARTS or data.depth < 2) else flattened(data)
+    if data.depth < MAX_DEPTH and (data.size < _MAX_TAINTED_PARTS or data.depth < 2):
+        return data
+    if not data.fields or not FUNCTIONS_WITH_DATA.isdisjoint(map(type, data.refs)):
+        return flattened(data)
+    # Its own fields stay apart, or each would be blamed for the arguments in all the others.
+    return _map_contents(data, lambda inner: flattened(inner) if inner.depth else inner, data.taints)
 
 
 def as_alternative(data: Data, other: Data, guards: Guards) -> Data:

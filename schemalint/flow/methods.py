@@ -90,6 +90,8 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
             tables = [ref for ref in first.refs if type(ref) is Foreign and ref.name == "builtins.str.maketrans()"]
             given = [str(it) for table in tables for it in table.constants]
             is_slash_gone = len(given) > 1 and "/" in "".join(given[::2]) and "/" not in given[1]
+            if slash := (first.fields or {}).get("/"):
+                is_slash_gone = slash is NONE_DATA or "/" not in (slash.text or "/")
             return strings.altered(text, "<translated>", marks.without("/") if is_slash_gone else 0)
     return None
 
@@ -182,6 +184,8 @@ def _view(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
             return data.but()
         case "pop" | "popleft":
             return containers.one_element(data)
+        case "get" | "get_nowait" if data.items is not None and not data.refs:
+            return containers.one_element(data)
         case "update" if arguments.keywords:
             frame.changed.append((data, containers.updated(data, containers.mapping(arguments.keywords))))
             return NONE_DATA
@@ -193,7 +197,7 @@ def _changed(data: Data, name: str, first: Data, second: Data | None, arguments:
         return containers.updated(containers.updated(data, first), containers.mapping(arguments.keywords))
     if data.items is None and (data.refs != (UNKNOWN,) or name not in ("append", "extend")):
         return None
-    if name in ("append", "add", "appendleft", "write"):
+    if name in ("append", "add", "appendleft", "write", "put", "put_nowait"):
         return chained(data, sequence([first]))
     if name in ("extend", "update", "writelines"):
         return chained(data, first)

@@ -63,7 +63,7 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
         return arguments.positional[0]
     made = Data((Object(cls, exact=True),), when_false=NO_GUARDS, fields={})
     if members.implementation(cls, "__init__"):
-        made = _after_call(frame, made, "__init__", arguments, node)
+        made = after_call(frame, made, "__init__", arguments, node)
         if not cls.inherits("builtins.Exception", "builtins.ValueError", "builtins.RuntimeError"):
             return made
     kind = record_kind(cls)
@@ -87,7 +87,7 @@ def construct(frame: Frame, cls: Class, arguments: Arguments, node: ast.AST) -> 
     if kind == "model":
         return validate_model(frame, cls, source, node)
     made = made.but(fields={it.name: data for it in fields if (data := _given(source, it))})
-    made = _after_call(frame, made, "__post_init__", Arguments(), node)
+    made = after_call(frame, made, "__post_init__", Arguments(), node)
     if members.implementation(cls, "__bool__"):
         truth = frame.walker.call_method(frame, made, "__bool__", Arguments(), node)
         return made.but(when_true=truth.when_true, when_false=truth.when_false, soft=truth.soft)
@@ -103,7 +103,7 @@ def _member(frame: Frame, cls: Class, value: Data, node: ast.AST) -> Data:
     return frame.observed(Read(frame.site(node), frame.block, table, value, required=True), found)
 
 
-def _after_call(frame: Frame, made: Data, method: str, arguments: Arguments, node: ast.AST) -> Data:
+def after_call(frame: Frame, made: Data, method: str, arguments: Arguments, node: ast.AST) -> Data:
     """The object as a method that fills it in leaves it."""
     if not members.has_method(made, method):
         return made
@@ -163,7 +163,7 @@ def validate_model(frame: Frame, cls: Class, source: Data, node: ast.AST, depth:
     made = Data((Object(cls, exact=True),), fields=fields)
     for method in [method for method, names in validators if not names] + ["model_post_init"]:
         is_class_level = getattr(cls.find(method), "binding", "") == "class"
-        made = _after_call(frame, made, method, Arguments((as_mapping(made),) if is_class_level else ()), node)
+        made = after_call(frame, made, method, Arguments((as_mapping(made),) if is_class_level else ()), node)
     return made
 
 

@@ -220,7 +220,14 @@ def _first_constants(value: External) -> tuple[object, ...]:
     while step:
         if step.name.endswith("()"):
             given = [*step.arguments, *step.keywords.values()]
-            named = (it.name if isinstance(it, External) else values.text_of(it) for it in given)
-            found = tuple(name for name in named if name is not None)
+            if given and isinstance(given[0], values.Seq):
+                # The words of a command.
+                found = tuple(_spelling(it) or HOLE for it in given[0].items)
+            else:
+                found = tuple(name for name in map(_spelling, given) if name is not None)
         step = step.parent
     return found
+
+
+def _spelling(value: Value) -> str | None:
+    return value.name if isinstance(value, External) else values.text_of(value)

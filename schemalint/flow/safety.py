@@ -16,6 +16,7 @@ LITERAL = "<literal>"
 _PICKS_HOST = lazy_pattern(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
 _BELOW_HOST = lazy_pattern(r"https?://[^/]+/")
 _IS_SUBDOMAIN = lazy_pattern(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
+_APOSTROPHE = lazy_pattern(r"(?<=[a-zA-Z]{2})(?<!\b[rRbBfF]{2})'(?:s|t|re|ll|ve) ")
 _STATEMENT_START = {
     # A statement may be wrapped to be explained, counted or limited.
     "sql": lazy_pattern(
@@ -38,7 +39,7 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
         return True
     match kind:
         case "sql" | "eval":
-            quote = open_quote(taint.before, "'\"`[" if kind == "sql" else "'\"")
+            quote = open_quote(taint.before, "'\"`[" if kind == "sql" else "'\"", has_prose=True)
             if quote:
                 return lacks(quote) or bool(proved & marks.escaped(quote))
             if kind == "eval" and taint.origin[-1] == LITERAL:
@@ -80,13 +81,17 @@ def _is_shell_quoted(taint: Taint, proved: int) -> bool:
     return taint.origin.count("<quoted>") > 1 or not re.search(r"(?:sh -\w*c|\bssh [^-\s]\S*) +$", taint.before)
 
 
-def open_quote(text: str, quotes: str) -> str:
-    """The character that would close the quote that the text ends in."""
+def open_quote(text: str, quotes: str, has_prose: bool = False) -> str:
+    """The character that would close the quote that the text ends in.
+
+    Outside a shell, the apostrophe of a word opens none: it is in a comment, or in AppleScript's `item's name`.
+    """
     closing = ""
-    for character in re.findall(r"['\"`\[\]]", text):
+    for found in re.finditer(r"['\"`\[\]]", text):
+        character = found[0]
         if character == closing:
             closing = ""
-        elif not closing and character in quotes:
+        elif not closing and character in quotes and not (has_prose and _APOSTROPHE.match(text, found.start())):
             closing = "]" if character == "[" else character
     return closing
 

@@ -11,8 +11,8 @@ from functools import partial
 
 from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow import strings
-from schemalint.flow.commands import Exposure, command_exposures, exposures, words_of
-from schemalint.flow.data import TAINTED, constant
+from schemalint.flow.commands import Exposure, command_exposures, command_of, exposures, words_of
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Data, constant
 from schemalint.flow.events import Called, Run
 from schemalint.flow.files import Files
 from schemalint.flow.library import selected
@@ -72,6 +72,9 @@ def _harms(event: Called, files: Files, models: Models) -> list[tuple[Sink, Expo
         for sink in (_fitting(event, candidates) if is_given or (candidates and files.are_chosen) else ())
         for exposure in _exposures(event, sink, files, models)
     ]
+    if any(by_design and kind in ("shell", "argv") for _, (kind, _, by_design) in found):
+        # Whoever writes the command gains nothing from picking its folder.
+        found = [(sink, exposure) for sink, exposure in found if sink.kind != "path"]
     files.record(event, [taint for _, (kind, taint, _) in found if kind in ("path", "url")])
     return found
 
@@ -91,18 +94,21 @@ def _fits(event: Called, sink: Sink) -> bool:
         return False
     if any(_holds(condition, event) for condition in sink.unless):
         return False
-    if sink.parameters:
-        names = (name for data in selected(event, sink.arguments) for name in data.parameters)
-        if not any(_ends_in(name, sink.parameters) for name in names):
-            return False
+    if (sink.parameters or sink.looks_like) and not any(_resembles(it, sink) for it in selected(event, sink.arguments)):
+        return False
     if sink.imports and not _imports(event.site.module.text, sink.imports):
         return False
     if sink.receivers:
         variable = last_name(getattr(getattr(event.site.node, "func", None), "value", event.site.node))
         is_own_type = event.receiver is not None and (event.receiver.texts or event.receiver.taints)
         return not is_own_type and _ends_in(variable, sink.receivers)
-    texts = (text for data in selected(event, sink.arguments) for text in data.texts)
-    return not sink.looks_like or any(re.search(sink.looks_like, text[:2000]) for text in texts)
+    return True
+
+
+def _resembles(data: Data, sink: Sink) -> bool:
+    if sink.parameters and not any(_ends_in(name, sink.parameters) for name in data.parameters):
+        return False
+    return not sink.looks_like or any(re.search(sink.looks_like, text[:2000]) for text in data.texts)
 
 
 def _ends_in(name: str, words: Sequence[str]) -> bool:
@@ -129,18 +135,25 @@ def _holds(condition: str, event: Called) -> bool:
 
 def _exposures(event: Called, sink: Sink, files: Files, models: Models) -> Iterator[Exposure]:
     given = selected(event, sink.arguments)
+    if sink.kind == "path" and sink.is_guess:
+        # `store.save(record)` opens no path that the record holds.
+        given = [data for data in given if not data.depth and _resembles(data, sink)]
     if sink.kind != "argv":
         for data in given:
             yield from exposures(sink.kind, data, event.guards)
             if sink.kind == "deserialize":
                 yield from (("deserialize", taint, False) for taint in files.picked_by(data))
         return
+    if sink.program == "self":
+        for data in given:
+            yield from command_exposures(command_of(event.receiver or UNKNOWN_DATA), data, files, models, event.guards)
+        return
     # `sh.git(...)` names its program as the function.
     words = [constant(sink.program.replace("*", event.method))] if sink.program else []
     commands = (strings.words(data) if sink.splits and data.items is None else data for data in given)
     words += [word for command in commands for word in words_of(command)]
     fed = event.arguments.keywords.get("input")
-    yield from command_exposures(words, fed, files, models.programs, event.guards)
+    yield from command_exposures(words, fed, files, models, event.guards)
 
 
 def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:

@@ -9,6 +9,7 @@ from typing import Any
 from schemalint.flow import branching, members, repetition
 from schemalint.flow.binding import typed
 from schemalint.flow.calls import call_method, invoke
+from schemalint.flow.comprehensions import comprehension
 from schemalint.flow.conditions import without_key
 from schemalint.flow.containers import element
 from schemalint.flow.data import (
@@ -72,7 +73,10 @@ def _is_logging(frame: Frame, call: ast.Call) -> bool:
 
 
 def _assign(frame: Frame, node: ast.Assign) -> None:
-    data = frame.evaluate(node.value)
+    if type(node.targets[0]) is ast.Tuple and isinstance(node.value, (ast.GeneratorExp, ast.ListComp)):
+        data = comprehension(frame, node.value, is_unpacked=True)
+    else:
+        data = frame.evaluate(node.value)
     for target in node.targets:
         assign(frame, target, data)
         if type(target) is ast.Name and (data.items is not None or data.fields is not None):

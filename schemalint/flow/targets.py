@@ -6,10 +6,10 @@ import ast
 
 from schemalint.flow import members
 from schemalint.flow.containers import element, entry, sequence, with_entry
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, constant
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Object, constant
 from schemalint.flow.events import Stored
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import guarded, map_taints, shallow
+from schemalint.flow.merging import guarded, join, map_taints, shallow
 from schemalint.flow.syntax import last_name
 from schemalint.python.modules import Module
 
@@ -126,6 +126,11 @@ def _store(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Data, key
     if not (is_built_here or data.level or key.level):
         # What objects from start-up can hold is found from their classes.
         return
+    if not is_built_here and isinstance(target, ast.Attribute) and any(type(ref) is Object for ref in data.refs):
+        if data.level != TAINTED:
+            return
+        # Another branch may have stored an object of another class, which was not kept.
+        data = join(data, Data(_peek(frame, target).refs))
     module = owner.refs[0] if owner.refs else None
     if isinstance(module, Module) and key.text:
         state = frame.state

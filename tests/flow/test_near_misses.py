@@ -118,7 +118,7 @@ OPTIONS = {
     "mapped words": ("subprocess.run(list(map(str, ['git', 'log', '{}', x])))", "-p", "--"),
     "filtered words": ("subprocess.run(list(filter(None, ['git', 'log', '{}', x])))", "-p", "--"),
     "summed words": ("subprocess.run(sum((['{}', it] for it in items), ['grep']))", "-i", "-e"),
-    "split by the library": ("container.exec_run({})", "f'cat {x}'", "['cat', '--', x]"),
+    "split by the library": ("container.exec_run({})", "f'cat {x}'", "['wc', '--', x]"),
     "several values": ("subprocess.run(['dbt', 'run', '--select', {}])", "*items", "items[0]"),
     "split value": ("subprocess.run(['dbt', 'run', '--select'] + {})", "x.split(',')", "[x]"),
     "filled templates": ("subprocess.run([it.format(x) for it in ('git', 'log', '{}', '{{}}')])", "-p", "--"),

@@ -1,0 +1,127 @@
+"""Ways of writing that published servers use, each beside one that looks the same and is not."""
+
+import pytest
+
+HELPERS = """
+    import dataclasses, queue
+
+    def fail():
+        raise ValueError
+
+    def check(value):
+        if not value.isalnum():
+            raise ValueError(value)
+        return value
+
+    def escaped(text):
+        return text.replace("\\\\", "\\\\\\\\").replace('"', '\\\\"')
+
+    @dataclass(frozen=True)
+    class Job:
+        name: str
+
+        def __post_init__(self):
+            object.__setattr__(self, "log", ROOT / self.name)
+"""
+CASES = [
+    ("", "p = ROOT / x\nif p != p.resolve() or not p.is_relative_to(ROOT):\n    return\np.unlink()"),
+    ("", "p = ROOT / x\nif '..' in p.parts or not p.is_relative_to(ROOT):\n    return\np.unlink()"),
+    ("path", "p = ROOT / x\nif p != p.resolve():\n    return\np.unlink()"),
+    ("path", "p = ROOT / x\nif not p.is_relative_to(ROOT):\n    return\np.unlink()"),
+    ("path", "if x != os.path.normpath(x) or os.path.isabs(x):\n    return\nopen(ROOT / x)"),
+    ("", "open(ROOT / x.translate(str.maketrans({'/': '_'})))"),
+    ("path", "open(ROOT / x.translate(str.maketrans({' ': '_'})))"),
+    ("", "x.isalnum() or fail()\nos.system(f'ls {x}')"),
+    ("shell", "flag or x.isalnum() or fail()\nos.system(f'ls {x}')"),
+    ("shell", "a, b = (table.get(key) for key in ('a', 'b'))\ncheck(a)\nos.system(f'ls {b}')"),
+    ("", "a, b = (table.get(key) for key in ('a', 'b'))\ncheck(a)\nos.system(f'ls {a}')"),
+    ("shell", "a, b = map(str.strip, (x, y))\ncheck(a)\nos.system(f'ls {b}')"),
+    ("", "a, b = map(check, (x, y))\nos.system(f'ls {a} {b}')"),
+    ("shell", "if any(map(str.isalnum, (x, y))):\n    os.system(f'ls {y}')"),
+    ("url by design", "todo = asyncio.Queue()\nawait todo.put(x)\nhttpx.get(await todo.get())"),
+    ("", "todo = queue.Queue()\ntodo.put((x, 'ls'))\nos.system(todo.get_nowait()[1])"),
+    ("path", "Job(x).log.unlink()"),
+    ("path", "dataclasses.replace(Job('a'), name=x).log.unlink()"),
+    ("", """subprocess.run(['osascript', '-e', f'get AppleScript\\'s version\\nsay "{escaped(x)}"'])"""),
+    ("eval", """subprocess.run(['osascript', '-e', f'get AppleScript\\'s version\\nsay "{x}"'])"""),
+    ("", """v = x.replace("'", "''")\ndb.execute(f"-- the user's rows\\nSELECT a FROM t WHERE b = '{v}'")"""),
+    ("url by design", "requests.get('https://example.com', proxies={'https': x})"),
+    ("path", "import yt_dlp\nyt_dlp.YoutubeDL({'outtmpl': f'out/{x}'})"),
+    ("", "import yt_dlp\nyt_dlp.YoutubeDL({'outtmpl': 'out/a', 'format': x})"),
+    ("path", "import tempfile\ntempfile.mkstemp(prefix=f'job-{x}')"),
+    ("path", "import acme\nacme.Mesh().save(ROOT / x)"),
+    ("", "import acme\nacme.Mesh().save(x)"),
+    ("", "import acme\nacme.store.save({'place': ROOT / x})"),
+    ("", "import acme\nacme.load(f'https://example.com/{x}')"),
+]
+
+
+@pytest.mark.parametrize(("kind", "body"), CASES)
+def test_habit(verdict, kind, body):
+    assert verdict(body, HELPERS) == kind
+
+
+def test_a_library_without_a_model_loads_what_is_named_a_path(as_marked):
+    [finding] = as_marked("""
+        import acme
+
+        @mcp.tool()
+        def open_case(file_path: str, dialect: str):
+            acme.load(file_path, dialect)  # path by design
+    """)
+
+    assert finding.parameters == ("file_path",)
+
+
+def test_a_blurred_mapping_keeps_its_entries_apart(as_marked):
+    calls = "; ".join(f"submit({{'table': table, 'note': note + '{index}'}})" for index in range(12))
+    [finding] = as_marked(f"""
+        def submit(job):
+            {"print(1); " * 8}
+            return job
+
+        @mcp.tool()
+        def tool(table: str, note: str):
+            {calls}
+            db.execute("DROP TABLE " + submit({{"table": table, "note": note}})["table"])  # sql
+    """)
+
+    assert finding.parameters == ("table",)
+
+
+def test_a_deep_mapping_keeps_its_entries_apart(as_marked):
+    as_marked("""
+        @mcp.tool()
+        def tool(name: str):
+            reply = {"reply": {"error": {"a": {"b": {"c": {"d": {"e": name}}}}}, "host": "example.com"}}
+            httpx.get("https://" + reply["reply"]["host"])
+            httpx.get(reply["reply"]["error"]["a"]["b"]["c"]["d"]["e"])  # url by design
+    """)
+
+
+def test_each_class_that_a_branch_may_store_is_followed(as_marked):
+    as_marked("""
+        class Local:
+            def run(self, text):
+                db.execute(text)  # sql by design
+
+        class Remote:
+            def __init__(self, label):
+                self.label = label
+
+            def run(self, text): return None
+
+        class Hub:
+            def pick(self, label):
+                if unknown():
+                    self.backend = Local()
+                else:
+                    self.backend = Remote(label)
+
+        hub = Hub()
+
+        @mcp.tool()
+        def tool(label: str, text: str):
+            hub.pick(label)
+            hub.backend.run(text)
+    """)
