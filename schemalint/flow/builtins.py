@@ -7,7 +7,18 @@ from functools import reduce
 
 from schemalint.flow import conditions, marks, matching, members, records, strings, verifiers
 from schemalint.flow.conditions import guard, verdict
-from schemalint.flow.containers import as_sequence, element, mapping, one_element, sequence, updated, values, with_entry
+from schemalint.flow.containers import (
+    as_sequence,
+    element,
+    entry,
+    is_exact,
+    mapping,
+    one_element,
+    sequence,
+    updated,
+    values,
+    with_entry,
+)
 from schemalint.flow.data import (
     ARGUMENT_HOLE,
     HOLE,
@@ -30,6 +41,7 @@ from schemalint.python.values import Class, Function
 
 Meaning = Callable[[Frame, Called], Data | None]
 
+_MAX_COLUMNS = 8
 _QUEUES = [f"{module}.{kind}Queue" for module in ("asyncio", "queue") for kind in ("", "Lifo", "Priority")]
 
 
@@ -118,7 +130,16 @@ def _enumerate(frame: Frame, event: Called) -> Data:
 
 
 def _zip(frame: Frame, event: Called) -> Data:
-    return sequence((), (sequence(map(element, event.arguments.positional)),))
+    given, more = event.arguments.positional, event.arguments.more
+    widths = {len(data.items or ()) if is_exact(data) else 0 for data in given + more}
+    width = widths.pop() if len(widths) == 1 and event.method == "zip" else 0
+    if not 0 < width <= _MAX_COLUMNS:
+        return sequence((), (sequence(map(element, given), tuple(map(element, more))),))
+    # `names, values = zip(*pairs)`
+    return sequence(
+        sequence((entry(data, index) for data in given), tuple(entry(data, index) for data in more))
+        for index in map(constant, range(width))
+    )
 
 
 def _filter(frame: Frame, event: Called) -> Data:

@@ -9,7 +9,7 @@ from schemalint.flow import marks
 from schemalint.flow.containers import as_sequence
 from schemalint.flow.data import HOLE, TAINTED, Data, Foreign, constant
 from schemalint.flow.files import Files
-from schemalint.flow.merging import with_marks
+from schemalint.flow.merging import map_taints, with_marks
 from schemalint.flow.safety import is_by_design, is_harmless
 from schemalint.flow.strings import text_data
 from schemalint.flow.taint import Guards, Taint
@@ -27,8 +27,10 @@ _NOT_IN_NAMES = lazy_pattern(r"\W")
 def exposures(kind: SinkKind, data: Data, guards: Guards) -> Iterator[Exposure]:
     # What a library's object was built from is not the text of a statement.
     for taint in data.taints if data.refs and data.names else data.all_taints():
-        if taint.parameter and not is_harmless(kind, taint, taint.proved(guards), data):
-            yield kind, taint, is_by_design(kind, taint)
+        # pandas and its kin read addresses as well as files.
+        harm = "url" if kind == "path" and taint.before.startswith(("http://", "https://")) else kind
+        if taint.parameter and not is_harmless(harm, taint, taint.proved(guards), data):
+            yield harm, taint, is_by_design(harm, taint)
 
 
 def words_of(command: Data) -> list[Data]:
@@ -105,7 +107,7 @@ class _Reader:
         if self._joined:
             yield from exposures(self._joined, with_marks(word, marks.EMBEDDED), self._guards)
         elif kind := self._runs(option):
-            yield from exposures(kind, word, self._guards)
+            yield from exposures(kind, word if word.texts else map_taints(word, _decoded), self._guards)
             self._joined = kind if program.joins or (program.runs_after and kind == "shell") else None
             # `powershell -Command -` reads its input.
             self._has_options, self._has_script = False, word.text != "-"
@@ -114,12 +116,14 @@ class _Reader:
             is_value = self._takes_value(option) and not (text.startswith("-") or self._runs(text))
             if word.level == TAINTED:
                 as_option = list(_as_option(word, is_value, self._guards)) if self._has_options else []
-                yield from as_option or self._as_operand(word, option if is_value else "", text)
+                as_operand = list(self._as_operand(word, option if is_value else "", text))
+                is_run = any(kind not in ("path", "url") for kind, _, _ in as_operand)
+                yield from as_operand if is_run else as_option or as_operand
             if not is_value:
                 self._advance(word, text)
 
     def _as_operand(self, word: Data, option: str, text: str) -> Iterator[Exposure]:
-        """A file or address that the program opens. Its models name it as a call of `program.NAME`."""
+        """What the program opens or runs. Its models name that as a call of `program.NAME`."""
         if text.startswith("-") or self._has_script:
             return
         selectors = {option} if option else {"*", self._operands}
@@ -173,6 +177,13 @@ class _Reader:
             self._operands += 1
             # The operand of a database client is a database.
             self._has_script = any(kind != "sql" for kind in self._program.runs.values())
+
+
+def _decoded(taint: Taint) -> Taint:
+    """Code that is nothing but Base64 is for the program to decode, as with `powershell -EncodedCommand`."""
+    if not taint.is_free or taint.origin[-1] != "<b64encode>":
+        return taint
+    return taint._replace(marks=taint.marks & ~marks.SAFE_FOR_ALL)
 
 
 def _as_option(word: Data, is_value: bool, guards: Guards) -> Iterator[Exposure]:

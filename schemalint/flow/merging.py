@@ -9,7 +9,7 @@ from typing import Any
 
 from schemalint.flow import marks
 from schemalint.flow.data import FUNCTIONS_WITH_DATA, HOLE, LABELLED, TAINTED, UNKNOWN_DATA, Bound, Closure, Data, Ref
-from schemalint.flow.taint import ALTERNATIVE, Guards, Taint, both, distinct, either, is_altered
+from schemalint.flow.taint import ALTERNATIVE, SLICE, SPLIT, Guards, Taint, both, distinct, either, is_altered
 from schemalint.python.values import FALSE, TRUE, UNKNOWN
 
 MAX_DEPTH = 6
@@ -198,13 +198,23 @@ def shallow(data: Data) -> Data:
 
 
 def as_alternative(data: Data, other: Data, guards: Guards) -> Data:
-    """A value for which another argument may stand, so that a test of the outcome need not have seen this one."""
-    if data.level != TAINTED or other.level != TAINTED or data.depth or set(other.parameters) <= set(data.parameters):
+    """A value for which another argument, or a piece of this one, may stand: a test need not have seen this one."""
+    if data.level != TAINTED or other.level != TAINTED:
+        return data
+    if data.items and not data.rest and other.items is not None:
+        # `("main", name)` beside `name.split(".")`
+        rivals = other.items if len(other.items) == len(data.items) else [flattened(other)] * len(data.items)
+        return data.but(items=tuple(as_alternative(*pair, guards) for pair in zip(data.items, rivals, strict=True)))
+    if data.depth or (set(other.parameters) <= set(data.parameters) and not _is_cut(other)):
         return data
 
     def moved(taint: Taint) -> Taint:
-        if not taint.is_free or is_altered(taint.origin):
+        if not taint.is_free or is_altered(taint.origin) or taint.origin[-1] == ALTERNATIVE:
             return taint
         return taint._replace(origin=taint.part(ALTERNATIVE).origin)
 
     return map_taints(guarded(data, guards), moved)
+
+
+def _is_cut(data: Data) -> bool:
+    return any(it == SLICE or it.startswith(SPLIT) for taint in data.taints if taint.is_free for it in taint.origin)

@@ -14,7 +14,6 @@ LITERAL = "<literal>"
 """Ends the origin of a value that has been written as a literal, with its quotes."""
 
 _PICKS_HOST = lazy_pattern(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
-_BELOW_HOST = lazy_pattern(r"https?://[^/]+/")
 _IS_SUBDOMAIN = lazy_pattern(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
 _APOSTROPHE = lazy_pattern(r"(?<=[a-zA-Z]{2})(?<!\b[rRbBfF]{2})'(?:s|t|re|ll|ve) ")
 _STATEMENT_START = {
@@ -52,9 +51,6 @@ def is_harmless(kind: SinkKind, taint: Taint, proved: int, whole: Data) -> bool:
                 return lacks("'") or bool(proved & marks.escaped("'"))
             return lacks('"$`') if quote else lacks(";&|$<>`\n") or _is_shell_quoted(taint, proved)
         case "path":
-            if _BELOW_HOST.match(taint.before):
-                # pandas and its kin read addresses as well as files.
-                return True
             stays_below = bool(proved & marks.RELATIVE) or bool(taint.before and not proved & marks.JOINED)
             is_base_name = taint.origin[-3:] == (SPLIT + "/", ELEMENT, "-1")
             return is_base_name or lacks("/") or (bool(proved & marks.NO_PARENT) and stays_below)

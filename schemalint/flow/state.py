@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypeVar
 
-from schemalint.flow.data import Data
-from schemalint.flow.merging import guarded, join, join_by_default, settled
+from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.merging import as_alternative, guarded, join, join_by_default, settled
 from schemalint.flow.taint import Guards, beyond, both, either
 
 Globals = Mapping[tuple[str, str], Data]
@@ -78,11 +78,15 @@ def merge(one: Data, other: Data, first: State, second: State) -> Data:
 def _merge_tables(one: Mapping[Key, Data], other: Mapping[Key, Data], first: State, second: State) -> dict[Key, Data]:
     merged = {**other, **one}
     for name, data in other.items():
-        if merged[name] is not data:
-            merged[name] = merge(merged[name], data, first, second)
+        own = merged[name]
+        if own is data:
+            continue
+        if own.level == TAINTED == data.level and not (own.texts or data.texts or own.depth or data.depth):
+            own, data = as_alternative(own, data, first.guards), as_alternative(data, own, second.guards)
+        merged[name] = merge(own, data, first, second)
     if first.guards is not second.guards:
-        for own, lacking, state in ((one, other, first), (other, one, second)):
-            merged.update({name: guarded(own[name], state.guards) for name in own.keys() - lacking.keys()})
+        for table, lacking, state in ((one, other, first), (other, one, second)):
+            merged.update({name: guarded(table[name], state.guards) for name in table.keys() - lacking.keys()})
     return merged
 
 

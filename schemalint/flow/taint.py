@@ -39,6 +39,8 @@ SOMEWHERE = "<somewhere>"
 
 _DOMAIN = (HOST, SPLIT + ".", ELEMENT, SLICE, "-2:", ELEMENT)
 """`host.split(".")[-2:]`"""
+_AUTHORITY = (SPLIT + "/", ELEMENT, "2")
+"""`url.split("/")[2]`"""
 _MAX_ORIGIN_LENGTH = 10
 _MAX_ALTERATIONS = 4
 _MAX_TAINTS = 12
@@ -173,6 +175,8 @@ def _for_whole(taint: Taint, proved: int) -> tuple[Origin, int]:
     origin = taint.origin
     if origin[-1] == HOST or ADDRESS in origin or origin[-len(_DOMAIN) :] == _DOMAIN:
         return origin[: origin.index(HOST if HOST in origin else ADDRESS)], proved & marks.SAFE_FOR["url"]
+    if origin[-len(_AUTHORITY) :] == _AUTHORITY:
+        return origin[: -len(_AUTHORITY)], proved & marks.SAFE_FOR["url"]
     if FOLDER in origin[-2:] and origin[-1] in (FOLDER, ELEMENT) and taint.marks & marks.RESOLVED:
         return origin[: origin.index(FOLDER)], proved & marks.SAFE_FOR["path"]
     if len(origin) > 2 and origin[-1] == ELEMENT and origin[-2].startswith(SPLIT):
