@@ -18,6 +18,7 @@ from schemalint.python.modules import Module
 from schemalint.python.values import NONE, Class, Const, Function, Instance
 
 _BUILT_IN_METHODS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "read", "write", "close", "info", "error"})
+_THREADS = ("threading.Thread", "multiprocessing.Process")
 _MAX_GUESSES = 4
 _NO_ARGUMENTS = Arguments()
 _PROJECT_REFS = frozenset({Object, Instance, Module, Class, Function})
@@ -92,12 +93,19 @@ def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, n
         if receiver.is_opaque and (methods := _guessed_methods(frame, name, arguments)):
             return invoke(frame, methods, arguments, node)
         return library.call_method(frame, receiver, name, arguments, node)
+    if name == "start" and _is_thread(receiver):
+        name = "run"
     if result := records.call_generated(frame, receiver, name, arguments, node):
         return result
     ways = [partial(invoke, frame, members.attribute(frame, receiver, name, node), arguments, node, receiver)]
     if receiver.items is not None or receiver.texts or _is_inherited_from_dict(receiver, name):
         ways.append(partial(library.call_method, frame, receiver, name, arguments, node))
     return _any_of(frame, ways)
+
+
+def _is_thread(receiver: Data) -> bool:
+    classes = map(members.class_of, receiver.refs)
+    return any(cls and cls.inherits(*_THREADS) and not cls.find("start") for cls in classes)
 
 
 def _is_inherited_from_dict(receiver: Data, name: str) -> bool:

@@ -38,7 +38,7 @@ def comprehension(frame: Frame, node: Comprehension, is_unpacked: bool = False) 
     """Where its items go to a variable each, they are kept apart."""
     start = frame.state
     collected = _Collected()
-    _generate(frame, node, 0, collected, is_unpacked and len(node.generators) == 1 and not node.generators[0].ifs)
+    _generate(frame, node, 0, collected, is_unpacked)
     frame.state = start
     if collected.is_over_argument and not any(generator.ifs for generator in node.generators):
         # A check that raises has then seen every item.
@@ -68,7 +68,18 @@ def _fills_templates(node: Comprehension, subject: Data) -> bool:
     """`[word.format(...) for word in command]`, where the order of the words matters."""
     made = getattr(node, "elt", None)
     is_filled = isinstance(made, ast.Call) and last_name(made) in ("format", "format_map", "replace")
-    return is_filled and is_exact(subject) and 0 < len(subject.items or ()) <= _MAX_WORDS
+    return is_filled and _is_short(subject)
+
+
+def _picks_entries(node: Comprehension, subject: Data) -> bool:
+    """`[arguments[key] for key in ("path", "mode")]`, where each key gives another argument."""
+    made = node.value if isinstance(node, ast.DictComp) else node.elt
+    is_picked = type(made) is ast.Subscript or (type(made) is ast.Call and last_name(made) in ("get", "getattr"))
+    return is_picked and _is_short(subject) and all(item.text for item in subject.items or ())
+
+
+def _is_short(subject: Data) -> bool:
+    return is_exact(subject) and 0 < len(subject.items or ()) <= _MAX_WORDS
 
 
 def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collected, is_unpacked: bool = False) -> None:
@@ -82,8 +93,9 @@ def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collect
     subject = as_iterated(frame, frame.evaluate(generator.iter), generator.iter)
     collected.is_over_argument |= subject.level == TAINTED
     start = frame.state
-    collected.is_exact = is_unpacked and is_exact(subject) and 0 < len(subject.items or ()) <= _MAX_WORDS
-    for item in subject.items or () if collected.is_exact or _fills_templates(node, subject) else rounds(subject)[0]:
+    is_apart = (is_unpacked and _is_short(subject)) or _picks_entries(node, subject)
+    collected.is_exact = is_apart and len(node.generators) == 1 and not generator.ifs
+    for item in subject.items or () if is_apart or _fills_templates(node, subject) else rounds(subject)[0]:
         frame.state = start.fork()
         assign(frame, generator.target, item)
         for condition in generator.ifs:

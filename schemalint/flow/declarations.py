@@ -73,15 +73,22 @@ class Declarations:
 
     def filled(self, module: Module, name: str, known: Data) -> Data:
         """A module's mapping, with the objects that its functions put in: `STATE["db"] = connect()`."""
-        fields = dict(known.fields or {})
+        fields, others = dict(known.fields or {}), list(known.rest)
+        for target, _, annotation in assignments_in(module.tree) if not fields else ():
+            if annotation and getattr(target, "id", "") == name:
+                others += self._resolver.annotated(annotation, module.scope).rest
         for function in _functions_in(module.tree):
             for target, value, _ in assignments_in(function):
                 match target:
-                    case ast.Subscript(ast.Name(owner), ast.Constant(key)) if owner == name:
+                    case ast.Subscript(ast.Name(owner), key) if owner == name:
                         data = self._value(_Assignment(value, None, function), module.scope)
-                        if data.names or any(type(ref) is Object for ref in data.refs):
-                            fields[key] = join(fields.get(key, UNKNOWN_DATA), data)
-        return known.but(fields=fields)
+                        if not (data.names or any(type(ref) is Object for ref in data.refs)):
+                            continue
+                        if isinstance(key, ast.Constant):
+                            fields[key.value] = join(fields.get(key.value, UNKNOWN_DATA), data)
+                        else:
+                            others.append(data)
+        return known.but(fields=fields, rest=(join_all(others),) if others else ())
 
     def _index(self, module: Module) -> None:
         found: dict[str, list[_Assignment]] = {}

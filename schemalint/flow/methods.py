@@ -16,6 +16,7 @@ _CASE_FOLDING = frozenset({"lower", "upper", "casefold", "title", "capitalize"})
 _TRIMMING_START = frozenset({"strip", "lstrip", "removeprefix"})
 _TRIMMING = _TRIMMING_START | {"rstrip", "removesuffix"}
 _RESHAPING = frozenset({"encode", "decode", "expandtabs", "ljust", "rjust", "center", "zfill"})
+_FILLING = frozenset({"format", "format_map", "replace", "substitute", "safe_substitute"})
 _SPLITTING = frozenset({"split", "rsplit", "splitlines", "partition", "rpartition"})
 _CHARACTER_TESTS = frozenset(name for name in dir(str) if name.startswith("is"))
 
@@ -40,7 +41,7 @@ def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
         receiver = guarded(receiver, event.guards)
     if name == "join" and event.first.fields and receiver.texts:
         return strings.join_items(receiver, members.as_iterated(frame, event.first, event.site.node), event.site)
-    is_filled = name in ("format", "replace") and any(data.level for data in event.arguments.values())
+    is_filled = name in _FILLING and any(data.level for data in event.arguments.values())
     if is_plain or receiver.taints or receiver.texts or is_filled:
         return _of_string(receiver, name, event.arguments, event.site)
     return None
@@ -86,12 +87,16 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
             return strings.altered(text, "<replaced>")
         case "replace" if len(arguments.positional) >= 2:
             return strings.replace(text, first, arguments.positional[1], site)
+        case "translate" if first.fields and all(isinstance(key, str) for key in first.fields):
+            # All characters are replaced at once, so no backslash that is put in is escaped again.
+            for key in sorted(first.fields, key=lambda key: key != "\\"):
+                new = first.fields[key]
+                text = strings.replace(text, constant(key), constant("") if new is NONE_DATA else new, site)
+            return text
         case "translate":
             tables = [ref for ref in first.refs if type(ref) is Foreign and ref.name == "builtins.str.maketrans()"]
             given = [str(it) for table in tables for it in table.constants]
             is_slash_gone = len(given) > 1 and "/" in "".join(given[::2]) and "/" not in given[1]
-            if slash := (first.fields or {}).get("/"):
-                is_slash_gone = slash is NONE_DATA or "/" not in (slash.text or "/")
             return strings.altered(text, "<translated>", marks.without("/") if is_slash_gone else 0)
     return None
 

@@ -7,20 +7,21 @@ from collections.abc import Callable
 
 from schemalint.flow import marks
 from schemalint.flow.conditions import guard
-from schemalint.flow.containers import element, is_exact
+from schemalint.flow.containers import as_sequence, element, is_exact
 from schemalint.flow.data import TAINTED, Bound, Closure, Data, Object
 from schemalint.flow.events import Block
 from schemalint.flow.frame import Frame
 from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import guarded, join, softened
 from schemalint.flow.state import State, meet
-from schemalint.flow.syntax import assignments_in
+from schemalint.flow.syntax import assignments_in, last_name
 from schemalint.flow.taint import NO_GUARDS, Guards, both
 from schemalint.flow.targets import assign
 from schemalint.python.values import Class, Function, Instance
 
 _MAX_ROUNDS = 3
 _MAX_UNROLLED = 256
+_MAX_REPLACEMENTS = 32
 _CODE = (Function, Closure, Bound, Class, Instance, Object)
 
 
@@ -39,6 +40,9 @@ def rounds(subject: Data) -> tuple[list[Data], bool]:
 def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
     subject = as_iterated(frame, frame.evaluate(node.iter), node.iter)
     items, is_unrolled = rounds(subject)
+    if not is_unrolled and _only_replaces(node) and is_exact(table := as_sequence(subject)) and table.items:
+        # What is escaped, and in which order, decides whether the result is safe.
+        items, is_unrolled = (list(table.items), True) if len(table.items) <= _MAX_REPLACEMENTS else (items, False)
     outer = frame.block, frame.breaks, frame.continues
     frame.block, frame.breaks = Block(frame.block, node, subject), []
     if is_unrolled:
@@ -48,6 +52,11 @@ def run_for(frame: Frame, node: ast.For | ast.AsyncFor) -> None:
     else:
         _run_for_any(frame, node, subject, items[0])
     _finish(frame, node, outer)
+
+
+def _only_replaces(node: ast.For | ast.AsyncFor) -> bool:
+    first = node.body[0]
+    return len(node.body) == 1 and type(first) is ast.Assign and last_name(first.value) == "replace"
 
 
 def _run_for_any(frame: Frame, node: ast.For | ast.AsyncFor, subject: Data, item: Data) -> None:

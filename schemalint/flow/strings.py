@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from schemalint.flow import marks
-from schemalint.flow.containers import element, entry, is_exact, piece, sequence
+from schemalint.flow.containers import element, entry, is_exact, piece, sequence, source
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
 from schemalint.flow.merging import with_marks
 from schemalint.flow.safety import LITERAL, open_quote
@@ -260,7 +260,16 @@ def split(data: Data, separator: str | None, is_complete: bool) -> Data:
     if separator is None and data.level == TAINTED:
         return words(data)
     # The pieces of a partial split may still hold the separator.
-    return sequence((), (piece(data, SPLIT + (separator or " ") + ("" if is_complete else "…"), ELEMENT),))
+    way = (SPLIT + (separator or " ") + ("" if is_complete else "…"), ELEMENT)
+    if not any(taint.before and taint.is_free for taint in data.taints):
+        return sequence((), (piece(data, *way),))
+    # `statement.split(";")[0]` is still the author's statement, with the argument where it stood.
+    later = source(distinct(it.part(*way).marked(it.marks & marks.EMBEDDED) for it in data.taints))
+    if not separator or any(separator in taint.before for taint in data.taints):
+        return sequence((), (later,))
+    lacking = marks.without(separator) if len(separator) == 1 and is_complete else 0
+    taints = distinct(taint.altered(*way, "0").marked(lacking) for taint in data.taints)
+    return sequence([text_data([text.partition(separator)[0] for text in texts_of(data)], taints)], (later,))
 
 
 def words(data: Data) -> Data:

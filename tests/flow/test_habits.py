@@ -3,7 +3,21 @@
 import pytest
 
 HELPERS = """
-    import dataclasses, queue
+    import dataclasses, pandas, queue
+
+    TABLES: dict[str, pandas.DataFrame] = {}
+    CLIENTS = {}
+    ESCAPES = [("\\\\", "\\\\\\\\"), ("`", "\\\\`")]
+
+    def connect(alias):
+        CLIENTS[alias] = httpx.Client()
+
+    class Backup(threading.Thread):
+        def __init__(self, line):
+            self.line = line
+
+        def run(self):
+            os.system(self.line)
 
     def fail():
         raise ValueError
@@ -49,6 +63,22 @@ CASES = [
     ("url by design", "if x.split('/')[3] in ALLOWED:\n    httpx.get(x)"),
     ("url", "import pandas\npandas.read_csv(f'https://{x}/a.csv')"),
     ("url by design", "import openai\nopenai.OpenAI(base_url=x)"),
+    ("sql", "db.execute(f'DESCRIBE {x};'.split(';')[0])"),
+    ("sql", "for part in f'BEGIN; DROP TABLE {x}'.split(';'):\n    db.execute(part)"),
+    ("sql by design", "db.execute(x.split(';')[0])"),
+    ("", "httpx.get(f'https://example.com/{x}'.split('?')[0])"),
+    ("", "open(ROOT / f'a{x}'.split('/')[-1])"),
+    ("shell", "row = [table[key] for key in ('a', 'b')]\ncheck(row[0])\nos.system(f'ls {row[1]}')"),
+    ("", "row = {key: table[key] for key in ('a', 'b') if key in table}\nos.system('ls ' + check(row['a']))"),
+    ("sql", "db.execute(string.Template((ROOT / 'a.sql').read_text()).substitute(day=x))"),
+    ("eval by design", "exec(compile(ast.Module(body=ast.parse(x).body, type_ignores=[]), 'a', 'exec'))"),
+    ("shell", "Backup(f'tar c {x}').start()"),
+    ("eval by design", "TABLES[x].eval(y)"),
+    ("url by design", "CLIENTS[x].get(y)"),
+    ("", "v = x.translate(str.maketrans({'`': '``'}))\ndb.execute(f'DROP TABLE `{v}`')"),
+    ("", "for old, new in ESCAPES:\n    x = x.replace(old, new)\ndb.execute(f'DROP TABLE `{x}`')"),
+    ("sql", "for old, new in ESCAPES[::-1]:\n    x = x.replace(old, new)\ndb.execute(f'DROP TABLE `{x}`')"),
+    ("shell", "for old in ';|':\n    x = x.replace(old, '')\nos.system(f'ls {x}')"),
     ("url by design", "todo = asyncio.Queue()\nawait todo.put(x)\nhttpx.get(await todo.get())"),
     ("", "todo = queue.Queue()\ntodo.put((x, 'ls'))\nos.system(todo.get_nowait()[1])"),
     ("path", "Job(x).log.unlink()"),
