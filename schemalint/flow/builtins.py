@@ -34,6 +34,7 @@ from schemalint.flow.data import (
 from schemalint.flow.events import Called, Read, Stored
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join, join_all, settled, softened
+from schemalint.flow.tables import table_entries
 from schemalint.flow.taint import NO_GUARDS, both, distinct
 from schemalint.flow.targets import with_attribute
 from schemalint.python.modules import Module
@@ -146,11 +147,15 @@ def _filter(frame: Frame, event: Called) -> Data:
     if event.first is NONE_DATA:
         listed = as_sequence(event.arguments.get(1) or UNKNOWN_DATA)
         return sequence((), (*(listed.items or ()), *listed.rest))
-    item = element(event.arguments.get(1) or UNKNOWN_DATA)
-    kept = frame.walker.invoke(frame, event.first, Arguments((item,)), event.site.node)
-    if event.first.names and event.first.names[0].startswith("builtins.str."):
-        kept = conditions.character_test(item, event.first.names[0].rpartition(".")[2])
-    return sequence((), (settled(item, kept.when_true or NO_GUARDS),))
+    subject = event.arguments.get(1) or UNKNOWN_DATA
+    kept = []
+    for item in table_entries(subject) or [element(subject)]:
+        test = frame.walker.invoke(frame, event.first, Arguments((item,)), event.site.node)
+        if event.first.names and event.first.names[0].startswith("builtins.str."):
+            test = conditions.character_test(item, event.first.names[0].rpartition(".")[2])
+        if test.when_true is not None or test.soft:
+            kept.append(settled(item, test.when_true or NO_GUARDS))
+    return sequence((), tuple(kept))
 
 
 def _getattr(frame: Frame, event: Called) -> Data:

@@ -6,7 +6,7 @@ from schemalint.flow import conditions, containers, marks, matching, members, st
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, chained, element, entry, sequence
 from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Data, Foreign, constant
-from schemalint.flow.events import Called, Read
+from schemalint.flow.events import TOOL_NAME, Called, Read
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import guarded, join, with_marks
 from schemalint.flow.taint import NO_GUARDS, Guards, Taint, both
@@ -63,6 +63,8 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
         return _tidied(text, name, first)
     if name in _RESHAPING:
         return text
+    if name in _SPLITTING and name != "splitlines" and (pieces := _known_pieces(text, name, arguments)):
+        return pieces
     if name in _SPLITTING:
         separator = None if first is NONE_DATA and name != "splitlines" else first.text or "\n"
         if separator == "/" and name == "rsplit" and (arguments.get(1, "maxsplit") or NONE_DATA).constants == (1,):
@@ -99,6 +101,16 @@ def _of_string(text: Data, name: str, arguments: Arguments, site: Site) -> Data 
             is_slash_gone = len(given) > 1 and "/" in "".join(given[::2]) and "/" not in given[1]
             return strings.altered(text, "<translated>", marks.without("/") if is_slash_gone else 0)
     return None
+
+
+def _known_pieces(text: Data, name: str, arguments: Arguments) -> Data | None:
+    """A dispatcher may go by the parts of a tool's name."""
+    separator, limit = arguments.get(0, "sep") or NONE_DATA, arguments.get(1, "maxsplit") or constant(-1)
+    [most, *others] = limit.constants or [None]
+    if TOOL_NAME not in text.labels or not (text.text and separator.text) or others or not isinstance(most, int):
+        return None
+    given = [separator.text, most] if name.endswith("split") else [separator.text]
+    return sequence(constant(part).but(taints=text.taints) for part in getattr(text.text, name)(*given))
 
 
 def _tidied(text: Data, name: str, argument: Data) -> Data:

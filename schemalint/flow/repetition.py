@@ -8,32 +8,28 @@ from collections.abc import Callable
 from schemalint.flow import marks
 from schemalint.flow.conditions import guard
 from schemalint.flow.containers import as_sequence, element, is_exact
-from schemalint.flow.data import TAINTED, Bound, Closure, Data, Object
+from schemalint.flow.data import TAINTED, Data
 from schemalint.flow.events import Block
 from schemalint.flow.frame import Frame
 from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import guarded, join, softened
 from schemalint.flow.state import State, meet
 from schemalint.flow.syntax import assignments_in, last_name
+from schemalint.flow.tables import table_entries
 from schemalint.flow.taint import NO_GUARDS, Guards, both
 from schemalint.flow.targets import assign
-from schemalint.python.values import Class, Function, Instance
 
 _MAX_ROUNDS = 3
-_MAX_UNROLLED = 256
+_MAX_UNROLLED = 8
 _MAX_REPLACEMENTS = 32
-_CODE = (Function, Closure, Bound, Class, Instance, Object)
 
 
 def rounds(subject: Data) -> tuple[list[Data], bool]:
-    """The items to walk a loop with, and whether they are exactly its items: so a table of handlers is searched."""
-    items = subject.items
-    if items and is_exact(subject) and len(items) <= _MAX_UNROLLED:
-        first = items[0]
-        if any(type(ref) in _CODE for data in (first, *first.contents()) for ref in data.refs):
-            return list(items), True
-        if subject.level == TAINTED and len(items) <= 8:
-            return list(items), True
+    """The items to walk a loop with, and whether they are exactly its items."""
+    if entries := table_entries(subject):
+        return entries, True
+    if subject.level == TAINTED and subject.items and len(subject.items) <= _MAX_UNROLLED and is_exact(subject):
+        return list(subject.items), True
     return [element(subject)], False
 
 

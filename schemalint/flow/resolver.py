@@ -126,6 +126,9 @@ class Resolver:
             return Data((Bound(self.lift(value.function), tuple(map(self.lift, value.arguments)), keywords),))
         if isinstance(value, SignatureObject):
             return foreign("inspect.signature()")
+        if isinstance(value, values.Modelled) and isinstance(name := value.attribute("name"), Const):
+            # A dispatcher may find a tool's handler by the name in its definition.
+            return Data((UNKNOWN,), fields={"name": constant(name.value)})
         if isinstance(value, values.Text):
             return text_data(["".join(HOLE if part is None else part for part in value.parts)])
         if isinstance(value, values.OneOf):

@@ -35,6 +35,7 @@ class Reader:
 
 OBJECTS = [Lister(), Reader()]
 TABLE = {Names.LIST: do_list, Names.READ: do_read}
+SPECS = {"L": {"name": "list", "run": do_list}, "R": {"name": "read", "run": do_read}}
 """
 
 
@@ -54,6 +55,12 @@ TABLE = {Names.LIST: do_list, Names.READ: do_read}
         "for one in OBJECTS:\n        if one.name == name: return one.run(arguments)",
         "next(one for one in OBJECTS if one.name == name).run(arguments)",
         "{one.name: one for one in OBJECTS}[name].run(arguments)",
+        "next(filter(lambda one: one.name == name, OBJECTS)).run(arguments)",
+        "for key, spec in SPECS.items():\n        if spec['name'] == name: break\n    SPECS[key]['run'](arguments)",
+        "for key in SPECS:\n        if SPECS[key]['name'] == name: return SPECS[key]['run'](arguments)",
+        "{spec['name']: spec for key, spec in SPECS.items()}[name]['run'](arguments)",
+        "start, _, end = name.partition('s')\n    (do_list if end == 't' else do_read)(arguments)",
+        "(do_list if name.split('i', 1)[0] == 'l' else do_read)(arguments)",
     ],
 )
 def test_each_tool_of_a_dispatcher_has_its_own_branch(sinks, body):
@@ -63,6 +70,25 @@ def test_each_tool_of_a_dispatcher_has_its_own_branch(sinks, body):
         ("shell-injection", ("list",), ("x",)),
         ("path-traversal", ("read",), ("x",)),
     ]
+
+
+def test_a_handler_is_found_by_the_name_in_its_definition(sinks):
+    findings = sinks(f"""{LISTING.replace("@server.list_tools()", "")}
+SCHEMA = {{"type": "object", "properties": {{"x": {{"type": "string"}}}}}}
+PAIRS = [(Tool(name="list", inputSchema=SCHEMA), do_list), (Tool(name="read", inputSchema=SCHEMA), do_read)]
+
+@server.list_tools()
+async def listed():
+    return [tool for tool, _ in PAIRS]
+
+@server.call_tool()
+async def call(name, arguments):
+    for tool, run in PAIRS:
+        if tool.name == name:
+            return run(arguments)
+""")
+
+    assert [(it.rule, it.tools) for it in findings] == [("shell-injection", ("list",)), ("path-traversal", ("read",))]
 
 
 @pytest.mark.parametrize(("options", "parameters"), [("", ["extra"]), ("validate_input=False", ["n", "extra"])])
