@@ -14,7 +14,7 @@ from schemalint.flow.frame import Frame
 from schemalint.flow.merging import flattened, guarded, join_all, shallow
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.syntax import is_stub, last_name
-from schemalint.flow.taint import NO_GUARDS, Guards, both, is_altered
+from schemalint.flow.taint import NO_GUARDS, Guards, both, is_known_beside
 from schemalint.flow.traces import retraced
 from schemalint.python.values import UNKNOWN, Function, Site
 
@@ -112,7 +112,7 @@ def _about(guards: Guards, parameters: Mapping[str, Data]) -> Guards:
     if not guards:
         return guards
     given = {taint.origin for data in parameters.values() for taint in data.all_taints()}
-    return {origin: found for origin, found in guards.items() if origin in given or not is_altered(origin)}
+    return {origin: found for origin, found in guards.items() if is_known_beside(origin, given)}
 
 
 def _reduced(state: State, names: set[str]) -> State:

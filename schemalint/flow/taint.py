@@ -122,6 +122,13 @@ def is_altered(origin: Origin) -> bool:
     return any(selector[:1] == "<" or selector == SLICE for selector in origin)
 
 
+def is_known_beside(origin: Origin, given: Iterable[Origin]) -> bool:
+    """Whether whoever has the given values has this one too: what one was made from, or an item or field of one."""
+    return not is_altered(origin) or any(
+        origin[: len(other)] == other[: len(origin)] and not is_altered(origin[len(other) :]) for other in given
+    )
+
+
 def vague(taint: Taint) -> Taint:
     """No longer told from the other parts that were cut out of the same string."""
     origin = _vague_origin(taint.origin)

@@ -344,3 +344,34 @@ def test_an_opt_out_in_a_constructor_or_in_settings(as_marked):
                 assert z in ALLOWED
             open(ROOT / z)  # path
     """)
+
+
+def test_a_helpers_check_holds_for_the_fields_and_the_source_of_a_derived_value(as_marked):
+    as_marked("""
+        def require_known(entry):
+            if entry["table"] not in ALLOWED:
+                raise ValueError
+
+        def require_public(host):
+            if not ipaddress.ip_address(socket.gethostbyname(host)).is_global:
+                raise ValueError
+
+        def require_known_start(text):
+            if text.split(".")[0] not in ALLOWED:
+                raise ValueError
+
+        @mcp.tool()
+        def tool(query: str, url: str, other: str, name: str):
+            entry = json.loads(query)
+            require_known(entry)
+            db.execute(f"SELECT * FROM {entry['table']}")
+            db.execute(f"SELECT {entry['column']} FROM t")  # sql
+            link = json.loads(url)["href"]
+            require_public(urlparse(link).hostname)
+            httpx.get(link)
+            httpx.get(json.loads(url)["next"])  # url by design
+            require_known_start(json.loads(name)["a"])
+            db.execute(f"SELECT * FROM {json.loads(name)['a']}")  # sql
+            require_known(json.loads(other))
+            db.execute(f"SELECT * FROM {other}")  # sql
+    """)
