@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 
 from schemalint.engine.request import Request, UsageError
 from schemalint.model.report import Report
@@ -19,7 +19,8 @@ class PydanticModel(Protocol):
 
 
 Definition = Mapping[str, Any] | PydanticModel
-Input = str | os.PathLike[str] | Definition | Sequence[Definition]
+FileName = str | os.PathLike[str]
+Input = FileName | Definition | Sequence[FileName] | Sequence[Definition]
 
 
 def check(*inputs: Input, **settings: Any) -> Report:
@@ -50,12 +51,12 @@ def load_tools(*inputs: Input, **settings: Any) -> list[Tool]:
 
 
 def _request(inputs: Sequence[Input], settings: dict[str, Any]) -> Request:
-    paths = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
-    definitions = [given for given in inputs if not isinstance(given, str | os.PathLike)]
+    single = [each for given in inputs for each in (given if _lists_paths(given) else [given])]
+    paths = [os.fspath(given) for given in single if isinstance(given, str | os.PathLike)]
+    definitions = [given for given in single if not isinstance(given, str | os.PathLike)]
     overlay = {
         os.path.abspath(f"<definitions {number}>.json"): _serialise(given)
         for number, given in enumerate(definitions, 1)
-        if given not in ([], ())
     }
     config = settings.pop("config", None)
     overrides = {
@@ -63,6 +64,10 @@ def _request(inputs: Sequence[Input], settings: dict[str, Any]) -> Request:
         for name, value in settings.items()
     }
     return Request((*paths, *overlay) if inputs else (".",), overrides, overlay, config and os.fspath(config))
+
+
+def _lists_paths(given: object) -> TypeGuard[Sequence[FileName]]:
+    return isinstance(given, list | tuple) and all(isinstance(each, str | os.PathLike) for each in given)
 
 
 def _serialise(given: object) -> bytes:

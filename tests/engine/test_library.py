@@ -1,3 +1,4 @@
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -42,6 +43,15 @@ def test_takes_the_sdks_own_objects():
     [finding] = schemalint.check([Tool(**definition(description=None))]).findings
 
     assert (finding.rule, finding.tools) == ("missing-description", ("count_open_invoices",))
+
+
+def test_takes_a_list_of_paths(project):
+    project({"a.json": json.dumps([definition()]), "b.json": json.dumps([definition(name="close_invoice")])})
+
+    assert [tool.name for tool in schemalint.load_tools(["a.json", Path("b.json")])] == [
+        "count_open_invoices",
+        "close_invoice",
+    ]
 
 
 def test_an_empty_list_is_not_the_working_directory(project):
