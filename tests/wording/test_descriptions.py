@@ -174,6 +174,7 @@ def stale(lint, text, *others, **properties):
         "Use find_customers() to get the id.",
         "Needs the find_customers tool.",
         "Rufe zuerst find_customers auf.",
+        'Call find_customers first: {"tool_name": "find_customers"}',
     ],
 )
 def test_a_tool_that_does_not_exist_is_reported_with_the_nearest(lint, text):
@@ -197,6 +198,7 @@ def test_a_tool_that_does_not_exist_is_reported_with_the_nearest(lint, text):
         "See https://example.com/get_started and utils.get_user.",
         "There is deliberately no delete_area tool.",
         "Use the list_vaults prompt.",
+        'Only use add_row for a new table. Example: [{"type": "add_row"}]',
         "Pass it as the `page_token` parameter of search_customers.",
     ],
 )
