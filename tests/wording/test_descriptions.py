@@ -273,6 +273,13 @@ def test_an_operation_that_the_code_tells_apart_is_not_stale(lint):
     assert "`drop_orders`" in finding.message
 
 
+@pytest.mark.parametrize(("text", "count"), [("Use list_orders here.", 0), ("Use the list_orders tool.", 1)])
+def test_a_name_may_be_a_value_of_an_unresolved_type(lint, text, count):
+    source = "import vendor\n" + server(f"def manage_orders(operation: vendor.Operation):\n    '{text}'")
+
+    assert len(lint(source, "stale-reference")) == count
+
+
 def test_the_instructions_are_read_too(lint):
     source = server("def count_orders(): ...").replace('"shop"', '"shop", instructions="Always call list_orders."')
     [finding] = lint(source, "stale-reference")

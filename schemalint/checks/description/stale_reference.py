@@ -30,6 +30,7 @@ class _Names:
     def __init__(self, server: Server) -> None:
         self.is_complete = not server.unresolved and all(tool.is_resolved("name") for tool in server.tools)
         self.tools = {tool.name for tool in server.tools}
+        self.partly_known = {tool.name for tool in server.tools if _may_take_unseen_values(tool)}
         self.styles = set(map(_style, self.tools))
         self.prefixes = {split_words(name)[0] for name in self.tools if len(split_words(name)) > 1}
         # A mounted server's tools gain a prefix that their own texts do not know of.
@@ -98,7 +99,8 @@ def _texts(tool: Tool, context: Context) -> Iterator[tuple[str, str, Span]]:
 def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Context) -> Iterator[Finding]:
     for name, is_called_a_tool in references(text).tools.items():
         names = context.derive(_Names)
-        if not names.is_complete or not (is_called_a_tool or _looks_like_tool(name, names)) or names.knows(name):
+        is_tool = is_called_a_tool or (own_name not in names.partly_known and _looks_like_tool(name, names))
+        if not names.is_complete or not is_tool or names.knows(name):
             continue
         nearest = names.nearest(name, besides=own_name)
         # A file with a single tool is often one of many that are joined elsewhere.
@@ -119,6 +121,14 @@ def _looks_like_tool(name: str, names: _Names) -> bool:
     if not verb or verb.word in words("verbs.also_nouns") or _style(name) not in names.styles:
         return False
     return verb.word in (said[0], said[-1]) or said[0] in names.prefixes
+
+
+def _may_take_unseen_values(tool: Tool) -> bool:
+    """A type that is unresolved may list the name as one of its values."""
+    return any(
+        part.startswith("inputSchema/properties/") and not part.endswith(("/description", "/default"))
+        for part in tool.unresolved
+    )
 
 
 def _style(name: str) -> str:
