@@ -170,3 +170,12 @@ keys = st.sampled_from(["$", "$ref", "Span", 1, None, ("a", 1)])
 @given(st.recursive(scalars, lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(keys, inner)))
 def test_any_data_comes_back_as_it_went_in(value):
     assert repr(decode(encode(value))) == repr(value)
+
+
+def test_values_that_only_compare_equal_stay_apart():
+    value = [(1,), (True,), (1.0,), (0.0,), (-0.0,), ((),), (0,), [()], [()], frozenset({1})]
+
+    decoded = decode(encode(value))
+
+    assert repr(decoded) == repr(value)
+    assert decoded[7] is not decoded[8]
