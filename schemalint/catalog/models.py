@@ -139,12 +139,25 @@ class Models:
         self.guards_for = cache(_Index[Guard](section("guards")).find)
         self.passes_for = cache(_Index[Pass](section("passes")).find)
         self.runners_for = cache(_Index[Runner](section("runners")).find)
+        self.has_sinks = cache(self._has_sinks)
+        self.has_sure_sinks = cache(self._has_sure_sinks)
+        self.shaping = cache(self._shaping)
         starts = (_WILDCARD_OR_DOT.split(pattern, 1)[0] for sink in sinks for pattern in sink.calls)
         self.libraries = tuple({start for start in starts if start})
         """How the names of the libraries that have sinks start."""
         self.programs: dict[str, Program] = {
             name: program for program in reversed(section("programs")) for name in program.names
         }
+
+    def _has_sinks(self, names: tuple[str, ...]) -> bool:
+        return any(map(self.sinks_for, names))
+
+    def _has_sure_sinks(self, names: tuple[str, ...]) -> bool:
+        return any(not sink.is_guess for name in names for sink in self.sinks_for(name))
+
+    def _shaping(self, names: tuple[str, ...]) -> list[str]:
+        """Those with a model that says what the call gives or proves."""
+        return [name for name in names if self.guards_for(name) or self.passes_for(name) or self.runners_for(name)]
 
 
 def load_models(extra: Mapping[str, Any]) -> Models:

@@ -22,7 +22,7 @@ class Analyser:
 
     def __init__(self, interpreter: Interpreter, settings: Settings) -> None:
         self._walker = Walker(interpreter, settings.models, facts.label)
-        self._notes: facts.Notes = {}
+        self._notes = facts.Notes()
         self._lifespans: dict[Value, tuple[Data, set[str]]] = {}
 
     def handler(self, tool: Tool, entry: Entry) -> Handler | None:

@@ -18,7 +18,7 @@ from schemalint.flow.data import (
 )
 from schemalint.flow.events import ARGUMENTS
 from schemalint.flow.merging import map_taints
-from schemalint.flow.taint import NO_GUARDS, SLICE, SOMEWHERE, Taint, distinct, vague
+from schemalint.flow.taint import NO_GUARDS, SLICE, SOMEWHERE, Taint, distinct, identity, vague
 from schemalint.python.values import UNKNOWN, Class, Const, Function, Instance
 
 _SHORT_TEXT = 64
@@ -122,4 +122,4 @@ def _coarse(label: Taint) -> Taint:
 
 
 def _ordered(taints: tuple[Taint, ...]) -> tuple[Taint, ...]:
-    return tuple(sorted(taints, key=lambda taint: taint[:4]))
+    return tuple(sorted(taints, key=identity))

@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
 from functools import partial
 
 from schemalint.flow import library, members, records
 from schemalint.flow.containers import as_sequence, is_exact, updated
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Bound, Closure, Data, Foreign, Object, Ref
+from schemalint.flow.data import (
+    UNKNOWN_DATA,
+    Arguments,
+    Bound,
+    Closure,
+    Data,
+    Foreign,
+    Object,
+    Ref,
+    holds_argument,
+)
 from schemalint.flow.frame import Frame
 from schemalint.flow.functions import enter
 from schemalint.flow.merging import join_all
@@ -27,17 +36,17 @@ _PROJECT_REFS = frozenset({Object, Instance, Module, Class, Function})
 def evaluate_call(frame: Frame, node: ast.Call) -> Data:
     function = node.func
     given: list[tuple[ast.expr, Data]] = []
-    call: Callable[[Arguments, ast.AST], Data]
+    method = None
     if type(function) is not ast.Attribute:
-        call = partial(invoke, frame, frame.evaluate(function))
+        subject = frame.evaluate(function)
     elif type(function.value) is ast.Call and getattr(function.value.func, "id", "") == "super":
-        call = partial(invoke, frame, _inherited_method(frame, function.attr, given))
+        subject = _inherited_method(frame, function.attr, given)
     else:
-        given.append((function.value, frame.evaluate(function.value)))
-        call = partial(call_method, frame, given[0][1], function.attr)
+        subject, method = frame.evaluate(function.value), function.attr
+        given.append((function.value, subject))
     arguments = _evaluate_arguments(frame, node, given) if node.args or node.keywords else _NO_ARGUMENTS
     outer, frame.changed = frame.changed, []
-    result = call(arguments, node)
+    result = call_method(frame, subject, method, arguments, node) if method else invoke(frame, subject, arguments, node)
     changes, frame.changed = frame.changed, outer
     for old, new in changes:
         for expression, data in given:
@@ -55,8 +64,9 @@ def _evaluate_arguments(frame: Frame, node: ast.Call, given: list[tuple[ast.expr
             (more if more else positional).extend(spread.items or ())
             more += spread.rest
         else:
-            given.append((argument, frame.evaluate(argument)))
-            (more if more else positional).append(given[-1][1])
+            data = frame.evaluate(argument)
+            given.append((argument, data))
+            (more if more else positional).append(data)
     keywords: dict[str, Data] = {}
     unknown: Data | None = None
     for keyword in node.keywords:
@@ -97,10 +107,10 @@ def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, n
         name = "run"
     if result := records.call_generated(frame, receiver, name, arguments, node):
         return result
-    ways = [partial(invoke, frame, members.attribute(frame, receiver, name, node), arguments, node, receiver)]
+    call = partial(invoke, frame, members.attribute(frame, receiver, name, node), arguments, node, receiver)
     if receiver.items is not None or receiver.texts or _is_inherited_from_dict(receiver, name):
-        ways.append(partial(library.call_method, frame, receiver, name, arguments, node))
-    return _any_of(frame, ways)
+        return _any_of(frame, [call, partial(library.call_method, frame, receiver, name, arguments, node)])
+    return call()
 
 
 def _is_thread(receiver: Data) -> bool:
@@ -115,7 +125,7 @@ def _is_inherited_from_dict(receiver: Data, name: str) -> bool:
 
 def _guessed_methods(frame: Frame, name: str, arguments: Arguments) -> Data | None:
     """An argument that is handed to an object of unknown type is followed into the project's methods of that name."""
-    if name in _BUILT_IN_METHODS or not any(data.level == TAINTED for data in arguments.values()):
+    if name in _BUILT_IN_METHODS or not holds_argument(arguments.values()):
         return None
     classes = frame.walker.resolver.declarations.classes_defining(name, _MAX_GUESSES)
     found = [(cls, method) for cls in classes for method in members.implementation(cls, name)]

@@ -7,7 +7,7 @@ import re
 from schemalint.flow import marks
 from schemalint.flow.conditions import guard
 from schemalint.flow.containers import sequence
-from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.data import TAINTED, Data, holds_argument
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
 from schemalint.flow.taint import NO_GUARDS, Guards
@@ -31,7 +31,7 @@ def looked_up(frame: Frame, event: Called, cursor: Data, result: Data) -> Data:
 
 def _if_found(event: Called) -> Guards:
     statement, *values = event.arguments.positional
-    if not any(data.level == TAINTED for data in values) or statement.level == TAINTED or not statement.texts:
+    if not holds_argument(values) or statement.level == TAINTED or not statement.texts:
         return NO_GUARDS
     is_look_up = all(re.match(_LOOK_UP, text) for text in statement.texts)
     return guard(sequence(values), marks.SAFE_FOR["sql"]) if is_look_up else NO_GUARDS

@@ -53,7 +53,7 @@ def comprehension(frame: Frame, node: Comprehension, is_unpacked: bool = False) 
         items = tuple(_with_skipped(varying(item), collected.if_skipped) for item in items)
     if collected.is_exact:
         return sequence(items)
-    return sequence((), items).but(when_true=NO_GUARDS, when_false=collected.if_skipped or NO_GUARDS)
+    return sequence((), items).judged(NO_GUARDS, collected.if_skipped or NO_GUARDS, soft=True)
 
 
 def _with_skipped(item: Data, if_skipped: Guards | None) -> Data:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from schemalint.flow import marks
-from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Foreign, constant
+from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Data, Foreign, Ref, constant
 from schemalint.flow.events import ARGUMENTS
 from schemalint.flow.merging import join, join_all, limited, map_taints, shallow, softened
 from schemalint.flow.taint import ELEMENT, NO_GUARDS, SLICE, VALUE, Step, Taint, distinct, proving
@@ -20,11 +20,11 @@ def sequence(items: Iterable[Data], rest: tuple[Data, ...] = ()) -> Data:
     """Whether it is empty is only soft, since an alias that the walk does not see may change it."""
     listed = tuple(map(shallow, items))
     when_true, when_false = NO_GUARDS if listed or rest else None, None if listed else NO_GUARDS
-    return Data((), (), (), when_true, when_false, True, listed, limited(tuple(map(shallow, rest))))
+    return Data((), (), (), when_true, when_false, True, listed, rest and limited(tuple(map(shallow, rest))))
 
 
 def mapping(fields: Mapping[Any, Data], keys: Data | None = None, values: Data | None = None) -> Data:
-    known = {key: shallow(data) for key, data in fields.items()}
+    known = {key: shallow(data) if data.depth else data for key, data in fields.items()}
     return Data(fields=known, keys=keys and shallow(keys), rest=(shallow(values),) if values else ())
 
 
@@ -35,14 +35,14 @@ def is_exact(data: Data) -> bool:
     return not data.taints or (data.taints[0].origin == (ARGUMENTS,) and len(data.taints) == 1)
 
 
-def source(taints: tuple[Taint, ...]) -> Data:
+def source(taints: tuple[Taint, ...], refs: tuple[Ref, ...] = (UNKNOWN,)) -> Data:
     """A value that is just these arguments, or parts of them: when it is empty, they are harmless."""
-    return Data((UNKNOWN,), (), taints, NO_GUARDS, proving(taints, marks.HARMLESS))
+    return Data(refs, (), taints, NO_GUARDS, proving(taints, marks.HARMLESS))
 
 
 def piece(data: Data, *selectors: str) -> Data:
     """A part of a value whose structure is not known."""
-    return source(distinct(taint.part(*selectors) for taint in data.taints)) if data.taints else UNKNOWN_DATA
+    return source(distinct([taint.part(*selectors) for taint in data.taints])) if data.taints else UNKNOWN_DATA
 
 
 def derived(ref: Foreign, suffix: str) -> Foreign | Value:
@@ -51,14 +51,17 @@ def derived(ref: Foreign, suffix: str) -> Foreign | Value:
 
 def _unstructured(data: Data, *selectors: str) -> list[Data]:
     """What reading gives on account of the value's own taints, and of what else it may be."""
-    taints = [taint for taint in data.taints if taint.origin != (ARGUMENTS,)]
-    refs = tuple(derived(ref, "[]") for ref in data.refs if type(ref) is Foreign)
+    refs = _entries_of(data.refs) if Foreign in map(type, data.refs) else ()
+    taints = data.taints and distinct([it.part(*selectors) for it in data.taints if it.origin != (ARGUMENTS,)])
     if taints:
-        found = source(distinct(taint.part(*selectors) for taint in taints))
-        return [found.but(refs=refs) if refs else found]
+        return [source(taints, refs or (UNKNOWN,))]
     if refs:
         return [Data(refs)]
     return [UNKNOWN_DATA] if data.texts or UNKNOWN in data.refs else []
+
+
+def _entries_of(refs: tuple[Ref, ...]) -> tuple[Ref, ...]:
+    return tuple([derived(ref, "[]") for ref in refs if type(ref) is Foreign])
 
 
 def element(data: Data) -> Data:
@@ -102,7 +105,7 @@ def entry(data: Data, key: Data, default: Data | None = None) -> Data:
         inside = [*(data.items or ()), *(data.fields or {}).values(), *data.rest]
         found = inside + _unstructured(data, VALUE if data.items is None else ELEMENT, *_unknown_key(data, key))
         return join_all([*found, default] if default else found)
-    return join_all(_known_entry(data, one, default) for one in known)
+    return join_all([_known_entry(data, one, default) for one in known])
 
 
 def _unknown_key(data: Data, key: Data) -> tuple[str, ...]:
@@ -128,7 +131,7 @@ def _known_entry(data: Data, key: object, default: Data | None) -> Data:
         step = whole.trace and Step(None, whole.trace.site, "the model chooses this value")
         return source((Taint(key, (key,), trace=step),))
     inside = [*(data.items or ()), *data.rest] if isinstance(key, int) and key < 0 else data.rest
-    options = [_at(inner, str(key)) for inner in inside]
+    options = [_at(inner, str(key)) for inner in inside] if inside else []
     options += _unstructured(data, ELEMENT if isinstance(key, int) else VALUE, str(key))
     if not options:
         # Code that the walk does not see may have added the key.
@@ -185,8 +188,13 @@ def _in_slice(item: Data, bounds: str) -> Data:
 
 def as_sequence(data: Data) -> Data:
     """`list(data)`."""
+    listed = _listed(data)
+    return data.copy() if listed is data else listed
+
+
+def _listed(data: Data) -> Data:
     if data.items is not None and not data.refs and not data.taints:
-        return data.but()
+        return data
     if data.text is not None:
         return sequence(map(constant, data.text))
     if data.fields is not None and is_exact(data):
@@ -198,14 +206,13 @@ def as_sequence(data: Data) -> Data:
 
 def chained(first: Data, second: Data) -> Data:
     """`[*first, *second]`."""
-    first, second = as_sequence(first), as_sequence(second)
+    first, second = _listed(first), _listed(second)
     leading, following = first.items or (), second.items or ()
     if not following and len(second.rest) == 1 and _ends_in_option(first):
         second = sequence((), (map_taints(second.rest[0], _spread),))
     if first.rest:
-        return sequence(leading, first.rest + following + second.rest).but(
-            when_false=None if leading or following else NO_GUARDS
-        )
+        made = sequence(leading, first.rest + following + second.rest)
+        return made.judged(made.when_true, None if leading or following else NO_GUARDS, made.soft)
     return sequence(leading + following, second.rest)
 
 

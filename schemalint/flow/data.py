@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from schemalint.flow.marks import SAFE_FOR_ALL
-from schemalint.flow.taint import NO_GUARDS, Guards, Taint
+from schemalint.flow.taint import NO_GUARDS, Guards, Taint, identity
 from schemalint.model.records import NamedTuple
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN, Class, Const, Function, Instance, Value, key_of
 
@@ -117,24 +118,31 @@ class Data:
         self.keys = keys
         """A mapping's unknown keys."""
         self._hash = 0
-        level = depth = size = 0
-        for taint in taints:
-            is_free = taint.parameter and taint.marks & SAFE_FOR_ALL != SAFE_FOR_ALL
-            level = TAINTED if is_free else level or LABELLED
-        has_parts: object = items or rest or fields or keys
+        level = depth = 0
+        size = len(taints)
+        if size:
+            level = LABELLED
+            for taint in taints:
+                if taint.parameter and taint.marks & SAFE_FOR_ALL != SAFE_FOR_ALL:
+                    level = TAINTED
+                    break
+        parts = self.contents() if items or rest or fields or keys else None
         for ref in refs:
-            has_parts = has_parts or type(ref) in FUNCTIONS_WITH_DATA
-        if has_parts:
-            for inner in self.held():
-                size += inner.size
-                if inner.level > level:
-                    level = inner.level
-                if inner.depth >= depth:
-                    depth = inner.depth + 1
+            if type(ref) in FUNCTIONS_WITH_DATA:
+                parts = self.held()
+        if parts:
+            for inner in parts:
+                if inner.depth > depth:
+                    depth = inner.depth
+                if inner.level:
+                    size += inner.size
+                    if inner.level > level:
+                        level = inner.level
+            depth += 1
         self.level: int = level
         """`TAINTED` if a free argument is anywhere in it, else `LABELLED` if a label or a harmless argument is."""
         self.depth: int = depth
-        self.size: int = size + len(taints)
+        self.size: int = size
         """How many taints it holds, counting repeats."""
 
     def but(
@@ -163,9 +171,24 @@ class Data:
             self.keys if keys is _KEPT else keys,
         )
 
+    def judged(self, when_true: Guards | None, when_false: Guards | None, soft: bool) -> Data:
+        """As `but` for the verdict alone, which spares measuring the parts again."""
+        made = object.__new__(Data)
+        made.refs, made.texts, made.taints = self.refs, self.texts, self.taints
+        made.when_true, made.when_false, made.soft = when_true, when_false, soft
+        made.items, made.rest = self.items, self.rest
+        made.fields, made.keys = self.fields, self.keys
+        made.level, made.depth, made.size = self.level, self.depth, self.size
+        made._hash = self._hash
+        return made
+
+    def copy(self) -> Data:
+        """Equal to it, but not changed along with it."""
+        return self.judged(self.when_true, self.when_false, self.soft)
+
     def contents(self) -> list[Data]:
         """Its items, keys, values and attributes."""
-        found = [*(self.items or ()), *self.rest]
+        found = [*self.items, *self.rest] if self.items else [*self.rest]
         if self.fields:
             found += self.fields.values()
         if self.keys:
@@ -201,23 +224,31 @@ class Data:
 
     @property
     def labels(self) -> frozenset[str]:
+        if not self.level:
+            return frozenset()
         return frozenset([taint.origin[0] for taint in self.all_taints() if not taint.parameter])
 
     @property
     def names(self) -> list[str]:
         """The dotted names of the foreign things that it may be."""
-        return [] if self.refs in _OPAQUE else [ref.name for ref in self.refs if type(ref) is Foreign]
+        found = []
+        for ref in self.refs:
+            if type(ref) is Foreign:
+                found.append(ref.name)
+        return found
 
     @property
     def text(self) -> str | None:
         """The one string that it is known to be."""
+        if UNKNOWN in self.refs:
+            return None
         known = self.constants
         return known[0] if known and len(known) == 1 and isinstance(known[0], str) else None
 
     @property
     def constants(self) -> tuple[object, ...] | None:
         """Every value that it may have, as `==` sees them; None unless all are constants or enum members."""
-        if self.items is not None or self.fields is not None:
+        if UNKNOWN in self.refs or self.items is not None or self.fields is not None:
             return None
         found: list[object] = []
         for ref in self.refs:
@@ -242,7 +273,7 @@ class Data:
 
     def __hash__(self) -> int:
         if not self._hash:
-            taints = tuple([taint[:4] for taint in self.taints]) if self.taints else ()
+            taints = tuple(map(identity, self.taints)) if self.taints else ()
             fields = tuple(self.fields.items()) if self.fields else ()
             self._hash = hash((self.refs, self.texts, taints, self.items, self.rest, fields))
         return self._hash
@@ -251,17 +282,24 @@ class Data:
         """Traces do not count."""
         if self is other:
             return True
+        if type(other) is not Data or self.size != other.size or self.depth != other.depth:
+            return False
+        # Only for deep values do the hashes, which are kept, save more than they cost.
+        if self.depth > 1 and hash(self) != hash(other):
+            return False
         return (
-            type(other) is Data
-            and self.size == other.size
-            and hash(self) == hash(other)
-            and self._compared() == other._compared()
+            self.refs == other.refs
+            and self.texts == other.texts
+            and self.fields == other.fields
+            and list(self.fields or ()) == list(other.fields or ())
+            and self.items == other.items
+            and self.rest == other.rest
+            and self.keys == other.keys
+            and self.soft == other.soft
+            and self.when_true == other.when_true
+            and self.when_false == other.when_false
+            and list(map(identity, self.taints)) == list(map(identity, other.taints))
         )
-
-    def _compared(self) -> tuple[object, ...]:
-        taints = [taint[:4] for taint in self.taints]
-        verdict = (self.when_true, self.when_false, self.soft)
-        return self.refs, self.texts, taints, verdict, self.items, self.rest, self.fields, self.keys
 
 
 UNKNOWN_DATA = Data((UNKNOWN,))
@@ -279,6 +317,11 @@ def constant(value: Any) -> Data:
 
 
 NONE_DATA = constant(None)
+_level_of = attrgetter("level")
+
+
+def holds_argument(values: Iterable[Data]) -> bool:
+    return TAINTED in map(_level_of, values)
 
 
 class Arguments(NamedTuple):

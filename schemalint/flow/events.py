@@ -132,7 +132,7 @@ Event = Called | Entered | Compared | Tested | Read | Stored | Returned | Raised
 
 E = TypeVar("E", bound=Event)
 
-Labeller = Callable[[Called | Read | Caught], str | None]
+Labeller = Callable[[Called | Caught], str | None]
 """Names the value that an event yields. The label then travels as a `Taint`, whose `trace.site` is that event's."""
 
 

@@ -72,7 +72,7 @@ def _boolean(frame: Frame, node: ast.BoolOp) -> Data:
         frame.prove(onward or NO_GUARDS)
     frame.state.guards = start
     when_true, when_false = (so_far, stopped) if goes_on else (stopped, so_far)
-    return join_all(results).but(when_true=when_true, when_false=when_false, soft=soft)
+    return join_all(results).judged(when_true, when_false, soft)
 
 
 def _comparison(frame: Frame, node: ast.Compare) -> Data:

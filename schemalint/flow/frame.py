@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode, constant
-from schemalint.flow.events import Block, Called, Caught, Read, Run
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode, constant, holds_argument
+from schemalint.flow.events import Block, Called, Caught, Run
 from schemalint.flow.merging import guarded, shallow
 from schemalint.flow.state import State
 from schemalint.flow.syntax import names_in
@@ -129,11 +129,11 @@ class Frame:
         if data.level == TAINTED or key in state.globals:
             state.globals = {**state.globals, key: guarded(data, state.guards)}
 
-    def observed(self, event: Called | Read | Caught, result: Data) -> Data:
+    def observed(self, event: Called | Caught, result: Data) -> Data:
         """Record an event, and give its result the label that the observer chooses."""
         self.run.events.append(event)
-        if type(event) is Called and any(map(self.walker.models.sinks_for, event.names)):
-            self.run.reaches_sink |= any(data.level == TAINTED for data in event.inputs())
+        if type(event) is Called and not self.run.reaches_sink and self.walker.models.has_sinks(event.names):
+            self.run.reaches_sink = holds_argument(event.inputs())
         label = self.walker.labeller(event)
         if label is None:
             return result

@@ -8,7 +8,15 @@ from collections.abc import Mapping
 from schemalint.flow.binding import bound_arguments, typed
 from schemalint.flow.blurring import covers
 from schemalint.flow.containers import sequence
-from schemalint.flow.data import NONE_DATA, TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, FunctionNode
+from schemalint.flow.data import (
+    NONE_DATA,
+    UNKNOWN_DATA,
+    Arguments,
+    Closure,
+    Data,
+    FunctionNode,
+    holds_argument,
+)
 from schemalint.flow.events import Entered, Run
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import flattened, guarded, join_all, shallow
@@ -26,7 +34,7 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
     if state.guards:
         variables = {name: guarded(data, state.guards) for name, data in variables.items()}
     under_way = walker.runs_of(function)
-    if any(covers(run.parameters, variables) for run in under_way):
+    if under_way and any(covers(run.parameters, variables) for run in under_way):
         # The run under way will find whatever this one would, and return it by its other paths.
         return UNKNOWN_DATA
     variables = walker.memory.simplified(function.node, variables, bool(under_way))
@@ -49,7 +57,7 @@ def _run_for(frame: Frame, function: Function | Closure, variables: dict[str, Da
     key = (function.node, function.scope, walker.lifespan, *variables.values(), *shared.items())
     run = walker.memory.find(key)
     if run is None:
-        is_tainted = bool(shared) or any(data.level == TAINTED for data in variables.values())
+        is_tainted = bool(shared) or holds_argument(variables.values())
         if not walker.may_descend(frame, is_recursive, is_tainted):
             return None
         run = Run(Site(function.scope.module, function.node), variables)

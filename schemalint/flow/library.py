@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from schemalint.catalog.models import Guard, Runner, Selectors
 from schemalint.flow import builtins, catalogues, idioms, marks, methods
@@ -11,7 +11,7 @@ from schemalint.flow.blurring import holds_function
 from schemalint.flow.commands import spelled, words_of
 from schemalint.flow.conditions import guard, varying, verdict
 from schemalint.flow.containers import as_sequence, derived, element, entry, is_exact, sequence
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Ref, constant
+from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Closure, Data, Foreign, Ref, constant, holds_argument
 from schemalint.flow.events import Called
 from schemalint.flow.frame import Frame
 from schemalint.flow.merging import join_all, shallow
@@ -39,17 +39,20 @@ def call_function(frame: Frame, callee: Foreign, receiver: Data | None, argument
 
 
 def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, node: ast.AST) -> Data:
-    callees = tuple([Foreign(f"{ref.name}.{name}", ref.constants) for ref in receiver.refs if type(ref) is Foreign])
+    callees: list[Foreign] = []
+    for ref in receiver.refs:
+        if type(ref) is Foreign:
+            callees.append(Foreign(f"{ref.name}.{name}", ref.constants))
     if len(callees) == 1 and callees[0].name in builtins.MEANINGS:
         return call_function(frame, callees[0], receiver, arguments, node)
     if name == "replace" and len(arguments.positional) > 1 and any(it.name.startswith("pathlib.") for it in callees):
         # It is a string that came from a path, whose own `replace` takes one argument and moves a file.
-        callees = ()
-    names = tuple([callee.name for callee in callees]) or (f"?.{name}",)
+        callees = []
+    names = tuple([callee.name for callee in callees]) if callees else (f"?.{name}",)
     event = Called(frame.site(node), frame.block, names, name, receiver, arguments, frame.state.guards)
     if not callees and _only_reads(event, receiver) and (result := methods.call(frame, event, receiver, name)):
         return result
-    if name == "write" and callees and any(data.level == TAINTED for data in arguments.positional):
+    if name == "write" and callees and holds_argument(arguments.positional):
         # The file may be run as a script.
         frame.run.reaches_sink = True
     meaning = idioms.MEANINGS.get(names[0])
@@ -109,12 +112,12 @@ def _selected(receiver: Data | None, arguments: Arguments, selectors: Selectors)
 
 
 def _is_sink(frame: Frame, event: Called) -> bool:
-    return any(not sink.is_guess for name in event.names for sink in frame.walker.models.sinks_for(name))
+    return frame.walker.models.has_sure_sinks(event.names)
 
 
 def _modelled(frame: Frame, event: Called) -> Data | None:
     models = frame.walker.models
-    for name in event.names:
+    for name in models.shaping(event.names):
         result = None
         for model in models.guards_for(name):
             result = _guarded(frame, event, model) or result
@@ -156,7 +159,7 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
         given = given._replace(positional=(event.receiver, *given.positional))
     if runner.over_items and function.names == ["builtins.str"] and given.positional and given.positional[0].items:
         # The words of a command keep their order.
-        return given.positional[0].but()
+        return given.positional[0].copy()
     if runner.over_items and len(given.positional) == 1 and _is_row(given.positional[0]):
         # `first, second = map(tidy, (first, second))`
         row = given.positional[0].items or ()
@@ -165,7 +168,7 @@ def _run(frame: Frame, event: Called, runner: Runner) -> Data | None:
     if runner.over_items:
         items = Arguments(tuple(map(element, given.positional)))
         result = frame.walker.invoke(frame, function, items, event.site.node)
-        return sequence((), (varying(result) if any(it.level == TAINTED for it in items.positional) else result,))
+        return sequence((), (varying(result) if holds_argument(items.positional) else result,))
     return frame.walker.invoke(frame, function, given, event.site.node)
 
 
@@ -173,7 +176,7 @@ def _is_row(data: Data) -> bool:
     return data.level == TAINTED and is_exact(data) and 1 < len(data.items or ()) <= _MAX_ROW
 
 
-def _unmodelled(frame: Frame, event: Called, callees: tuple[Foreign, ...]) -> Data:
+def _unmodelled(frame: Frame, event: Called, callees: Sequence[Foreign]) -> Data:
     """Its result holds no argument, except that a method's result is made from its receiver."""
     arguments, receiver = event.arguments, event.receiver
     given = arguments.values()
@@ -199,7 +202,7 @@ def _called(frame: Frame, event: Called, callee: Foreign, given: list[Data]) -> 
         if sink.kind == "argv":
             words = [word for command in selected(event, sink.arguments) for word in words_of(command)]
             return Foreign(f"{callee.name}()", spelled(words))
-    constants = (found for data in given for found in (data.texts if len(data.texts) == 1 else data.names))
+    constants = [found for data in given for found in (data.texts if len(data.texts) == 1 else data.names)]
     return Foreign(f"{callee.name}()", tuple(constants))
 
 

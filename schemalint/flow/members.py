@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
 from schemalint.flow import marks
 from schemalint.flow.conditions import address_test
@@ -19,6 +20,7 @@ from schemalint.python.modules import Module
 from schemalint.python.values import NONE, UNKNOWN, Class, Const, External, Function, Instance, Value, options
 
 _MAX_IMPLEMENTATIONS = 8
+_OBJECTS = frozenset({Object, Instance})
 _HOST_ATTRIBUTES = ("hostname", "netloc", "host")
 
 
@@ -28,6 +30,8 @@ def class_of(ref: Ref) -> Class | None:
 
 def has_method(data: Data, name: str) -> bool:
     """Whether it may be an object of a project class that implements this method."""
+    if _OBJECTS.isdisjoint(map(type, data.refs)):
+        return False
     return any(implementation(ref.cls, name) for ref in data.refs if type(ref) is Object or type(ref) is Instance)
 
 
@@ -101,8 +105,7 @@ def _member(frame: Frame, data: Data, ref: Ref, name: str, node: ast.AST) -> Dat
     if type(ref) is Foreign:
         if ref == PATH and name == "parent":
             return Data((PATH,))
-        longer = derived(ref, f".{name}")
-        return foreign(*longer) if isinstance(longer, Foreign) else UNKNOWN_DATA
+        return _of_foreign(ref, name)
     if type(ref) is Object or type(ref) is Instance:
         return _of_object(frame, data, ref, name, node)
     if type(ref) is Module:
@@ -114,6 +117,12 @@ def _member(frame: Frame, data: Data, ref: Ref, name: str, node: ast.AST) -> Dat
     if type(ref) is Function and name == "__name__":
         return constant(getattr(ref.node, "name", "<lambda>"))
     return None if ref is NONE else UNKNOWN_DATA
+
+
+@lru_cache(maxsize=4096)
+def _of_foreign(ref: Foreign, name: str) -> Data:
+    longer = derived(ref, f".{name}")
+    return foreign(*longer) if isinstance(longer, Foreign) else UNKNOWN_DATA
 
 
 def _of_class(frame: Frame, cls: Class, name: str) -> Data:
@@ -152,7 +161,7 @@ def _narrowed(data: Data, ref: Object | Instance, cls: Class) -> Data:
 
 
 def bind(frame: Frame, method: Function, receiver: Data, node: ast.AST) -> Data:
-    function = Data((method,))
+    function = frame.walker.resolver.lift(method)
     if method.binding == "static":
         return function
     if method.binding == "class":
@@ -182,8 +191,8 @@ def methods_of(frame: Frame, ref: Object | Instance, name: str) -> list[tuple[Cl
 
 def implementation(cls: Class, name: str, after: Class | None = None) -> list[Function]:
     """The nearest method of this name that has a body."""
-    for base in cls.mro[cls.mro.index(after) + 1 if after in cls.mro else 0 :]:
-        if isinstance(base, Class) and name in base.scope.names:
+    for base in cls.mro[cls.mro.index(after) + 1 :] if after and after in cls.mro else cls.mro:
+        if type(base) is Class and name in base.scope.names:
             functions = [it for it in options(base.scope.names[name]) if isinstance(it, Function)]
             written = [function for function in functions if not is_stub(function.node)]
             if written or not functions:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from schemalint.flow.blurring import blurred, plain
-from schemalint.flow.data import TAINTED, Data, FunctionNode
+from schemalint.flow.data import TAINTED, Data, FunctionNode, holds_argument
 from schemalint.flow.events import Run
 from schemalint.flow.syntax import size_of
 
@@ -47,7 +47,7 @@ class Memory:
         variants, size = self._variants[node], size_of(node)
         is_remote = node not in self._near_sinks
         # A check proves nothing of a blurred argument, and checks and the helpers that tidy for them are short.
-        is_tainted = any(data.level == TAINTED for data in variables.values())
+        is_tainted = holds_argument(variables.values())
         takes_strings = is_tainted and size <= _SHORT_FUNCTION and not any(data.depth for data in variables.values())
         allowed = _MAX_SHORT_VARIANTS if takes_strings else _MAX_VARIANTS
         is_crowded = is_recursive or variants > allowed or (is_remote and variants * size > _MAX_REMOTE_STEPS)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
 from operator import is_
 from typing import Any
 
@@ -44,18 +43,22 @@ def join(first: Data, second: Data) -> Data:
         if is_same_verdict and refs == first.refs and texts == first.texts and taints is first.taints:
             return first
         return Data(refs, texts, taints, when_true, when_false, soft, first.items, first.rest, first.fields, first.keys)
-    if first == second:
+    if first.size == second.size and first == second:
         return first
-    items, rest = _join_sequences(first, second)
+    items, rest, fields = first.items, first.rest, first.fields
+    if second.items is not None or second.rest:
+        items, rest = _join_sequences(first, second)
+    if second.fields is not None and second.fields is not fields:
+        fields = second.fields if fields is None else _join_fields(fields, second.fields)
     keys = join(first.keys, second.keys) if first.keys and second.keys else first.keys or second.keys
-    return Data(
-        refs, texts, taints, when_true, when_false, soft, items, rest, _join_fields(first.fields, second.fields), keys
-    )
+    return Data(refs, texts, taints, when_true, when_false, soft, items, rest, fields, keys)
 
 
 def join_all(values: Iterable[Data]) -> Data:
-    found = iter(values)
-    return reduce(join, found, next(found, UNKNOWN_DATA))
+    joined = None
+    for data in values:
+        joined = data if joined is None else join(joined, data)
+    return joined or UNKNOWN_DATA
 
 
 def possible(first: Guards | None, second: Guards | None) -> Guards | None:
@@ -70,12 +73,19 @@ def _join_sequences(first: Data, second: Data) -> tuple[tuple[Data, ...] | None,
     if len(first.items) == len(second.items) and not first.rest and not second.rest:
         return tuple(map(join, first.items, second.items)), ()
     one, other = first.items + first.rest, second.items + second.rest
-    shared = next((index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
-    shared = min(len(one), len(other)) if shared is None else shared
+    shared, shortest = 0, min(len(one), len(other))
+    while shared < shortest and (one[shared] is other[shared] or one[shared] == other[shared]):
+        shared += 1
     fixed = min(shared, len(first.items), len(second.items))
     # A `--` in one ending must not seem to protect the items of the other.
-    early, late = sorted((one[shared:], other[shared:]), key=lambda end: any("--" in item.texts for item in end))
+    early, late = one[shared:], other[shared:]
+    if late and _ends_options(early) and not _ends_options(late):
+        early, late = late, early
     return one[:fixed], limited(one[fixed:shared] + early + late)
+
+
+def _ends_options(words: tuple[Data, ...]) -> bool:
+    return any("--" in word.texts for word in words)
 
 
 def limited(rest: tuple[Data, ...]) -> tuple[Data, ...]:
@@ -85,9 +95,7 @@ def limited(rest: tuple[Data, ...]) -> tuple[Data, ...]:
     return rest if len(rest) <= _MAX_REST else (*rest[: _MAX_REST - 1], join_all(rest[_MAX_REST - 1 :]))
 
 
-def _join_fields(first: Mapping[Any, Data] | None, second: Mapping[Any, Data] | None) -> Mapping[Any, Data] | None:
-    if first is None or second is None or first is second:
-        return second if first is None else first
+def _join_fields(first: Mapping[Any, Data], second: Mapping[Any, Data]) -> Mapping[Any, Data]:
     joined = {**first}
     for key, data in second.items():
         if joined.setdefault(key, data) is not data:
@@ -142,7 +150,9 @@ def with_marks(data: Data, added: int) -> Data:
 
 def guarded(data: Data, guards: Guards) -> Data:
     """Write what is proved of the arguments in a value into their taints, so that it goes where they go."""
-    return map_taints(data, lambda taint: taint.marked(taint.proved(guards))) if guards else data
+    if not guards or data.level != TAINTED:
+        return data
+    return map_taints(data, lambda taint: taint.marked(taint.proved(guards)))
 
 
 def settled(data: Data, guards: Guards) -> Data:
@@ -151,10 +161,9 @@ def settled(data: Data, guards: Guards) -> Data:
         return data
 
     def with_verdict(inner: Data) -> Data:
-        return inner.but(
-            when_true=None if inner.when_true is None else both(inner.when_true, guards),
-            when_false=None if inner.when_false is None else both(inner.when_false, guards),
-        )
+        when_true = None if inner.when_true is None else both(inner.when_true, guards)
+        when_false = None if inner.when_false is None else both(inner.when_false, guards)
+        return inner.judged(when_true, when_false, inner.soft)
 
     data = guarded(data, guards)
     # A verdict is often one part of a pair or a record: `return False, "outside the folder"`.
@@ -179,7 +188,7 @@ def join_by_default(usual: Data, unusual: Data) -> Data:
 
 def softened(data: Data) -> Data:
     """The same value, no longer trusted to decide a condition."""
-    return data if data.soft else data.but(soft=True)
+    return data if data.soft else data.judged(data.when_true, data.when_false, True)
 
 
 def flattened(data: Data) -> Data:

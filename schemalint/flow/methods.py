@@ -24,9 +24,10 @@ _CHARACTER_TESTS = frozenset(name for name in dir(str) if name.startswith("is"))
 def call(frame: Frame, event: Called, receiver: Data, name: str) -> Data | None:
     """None for a method that has no known meaning on this receiver."""
     names = receiver.names
-    if names and any(found.startswith("re.compile()") for found in names):
-        return matching.call_compiled(frame, event, receiver, name)
-    if matching.is_match(receiver):
+    for found in names:
+        if found.startswith("re.compile()"):
+            return matching.call_compiled(frame, event, receiver, name)
+    if receiver.fields and matching.is_match(receiver):
         return matching.call_on_match(receiver, name, event.arguments)
     is_container = receiver.items is not None or receiver.fields is not None
     is_plain = not names
@@ -151,9 +152,9 @@ def _stripped(taint: Taint, characters: str, gained: int) -> Taint:
 
 
 def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
-    first, second = event.arguments.get(0), event.arguments.get(1, "default")
-    if first is None:
+    if not event.arguments.positional:
         return _view(frame, event, data, name)
+    first, second = event.arguments.positional[0], event.arguments.get(1, "default")
     match name:
         case "get" | "pop":
             if name == "pop":
@@ -198,7 +199,7 @@ def _view(frame: Frame, event: Called, data: Data, name: str) -> Data | None:
         case "getvalue":
             return data if data.items is None else strings.join_items(constant(""), data, event.site)
         case "copy":
-            return data.but()
+            return data.copy()
         case "pop" | "popleft":
             return containers.one_element(data)
         case "get" | "get_nowait" if data.items is not None and not data.refs:
@@ -234,7 +235,8 @@ def look_up(frame: Frame, site: Site, container: Data, key: Data, default: Data 
             frame.prove(listed)
         elif default.when_true is None:
             found = found.but(when_true=both(found.when_true or NO_GUARDS, listed))
-    return frame.observed(Read(site, frame.block, container, key, required=default is None), found)
+    frame.run.events.append(Read(site, frame.block, container, key, default is None))
+    return found
 
 
 def difference(data: Data, allowed: Data) -> Data:

@@ -100,7 +100,8 @@ def _member(frame: Frame, cls: Class, value: Data, node: ast.AST) -> Data:
     found = entry(table, value).but(
         taints=as_number(value).taints + tuple(it for it in value.taints if not it.parameter)
     )
-    return frame.observed(Read(frame.site(node), frame.block, table, value, required=True), found)
+    frame.run.events.append(Read(frame.site(node), frame.block, table, value, required=True))
+    return found
 
 
 def after_call(frame: Frame, made: Data, method: str, arguments: Arguments, node: ast.AST) -> Data:

@@ -12,7 +12,7 @@ from functools import partial
 from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow import strings
 from schemalint.flow.commands import Exposure, command_exposures, command_of, exposures, words_of
-from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Data, constant
+from schemalint.flow.data import UNKNOWN_DATA, Data, constant, holds_argument
 from schemalint.flow.events import Called, Run
 from schemalint.flow.files import Files
 from schemalint.flow.library import selected
@@ -66,7 +66,7 @@ def find_sinks(root: Run, tool: Tool, models: Models) -> tuple[SinkFlow, ...]:
 
 def _harms(event: Called, files: Files, models: Models) -> list[tuple[Sink, Exposure]]:
     candidates = [sink for name in event.names for sink in models.sinks_for(name)]
-    is_given = bool(candidates) and any(data.level == TAINTED for data in event.inputs())
+    is_given = bool(candidates) and holds_argument(event.inputs())
     found = [
         (sink, exposure)
         for sink in (_fitting(event, candidates) if is_given or (candidates and files.are_chosen) else ())

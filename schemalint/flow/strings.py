@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import methodcaller
 
 from schemalint.flow import marks
 from schemalint.flow.containers import element, entry, is_exact, piece, sequence, source
@@ -21,6 +22,7 @@ PATH = Foreign("pathlib.Path()")
 _MAX_ALTERNATIVES = 8
 _MAX_LENGTH = 8_000
 _PERCENT_FIELD = lazy_pattern(r"%(?:\(([^)]*)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
+_without_holes = methodcaller("strip", HOLE + ARGUMENT_HOLE)
 _NUMERIC_FORMATS = tuple("diouxXeEfFgGn%")
 
 
@@ -54,7 +56,7 @@ def _hole(data: Data) -> str:
 
 
 def text_data(texts: Sequence[str], taints: tuple[Taint, ...] = (), soft: bool = False) -> Data:
-    may_be_empty = any(not text.strip(HOLE + ARGUMENT_HOLE) for text in texts)
+    may_be_empty = not all(map(_without_holes, texts))
     return Data((), tuple(texts), taints, NO_GUARDS if any(texts) else None, NO_GUARDS if may_be_empty else None, soft)
 
 
@@ -71,8 +73,8 @@ def concatenate(parts: Sequence[Data], site: Site) -> Data:
             # The less there is in front of an argument, the more it can do.
             before = min(texts, key=len)
             placed += [(taint, before) for taint in part.all_taints()]
-        texts = _extended(texts, endings)
-    taints = distinct(_placed(taint, before, filled > 1, site) for taint, before in placed) if placed else ()
+        texts = [_clipped(texts[0] + endings[0])] if len(texts) == len(endings) == 1 else _extended(texts, endings)
+    taints = distinct([_placed(taint, before, filled > 1, site) for taint, before in placed]) if placed else ()
     return text_data(texts, taints, soft)
 
 
@@ -253,7 +255,7 @@ def altered(data: Data, selector: str, gained: int = 0) -> Data:
     """Something made from a string, of which nothing else is known."""
     if not data.level:
         return UNKNOWN_DATA
-    return Data((UNKNOWN,), taints=distinct(taint.altered(selector).marked(gained) for taint in data.all_taints()))
+    return Data((UNKNOWN,), taints=distinct([taint.altered(selector).marked(gained) for taint in data.all_taints()]))
 
 
 def split(data: Data, separator: str | None, is_complete: bool) -> Data:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar
 
 from schemalint.flow.data import FunctionNode
@@ -14,6 +14,9 @@ HasBody = Definition | ast.Module | ast.ClassDef | ast.For | ast.AsyncFor | ast.
 
 TRY_STATEMENTS = (ast.Try, getattr(ast, "TryStar", ast.Try))
 COMPOUND = frozenset({ast.If, ast.Match, ast.For, ast.AsyncFor, ast.While, ast.With, ast.AsyncWith, *TRY_STATEMENTS})
+_ASSIGNING = frozenset({ast.Assign, ast.AnnAssign, ast.AugAssign, ast.With, ast.AsyncWith})
+_LEAVES = (ast.Name, ast.Constant)
+_NO_BRANCHES = ("arg", "attr", "conversion", "ctx", "op", "ops", "type_comment")
 
 Node = TypeVar("Node", bound=ast.AST)
 Answer = TypeVar("Answer")
@@ -35,7 +38,25 @@ def kept_on_node(question: Callable[[Node], Answer]) -> Callable[[Node], Answer]
 
 @kept_on_node
 def names_in(node: ast.AST) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(inner.id for inner in ast.walk(node) if type(inner) is ast.Name))
+    return tuple({inner.id: None for inner in nodes_in(node) if type(inner) is ast.Name})
+
+
+def nodes_in(root: ast.AST) -> list[ast.AST]:
+    """As `ast.walk` in a fraction of the time, and without operators and the `Load` and `Store` marks."""
+    found = [root]
+    for node in found:
+        for field in _branches(node._fields) if type(node) not in _LEAVES else ():
+            value = getattr(node, field)
+            if type(value) is list:
+                found += filter(ast.AST.__instancecheck__, value)
+            elif isinstance(value, ast.AST):
+                found.append(value)
+    return found
+
+
+@cache
+def _branches(fields: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(field for field in fields if field not in _NO_BRANCHES)
 
 
 @kept_on_node
@@ -47,14 +68,17 @@ def size_of(node: FunctionNode) -> int:
 @kept_on_node
 def statements_in(node: HasBody) -> list[ast.stmt]:
     """Those of its body, in order and at any depth, but not inside the functions and classes that they define."""
-    found = []
-    pending = node.body[::-1]
-    while pending:
-        found.append(statement := pending.pop())
-        if type(statement) in COMPOUND:
-            for block in reversed(blocks_of(statement)):
-                pending += reversed(block)
+    found: list[ast.stmt] = []
+    _add_statements(node.body, found)
     return found
+
+
+def _add_statements(block: list[ast.stmt], found: list[ast.stmt]) -> None:
+    for statement in block:
+        found.append(statement)
+        if type(statement) in COMPOUND:
+            for inner in filter(None, blocks_of(statement)):
+                _add_statements(inner, found)
 
 
 def blocks_of(statement: Any) -> list[list[ast.stmt]]:
@@ -72,6 +96,8 @@ def assignments_in(node: HasBody) -> list[tuple[ast.expr, ast.expr | None, ast.e
     """Each target with its value and its annotation. The value is None where it is not written out."""
     found: list[tuple[ast.expr, ast.expr | None, ast.expr | None]] = []
     for statement in statements_in(node):
+        if type(statement) not in _ASSIGNING:
+            continue
         if type(statement) is ast.Assign:
             for target in statement.targets:
                 if type(target) is ast.Tuple or type(target) is ast.List:

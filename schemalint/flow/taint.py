@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import takewhile
+from operator import itemgetter
 
 from schemalint.flow import marks
 from schemalint.model.records import NamedTuple
@@ -95,6 +96,11 @@ class Taint(NamedTuple):
         return self.marks | _held(guards, self.origin)
 
 
+identity = itemgetter(0, 1, 2, 3)
+"""All of a taint but its trace."""
+
+
+@lru_cache(maxsize=4096)
 def _longer(origin: Origin, selectors: Origin, is_argument: bool) -> Origin:
     if origin[-1] == SOMEWHERE:
         return origin
@@ -143,9 +149,12 @@ def _vague_origin(origin: Origin) -> Origin:
 
 def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     """Without repeats. Of very many, those that differ only in detail are dropped too."""
+    given = tuple(taints)
+    if len(given) < 2:
+        return given
     found: dict[object, Taint] = {}
-    for taint in taints:
-        found.setdefault(taint[:4], taint)
+    for taint in given:
+        found.setdefault(identity(taint), taint)
     if len(found) <= _MAX_TAINTS:
         return tuple(found.values())
     crowds = Counter(taint.parameter or taint.origin[0] for taint in found.values())
@@ -221,6 +230,8 @@ def beyond(guards: Guards, known: Guards) -> Guards:
 
 def _held(guards: Guards, origin: Origin) -> int:
     found = guards.get(origin, 0)
+    if len(origin) == 1:
+        return found
     for length in range(1, len(origin)):
         if whole := guards.get(origin[:length]):
             is_one_of_them = length == len(origin) - 1 and _names_an_item(origin)

@@ -13,8 +13,8 @@ from schemalint.flow.events import ARGUMENTS, TOOL_NAME, Block, Called, Compared
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, whole_parameter
-from schemalint.flow.facts.syntax import nodes_in, spoken_name
-from schemalint.flow.syntax import kept_on_node
+from schemalint.flow.facts.syntax import spoken_name
+from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.model.handler import ArgumentRead
 
 

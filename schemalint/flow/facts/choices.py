@@ -11,7 +11,8 @@ from schemalint.flow.data import Data
 from schemalint.flow.events import Compared, Read, Returned, Run, Tested
 from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, span_of, whole_parameter
-from schemalint.flow.facts.syntax import Outline, contains, deciders, exits, nodes_in, outline, root_name
+from schemalint.flow.facts.syntax import Outline, contains, deciders, exits, outline, root_name
+from schemalint.flow.syntax import nodes_in
 from schemalint.model.handler import Choice
 from schemalint.model.records import NamedTuple
 

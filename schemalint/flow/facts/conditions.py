@@ -10,9 +10,10 @@ from functools import lru_cache
 from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Compared, Event, Run, Tested
 from schemalint.flow.facts.effects import MUTATIONS, group_of
-from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.statements import is_database_method, statements
 from schemalint.flow.facts.survey import Survey, encloses, parameters_behind, span_of, whole_parameter
-from schemalint.flow.facts.syntax import exits, name_words, nodes_in, outline, root_name, spoken_name, words_in
+from schemalint.flow.facts.syntax import exits, name_words, outline, root_name, spoken_name, words_in
+from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.records import NamedTuple
 from schemalint.model.tool import Tool
@@ -75,7 +76,7 @@ def _checks_in(run: Run) -> Iterator[_Test]:
         if condition := _of_comparison(run, comparison):
             yield _Test(run, comparison, condition)
     for call in run.events_of(Called):
-        if condition := _of_call(run, call):
+        if _may_check(call.method) and (condition := _of_call(run, call)):
             yield _Test(run, call, condition)
 
 
@@ -86,6 +87,7 @@ def _tests_in(run: Run) -> Iterator[_Test]:
             yield _Test(run, test, condition, isinstance(node, ast.Assert) or exits(node.body) or exits(node.orelse))
 
 
+@kept_on_node
 def _calls_owner_check(statement: ast.AST) -> bool:
     parts = _parts(statement.test) if isinstance(statement, (ast.If, ast.Assert)) else ()
     return any(
@@ -158,7 +160,7 @@ def _reads_state(run: Run, test: ast.expr) -> bool:
 def _of_comparison(run: Run, event: Compared) -> Condition | None:
     """A record's owner is compared with the current user."""
     node = event.site.node
-    if not isinstance(node, ast.Compare) or event.left.constants or event.right.constants:
+    if not isinstance(node, ast.Compare) or event.right.constants or event.left.constants:
         return None
     sides = ((node.left, node.comparators[0], event.right), (node.comparators[0], node.left, event.left))
     for owner, user, data in sides:
@@ -176,6 +178,12 @@ def _of_comparison(run: Run, event: Compared) -> Condition | None:
 def _is_refusal(run: Run, test: ast.expr) -> bool:
     statements = (node for node in outline(run.site.node).following if isinstance(node, ast.If))
     return any(exits(node.body) and test in _parts(node.test) for node in statements)
+
+
+@lru_cache(maxsize=4096)
+def _may_check(method: str) -> bool:
+    is_telling = not words("code.lookups", "authority.checking_verbs").isdisjoint(name_words(method))
+    return is_telling or _checks_owner(method) or is_database_method(method)
 
 
 def _of_call(run: Run, call: Called) -> Condition | None:

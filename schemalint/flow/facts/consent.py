@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from schemalint.catalog.words import words
 from schemalint.flow.events import Called, Entered, Run
-from schemalint.flow.facts.effects import group_of
+from schemalint.flow.facts.effects import first_group
 from schemalint.flow.facts.survey import Survey, function_name, is_refused_on
 from schemalint.flow.facts.syntax import name_words, spoken_name
 
@@ -21,13 +21,17 @@ def _requests_for_consent(run: Run) -> Iterator[bool]:
     if _asks(function_name(run)):
         yield True
     for call in run.events_of(Called):
-        is_callback = _is_callback(call.method) and is_refused_on(run, call.site.node)
-        if is_callback or _asks(call.method) or group_of(call) == "consent":
+        if _always_asks(call.names, call.method) or (_is_callback(call.method) and is_refused_on(run, call.site.node)):
             yield True
     for entered in run.events_of(Entered):
         node = entered.site.node
         if isinstance(node, ast.Call) and _is_callback(spoken_name(node.func)) and is_refused_on(run, node):
             yield True
+
+
+@lru_cache(maxsize=4096)
+def _always_asks(names: tuple[str, ...], method: str) -> bool:
+    return _asks(method) or first_group(names) == "consent"
 
 
 @lru_cache(maxsize=4096)

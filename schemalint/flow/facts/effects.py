@@ -12,7 +12,7 @@ from schemalint.catalog.effects import call_group
 from schemalint.catalog.words import is_listed, words
 from schemalint.flow.data import Data
 from schemalint.flow.events import Called, Event, Run, Stored
-from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.statements import is_database_method, statements
 from schemalint.flow.facts.survey import Survey, function_name, parameters_behind, span_of, whole_parameter
 from schemalint.flow.facts.syntax import contains, name_words, outline, root_name, spoken_name, words_in
 from schemalint.model.handler import Effect, EffectKind
@@ -29,7 +29,7 @@ _PLAIN_GROUPS: dict[str | None, EffectKind] = {
     "network": "network",
 }
 _HTTP_CHANGES: dict[str, EffectKind] = {"delete": "delete", "put": "write", "patch": "write"}
-_HTTP_METHODS = frozenset(("get", "post", "head", "request", "stream", "send", "urlopen", *_HTTP_CHANGES))
+HTTP_METHODS = frozenset(("get", "post", "head", "request", "stream", "send", "urlopen", *_HTTP_CHANGES))
 _CONTAINER_CHANGES: dict[str, EffectKind] = {
     **dict.fromkeys(("pop", "remove", "clear", "discard"), "delete"),
     **dict.fromkeys(("append", "extend", "insert", "add", "update"), "write"),
@@ -69,12 +69,18 @@ def find_effects(survey: Survey) -> tuple[Effect, ...]:
 
 def _sightings(run: Run) -> Iterator[_Sighting]:
     for event in run.events:
-        if type(event) is Called:
+        if type(event) is Called and _may_act(event.names, event.method):
             is_on_file = group_of(event) in _FILE_GROUPS
             yield from (_Sighting(effect, run, event, is_on_file) for effect in _of_call(run, event))
         elif type(event) is Stored and isinstance(node := event.site.node, (ast.Subscript, ast.Attribute)):
             effects = _of_state(run, event, node.value, "delete" if event.value is None else "write", event.value)
             yield from (_Sighting(effect, run, event) for effect in effects)
+
+
+@lru_cache(maxsize=4096)
+def _may_act(names: tuple[str, ...], method: str) -> bool:
+    is_known = first_group(names) or is_database_method(method) or method in _CONTAINER_CHANGES
+    return bool(is_known or _suggested_by(method))
 
 
 def _is_private_machinery(survey: Survey, seen: _Sighting) -> bool:
@@ -107,20 +113,20 @@ def _is_incidental(survey: Survey, seen: _Sighting) -> bool:
 
 
 def group_of(call: Called) -> str | None:
-    return _first_group(call.names)
+    return first_group(call.names)
 
 
 @lru_cache(maxsize=4096)
-def _first_group(names: tuple[str, ...]) -> str | None:
+def first_group(names: tuple[str, ...]) -> str | None:
     return next(filter(None, map(call_group, names)), None)
 
 
 def is_request(call: Called) -> bool:
-    return call.method in _HTTP_METHODS and group_of(call) == "http" and not _is_on_response(call.names[0])
+    return call.method in HTTP_METHODS and group_of(call) == "http" and not _is_on_response(call.names[0])
 
 
 def _is_on_response(name: str) -> bool:
-    return any(step.removesuffix("()") in _HTTP_METHODS for step in name.split(".")[:-1] if step.endswith("()"))
+    return any(step.removesuffix("()") in HTTP_METHODS for step in name.split(".")[:-1] if step.endswith("()"))
 
 
 def _of_call(run: Run, call: Called) -> Iterator[Effect]:

@@ -7,15 +7,16 @@ from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.words import words
 from schemalint.flow.data import HOLE, Data, Foreign
-from schemalint.flow.events import Called, Run
+from schemalint.flow.events import Called, Raised, Returned, Run
 from schemalint.flow.facts import labels
 from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.raises import Escape
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
-from schemalint.flow.facts.statements import Statement, statements
+from schemalint.flow.facts.statements import Statement, database_calls, statements
 from schemalint.flow.facts.survey import Survey, encloses, function_name, whole_parameter
-from schemalint.flow.facts.syntax import name_words, nodes_in, outline
+from schemalint.flow.facts.syntax import name_words, outline
+from schemalint.flow.syntax import nodes_in
 from schemalint.flow.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
@@ -31,12 +32,7 @@ def find_exposures(
     found: list[Exposure] = []
     ends: list[Exit | Escape] = [*returns.exits, *escapes]
     for end in ends:
-        found += find_secrets(end.run, end.event)
-        found += [
-            Exposure("traceback", site.module.span(site.node), "a traceback")
-            for taint, site in _labelled(end.event.value.all_taints())
-            if taint.origin[0] == labels.TRACEBACK
-        ]
+        found += survey.study(_leaks, end.run, end.event)
     if any(EXCEPTION in end.event.value.labels for end in ends):
         found += survey.gather(secrets_in_addresses)
     for exit in returns.successes:
@@ -46,6 +42,13 @@ def find_exposures(
         bulk = (_bulk(survey, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
         found += filter(None, bulk)
     return tuple(dict.fromkeys(found))
+
+
+def _leaks(run: Run, event: Returned | Raised) -> Iterator[Exposure]:
+    yield from find_secrets(run, event)
+    for taint, site in _labelled(event.value.all_taints()):
+        if taint.origin[0] == labels.TRACEBACK:
+            yield Exposure("traceback", site.module.span(site.node), "a traceback")
 
 
 def _labelled(taints: Iterable[Taint]) -> Iterator[tuple[Taint, Site]]:
@@ -129,9 +132,9 @@ def _limits_in(run: Run) -> Iterator[bool]:
     if not limits.isdisjoint(name_words(function_name(run))):
         yield True
     for call in run.events_of(Called):
-        is_limit = call.method in limits or not limits.isdisjoint(call.arguments.keywords)
-        if is_limit or any(statement.has_limit for statement in statements(call)):
+        if call.method in limits or not limits.isdisjoint(call.arguments.keywords):
             yield True
+    yield from (statement.has_limit for call in database_calls(run) for statement in statements(call))
 
 
 def returns_outside_text(returns: Returns, effects: tuple[Effect, ...]) -> bool:

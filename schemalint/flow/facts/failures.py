@@ -8,7 +8,8 @@ from typing import Literal
 from schemalint.flow.events import TOOL_NAME, Event, Raised, Returned, Run
 from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
-from schemalint.flow.facts.syntax import nodes_in, outline, spoken_name
+from schemalint.flow.facts.syntax import outline, spoken_name
+from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.model.handler import HOLE, Failure
 
 _CODES = ("status_code", "status", "returncode", "code", "errno")
@@ -42,10 +43,11 @@ def is_broad(clause: ast.ExceptHandler) -> bool:
     return not {"Exception", "BaseException"}.isdisjoint(caught_names(clause))
 
 
-def caught_names(clause: ast.ExceptHandler) -> list[str]:
+@kept_on_node
+def caught_names(clause: ast.ExceptHandler) -> tuple[str, ...]:
     if clause.type is None:
-        return ["BaseException"]
-    return [spoken_name(node) for node in (clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type])]
+        return ("BaseException",)
+    return tuple(map(spoken_name, clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type]))
 
 
 def drops_cause(run: Run, event: Returned | Raised) -> bool:
@@ -58,13 +60,13 @@ def drops_cause(run: Run, event: Returned | Raised) -> bool:
         return False
     # `from error` reaches the log, but not the model.
     message = event.site.node.exc if isinstance(event.site.node, ast.Raise) else event.site.node
-    nodes = outline(run.site.node).sources(message) if message else []
+    variables = outline(run.site.node).variables_behind(message) if message else ()
     # Inside another clause, the cause that matters is the outer one.
     causes = {
         "traceback",
         *(block.node.name for block in enclosing(event) if isinstance(block.node, ast.ExceptHandler)),
     }
-    return not any(isinstance(node, ast.Name) and node.id in causes for node in nodes)
+    return causes.isdisjoint(variables)
 
 
 def _is_last_resort(run: Run, clause: ast.ExceptHandler) -> bool:
@@ -86,10 +88,11 @@ def _is_variable(event: Returned) -> bool:
     return isinstance(getattr(event.site.node, "value", None), ast.Name)
 
 
-def _sole_code(statement: ast.AST) -> str | None:
+@kept_on_node
+def _sole_code(statement: ast.AST) -> str:
     """The name of a status code that is all that a message fills in, since that says as little as `500`."""
     nodes = nodes_in(statement)
     if sum(isinstance(node, ast.FormattedValue) for node in nodes) > 1:
-        return None
+        return ""
     names = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    return min(names.intersection(_CODES), default=None)
+    return min(names.intersection(_CODES), default="")

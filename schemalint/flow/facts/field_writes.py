@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from schemalint.catalog.words import is_listed, words
 from schemalint.flow.data import Data
 from schemalint.flow.events import Called, Run, Stored
-from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.statements import is_database_method, statements
 from schemalint.flow.facts.survey import Survey, span_of, whole_parameter
 from schemalint.flow.facts.syntax import name_words, spoken_name
 from schemalint.model.handler import FieldWrite
@@ -24,10 +25,19 @@ def find_field_writes(survey: Survey) -> tuple[FieldWrite, ...]:
 
 def _writes_in(run: Run) -> Iterator[FieldWrite]:
     for event in run.events:
-        if type(event) is Called:
+        if type(event) is Called and _may_write(event.method):
             yield from _of_call(event)
         elif type(event) is Stored and event.key.taints:
             yield from _of_store(event)
+
+
+@lru_cache(maxsize=4096)
+def _may_write(method: str) -> bool:
+    return _is_sending(method) or is_database_method(method)
+
+
+def _is_sending(method: str) -> bool:
+    return method in _SENDING_METHODS or not words("verbs.update").isdisjoint(name_words(method)[:1])
 
 
 def _of_store(store: Stored) -> Iterator[FieldWrite]:
@@ -53,7 +63,7 @@ def _of_store(store: Stored) -> Iterator[FieldWrite]:
 
 def _of_call(call: Called) -> Iterator[FieldWrite]:
     sent = statements(call)
-    is_sending = call.method in _SENDING_METHODS or not words("verbs.update").isdisjoint(name_words(call.method)[:1])
+    is_sending = _is_sending(call.method)
     if not (sent or is_sending):
         return
     given = [data for data in call.arguments.values() if data.level]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from schemalint.flow.events import Called, Caught, Read
-from schemalint.flow.facts.effects import is_request
+from functools import lru_cache
+
+from schemalint.flow.events import Called, Caught
+from schemalint.flow.facts.effects import HTTP_METHODS, is_request
 from schemalint.flow.facts.messages import EXCEPTION, FAILURE, failure_messages
-from schemalint.flow.facts.statements import statements
+from schemalint.flow.facts.statements import is_database_method, statements
 
 TRACEBACK = "<traceback>"
 ROWS = "<rows>"
@@ -16,12 +18,15 @@ STRUCTURE = "<structure>"
 _TRACEBACKS = ("traceback.format_exc", "traceback.format_exception", "traceback.format_tb", "traceback.format_stack")
 _TABLE_FILES = ("pandas.read_csv", "pandas.read_excel", "pandas.read_parquet")
 _FILE_READS = frozenset(("read", "readlines", "read_text", "read_bytes"))
+_LOADS = frozenset(("dumps", "fetchall", "all", "scalars", "execute", "exec", "find"))
 
 
-def label(event: Called | Read | Caught) -> str | None:
+def label(event: Called | Caught) -> str | None:
     if type(event) is not Called:
-        return EXCEPTION if type(event) is Caught else None
+        return EXCEPTION
     method = event.method
+    if not _may_label(method):
+        return None
     if method == "dumps":
         return _of_json(event)
     if event.names[0] in _TRACEBACKS:
@@ -31,6 +36,12 @@ def label(event: Called | Read | Caught) -> str | None:
     if method == "fetchall" or _loads_table(event) or any(found.selects_rows for found in statements(event)):
         return ROWS
     return RESPONSE if is_request(event) else None
+
+
+@lru_cache(maxsize=4096)
+def _may_label(method: str) -> bool:
+    is_tracing = any(name.endswith(f".{method}") for name in (*_TRACEBACKS, *_TABLE_FILES))
+    return is_tracing or method in _FILE_READS | _LOADS | HTTP_METHODS or is_database_method(method)
 
 
 def _is_in_memory(read: Called) -> bool:

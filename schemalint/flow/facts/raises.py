@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
 from schemalint.flow.data import Data, Object
 from schemalint.flow.events import Caught, Raised, Run
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.survey import Survey
-from schemalint.flow.facts.syntax import nodes_in, spoken_name
-from schemalint.flow.syntax import kept_on_node
+from schemalint.flow.facts.syntax import spoken_name
+from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.model.handler import Failure
 from schemalint.model.records import NamedTuple
 from schemalint.python.values import Class, External
@@ -39,10 +41,13 @@ class _Clause(NamedTuple):
 def _clauses_in(run: Run) -> Iterator[_Clause]:
     for event in run.events_of(Caught):
         if isinstance(clause := event.site.node, ast.ExceptHandler):
-            names = [*event.classes.names, *(cls.node.name for cls in _project_classes(event.classes))]
-            decorators = getattr(run.site.node, "decorator_list", ())
-            is_of_manager = any(spoken_name(decorator).endswith("contextmanager") for decorator in decorators)
-            yield _Clause(clause, _keys([*names, *caught_names(clause)]), _fate(clause), is_of_manager)
+            names = (*event.classes.names, *[cls.node.name for cls in _project_classes(event.classes)])
+            yield _Clause(clause, _keys(names + caught_names(clause)), _fate(clause), _is_manager(run.site.node))
+
+
+@kept_on_node
+def _is_manager(function: ast.AST) -> bool:
+    return any(spoken_name(it).endswith("contextmanager") for it in getattr(function, "decorator_list", ()))
 
 
 class _Clauses:
@@ -55,23 +60,23 @@ class _Clauses:
 
     def fate(self, escape: Escape, names: set[str]) -> str:
         """That of the clause that ends an exception; `raised` if none does."""
-        for level in self._levels(escape.run, escape.event):
-            clauses = filter(None, map(self._by_node.get, level))
-            clause = next((clause for clause in clauses if not names.isdisjoint(clause.caught)), None)
-            if clause and clause.fate != "raised":
-                return clause.fate
-        return "raised"
-
-    def _levels(self, run: Run, event: Raised) -> Iterator[list[ast.ExceptHandler]]:
-        for block in self._survey.blocks(run, event):
-            if handlers := getattr(block.node, "handlers", None):
-                yield handlers
+        for block in self._survey.blocks(escape.run, escape.event):
+            if (clauses := getattr(block.node, "handlers", None)) and (fate := self._fate_in(clauses, names)):
+                return fate
         # The walk does not show which code a context manager surrounds, so it is taken to surround all.
-        if clause_around(event) not in self._of_managers:
-            yield self._of_managers
+        is_surrounded = self._of_managers and clause_around(escape.event) not in self._of_managers
+        return (is_surrounded and self._fate_in(self._of_managers, names)) or "raised"
+
+    def _fate_in(self, clauses: list[ast.ExceptHandler], names: set[str]) -> str | None:
+        """None if the exception goes on."""
+        for clause in filter(None, map(self._by_node.get, clauses)):
+            if not names.isdisjoint(clause.caught):
+                return None if clause.fate == "raised" else clause.fate
+        return None
 
 
-def _keys(classes: list[str]) -> set[str]:
+@lru_cache(maxsize=1024)
+def _keys(classes: tuple[str, ...]) -> set[str]:
     """What classes are matched by. A library's hierarchy is not known, so any two of its errors may be related."""
     libraries = {name.partition(".")[0] for name in classes if "." in name} - {"builtins"}
     return libraries | {name.rpartition(".")[2] for name in classes}
@@ -90,16 +95,24 @@ def _raises_in(run: Run) -> Iterator[tuple[Escape, set[str]]]:
         name = spoken_name(raised) if raised else ""
         if name.lstrip("_")[:1].isupper() and name not in _NO_FAILURES:
             classes = (name, *_ancestors(event.value))
-            yield Escape(run, event, classes), _keys(["Exception", "BaseException", *classes])
+            yield Escape(run, event, classes), _keys(("Exception", "BaseException", *classes))
 
 
 def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
     for run, event, classes, is_relayed in escapes:
-        for text in _messages(event):
-            failure = failure_at(run, event, "flagged" if is_relayed else "raised", text)._replace(exception=classes)
+        for worded in survey.study(_relayed if is_relayed else _raised, run, event):
+            failure = worded._replace(exception=classes)
             if event.block is None and not failure.parameters:
                 failure = failure._replace(parameters=tested_parameters(*survey.callers[run]))
             yield failure
+
+
+def _raised(run: Run, event: Raised) -> list[Failure]:
+    return [failure_at(run, event, "raised", text) for text in _messages(event)]
+
+
+def _relayed(run: Run, event: Raised) -> list[Failure]:
+    return [failure_at(run, event, "flagged", text) for text in _messages(event)]
 
 
 def _messages(event: Raised) -> list[str | None]:
@@ -118,11 +131,13 @@ def _ancestors(value: Data) -> list[str]:
     names = [name.removesuffix("()") for name in value.names]
     for cls in _project_classes(value):
         names += [base.name if isinstance(base, External) else base.node.name for base in cls.mro]
-    for name in list(names):
-        built_in = getattr(builtins, name.removeprefix("builtins."), None)
-        if isinstance(built_in, type):
-            names += [f"builtins.{base.__name__}" for base in built_in.__mro__[1:-1]]
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys([*names, *chain.from_iterable(map(_built_in_ancestors, names))]))
+
+
+@lru_cache(maxsize=1024)
+def _built_in_ancestors(name: str) -> list[str]:
+    built_in = getattr(builtins, name.removeprefix("builtins."), None)
+    return [f"builtins.{base.__name__}" for base in built_in.__mro__[1:-1]] if isinstance(built_in, type) else []
 
 
 @kept_on_node

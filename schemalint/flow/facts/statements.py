@@ -6,7 +6,7 @@ import re
 
 from schemalint.catalog.words import words
 from schemalint.flow.data import ARGUMENT_HOLE, HOLE, Data
-from schemalint.flow.events import Called
+from schemalint.flow.events import Called, Run
 from schemalint.model.handler import EffectKind
 from schemalint.model.records import NamedTuple
 
@@ -47,6 +47,15 @@ class Statement(NamedTuple):
     def filter(self) -> str:
         """What follows `WHERE`."""
         return "".join(re.split(r"(?i)\bwhere\b", self.text, maxsplit=1)[1:])
+
+
+def is_database_method(method: str) -> bool:
+    return method in words("code.statement_methods")
+
+
+def database_calls(run: Run) -> list[Called]:
+    methods = words("code.statement_methods")
+    return [call for call in run.events_of(Called) if call.method in methods]
 
 
 def statements(call: Called) -> list[Statement]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeVar
 
 from schemalint.flow import marks
@@ -15,8 +16,24 @@ from schemalint.model.span import Span
 T = TypeVar("T")
 
 
-Notes = dict[Callable[[Run], Any], dict[Run, Any]]
-"""What each observer has found in each run. Tools share most of their runs, so one of these serves a whole project."""
+class _Seen(dict[Run, tuple[Any, ...]]):
+    """What one observer has found in each run."""
+
+    def __init__(self, observe: Callable[[Run], Iterable[Any]]) -> None:
+        self._observe = observe
+
+    def __missing__(self, run: Run) -> tuple[Any, ...]:
+        found = self[run] = tuple(self._observe(run))
+        return found
+
+
+class Notes:
+    """What observers have found. Tools share most of their runs, so one of these serves a whole project."""
+
+    def __init__(self) -> None:
+        self.of_runs: dict[Callable[[Run], Any], _Seen] = {}
+        self.of_events: dict[tuple[Callable[..., Any], int], tuple[Event, tuple[Any, ...]]] = {}
+        """By the identity of the event, which is kept so that no other can take it."""
 
 
 class Survey:
@@ -43,13 +60,17 @@ class Survey:
 
     def gather(self, observe: Callable[[Run], Iterable[T]], runs: Iterable[Run] | None = None) -> list[T]:
         """All that `observe` finds in the runs. It sees each run once in a project, whichever tool asks."""
-        known = self._notes.setdefault(observe, {})
-        found: list[T] = []
-        for run in self.runs if runs is None else runs:
-            if run not in known:
-                known[run] = tuple(observe(run))
-            found += known[run]
-        return found
+        seen = self._notes.of_runs.get(observe)
+        if seen is None:
+            seen = self._notes.of_runs[observe] = _Seen(observe)
+        return list(chain.from_iterable(map(seen.__getitem__, self.runs if runs is None else runs)))
+
+    def study(self, observe: Callable[[Run, E], Iterable[T]], run: Run, event: E) -> tuple[T, ...]:
+        """As `gather`, for one event."""
+        key = (observe, id(event))
+        if key not in self._notes.of_events:
+            self._notes.of_events[key] = (event, tuple(observe(run, event)))
+        return self._notes.of_events[key][1]
 
     @property
     def entry_span(self) -> Span | None:
@@ -69,8 +90,12 @@ class Survey:
 
     def blocks(self, run: Run, event: Event) -> Iterator[Block]:
         """The conditional code around an event, also in the functions that lead to it."""
-        for _, step in self.stack(run, event):
-            yield from enclosing(step)
+        while run is not self.root:
+            block = event.block
+            while block:
+                yield block
+                block = block.parent
+            run, event = self.callers[run]
 
 
 def enclosing(event: Event) -> Iterator[Block]:
@@ -104,17 +129,18 @@ def whole_parameter(data: Data) -> str | None:
 
 def parameters_behind(run: Run, expression: ast.AST) -> tuple[str, ...]:
     """The arguments that an expression depends on, also through calls that the walk knows nothing about."""
-    nodes = outline(run.site.node).sources(expression)
+    function = outline(run.site.node)
+    nodes = function.sources(expression)
     found: list[str] = []
-    for node in nodes:
-        data = run.parameters.get(node.id) if type(node) is ast.Name else None
+    for name in function.variables_behind(expression):
+        data = run.parameters.get(name)
         if data and data.level:
             found += [taint.parameter for taint in data.taints if taint.parameter]
-    among = set(nodes)
     for read in run.events_of(Read):
-        part = read.container.fields.get(read.key.text) if read.container.fields else None
-        if part and part.level and read.site.node in among:
-            found += part.parameters
+        container = read.container
+        if container.level and container.fields and read.site.node in nodes:
+            part = container.fields.get(read.key.text)
+            found += part.parameters if part else ()
     return tuple(dict.fromkeys(found))
 
 

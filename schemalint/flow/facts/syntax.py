@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from schemalint.catalog.words import split_words
-from schemalint.flow.syntax import COMPOUND, blocks_of, kept_on_node
+from schemalint.flow.syntax import COMPOUND, blocks_of, kept_on_node, nodes_in
 
 _MAX_ASSIGNMENTS = 16
 """Following all of a variable's assignments from each of its uses would be quadratic in a long function."""
-_LEAVES = (ast.Name, ast.Constant)
+_ASSIGNING_NOTHING = frozenset({ast.Expr, ast.If, ast.Return, ast.Raise, ast.Try})
 
 
 class Outline:
-    __slots__ = ("_sources", "assigned", "cleanups", "following")
+    __slots__ = ("_sources", "_variables", "assigned", "cleanups", "following")
 
     def __init__(self, function: ast.AST) -> None:
         self.assigned: dict[str, list[ast.expr]] = defaultdict(list)
@@ -26,12 +26,14 @@ class Outline:
         self.cleanups: list[ast.stmt] = []
         """The statements of `finally` clauses."""
         self._sources: dict[ast.AST, list[ast.AST]] = {}
+        self._variables: dict[ast.AST, dict[str, None]] = {}
         body = getattr(function, "body", None)
         pending: list[tuple[list[ast.stmt], ast.stmt | None]] = [(body, None)] if isinstance(body, list) else []
         for statements, after in pending:
             for statement, successor in zip(statements, [*statements[1:], after], strict=False):
                 self.following[statement] = successor
-                self._note_assignments(statement)
+                if type(statement) not in _ASSIGNING_NOTHING:
+                    self._note_assignments(statement)
                 if type(statement) in COMPOUND:
                     pending += [(block, successor) for block in blocks_of(statement) if block]
                     self.cleanups += getattr(statement, "finalbody", ())
@@ -56,20 +58,29 @@ class Outline:
     def sources(self, expression: ast.AST) -> list[ast.AST]:
         """The nodes of an expression, and of all that its variables are set from."""
         if expression not in self._sources:
-            nodes, followed = nodes_in(expression), set()
+            nodes = nodes_in(expression)
+            followed = self._variables[expression] = {}
             for node in nodes:
                 if type(node) is ast.Name and node.id not in followed:
-                    followed.add(node.id)
-                    values = self.assigned.get(node.id, [])[:_MAX_ASSIGNMENTS]
-                    nodes += [inner for value in values for inner in nodes_in(value)]
+                    followed[node.id] = None
+                    for value in self.assigned.get(node.id, ())[:_MAX_ASSIGNMENTS]:
+                        nodes += _nodes_of(value)
             self._sources[expression] = nodes
         return self._sources[expression]
+
+    def variables_behind(self, expression: ast.AST) -> Iterable[str]:
+        """The names among its `sources`."""
+        self.sources(expression)
+        return self._variables[expression]
 
     def next_decision(self, statement: ast.stmt | None) -> ast.stmt | None:
         """The first statement from this one on that is more than a call or an assignment."""
         while isinstance(statement, (ast.Expr, ast.Assign, ast.AnnAssign, ast.Pass)):
             statement = self.following[statement]
         return statement
+
+
+_nodes_of = kept_on_node(nodes_in)
 
 
 @kept_on_node
@@ -86,19 +97,6 @@ def deciders(function: ast.AST) -> dict[ast.AST, ast.If | ast.Assert | ast.Match
             found.update(dict.fromkeys(nodes_in(statement.test), statement))
         elif isinstance(statement, ast.Match):
             found.update((node, statement) for case in statement.cases for node in nodes_in(case.pattern))
-    return found
-
-
-def nodes_in(root: ast.AST) -> list[ast.AST]:
-    """As `ast.walk` in a third of the time, and without the `Load` and `Store` marks."""
-    found = [root]
-    for node in found:
-        for field in () if type(node) in _LEAVES else node._fields:
-            value = getattr(node, field)
-            if type(value) is list:
-                found += [item for item in value if isinstance(item, ast.AST)]
-            elif isinstance(value, ast.AST) and field != "ctx":
-                found.append(value)
     return found
 
 
