@@ -182,7 +182,8 @@ def expand(pattern: str) -> tuple[str, ...]:
     if not found:
         return (pattern,)
     tails = expand(pattern[found.end() :])
-    return tuple(pattern[: found.start()] + option + tail for option in found[1].split(",") for tail in tails)
+    head = pattern[: found.start()]
+    return tuple([head + option + tail for option in found[1].split(",") for tail in tails])
 
 
 def matches(pattern: str, name: str) -> bool:

@@ -40,7 +40,7 @@ def _split(text: str) -> list[str]:
 @cache
 def words(*keys: str) -> frozenset[str]:
     """The folded words of these lists, each written as one string with white space between its words."""
-    return frozenset(word for key in keys for entry in _entries(key) for word in fold(entry).split())
+    return frozenset(fold(" ".join([entry for key in keys for entry in _entries(key)])).split())
 
 
 @cache

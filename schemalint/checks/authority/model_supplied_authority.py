@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemalint.catalog.words import is_listed, is_phrase, phrases, split_words, words
+from schemalint.catalog.words import is_listed, is_phrase, is_triggered, phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -97,7 +97,7 @@ def _credential_claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] 
 def _is_callers(parameter: Parameter, tool: Tool) -> bool:
     """Whether its description opens by calling it the caller's own, and not only in a remark on the default."""
     text = parameter.description or tool.documented.get(parameter.name, "")
-    found = phrases("authority.callers").search(text)
+    found = phrases("authority.callers").search(text) if is_triggered("authority.callers", text) else None
     return found is not None and not phrases("authority.asides").search(text[: found.start()])
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from schemalint.catalog.words import fold, phrases, split_words
+from schemalint.catalog.words import fold, has_phrase, split_words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import entry, explanation
 from schemalint.checks.prose.value_sets import ValueSet, default_of, is_free_string, value_set
@@ -39,7 +39,7 @@ def _is_joined(tool: Tool, parameter: Parameter, context: Context) -> bool:
     name = set(split_words(parameter.name))
     prose = [] if entry(tool, parameter, context) else sentences(tool.description or "")
     texts = (explanation(tool, parameter, context), *(text for text in prose if name.intersection(split_words(text))))
-    return any(map(phrases("choices.several").search, texts))
+    return any(has_phrase("choices.several", text) for text in texts)
 
 
 def _finding(tool: Tool, parameter: Parameter, found: ValueSet, *, takes_several: bool) -> Finding:

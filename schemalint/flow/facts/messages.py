@@ -55,9 +55,10 @@ def wordings(value: Data) -> list[str | None]:
 def _texts(value: Data) -> list[str]:
     if value.texts:
         # Paths that end in one `return` are merged, and the words of the one that worked are not the failure's.
-        texts = [text for text in map(readable, value.texts) if _judge(text) or not _tells_of_success(text)]
-        texts = sorted(texts, key=lambda text: _judge(text) is None) or [handler.HOLE]
-        return texts + ([handler.HOLE] if set(value.refs) - {NONE} else [])
+        texts = [text for text in map(readable, value.texts) if not _tells_of_success(text) or _judge(text)]
+        if len(texts) > 1:
+            texts.sort(key=lambda text: _judge(text) is None)
+        return (texts or [handler.HOLE]) + ([handler.HOLE] if set(value.refs) - {NONE} else [])
     told = words("errors.error_keys", "errors.message_keys")
     fields = value.fields or {}
     keys = sorted((key for key in fields if key in told), key=lambda key: key not in words("errors.error_keys"))

@@ -11,14 +11,17 @@ from schemalint.model.handler import EffectKind
 from schemalint.model.records import NamedTuple
 
 _TARGET = r"\s+(?:if (?:not )?exists\s+)?[^\s(;]+"
-_HEADS: tuple[tuple[EffectKind, str], ...] = (
-    ("read", r"(?:select|with|pragma|show|explain)\b"),
-    ("write", r"update\s+\S+(?=\s+set\b)"),
-    ("write", rf"(?:(?:insert|replace|merge)(?:\s+or\s+\w+)?\s+into|(?:alter|create)\s+table){_TARGET}"),
-    ("delete", rf"(?:delete\s+from|drop\s+(?:table|database|schema)|truncate(?:\s+table)?){_TARGET}"),
-    ("delete", r"match\b.*\bdelete\b"),
-    ("read", r"match\b"),
-)
+_HEADS: dict[str, list[tuple[EffectKind, str]]] = {
+    **{word: [("read", "")] for word in ("select", "with", "pragma", "show", "explain")},
+    **{word: [("write", rf"(?:\s+or\s+\w+)?\s+into{_TARGET}")] for word in ("insert", "replace", "merge")},
+    **{word: [("write", rf"\s+table{_TARGET}")] for word in ("alter", "create")},
+    "update": [("write", r"\s+\S+(?=\s+set\b)")],
+    "delete": [("delete", rf"\s+from{_TARGET}")],
+    "drop": [("delete", rf"\s+(?:table|database|schema){_TARGET}")],
+    "truncate": [("delete", rf"(?:\s+table)?{_TARGET}")],
+    "match": [("delete", r".*\bdelete\b"), ("read", "")],
+}
+"""By a statement's first word, what it does if the pattern follows."""
 _FEW_ROWS = r"\blimit\b|\btop\b|\bfetch\s+(?:first|next)\b|^\s*select\s+(?:count|sum|avg|min|max|exists)\b"
 _CATALOGUES = r"\b(?:sqlite_master|sqlite_schema|information_schema|pg_\w+|system\.\w+)\b"
 
@@ -73,8 +76,11 @@ def statements(call: Called) -> list[Statement]:
 
 
 def _parse(text: str, data: Data) -> Statement | None:
-    for kind, pattern in _HEADS:
-        if head := re.match(rf"\s*(?:{pattern})", text, re.IGNORECASE | re.DOTALL):
-            start = " ".join(head[0].split()[:4])
+    verb = re.match(r"\s*(\w+)", text)
+    if verb is None:
+        return None
+    for kind, pattern in _HEADS.get(verb[1].lower(), ()):
+        if rest := re.match(pattern, text[verb.end() :], re.IGNORECASE | re.DOTALL):
+            start = " ".join((verb[0] + rest[0]).split()[:4])
             return Statement(kind, start.replace(HOLE, "...").replace(ARGUMENT_HOLE, "..."), text, data)
     return None
