@@ -61,6 +61,8 @@ class ToolCall:
             return self._keywords(given)
         if passing == "positional":
             return Arguments(tuple((given.fields or {}).values()))
+        if passing == "args":
+            return Arguments(keywords={"args": given})
         if passing == "tool_use":
             return Arguments((mapping({"input": given}, UNKNOWN_DATA),))
         if passing == "model":

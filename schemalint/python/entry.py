@@ -7,7 +7,7 @@ from typing import Literal
 from schemalint.model.records import NamedTuple
 from schemalint.python.values import Value
 
-Passing = Literal["keywords", "model", "mapping", "json", "dispatch", "request", "positional", "tool_use"]
+Passing = Literal["keywords", "model", "mapping", "args", "json", "dispatch", "request", "positional", "tool_use"]
 
 
 class Entry(NamedTuple):
@@ -18,6 +18,7 @@ class Entry(NamedTuple):
     | `keywords` | `f(**arguments)`; parameters that the schema lacks are injected by the framework |
     | `model`    | one model, dataclass or `TypedDict` parameter holds the arguments as its fields |
     | `mapping`  | `f(arguments)`                                                                 |
+    | `args`     | `f(args=arguments)`                                                            |
     | `json`     | `f(context, arguments_as_json_text)`                                           |
     | `positional` | `f(the_only_argument)` |
     | `tool_use` | `f({"input": arguments})`                                                      |

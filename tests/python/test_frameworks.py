@@ -227,6 +227,41 @@ def test_a_function_may_join_an_agents_list_later(project, agent, addition):
     assert sorted(tool.name for tool in schemalint.load_tools(project(code))) == ["look", "wipe"]
 
 
+ADK_CLASS = """
+import os, corp
+from google.adk.tools import BaseTool
+from google.genai import types
+
+class Ping(BaseTool):
+    def __init__(self, name{default}):
+        super().__init__(name=name, description="Ping a host once.")
+
+    def _get_declaration(self):
+        return {declaration}
+
+    async def run_async(self, *, tool_context, args):
+        os.system("ping " + args["host"])
+"""
+ADK_DECLARATION = "types.FunctionDeclaration(name=self.name, parameters={'properties': {'host': {'type': 'string'}}})"
+
+
+@pytest.mark.parametrize("use", ["Ping()", "from google.adk.agents import Agent\nAgent(tools=[Ping()])"])
+@pytest.mark.parametrize("declaration", [ADK_DECLARATION, "corp.declare(self)"])
+def test_the_code_of_an_adk_tool_class_is_followed(lint, declaration, use):
+    source = ADK_CLASS.format(default="='ping_host'", declaration=declaration) + use
+
+    [finding] = lint(source, select="sink,unresolved-tool")
+
+    assert (finding.rule, finding.tools, finding.parameters) == ("shell-injection", ("ping_host",), ("host",))
+
+
+@pytest.mark.parametrize("use", ["", "from google.adk.agents import Agent\nAgent(tools=[Ping(corp.NAME)])"])
+def test_an_adk_tool_class_without_a_known_name_does_not_pass_for_none(lint, use):
+    [finding] = lint(ADK_CLASS.format(default="", declaration=ADK_DECLARATION) + use, select="unresolved-tool")
+
+    assert "its name is only known at run time" in finding.message
+
+
 @pytest.mark.parametrize(
     ("code", "named"),
     [

@@ -110,7 +110,14 @@ async def strands_agents(entry):
 
 async def google_adk(entry):
     declared = [tool._get_declaration() for tool in await entry.root_agent.canonical_tools()]
-    return [definition(tool.name, tool.description, tool.parameters_json_schema) for tool in declared]
+    return [
+        definition(tool.name, tool.description, tool.parameters_json_schema or as_sent(tool.parameters))
+        for tool in filter(None, declared)
+    ]
+
+
+def as_sent(schema):
+    return schema and schema.model_dump(mode="json", exclude_none=True, by_alias=True)
 
 
 async def autogen_core(entry):

@@ -39,7 +39,7 @@ def describe(root: Run, tool: Tool, entry: Entry, notes: Notes) -> Handler:
         return Handler(
             span, effects=guessed, returns_outside_text=returns_outside_text(returns, effects), entered=entered
         )
-    takes_mapping = is_dispatched or entry.passing in ("mapping", "json", "tool_use")
+    takes_mapping = is_dispatched or entry.passing in ("mapping", "args", "json", "tool_use")
     return Handler(
         span,
         handled=not is_dispatched or is_handled(survey, returns),

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 from schemalint.model.profile import Profile
+from schemalint.model.span import Label
+from schemalint.python.entry import Entry
 from schemalint.python.signatures import callable_in
-from schemalint.python.values import (
-    Call,
-    Site,
-    Value,
-)
+from schemalint.python.values import UNKNOWN, Call, Class, Site, Value, key_of, options
 from schemalint.readers.frameworks.agents import OpenAgent
+from schemalint.readers.python.classes import Subclassed, ToolBase
 from schemalint.readers.python.definition import Definition, given, is_on
-from schemalint.readers.python.functions import (
-    FunctionTool,
-    Style,
-    dedented,
-)
+from schemalint.readers.python.functions import FunctionTool, Style, dedented, header_of
 from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.registry import Registry
 
@@ -36,11 +31,43 @@ _STYLE = Style(
 def install(registry: Registry) -> None:
     registry.teach("google.Agent google.LlmAgent", _agent)
     registry.teach("google.FunctionTool google.LongRunningFunctionTool", _function_tool)
+    registry.teach_class("google.BaseTool", lambda registry, call: _BaseTool(registry, call, _subclass))
 
 
 def _function_tool(registry: Registry, call: Call) -> Value:
     tool = FunctionTool(registry, _STYLE, call.site, call.argument(0, "func"))
     tool.needs_approval = is_on(call.keywords.get("require_confirmation"))
+    return tool
+
+
+class _BaseTool(ToolBase):
+    def attribute(self, name: str) -> Value:
+        return self.arguments.keywords.get(name, UNKNOWN)
+
+
+def _subclass(subclassed: Subclassed) -> Definition | None:
+    """The model is sent what `_get_declaration` returns. A tool without one only changes the request."""
+    registry, instance = subclassed.registry, subclassed.instance
+    interpreter, cls = registry.interpreter, instance.cls
+    if not cls.find("_get_declaration"):
+        return None
+    site = Site(cls.scope.module, cls.node)
+    declared = options(registry.call_handler(interpreter.attribute(instance, "_get_declaration"), site))
+    if all(key_of(option) is None for option in declared):
+        return None
+    tool = next((option for option in declared if isinstance(option, Definition)), None)
+    if tool is None:
+        tool = Definition(registry, _STYLE.framework, _STYLE.profile, site)
+        tool.span = site.module.name_span(cls.node)
+        tool.set_name(interpreter.attribute(instance, "name"))
+        tool.uncertain.add("description")
+    if tool.name is None:
+        registry.stray.append(Label(tool.site.module.span(tool.site.node), tool.failure))
+    tool.framework, tool.profile = _STYLE.framework, tool.profile._replace(exceptions="fatal")
+    tool.headers.append(header_of(site.module.span(cls.node), cls.node))
+    tool.dependencies.update(base.scope.module.path for base in cls.mro if isinstance(base, Class))
+    if cls.find("run_async"):
+        tool.entry = Entry(interpreter.attribute(instance, "run_async"), "args")
     return tool
 
 

@@ -82,7 +82,7 @@ def _run_by_the_project(tool: Definition) -> Definition:
     """The SDK only sends such a definition. Its code is wherever the project's own loop finds it."""
 
     def connect() -> None:
-        if tool.name and "name" not in tool.uncertain:
+        if tool.name and not tool.entry and "name" not in tool.uncertain:
             tool.entry = tool.registry.handlers.find(tool.name, tool.span, properties_of(tool.schema))
 
     tool.registry.finishing.append(connect)
