@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from operator import methodcaller
+from operator import methodcaller, not_
 
 from schemalint.flow import marks
 from schemalint.flow.containers import element, entry, is_exact, piece, sequence, source
@@ -43,7 +43,8 @@ def texts_of(data: Data) -> tuple[str, ...]:
             found.append(text)
         elif _is_any_text(ref) or not (data.texts or ref is NONE):
             found.append(_hole(data))
-    return tuple(dict.fromkeys(found)) or (_hole(data),)
+    # The first text is the one that a finding quotes, and the fallback in `name or ""` says the least.
+    return tuple(dict.fromkeys(sorted(found, key=not_) if "" in found else found)) or (_hole(data),)
 
 
 def _is_any_text(ref: object) -> bool:

@@ -22,6 +22,14 @@ def guarded(answer, clause="Exception as error"):
     return f"try:\n    return vendor.load(key)\nexcept {clause}:\n    {answer}"
 
 
+def test_a_quoted_error_keeps_the_place_of_a_value_that_has_an_empty_fallback(lint):
+    source = refusing("fastmcp", "return f\"Error: no rate for <{(code or '').strip()}>\"")
+
+    [finding] = lint(source, select="error-as-success")
+
+    assert "Error: no rate for <{}>" in finding.message
+
+
 @pytest.mark.parametrize(
     "statement",
     [
