@@ -127,14 +127,21 @@ def _one_of(frame: Frame, event: Called) -> Data:
 
 
 def _enumerate(frame: Frame, event: Called) -> Data:
+    if len(event.arguments.values()) == 1 and (entries := table_entries(event.first)):
+        # A bare constant would pass for a flag, which is not trusted once it is in a container.
+        return sequence(sequence([Data(constant(index).refs), item]) for index, item in enumerate(entries))
     return sequence((), (sequence([UNKNOWN_DATA, element(event.first)]),))
+
+
+def _reversed(frame: Frame, event: Called) -> Data | None:
+    return sequence(event.first.items[::-1]) if event.first.items and is_exact(event.first) else None
 
 
 def _zip(frame: Frame, event: Called) -> Data:
     given, more = event.arguments.positional, event.arguments.more
     widths = {len(data.items or ()) if is_exact(data) else 0 for data in given + more}
     width = widths.pop() if len(widths) == 1 and event.method == "zip" else 0
-    if not 0 < width <= _MAX_COLUMNS:
+    if not width or (width > _MAX_COLUMNS and not any(map(table_entries, given))):
         return sequence((), (sequence(map(element, given), tuple(map(element, more))),))
     # `names, values = zip(*pairs)`
     return sequence(
@@ -282,6 +289,7 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.any": _any,
     "builtins.all": _all,
     **dict.fromkeys(("builtins.min", "builtins.max", "builtins.next"), _one_of),
+    "builtins.reversed": _reversed,
     "builtins.enumerate": _enumerate,
     **dict.fromkeys(("builtins.zip", "itertools.product", "itertools.zip_longest"), _zip),
     "builtins.filter": _filter,

@@ -12,6 +12,7 @@ from schemalint.flow.members import as_iterated
 from schemalint.flow.merging import possible, settled
 from schemalint.flow.repetition import rounds
 from schemalint.flow.syntax import last_name
+from schemalint.flow.tables import table_entries
 from schemalint.flow.taint import NO_GUARDS, Guards, both, either
 from schemalint.flow.targets import assign
 from schemalint.python.values import FALSE, NONE, TRUE, UNKNOWN
@@ -94,7 +95,8 @@ def _generate(frame: Frame, node: Comprehension, depth: int, collected: _Collect
     collected.is_over_argument |= subject.level == TAINTED
     start = frame.state
     is_apart = (is_unpacked and _is_short(subject)) or _picks_entries(node, subject)
-    collected.is_exact = is_apart and len(node.generators) == 1 and not generator.ifs
+    keeps_order = is_apart or (type(node) is not ast.SetComp and bool(table_entries(subject)))
+    collected.is_exact = keeps_order and len(node.generators) == 1 and not generator.ifs
     for item in subject.items or () if is_apart or _fills_templates(node, subject) else rounds(subject)[0]:
         frame.state = start.fork()
         assign(frame, generator.target, item)

@@ -14,6 +14,7 @@ from schemalint.python.values import UNKNOWN, Instance, Value
 
 _MAX_NAME_LENGTH = 240
 _MAX_CHARACTERS = 16
+_MAX_PAIRS = 256
 
 
 def sequence(items: Iterable[Data], rest: tuple[Data, ...] = ()) -> Data:
@@ -242,8 +243,10 @@ def with_entry(data: Data, key: Data, value: Data) -> Data:
 def updated(data: Data, other: Data) -> Data:
     """`data` after `data.update(other)`."""
     if other.items is not None and other.fields is None:
-        pair = element(other)
-        return with_entry(data, entry(pair, constant(0)), entry(pair, constant(1)))
+        is_listed = 0 < len(other.items) <= _MAX_PAIRS and is_exact(other)
+        for pair in other.items if is_listed else [element(other)]:
+            data = with_entry(data, entry(pair, constant(0)), entry(pair, constant(1)))
+        return data
     merged = data.but(fields={**(data.fields or {}), **(other.fields or {})})
     if is_exact(other):
         return merged.but(taints=distinct(merged.taints + other.taints)) if other.taints else merged

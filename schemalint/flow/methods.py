@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from schemalint.flow import conditions, containers, marks, matching, members, strings
 from schemalint.flow.conditions import guard, verdict
 from schemalint.flow.containers import as_sequence, chained, element, entry, sequence
@@ -166,7 +168,7 @@ def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | 
             return found
         case "index" if data.items is not None and conditions.is_trusted(data):
             frame.prove(guard(first, marks.HARMLESS))
-            return strings.as_number(first)
+            return _position(data, first) or strings.as_number(first)
         case "issubset":
             return conditions.subset(data, first)
         case "issuperset":
@@ -184,6 +186,14 @@ def _of_container(frame: Frame, event: Called, data: Data, name: str) -> Data | 
     if data.items is not None or data.fields is not None or changed.level:
         frame.changed.append((data, changed))
     return NONE_DATA
+
+
+def _position(listed: Data, wanted: Data) -> Data | None:
+    """Where a tool's name stands among the names in a table."""
+    if TOOL_NAME not in wanted.labels or wanted.text is None:
+        return None
+    leading = list(takewhile(bool, (item.text for item in listed.items or ())))
+    return constant(leading.index(wanted.text)) if wanted.text in leading else None
 
 
 def _view(frame: Frame, event: Called, data: Data, name: str) -> Data | None:

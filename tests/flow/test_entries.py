@@ -61,6 +61,19 @@ SPECS = {"L": {"name": "list", "run": do_list}, "R": {"name": "read", "run": do_
         "{spec['name']: spec for key, spec in SPECS.items()}[name]['run'](arguments)",
         "start, _, end = name.partition('s')\n    (do_list if end == 't' else do_read)(arguments)",
         "(do_list if name.split('i', 1)[0] == 'l' else do_read)(arguments)",
+        "dict(zip(['list', 'read'], [do_list, do_read]))[name](arguments)",
+        "dict([('list', do_list), ('read', do_read)])[name](arguments)",
+        "dict((one.name, one.run) for one in OBJECTS)[name](arguments)",
+        "for key, run in zip(('list', 'read'), (do_list, do_read)):\n        if key == name: run(arguments)",
+        "[do_list, do_read][['list', 'read'].index(name)](arguments)",
+        "OBJECTS[[one.name for one in OBJECTS].index(name)].run(arguments)",
+        "for at, one in enumerate(OBJECTS):\n        if one.name == name: return OBJECTS[at].run(arguments)",
+        "for one in reversed(OBJECTS):\n        if one.name == name: return one.run(arguments)",
+        "dict(zip(['list', *'abcdefgh', 'read'], [do_list, *'abcdefgh', do_read]))[name](arguments)",
+        "for one in [*OBJECTS]:\n        if one.name == name: return one.run(arguments)",
+        "[one for one in OBJECTS if one.name == name][0].run(arguments)",
+        "{**TABLE}[name](arguments)",
+        "for one in list(OBJECTS) + []:\n        if one.name == name: return one.run(arguments)",
     ],
 )
 def test_each_tool_of_a_dispatcher_has_its_own_branch(sinks, body):
@@ -70,6 +83,21 @@ def test_each_tool_of_a_dispatcher_has_its_own_branch(sinks, body):
         ("shell-injection", ("list",), ("x",)),
         ("path-traversal", ("read",), ("x",)),
     ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sorted(OBJECTS, key=str)[0].run(arguments)",
+        "list(reversed(OBJECTS))[0].run(arguments)",
+        "for at, one in enumerate(OBJECTS, len(name)):\n        if one.name == name: OBJECTS[at].run(arguments)",
+        "OBJECTS[[os.name, 'list', 'read'].index(name)].run(arguments)",
+    ],
+)
+def test_a_position_that_is_not_known_may_pick_any_handler(sinks, body):
+    findings = sinks(f"{LISTING}\n@server.call_tool()\nasync def call(name, arguments):\n    {body}\n")
+
+    assert ("path-traversal", True) in [(it.rule, "list" in it.tools) for it in findings]
 
 
 def test_a_handler_is_found_by_the_name_in_its_definition(sinks):
