@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -130,6 +130,7 @@ class Data:
         for ref in refs:
             if type(ref) in FUNCTIONS_WITH_DATA:
                 parts = self.held()
+                break
         if parts:
             for inner in parts:
                 if inner.depth > depth:
@@ -216,6 +217,15 @@ class Data:
                 seen.add(id(data))
                 pending += [inner for inner in data.contents() if inner.level]
         return found
+
+    def held_taints(self) -> Iterator[Taint]:
+        """As `all_taints`, with those that its functions have captured or been given."""
+        pending, seen = [self], set()
+        for inner in pending:
+            if inner.level and id(inner) not in seen:
+                seen.add(id(inner))
+                yield from inner.taints
+                pending += inner.held()
 
     @property
     def parameters(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from schemalint.flow.data import NONE_DATA, UNKNOWN_DATA, Arguments, Data
@@ -19,6 +19,11 @@ TOOL_NAME = "<tool name>"
 """The label of the name that a dispatcher is given."""
 ARGUMENTS = "<arguments>"
 """The label of the mapping that holds all of a tool's arguments."""
+
+Global = tuple[str, str]
+"""A file, and a name at its top level."""
+Globals = Mapping[Global, Data]
+"""The globals in which this call of the tool has stored an argument. Never changed in place."""
 
 
 class Block(NamedTuple):
@@ -141,11 +146,13 @@ class Run:
 
     __slots__ = (
         "_by_kind",
+        "_uses",
         "entrances",
         "events",
         "exhausted",
         "files",
         "globals",
+        "globals_named",
         "guards",
         "parameters",
         "reaches_sink",
@@ -166,8 +173,10 @@ class Run:
         self.guards: Guards = {}
         self.updates: Mapping[str, Data] = {}
         """The new values of the arguments and captured variables that it changed."""
-        self.globals: Mapping[tuple[str, str], Data] | None = None
-        """The globals that hold an argument, if it changed any."""
+        self.globals: Globals = {}
+        """The new values of the globals that it changed, among those that hold an argument."""
+        self.globals_named: set[Global] = set()
+        """Those that its own code reads or sets, whatever they hold."""
         self.reaches_sink = False
         """It, or a function that it calls, gives an argument to a call that may be a sink."""
         self.entrances: dict[tuple[str, int], str] | None = None
@@ -175,6 +184,7 @@ class Run:
         self.files: set[str] = set()
         self.exhausted: str | None = None
         self._by_kind: dict[type, list[Any]] | None = None
+        self._uses: dict[Global, bool] = {}
 
     def events_of(self, kind: type[E]) -> Sequence[E]:
         """Only for a run that has ended."""
@@ -184,17 +194,9 @@ class Run:
                 self._by_kind[type(event)].append(event)
         return self._by_kind.get(kind, ())
 
-    def walk(self) -> Iterator[tuple[Run, Event]]:
-        """Its events and those of the functions that it calls, in order, each run once."""
-        seen = {self}
-        stack = [(self, iter(self.events))]
-        while stack:
-            run, events = stack[-1]
-            for event in events:
-                yield run, event
-                if type(event) is Entered and event.run not in seen:
-                    seen.add(event.run)
-                    stack.append((event.run, iter(event.run.events)))
-                    break
-            else:
-                stack.pop()
+    def uses(self, name: Global) -> bool:
+        """Whether it, or a function that it calls, reads or sets this global. Only for a run that has ended."""
+        if name not in self._uses:
+            callees = (call.run for call in self.events_of(Entered))
+            self._uses[name] = name in self.globals_named or any(callee.uses(name) for callee in callees)
+        return self._uses[name]

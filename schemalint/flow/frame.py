@@ -6,7 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Closure, Data, FunctionNode, constant, holds_argument
-from schemalint.flow.events import Block, Called, Caught, Run
+from schemalint.flow.events import Block, Called, Caught, Global, Run
 from schemalint.flow.merging import guarded, shallow
 from schemalint.flow.state import State
 from schemalint.flow.syntax import names_in
@@ -94,13 +94,21 @@ class Frame:
         state = self.state
         data = state.variables.get(name)
         if data is None:
-            stored = state.globals.get((self.module.path, name)) if state.globals else None
-            return stored or self.walker.resolver.name(name, self.scope)
+            return self.stored((self.module.path, name)) or self.walker.resolver.name(name, self.scope)
         refs = data.refs
         if refs and type(ref := refs[0]) is Closure and len(refs) == 1 and ref.parent is self.function:
             # A closure sees its variables as they are when it runs, not as they were when it was defined.
             return self.closure(ref.node)
         return data
+
+    def stored(self, name: Global) -> Data | None:
+        """The value of a global, if an argument has been put in it."""
+        self.run.globals_named.add(name)
+        return self.state.globals.get(name)
+
+    def store(self, name: Global, data: Data) -> None:
+        self.run.globals_named.add(name)
+        self.state.globals = {**self.state.globals, name: guarded(data, self.state.guards)}
 
     def closure(self, node: FunctionNode) -> Data:
         if self.function is None:
@@ -125,9 +133,8 @@ class Frame:
             self._share(name, data)
 
     def _share(self, name: str, data: Data) -> None:
-        key, state = (self.module.path, name), self.state
-        if data.level == TAINTED or key in state.globals:
-            state.globals = {**state.globals, key: guarded(data, state.guards)}
+        if self.stored((self.module.path, name)) or data.level == TAINTED:
+            self.store((self.module.path, name), data)
 
     def observed(self, event: Called | Caught, result: Data) -> Data:
         """Record an event, and give its result the label that the observer chooses."""

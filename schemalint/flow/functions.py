@@ -53,18 +53,16 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
 
 def _run_for(frame: Frame, function: Function | Closure, variables: dict[str, Data], is_recursive: bool) -> Run | None:
     """None where recursion or a limit ends the descent."""
-    walker, shared = frame.walker, frame.state.globals
-    key = (function.node, function.scope, walker.lifespan, *variables.values(), *shared.items())
-    run = walker.memory.find(key)
+    walker, stored = frame.walker, frame.state.globals
+    key = (function.node, function.scope, walker.lifespan, *variables.values())
+    run = walker.memory.find(key, stored)
     if run is None:
-        is_tainted = bool(shared) or holds_argument(variables.values())
-        if not walker.may_descend(frame, is_recursive, is_tainted):
+        if not walker.may_descend(frame, is_recursive, bool(stored) or holds_argument(variables.values())):
             return None
         run = Run(Site(function.scope.module, function.node), variables)
         with walker.inside(run, function):
             _walk(frame, function, run)
-        # An argument in a global has a trace that only this tool can tell, and each tool has its own budget.
-        walker.memory.keep(key, run, is_shareable=not (shared or run.globals or run.exhausted))
+        walker.memory.keep(key, run, stored)
     return run
 
 
@@ -75,7 +73,8 @@ def _apply(frame: Frame, run: Run) -> None:
     caller.reaches_sink |= run.reaches_sink
     state.alive &= run.returns
     state.guards = both(state.guards, run.guards)
-    state.globals = state.globals if run.globals is None else run.globals
+    if run.globals:
+        state.globals = {**state.globals, **run.globals}
 
 
 def _walk(caller: Frame, function: Function | Closure, run: Run) -> None:
@@ -113,7 +112,8 @@ def _summarise(frame: Frame, node: FunctionNode, caller: State) -> None:
     # A caller has no name for the parts that were cut out in here.
     run.guards = NO_GUARDS if is_generator else _about(state.guards, run.parameters)
     run.updates = state.variables
-    run.globals = None if state.globals is caller.globals else state.globals
+    if state.globals is not caller.globals:
+        run.globals = {name: data for name, data in state.globals.items() if data != caller.globals.get(name)}
 
 
 def _about(guards: Guards, parameters: Mapping[str, Data]) -> Guards:

@@ -55,6 +55,8 @@ VARYING = RESOLVED << 6
 SPREAD = RESOLVED << 7
 """Any number of words in a row, of which an option takes only the first."""
 
+HAZARDS = JOINED | WORDS | EMBEDDED | SPREAD
+"""Unlike the others, these make a value more dangerous."""
 HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(OF_START | SHELL_QUOTED | ROOTED)
 """What stays true of a part of the value."""
 

@@ -109,7 +109,7 @@ def _member(frame: Frame, data: Data, ref: Ref, name: str, node: ast.AST) -> Dat
     if type(ref) is Object or type(ref) is Instance:
         return _of_object(frame, data, ref, name, node)
     if type(ref) is Module:
-        return frame.state.globals.get((ref.path, name)) or resolver.module_member(ref, name)
+        return frame.stored((ref.path, name)) or resolver.module_member(ref, name)
     if type(ref) is Class:
         return _of_class(frame, ref, name)
     if type(ref) is Function and name in ref.attributes:

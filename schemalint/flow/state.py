@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from schemalint.flow.data import TAINTED, Data
+from schemalint.flow.events import Globals
 from schemalint.flow.merging import as_alternative, guarded, join, join_by_default, settled
 from schemalint.flow.taint import Guards, beyond, both, either
 
-Globals = Mapping[tuple[str, str], Data]
-"""The globals in which this call of the tool has stored an argument, by file and name. Never changed in place."""
 Key = TypeVar("Key")
 
 

@@ -45,6 +45,7 @@ _AUTHORITY = (SPLIT + "/", ELEMENT, "2")
 _MAX_ORIGIN_LENGTH = 10
 _MAX_ALTERATIONS = 4
 _MAX_TAINTS = 12
+_MAX_VAGUE_TAINTS = 32
 
 
 class Step(NamedTuple):
@@ -167,7 +168,20 @@ def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
             coarse.setdefault((taint.origin, taint.marks, not taint.before), taint)
         else:
             coarse.setdefault((taint.origin[0], SLICE in taint.origin), taint)
-    return tuple(coarse.values())
+    return tuple(coarse.values()) if len(coarse) <= _MAX_VAGUE_TAINTS else rough(coarse.values())
+
+
+def rough(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+    """Few for each argument or label: its parts are not told apart, and keep only what is proved of them all."""
+    found: dict[object, Taint] = {}
+    for taint in taints:
+        key = (taint.parameter, taint.origin[0], not taint.before, taint.is_free)
+        first = found.setdefault(key, taint)
+        if first is not taint and (first.origin != taint.origin or first.marks != taint.marks):
+            common = first.marks & taint.marks | (first.marks | taint.marks) & marks.HAZARDS
+            origin = first.origin if first.origin == taint.origin else (first.origin[0], SOMEWHERE)
+            found[key] = Taint(first.parameter, origin, common, first.before, first.trace)
+    return tuple(found.values())
 
 
 def proving(taints: Iterable[Taint], proved: int) -> Guards:

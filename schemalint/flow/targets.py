@@ -9,7 +9,7 @@ from schemalint.flow.containers import element, entry, sequence, with_entry
 from schemalint.flow.data import TAINTED, UNKNOWN_DATA, Arguments, Data, Object, constant
 from schemalint.flow.events import Stored
 from schemalint.flow.frame import Frame
-from schemalint.flow.merging import guarded, join, map_taints, shallow
+from schemalint.flow.merging import join, map_taints, shallow
 from schemalint.flow.syntax import last_name
 from schemalint.python.modules import Module
 
@@ -133,8 +133,7 @@ def _store(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Data, key
         data = join(data, Data(_peek(frame, target).refs))
     module = owner.refs[0] if owner.refs else None
     if isinstance(module, Module) and key.text:
-        state = frame.state
-        state.globals = {**state.globals, (module.path, key.text): guarded(data, state.guards)}
+        frame.store((module.path, key.text), data)
     elif isinstance(target, ast.Attribute):
         update(frame, target.value, with_attribute(owner, target.attr, data))
     else:

@@ -52,9 +52,15 @@ def retraced(data: Data, run: Run, variables: Mapping[str, Data]) -> Data:
     if data.level != TAINTED or run.parameters is variables:
         return data
 
+    arrivals: dict[tuple[str, str], Step | None] = {}
+
     def moved(taint: Taint) -> Taint:
         inner, name = _split(taint.trace, taint.parameter, run) if taint.parameter else ([], None)
-        return taint._replace(trace=_chained(_trace_in(variables[name], taint.parameter), inner)) if name else taint
+        if name is None:
+            return taint
+        if (name, taint.parameter) not in arrivals:
+            arrivals[name, taint.parameter] = _trace_in(variables[name], taint.parameter)
+        return taint._replace(trace=_chained(arrivals[name, taint.parameter], inner))
 
     return map_taints(data, moved)
 
@@ -64,7 +70,7 @@ def _split(step: Step | None, parameter: str, run: Run) -> tuple[list[Step], str
     if run.entrances is None:
         # The last one wins: an argument that is passed by itself, rather than inside `self`.
         given = sorted(run.parameters.items(), key=lambda entry: entry[1].depth)[::-1]
-        run.entrances = {(it.parameter, id(it.trace)): name for name, data in given for it in _held_taints(data)}
+        run.entrances = {(it.parameter, id(it.trace)): name for name, data in given for it in data.held_taints()}
     steps = []
     while step and (parameter, id(step)) not in run.entrances:
         steps.append(step)
@@ -73,16 +79,7 @@ def _split(step: Step | None, parameter: str, run: Run) -> tuple[list[Step], str
 
 
 def _trace_in(data: Data, parameter: str) -> Step | None:
-    return next((taint.trace for taint in _held_taints(data) if taint.parameter == parameter), None)
-
-
-def _held_taints(data: Data) -> Iterator[Taint]:
-    pending, seen = [data], set()
-    for inner in pending:
-        if inner.level and id(inner) not in seen:
-            seen.add(id(inner))
-            yield from inner.taints
-            pending += inner.held()
+    return next((taint.trace for taint in data.held_taints() if taint.parameter == parameter), None)
 
 
 def _chained(start: Step | None, steps: list[Step]) -> Step | None:

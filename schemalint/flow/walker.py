@@ -24,7 +24,7 @@ from schemalint.python.scope import Scope
 from schemalint.python.values import Class, Function, Site
 
 MAX_STEPS = 100_000
-MAX_CALL_DEPTH = 40
+MAX_CALL_DEPTH = 100
 _MAX_REENTRIES = 3
 
 

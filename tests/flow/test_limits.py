@@ -44,6 +44,14 @@ def test_values_that_double_at_every_step(verdict):
     assert verdict(f"s = d = x\nt = 'a' * 10**10 + 'a'\n{doubling}os.system('ls ' + s + str(d) + t)") == "shell"
 
 
+@pytest.mark.parametrize("unquoted", [None, 0, 30, 59])
+def test_one_unquoted_piece_among_many(verdict, unquoted):
+    pieces = [f"str(table['k{i}'])" if i == unquoted else f"shlex.quote(table['k{i}'])" for i in range(60)]
+    command = " + ' ' + ".join(pieces)
+
+    assert verdict(f"os.system('ls ' + {command})") == ("" if unquoted is None else "shell")
+
+
 def test_deeply_nested_loops(verdict):
     loops = "".join(f"{' ' * i}v{i} = ''\n{' ' * i}for i{i} in items:\n{' ' * (i + 1)}v{i} = x\n" for i in range(18))
 
@@ -65,11 +73,11 @@ def test_catastrophic_and_broken_patterns(verdict, pattern, expected):
 
 
 def test_too_many_nested_calls_is_a_problem(project):
-    chain = "".join(f"def f{i}(v):\n    f{i + 1}(v)\n" for i in range(60))
+    chain = "".join(f"def f{i}(v):\n    f{i + 1}(v)\n" for i in range(120))
     [problem] = schemalint.check(project(f"{TOOL}    f0(x)\n{chain}")).problems
 
     assert "`tool`" in problem.message
-    assert "40 nested calls" in problem.message
+    assert "100 nested calls" in problem.message
 
 
 def test_too_many_steps_is_a_problem_and_keeps_what_was_found(project, monkeypatch):
