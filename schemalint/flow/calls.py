@@ -23,14 +23,12 @@ from schemalint.flow.functions import enter
 from schemalint.flow.merging import join_all
 from schemalint.flow.state import State, outcome_of
 from schemalint.flow.targets import update
-from schemalint.python.modules import Module
-from schemalint.python.values import NONE, Class, Const, Function, Instance
+from schemalint.python.values import NONE, Class, Const, Function
 
 _BUILT_IN_METHODS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "read", "write", "close", "info", "error"})
 _THREADS = ("threading.Thread", "multiprocessing.Process")
 _MAX_GUESSES = 4
 _NO_ARGUMENTS = Arguments()
-_PROJECT_REFS = frozenset({Object, Instance, Module, Class, Function})
 
 
 def evaluate_call(frame: Frame, node: ast.Call) -> Data:
@@ -99,7 +97,7 @@ def _inherited_method(frame: Frame, name: str, given: list[tuple[ast.expr, Data]
 def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, node: ast.AST) -> Data:
     if receiver.fields and receiver.refs and name in receiver.fields:
         return invoke(frame, receiver.fields[name], arguments, node)
-    if _PROJECT_REFS.isdisjoint(map(type, receiver.refs)):
+    if members.PROJECT_REFS.isdisjoint(map(type, receiver.refs)):
         if receiver.is_opaque and (methods := _guessed_methods(frame, name, arguments)):
             return invoke(frame, methods, arguments, node)
         return library.call_method(frame, receiver, name, arguments, node)
@@ -108,7 +106,7 @@ def call_method(frame: Frame, receiver: Data, name: str, arguments: Arguments, n
     if result := records.call_generated(frame, receiver, name, arguments, node):
         return result
     call = partial(invoke, frame, members.attribute(frame, receiver, name, node), arguments, node, receiver)
-    if receiver.items is not None or receiver.texts or _is_inherited_from_dict(receiver, name):
+    if receiver.items is not None or receiver.texts or _may_be_of_dict(receiver, name):
         return _any_of(frame, [call, partial(library.call_method, frame, receiver, name, arguments, node)])
     return call()
 
@@ -118,9 +116,13 @@ def _is_thread(receiver: Data) -> bool:
     return any(cls and cls.inherits(*_THREADS) and not cls.find("start") for cls in classes)
 
 
-def _is_inherited_from_dict(receiver: Data, name: str) -> bool:
-    classes = map(members.class_of, receiver.refs)
-    return hasattr(dict, name) and any(cls and cls.inherits("builtins.dict") and not cls.find(name) for cls in classes)
+def _may_be_of_dict(receiver: Data, name: str) -> bool:
+    """Whether this may be the method of a plain mapping, or one that a class inherits from `dict`."""
+    if not hasattr(dict, name):
+        return False
+    if classes := list(filter(None, map(members.class_of, receiver.refs))):
+        return any(cls.inherits("builtins.dict") and not cls.find(name) for cls in classes)
+    return receiver.fields is not None
 
 
 def _guessed_methods(frame: Frame, name: str, arguments: Arguments) -> Data | None:

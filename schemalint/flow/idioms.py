@@ -27,9 +27,9 @@ def _with_argument(meaning: Meaning) -> Meaning:
 
 
 def _unbound_method(frame: Frame, event: Called) -> Data:
-    """`str.strip(text)`, as in `map(str.strip, names)`."""
+    """`str.strip(text)`, as in `map(str.strip, names)`. No method of the project overrides it."""
     rest = event.arguments._replace(positional=event.arguments.positional[1:])
-    return frame.walker.call_method(frame, event.first, event.method, rest, event.site.node)
+    return frame.walker.call_built_in(frame, event.first, event.method, rest, event.site.node)
 
 
 def _reduce(frame: Frame, event: Called) -> Data:

@@ -21,6 +21,7 @@ from schemalint.python.values import NONE, UNKNOWN, Class, Const, External, Func
 
 _MAX_IMPLEMENTATIONS = 8
 _OBJECTS = frozenset({Object, Instance})
+PROJECT_REFS = _OBJECTS | {Module, Class, Function}
 _HOST_ATTRIBUTES = ("hostname", "netloc", "host")
 
 
@@ -44,7 +45,7 @@ def attribute(frame: Frame, data: Data, name: str, node: ast.AST) -> Data:
         return mapping(data.fields)
     if name == "format" and data.texts and not data.refs:
         return Data((Bound(foreign("builtins.str.format"), (data,)),))
-    if name in ("get", "pop") and data.fields is not None and not any(map(class_of, data.refs)):
+    if name in ("get", "pop") and data.fields is not None and PROJECT_REFS.isdisjoint(map(type, data.refs)):
         return Data((Bound(foreign(f"builtins.dict.{name}"), (data,)),))
     found = [member for ref in data.refs if (member := _member(frame, data, ref, name, node))]
     if not data.taints:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from schemalint.catalog.models import Models, load_models
-from schemalint.flow import calls
+from schemalint.flow import calls, library
 from schemalint.flow.data import UNKNOWN_DATA, Closure, Data
 from schemalint.flow.events import Labeller, Run
 from schemalint.flow.expressions import EVALUATORS
@@ -35,6 +35,7 @@ class Walker:
     executors = EXECUTORS
     invoke = staticmethod(calls.invoke)
     call_method = staticmethod(calls.call_method)
+    call_built_in = staticmethod(library.call_method)
 
     def __init__(self, interpreter: Interpreter, own_models: Mapping[str, Any], labeller: Labeller) -> None:
         self.resolver = Resolver(interpreter, self)

@@ -425,3 +425,31 @@ def test_a_client_that_is_put_into_a_global_mapping_later(verdict, start):
 
     assert verdict("STATE['web'].get(x)", helpers) == "url by design"
     assert verdict("STATE['names'].get(x)", helpers) == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("os.system('ls ' + ({'k': x} if flag else helper).get('k', y))", "shell"),
+        ("os.system('ls ' + ({'k': x} if flag else Store).pop('k'))", "shell"),
+        ("({'k': 'a'} if flag else Store).get(x)", "shell"),
+        ("({'k': 'a'} if flag else helper).get(x)", ""),
+        ("os.system('ls ' + Lenient(k=x).get('k'))", "shell"),
+        ("os.system('ls ' + Lenient(k='a', other=x).get('k'))", ""),
+    ],
+)
+def test_a_mapping_that_is_also_something_of_the_project(verdict, body, expected):
+    helpers = """
+        def helper(): ...
+
+        class Store:
+            @staticmethod
+            def get(key):
+                os.system("cat " + key)
+
+        class Lenient(dict):
+            def get(self, key):
+                return dict.get(self, key, "")
+    """
+
+    assert verdict(body, helpers) == expected
