@@ -149,6 +149,22 @@ def test_says_when_it_runs_out_of_steps(project, monkeypatch):
     assert [rated.tool.name for rated in report.tools] == ["book"]
 
 
+def test_a_tool_that_is_made_for_each_request_is_not_followed_without_end(project):
+    requests = "".join(f"def ask{n}(text):\n    ask{n + 1}(text)\n    ask{n + 1}(text)\n" for n in range(25))
+    make = "def ask25(text):\n    @tool\n    def search(query: str): ...\n"
+
+    found = schemalint.load_tools(project(f"from langchain_core.tools import tool\n{requests}{make}ask0(input())"))
+
+    assert {tool.name for tool in found} == {"search"}
+
+
+def test_each_new_tool_of_a_long_loop_earns_its_steps(project, monkeypatch):
+    monkeypatch.setattr("schemalint.python.budget.MODULE_STEPS", 500)
+    loop = "for n in range(300):\n    @mcp.tool(name=f'book_{n}')\n    def book(): ...\n"
+
+    assert len(schemalint.load_tools(project(f"from fastmcp import FastMCP\nmcp = FastMCP()\n{loop}"))) == 300
+
+
 def test_never_runs_the_code(tools, tmp_path):
     marker = tmp_path / "ran"
 

@@ -113,8 +113,7 @@ class Definition(Modelled):
         self._assigned: dict[str, Value] = {}
         self._lent_schema: Value | None = None
         """The schema as it was handed to the project's code, which may change it in place."""
-        registry.definitions.append(self)
-        registry.interpreter.budget.earn()
+        registry.add(self)
 
     def twin(self) -> Definition:
         """A copy that can be changed on its own, and that the registry does not know of."""

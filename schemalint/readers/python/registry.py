@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from schemalint.readers.python.definition import Definition
     from schemalint.readers.python.group import Group
     from schemalint.readers.python.handlers import Handlers
+
+_MAX_REPEATS = 8
 
 
 class Registry:
@@ -52,6 +55,8 @@ class Registry:
         self.pin_files: set[str] = set()
         self._installed: set[str] = set()
         self._pins: dict[str, Pin] = {}
+        self._latest: dict[Site, Definition] = {}
+        self._repeats: Counter[tuple[Site, str | None]] = Counter()
         interpreter.finder.libraries |= {*MODULES, "pydantic", "openai"}
         interpreter.on_library = self.load_framework
         interpreter.on_dict = self.literals.notice_dict
@@ -77,6 +82,17 @@ class Registry:
     def teach_class(self, names: str, meaning: Callable[[Registry, Call], Value]) -> None:
         self.teach(names, meaning)
         self.tool_classes.update(names.split())
+
+    def add(self, definition: Definition) -> None:
+        """An agent that makes the same tool over and over earns no further steps by it."""
+        self.definitions.append(definition)
+        # A new definition has no name yet, so the one that was made here before speaks for it.
+        earlier = self._latest.get(definition.site)
+        self._latest[definition.site] = definition
+        identity = (definition.site, earlier and earlier.name)
+        self._repeats[identity] += 1
+        if self._repeats[identity] <= _MAX_REPEATS:
+            self.interpreter.budget.earn()
 
     def pin(self, package: str) -> Pin:
         if package not in self._pins:
