@@ -3,6 +3,7 @@ from loop_samples import APIS, loop
 
 import schemalint
 from schemalint.flow.loops import may_hold_loop
+from schemalint.flow.loops.walker import Walker
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -82,3 +83,17 @@ def test_bedrocks_converse_api(lint):
     rules = {finding.rule for finding in lint(source, "loop")}
 
     assert rules == {"unchecked-dispatch", "unhandled-tool-error", "unvalidated-arguments"}
+
+
+def test_a_whole_agent_is_not_walked_again_for_each_caller(lint, monkeypatch):
+    walked = []
+    walk = Walker._body
+    monkeypatch.setattr(Walker, "_body", lambda *given: walked.append(given) or walk(*given))
+    source = "".join(f"def note{n}(reply): ...\n" for n in range(250))
+    source += "def agent(client):\n    reply = client.messages.create(model='claude', messages=[])\n"
+    source += "".join(f"    note{n}(reply)\n" for n in range(250))
+    source += "    block = reply.content[-1]\n    globals()[block.name](**block.input)\n"
+    source += "".join(f"def caller{n}(client):\n    agent(client)\n" for n in range(20))
+
+    assert [finding.rule for finding in lint(source, "loop")] == ["unchecked-dispatch"]
+    assert len(walked) < 500

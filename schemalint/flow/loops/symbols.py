@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
+from itertools import islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from schemalint.python.values import Site, Value
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 VARIES: Any = object()
 """Stands in for the constant of a symbol that has none."""
+MAX_OPTIONS = 256
+"""In a framework, shared objects tie every list to every other, and asking them all would take quadratic time."""
 
 
 class Role(Enum):
@@ -38,6 +42,10 @@ class Role(Enum):
     NAMESPACE = auto()  # `globals()` and its like.
     ALLOWS = auto()  # True only for an allowed name.
     REFUSES = auto()  # False only for an allowed name.
+
+
+_RANKS = {role: rank for rank, role in enumerate([*Role, None])}
+_options_of = attrgetter("options")
 
 
 class Symbol:
@@ -84,7 +92,10 @@ class Symbol:
         return derived
 
     def each(self) -> list[Symbol]:
-        return list(_closure([self], lambda symbol: symbol.options)) if self.options else [self]
+        """Itself and the nearest of what else it may be."""
+        if not self.options:
+            return [self]
+        return list(islice(_closure([self], _options_of), MAX_OPTIONS))
 
     def field(self, key: str) -> Symbol | None:
         found = [symbol.fields[key] for symbol in self.each() if key in symbol.fields]
@@ -149,7 +160,7 @@ def either(options: list[Symbol]) -> Symbol:
 
 def _rank(symbol: Symbol) -> tuple[int, bool, bool]:
     """A table of tools is no protection where reflection is its fallback."""
-    return symbol.role.value if symbol.role else len(Role) + 1, symbol.dispatch is None, symbol.known is None
+    return _RANKS[symbol.role], symbol.dispatch is None, symbol.known is None
 
 
 def reach(starts: Iterable[Symbol], stop: Callable[[Symbol], bool] = lambda _: False) -> Iterator[Symbol]:

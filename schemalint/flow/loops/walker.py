@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 MAX_DEPTH = 8
 MAX_WALKS_OF_A_HELPER = 12
 """From one starting function. Together the two keep the work proportional to the code."""
+MAX_WALKS_TO_REPEAT = 200
+"""A function that leads to more is a whole agent. Its other callers would only find the same again."""
 
 _LOOKED_AT = 50
 """How much of a call's arguments is searched for a value of the loop: `self` leads to everything."""
@@ -39,6 +41,8 @@ class Walker(Calls):
         self._relevant = relevant
         self._call_variables = cache(call_variables)
         self._active: list[ast.AST] = []
+        self._walks = 0
+        self._agents: set[ast.AST] = set()
 
     def walk_module(self, module: Module, trace: Trace) -> None:
         self.trace = trace
@@ -53,9 +57,10 @@ class Walker(Calls):
 
     def enter(self, function: Function, call: Invocation, frame: Frame) -> Symbol | None:
         node = function.node
-        matters = node in self._relevant or any(each.role for each in islice(contents(call.given), _LOOKED_AT))
-        is_spent = frame.depth >= MAX_DEPTH or self.trace.entered[node] >= MAX_WALKS_OF_A_HELPER
-        if is_spent or node in self._active or not (matters or frame.follows_all):
+        if frame.depth >= MAX_DEPTH or self.trace.entered[node] >= MAX_WALKS_OF_A_HELPER or node in self._active:
+            return None
+        is_on_the_way = (node in self._relevant or frame.follows_all) and node not in self._agents
+        if not (is_on_the_way or any(each.role for each in islice(contents(call.given), _LOOKED_AT))):
             return None
         self.trace.entered[node] += 1
         self.trace.paths.add(function.scope.module.path)
@@ -94,6 +99,7 @@ class Walker(Calls):
 
     def _body(self, function: Function, frame: Frame) -> None:
         self._active.append(function.node)
+        self._walks = start = self._walks + 1
         try:
             if isinstance(function.node, ast.Lambda):
                 frame.exits.append((self.evaluate(function.node.body, frame), frame.checks))
@@ -101,6 +107,8 @@ class Walker(Calls):
                 frame.exits.append((constant(None), frame.checks))
         finally:
             self._active.pop()
+        if self._walks - start > MAX_WALKS_TO_REPEAT:
+            self._agents.add(function.node)
 
     def block(self, statements: Sequence[ast.stmt], frame: Frame) -> bool:
         """Whether the code after it can be reached."""
