@@ -72,14 +72,17 @@ def _only_reads(event: Called, receiver: Data) -> bool:
     return not receiver.refs or bool(receiver.taints) or bool(key and key.text is not None and "/" not in key.text)
 
 
+def name_in_models(function: Function | Closure) -> str:
+    owner = f"{function.owner.node.name}()." if isinstance(function, Function) and function.owner else ""
+    return f"{function.scope.module.name}.{owner}{getattr(function.node, 'name', '')}"
+
+
 def call_modelled(frame: Frame, function: Function | Closure, arguments: Arguments, node: ast.AST) -> Data | None:
     """The user's models can speak for the project's own functions, which are then not walked."""
-    owner = f"{function.owner.node.name}()." if isinstance(function, Function) and function.owner else ""
-    name = f"{function.scope.module.name}.{owner}{getattr(function.node, 'name', '')}"
-    own = frame.walker.own_models
+    name, own = name_in_models(function), frame.walker.own_models
     if not (own.sinks_for(name) or own.guards_for(name) or own.passes_for(name)):
         return None
-    receiver = arguments.get(0) if owner and getattr(function, "binding", "") != "static" else None
+    receiver = arguments.get(0) if "()." in name and getattr(function, "binding", "") != "static" else None
     given = arguments._replace(positional=arguments.positional[1:]) if receiver else arguments
     return call_function(frame, Foreign(name), receiver, given, node)
 

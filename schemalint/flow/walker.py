@@ -49,6 +49,8 @@ class Walker:
         self._runs: list[Run] = []
         self._functions: list[tuple[ast.AST, Scope] | None] = []
         """The function of each run under way. The framework's own call has none."""
+        self._beginnings: list[tuple[int, Function | Closure | None]] = []
+        """The same, each with the steps that had been taken before it."""
         self._fields: dict[Class, list[Field]] = {}
 
     @contextmanager
@@ -68,13 +70,14 @@ class Walker:
         outer, self.resolver.files = self.resolver.files, run.files
         self._runs.append(run)
         self._functions.append((function.node, function.scope) if function else None)
+        self._beginnings.append((self.steps, function))
         try:
             yield
         except RecursionError:
             run.exhausted = "the nesting limit of the data-flow analysis"
         finally:
             self.resolver.files = outer
-            del self._runs[-1], self._functions[-1]
+            del self._runs[-1], self._functions[-1], self._beginnings[-1]
 
     def runs_of(self, function: Function | Closure) -> list[Run]:
         """Those that are under way."""
@@ -86,9 +89,17 @@ class Walker:
     def spend(self) -> bool:
         """Count one statement; False once the tool has had its share."""
         self.steps += 1
+        if self.steps == MAX_STEPS + 1:
+            self._runs[0].exhausted = f"the limit of {MAX_STEPS:,} data-flow steps for one tool{self._culprit()}"
         if self.steps > MAX_STEPS:
-            self._runs[-1].exhausted = f"the limit of {MAX_STEPS:,} data-flow steps for one tool"
+            self._runs[-1].exhausted = self._runs[0].exhausted
         return self.steps <= MAX_STEPS
+
+    def _culprit(self) -> str:
+        """The innermost function that has taken nearly all the steps, for which the user may write a model."""
+        early = (function for steps, function in reversed(self._beginnings[2:]) if steps < MAX_STEPS // 10)
+        named = (it for it in early if it and not isinstance(it.node, ast.Lambda))
+        return next((f", mostly in `{library.name_in_models(it)}`" for it in named), "")
 
     def may_descend(self, frame: Frame, is_recursive: bool, is_tainted: bool) -> bool:
         depth = len(self._functions)

@@ -80,6 +80,19 @@ def test_too_many_nested_calls_is_a_problem(project):
     assert "100 nested calls" in problem.message
 
 
+def test_a_model_of_the_function_that_took_the_steps_ends_the_problem(project, monkeypatch):
+    monkeypatch.setattr(walker, "MAX_STEPS", 100)
+    agent = "def start(v):\n    return Agent().run(v)\nclass Agent:\n    def run(self, v):\n" + "        y = v\n" * 200
+    server = f"{TOOL}    os.system('ls ' + start(x))\n{agent}"
+    settings = '[[models.passes]]\ncalls = ["server.Agent().run"]\n'
+
+    [problem] = schemalint.check(project({"server.py": server})).problems
+    report = schemalint.check(project({"server.py": server, "schemalint.toml": settings}), select=["sink"])
+
+    assert problem.message.endswith("mostly in `server.Agent().run`")
+    assert ([finding.rule for finding in report.findings], list(report.problems)) == (["shell-injection"], [])
+
+
 def test_too_many_steps_is_a_problem_and_keeps_what_was_found(project, monkeypatch):
     monkeypatch.setattr(walker, "MAX_STEPS", 50)
     report = schemalint.check(project(TOOL + "    os.system('ls ' + x)\n" + "    y = x\n" * 60), select=["sink"])

@@ -89,7 +89,7 @@ class Registry:
         # A new definition has no name yet, so the one that was made here before speaks for it.
         earlier = self._latest.get(definition.site)
         self._latest[definition.site] = definition
-        identity = (definition.site, earlier and earlier.name)
+        identity = (definition.site, earlier.name if earlier else None)
         self._repeats[identity] += 1
         if self._repeats[identity] <= _MAX_REPEATS:
             self.interpreter.budget.earn()
