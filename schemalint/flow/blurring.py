@@ -77,6 +77,21 @@ def blurred(data: Data, is_remote: bool) -> Data:
     return data.but(refs=refs, texts=(), taints=_ordered(distinct(data.taints)), when_true=NO_GUARDS, soft=False)
 
 
+def outlined(data: Data, libraries: tuple[str, ...]) -> Data:
+    """No longer says which parts of an argument it holds. Fields stay apart, or each would be blamed for the others."""
+    if holds_function(data) or ARGUMENTS in data.labels:
+        return data
+    if data.level != TAINTED:
+        return data if data.depth else plain(data, False, libraries)
+    if data.fields:
+        return data.but(fields={key: outlined(inner, libraries) for key, inner in data.fields.items()})
+    if data.depth > 1:
+        return data
+    free = (taint._replace(origin=(taint.origin[0], SOMEWHERE)) for taint in data.all_taints() if taint.is_free)
+    bare = Data(telling_refs(data, libraries) or (UNKNOWN,), taints=_ordered(distinct(map(_blurred_taint, free))))
+    return bare if data.items is None else sequence((), (bare,))
+
+
 def _flat(data: Data) -> Data:
     if not data.level:
         return UNKNOWN_DATA

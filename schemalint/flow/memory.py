@@ -6,7 +6,7 @@ import ast
 from collections import Counter
 from collections.abc import Hashable
 
-from schemalint.flow.blurring import blurred, plain
+from schemalint.flow.blurring import blurred, outlined, plain
 from schemalint.flow.data import TAINTED, Data, FunctionNode, holds_argument
 from schemalint.flow.events import Globals, Run
 from schemalint.flow.syntax import size_of
@@ -20,6 +20,8 @@ _MAX_SHORT_VARIANTS = 24
 _MAX_REMOTE_STEPS = 60
 """The same, in statements, for a function that has led to no sink and has proved nothing."""
 _MAX_CONSTANT_VARIANTS = 32
+_MAX_RECURSIVE_VARIANTS = 32
+"""A visitor of a tree meets ever new parts of it, which blurring alone still tells apart."""
 _MAX_RIVALS = 16
 """How many of the latest runs that differ only in their globals are compared."""
 
@@ -59,6 +61,8 @@ class Memory:
     def simplified(self, node: FunctionNode, variables: dict[str, Data], is_recursive: bool) -> dict[str, Data]:
         """A call that has an argument is exact until its function has been walked too often for this tool."""
         variants, size = self._variants[node], size_of(node)
+        if is_recursive and variants > _MAX_RECURSIVE_VARIANTS:
+            variables = {name: outlined(data, self._libraries) for name, data in variables.items()}
         is_remote = node not in self._near_sinks
         allowed = _MAX_SHORT_VARIANTS if variants > _MAX_VARIANTS and _may_be_check(node, variables) else _MAX_VARIANTS
         is_crowded = is_recursive or variants > allowed or (is_remote and variants * size > _MAX_REMOTE_STEPS)

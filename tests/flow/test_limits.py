@@ -3,7 +3,7 @@
 import pytest
 
 import schemalint
-from schemalint.flow import walker
+from schemalint.flow import memory, walker
 
 TOOL = "import os\nfrom mcp.server.fastmcp import FastMCP\nmcp = FastMCP('test')\n@mcp.tool()\ndef tool(x: str):\n"
 
@@ -99,3 +99,18 @@ def test_too_many_steps_is_a_problem_and_keeps_what_was_found(project, monkeypat
 
     assert [finding.rule for finding in report.findings] == ["shell-injection"]
     assert "50 data-flow steps" in report.problems[0].message
+
+
+@pytest.mark.parametrize(("text", "expected"), [("node.name", "shell"), ("shlex.quote(node.name)", ""), ("'a'", "")])
+def test_a_visitor_with_many_methods(verdict, monkeypatch, text, expected):
+    monkeypatch.setattr(walker, "MAX_STEPS", 6_000)
+    monkeypatch.setattr(memory, "_MAX_RECURSIVE_VARIANTS", 8)
+    visits = "self.lines.append(node.word{0}); self.visit(node.left{0}); self.lines.append(node.end{0}); " * 2
+    methods = "".join(f"    def on_{i}(self, node):\n        {visits.format(i)}\n" for i in range(60))
+    visitor = (
+        "class Visitor:\n    def __init__(self):\n        self.lines = []\n"
+        "    def visit(self, node):\n        getattr(self, 'on_' + node.kind)(node)\n"
+        f"    def on_leaf(self, node):\n        os.system('ls ' + {text})\n"
+    )
+
+    assert verdict("Visitor().visit(json.loads(x))", visitor + methods) == expected
