@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property, partial
 from typing import Any, Generic, Literal, TypeVar, get_args
 
 from schemalint.catalog import list_folder, read_toml
@@ -108,6 +108,7 @@ class Program(NamedTuple):
 
 Model = TypeVar("Model", Sink, Guard, Pass, Runner)
 _SECTIONS: dict[str, Any] = {"sinks": Sink, "guards": Guard, "passes": Pass, "runners": Runner, "programs": Program}
+_PROGRAMS_FILE = "programs.toml"
 _WILDCARD_OR_DOT = re.compile(r"[.*{]")
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 
@@ -131,9 +132,8 @@ class _Index(Generic[Model]):
 
 class Models:
     def __init__(self, tables: Sequence[Mapping[str, Any]]) -> None:
-        def section(name: str) -> list[Any]:
-            return [_SECTIONS[name](**entry) for table in tables for entry in table.get(name, ())]
-
+        self._tables = tables
+        section = partial(_section, tables)
         sinks = section("sinks")
         self.sinks_for = cache(_Index[Sink](sinks).find)
         self.guards_for = cache(_Index[Guard](section("guards")).find)
@@ -145,9 +145,12 @@ class Models:
         starts = (_WILDCARD_OR_DOT.split(pattern, 1)[0] for sink in sinks for pattern in sink.calls)
         self.libraries = tuple({start for start in starts if start})
         """How the names of the libraries that have sinks start."""
-        self.programs: dict[str, Program] = {
-            name: program for program in reversed(section("programs")) for name in program.names
-        }
+
+    @cached_property
+    def programs(self) -> dict[str, Program]:
+        """Most servers start none, so the built-in ones are read only now."""
+        listed = _section([*self._tables, read_toml("models", _PROGRAMS_FILE)], "programs")
+        return {name: program for program in reversed(listed) for name in program.names}
 
     def _has_sinks(self, names: tuple[str, ...]) -> bool:
         return any(map(self.sinks_for, names))
@@ -158,6 +161,10 @@ class Models:
     def _shaping(self, names: tuple[str, ...]) -> list[str]:
         """Those with a model that says what the call gives or proves."""
         return [name for name in names if self.guards_for(name) or self.passes_for(name) or self.runners_for(name)]
+
+
+def _section(tables: Sequence[Mapping[str, Any]], name: str) -> list[Any]:
+    return [_SECTIONS[name](**entry) for table in tables for entry in table.get(name, ())]
 
 
 def load_models(extra: Mapping[str, Any]) -> Models:
@@ -172,7 +179,9 @@ def _built_in_models() -> Models:
 
 @cache
 def built_in_tables() -> list[dict[str, Any]]:
-    return [read_toml("models", name) for name in list_folder("models") if name.endswith(".toml")]
+    """All but that of programs."""
+    names = (name for name in list_folder("models") if name.endswith(".toml") and name != _PROGRAMS_FILE)
+    return [read_toml("models", name) for name in names]
 
 
 @cache

@@ -13,9 +13,10 @@ from functools import cache, lru_cache
 from typing import Any
 
 from schemalint.catalog import RULES_FOLDER, list_folder, read_toml
+from schemalint.model.lazy_pattern import lazy_pattern
 
 _WORD = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"(?<=[a-zäöüß\d])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])")
+_HUMP = lazy_pattern(r"(?<=[a-zäöüß\d])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])")
 _SHORTEST_STEM = 2
 
 
@@ -68,7 +69,8 @@ def has_phrase(key: str, text: str) -> bool:
 
 
 def opens_with_phrase(key: str, text: str) -> bool:
-    return any(_any_of(patterns).match(text) for patterns in _triggered(key, text))
+    """Each is compiled only if those before it fail, so the commonest should come first."""
+    return any(_any_of((pattern,)).match(text) for patterns in _triggered(key, text) for pattern in patterns)
 
 
 def is_phrase(key: str, text: str) -> bool:

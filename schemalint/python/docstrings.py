@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from schemalint.model.records import NamedTuple
 
 _ARGUMENTS = ("Args", "Arguments", "Params", "Parameters", "Attributes")
 _LISTS = (*_ARGUMENTS, "Raises", "Exceptions", "Except")

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from schemalint.catalog import read_toml
 from schemalint.catalog.models import built_in_tables, expand, validate_models
 
 OWN = {
@@ -77,7 +78,7 @@ def test_a_faulty_model_is_refused_with_its_cause(table, message):
 
 
 def test_the_built_in_models_are_valid():
-    for table in built_in_tables():
+    for table in (*built_in_tables(), read_toml("models", "programs.toml")):
         validate_models(table)
 
 

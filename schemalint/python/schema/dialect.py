@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from schemalint.model.records import NamedTuple
 
 
 class Dialect(NamedTuple):

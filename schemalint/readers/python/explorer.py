@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.span import InputError, Label
 from schemalint.python.budget import CALL_STEPS, OutOfSteps
 from schemalint.python.modules import Module
@@ -17,7 +18,7 @@ from schemalint.readers.python.outline import FunctionNode, dictionaries_spannin
 from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import find_signs, imports_any
 
-_TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
+_TOOL_DECORATOR = lazy_pattern(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
 _TOOL_DECORATORS = ("tool", "mcp_tool", "function_tool", "register_tool", "ai_function", "register_for_llm")
 _SCHEMA_KEYS = (b'"parameters":', b"'parameters':", b'"input_schema":', b"'input_schema':")
 _STARTS_A_SERVER = (b"__main__", b"FastMCP(", b"Server(", b"Agent(")

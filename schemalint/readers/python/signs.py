@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from schemalint.model.lazy_pattern import lazy_pattern
 from schemalint.model.records import NamedTuple
 
 _WORDS = (
@@ -13,7 +14,7 @@ _WORDS = (
     *(b"_agent(", b"register_all(", b"add_transform(", b"add_provider("),
     *(b"functions=[", b"_for_llm", b"add_middleware("),
 )
-_REGISTRATION = re.compile(
+_REGISTRATION = lazy_pattern(
     rb"""
       ^\s*@[\w.]*(?:\b|_)tools?(?:_plain)?\b | \.add_tool\b
     | \b(?:tool(?:_plain)?|(?:add|register|(?:pydantic_)?function|beta|async|as)_tool)\(
@@ -27,7 +28,7 @@ _REGISTRATION = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_HINT = re.compile(
+_HINT = lazy_pattern(
     rb"""
       (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration|KernelFunction\w*)(?:\(|\.from_|\.model_validate)
     | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec)\b | \blist_tools\s*[(=] | \b(?:tools|toolsets)\s*=(?!=)
@@ -39,9 +40,9 @@ _HINT = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_BESIDE_PARAMETERS = re.compile(rb"""(?:description|properties|function)["']|\b(?:tool|TOOL)""")
-_IMPORT = re.compile(rb"(?:from|import) ([\w.]+)")
-_WORD_IN_USE = re.compile(rb"(?<!def )(?<!class )(?<!import )(?<![\w\x80-\xff])[\w\x80-\xff]+")
+_BESIDE_PARAMETERS = lazy_pattern(rb"""(?:description|properties|function)["']|\b(?:tool|TOOL)""")
+_IMPORT = lazy_pattern(rb"(?:from|import) ([\w.]+)")
+_WORD_IN_USE = lazy_pattern(rb"(?<!def )(?<!class )(?<!import )(?<![\w\x80-\xff])[\w\x80-\xff]+")
 
 
 class Signs(NamedTuple):
