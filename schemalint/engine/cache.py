@@ -62,7 +62,8 @@ class Cache:
                     os.remove(entry)
 
     def _entry(self, unit: Unit) -> str:
-        return os.path.join(self._folder, digest(encode([unit.path, unit.settings]).encode()) + _ENTRY)
+        """pre-commit has an installation of its own, which must not replace the entries of the user's."""
+        return os.path.join(self._folder, digest(encode([__file__, unit.path, unit.settings]).encode()) + _ENTRY)
 
 
 def cache_folder() -> str:

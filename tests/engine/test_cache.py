@@ -98,6 +98,16 @@ def test_goes_by_content_and_not_by_time(project):
     assert before != cached() == fresh()
 
 
+def test_two_installations_keep_their_own_entries(project, analysed, monkeypatch):
+    project(SHOP)
+    for installation in ("hook", "editor") * 2:
+        monkeypatch.setattr(cache, "__file__", f"/{installation}/schemalint/engine/cache.py")
+        monkeypatch.setattr(cache, "_product", lambda stamp=installation: stamp)
+        cached()
+
+    assert len(analysed) == 2
+
+
 def test_another_release_does_not_use_it(project, analysed, monkeypatch):
     project(SHOP)
     cached()
