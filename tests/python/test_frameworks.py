@@ -271,6 +271,8 @@ def test_an_adk_tool_class_without_a_known_name_does_not_pass_for_none(lint, use
         ("import corp\n@corp.bot.register_for_llm()\ndef look(): ...", "`@corp.bot.register_for_llm`"),
         ("import corp\n@corp.tool\ndef look(): ...\ncorp.Agent(tools=[look])", "`@corp.tool`"),
         ("import corp\nclass Wipe(corp.BaseTool):\n    def run(self): ...", "`corp.BaseTool`"),
+        ("import corp\nclass Wipe(corp.Tool[str]):\n    def run(self): ...", "`corp.Tool`"),
+        ("import corp\nclass WipeTool(corp.ToolDefinition[str]):\n    def create(self): ...", "`corp.ToolDefinition`"),
     ],
 )
 def test_tools_of_an_unknown_framework_do_not_pass_for_none(lint, code, named):
@@ -285,7 +287,7 @@ def test_tools_of_an_unknown_framework_do_not_pass_for_none(lint, code, named):
         pytest.param("import jobs\njobs.Worker(functions=[wipe])", id="job-queue"),
         pytest.param("import types\ntypes.SimpleNamespace(tools=[wipe])", id="record"),
         pytest.param("import plots\nplots.figure(tools=['pan', plots.Hover()])", id="no-functions"),
-        pytest.param("import maps\nclass Ruler(maps.MapTool):\n    def press(self): ...", id="nothing-to-run"),
+        pytest.param("import maps\nclass RulerTool(maps.MapTool):\n    def press(self): ...", id="nothing-to-run"),
         pytest.param("import corp, fastmcp\nfastmcp.FastMCP().tool(wipe)\ncorp.trace(tools=[wipe])", id="read"),
     ],
 )

@@ -193,7 +193,7 @@ class Explorer:
         classes = [
             (cls, base)
             for cls, base in bases
-            if base and base.name.endswith("Tool") and base.api_name not in registry.tool_classes
+            if base and "Tool" in base.name.rpartition(".")[2] and base.api_name not in registry.tool_classes
         ]
         if decorators or classes or registry.foreign_calls:
             from schemalint.readers.python import strays

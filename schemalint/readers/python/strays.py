@@ -10,6 +10,7 @@ from schemalint.model.span import Label
 from schemalint.python.modules import Module
 from schemalint.python.signatures import signature_of
 from schemalint.python.values import Class, External, Function
+from schemalint.readers.frameworks import modules_for
 from schemalint.readers.python.classes import RUNNING_METHODS
 from schemalint.readers.python.definition import Definition
 
@@ -43,5 +44,15 @@ def of_classes(classes: list[tuple[Class, External]]) -> Iterator[Label]:
     """Each class comes with its base from a library."""
     for cls, base in classes:
         is_read = any(isinstance(each.base, Definition) and each.base.entry for each in cls.instances)
-        if not is_read and any(isinstance(cls.find(name), Function) for name in RUNNING_METHODS):
-            yield Label(cls.scope.module.name_span(cls.node), f"subclasses of `{base.name}` are not read")
+        name = base.name.removesuffix("[]")
+        if not is_read and _works_as_tool(cls, name):
+            yield Label(cls.scope.module.name_span(cls.node), f"subclasses of `{name}` are not read")
+
+
+def _works_as_tool(cls: Class, base: str) -> bool:
+    """Drawing programs have a `...Tool` too, and a class without methods is a message about a tool."""
+    if base.endswith("Tool"):
+        return any(isinstance(cls.find(name), Function) for name in RUNNING_METHODS)
+    is_of_unknown_library = not modules_for(base.partition(".")[0])
+    has_method = any(isinstance(member, Function) for member in cls.scope.names.values())
+    return cls.node.name.endswith("Tool") and is_of_unknown_library and has_method
