@@ -49,7 +49,7 @@ def build_request(
     if stdin_filename:
         overlay = {os.path.abspath(stdin_filename): _read_stdin()}
         paths = [stdin_filename if path == "-" else path for path in paths or ["-"]]
-    return Request(tuple(paths) or (".",), overrides, overlay, config, force_exclude)
+    return Request(tuple(paths) or (".",), overrides, overlay, config, force_exclude=force_exclude)
 
 
 def split_names(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> tuple[str, ...]:

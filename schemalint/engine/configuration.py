@@ -26,7 +26,7 @@ class Configurations:
         validate_settings(request.overrides, "options")
         self._overrides = request.overrides
         self._found: dict[str, Configuration | None] = {}
-        self._forced = self._load_named(os.path.abspath(request.config)) if request.config else None
+        self._forced = self._load_named(request.config, request.config_folder) if request.config else None
 
     def of(self, folder: str) -> Configuration:
         return self._forced or self._nearest(folder) or self._build({}, folder)
@@ -44,11 +44,12 @@ class Configurations:
         parent = os.path.dirname(folder)
         return None if parent == folder or is_repository(folder) else self._nearest(parent)
 
-    def _load_named(self, path: str) -> Configuration:
+    def _load_named(self, given: str, folder: str | None) -> Configuration:
+        path = os.path.abspath(given)
         table = _read_table(path)
         if table is None:
             raise UsageError(f"{_shown(path)} has no [tool.schemalint] table")
-        return self._build(table, os.path.dirname(path))
+        return self._build(table, folder or os.path.dirname(path))
 
     def _build(self, table: Mapping[str, Any], folder: str) -> Configuration:
         overrides = self._overrides

@@ -27,6 +27,8 @@ class Request(NamedTuple):
     """Contents to use instead of the disk's, by absolute path. The files need not exist."""
     config: str | None = None
     """A settings file to use for every project."""
+    config_folder: str | None = None
+    """Where that file's patterns start, if not at its own folder."""
     force_exclude: bool = False
     """Skip named files that a walk would skip."""
     cache: bool = False

@@ -55,12 +55,12 @@ def _read(side: str, other_path: str, request: Request) -> _Side:
     given = _path_of(side) or other_path or "."
     repository, inside = _locate(given, is_borrowed=not _path_of(side))
     with tempfile.TemporaryDirectory(prefix="schemalint-") as scratch:
-        root = Path(scratch).resolve()
+        root = _mirrored(repository, scratch)
+        if request.config:
+            request = request._replace(config_folder=str(_mirrored(Path(request.config).parent, scratch)))
         export(repository, revision, root)
         if not os.path.lexists(root / inside):
-            raise UsageError(
-                f"{given} does not exist in {revision}; say where its tools were, as in `git:{revision}:.`"
-            )
+            raise UsageError(f"{given} does not exist in {revision}; name its old place as `git:{revision}:PATH`")
         try:
             read = _survey(side, str(root / inside), request._replace(paths=(str(root / inside),)))
         except UsageError as error:
@@ -70,6 +70,11 @@ def _read(side: str, other_path: str, request: Request) -> _Side:
         for path, line, message in read.problems
     ]
     return read._replace(problems=problems)
+
+
+def _mirrored(folder: Path, scratch: str) -> Path:
+    """The folder's place in the copy. With the whole path kept, patterns from above the repository match there too."""
+    return Path(scratch).resolve().joinpath(*folder.resolve().parts[1:])
 
 
 def _locate(given: str, *, is_borrowed: bool) -> tuple[Path, Path]:
