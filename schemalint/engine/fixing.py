@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Container
 from functools import partial
 
 from schemalint import fixes
@@ -34,13 +36,15 @@ class _ProjectFiles:
         return self._known[path]
 
 
-def with_edits(report: Report, sources: Sources) -> Report:
-    render = partial(fixes.render, report.findings, sources, _ProjectFiles(Request(overlay=sources.overlay)))
+def with_edits(report: Report, sources: Sources, request: Request | None = None) -> Report:
+    """The run's `request` says which files count as callers, so that the same fixes are offered as would be made."""
+    project_files = _ProjectFiles(request or Request(overlay=sources.overlay))
+    render = partial(fixes.render, report.findings, sources, project_files)
     return report._replace(findings=tuple(with_deep_stack(render)))
 
 
-def with_possible_fixes(report: Report, sources: Sources) -> Report:
-    confirm = partial(fixes.confirm, report.findings, sources, _ProjectFiles(Request(overlay=sources.overlay)))
+def with_possible_fixes(report: Report, sources: Sources, request: Request) -> Report:
+    confirm = partial(fixes.confirm, report.findings, sources, _ProjectFiles(request))
     return report._replace(findings=tuple(with_deep_stack(confirm)))
 
 
@@ -53,6 +57,9 @@ def plan_patch(request: Request, *, unsafe: bool) -> tuple[bytes, int, list[Prob
 def _plan_changes(request: Request, *, unsafe: bool) -> tuple[list[fixes.Change], list[Problem]]:
     """What fixing would change, and every problem on the way. Writes nothing."""
     problems: set[Problem] = set()
+    project_files = _ProjectFiles(request)
+    # Text that may never be saved must not lead to edits on disk.
+    is_unsaved = all(os.path.abspath(path) in request.overlay for path in request.paths)
 
     def lint(sources: Sources) -> list[Finding]:
         surveyed = survey(request._replace(overlay=sources.overlay))
@@ -62,10 +69,19 @@ def _plan_changes(request: Request, *, unsafe: bool) -> tuple[list[fixes.Change]
         paths = {finding.span.path for finding in findings}
         stale = {path for path in paths if digest_of(path, sources) != surveyed.digests[path]}
         problems.update(Problem(path, 1, "was not fixed: it changed during the run; run again") for path in stale)
-        return [finding for finding in findings if finding.span.path not in stale]
+        findings = [finding for finding in findings if finding.span.path not in stale]
+        return _fixed_within(request.overlay, findings, sources, project_files) if is_unsaved else findings
 
-    changes, refusals = fixes.apply(lint, Sources(request.overlay), _ProjectFiles(request), unsafe=unsafe)
+    changes, refusals = fixes.apply(lint, Sources(request.overlay), project_files, unsafe=unsafe)
     return changes, sorted(problems.union(refusals))
+
+
+def _fixed_within(
+    paths: Container[str], findings: list[Finding], sources: Sources, project_files: _ProjectFiles
+) -> list[Finding]:
+    """The findings whose fix edits no other file."""
+    rendered = fixes.render(findings, sources, project_files)
+    return [each for each in rendered if each.fix and all(edit.span.path in paths for edit in each.fix.edits)]
 
 
 def fix_and_run(request: Request, *, unsafe: bool) -> tuple[Report, dict[str, bytes]]:

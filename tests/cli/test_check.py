@@ -124,6 +124,39 @@ def test_fixing_standard_input_prints_the_result(project):
     assert (done.stdout, (root / "db.py").read_text()) == (SAFE_DB, "")
 
 
+def test_fixing_standard_input_leaves_the_files_that_it_leads_to(project):
+    root = project(SHOP)
+    piped = ("check", "-", "--stdin-filename", "server.py", *FIX)
+
+    done = cli(*piped, "--fix", stdin=SHOP["server.py"])
+
+    assert (done.returncode, done.stdout, (root / "db.py").read_text()) == (1, SHOP["server.py"], UNSAFE_DB)
+    assert cli(*piped, "--diff", stdin=SHOP["server.py"]).stdout == ""
+
+
+@pytest.mark.parametrize("format", ["text", "json"])
+@pytest.mark.parametrize(
+    ("caller", "options", "is_fixable"),
+    [
+        ("tests/use.py", [], True),
+        ("tests/use.py", ["--include-tests"], False),
+        ("use.py", [], False),
+        ("use.py", ["--exclude", "use.py"], True),
+        ("use.py", ["--config", "ci.toml"], True),
+    ],
+)
+def test_a_fix_is_offered_only_if_the_same_options_make_it(project, format, caller, options, is_fixable):
+    server = SHOP["server.py"].replace("-> int", "-> str")
+    db = 'def count(name):\n    if not name:\n        return "Error: the name is empty"\n    return "3"\n'
+    use = "import db\nprint(db.count(''))"
+    project({**SHOP, "server.py": server, "db.py": db, caller: use, "ci.toml": 'exclude = ["use.py"]'})
+    options = ["check", "--select", "error-as-success", *options]
+
+    is_offered = "with the same words" in cli(*options, "--format", format).stdout
+
+    assert is_offered == bool(cli(*options, "--diff", "--unsafe-fixes").stdout) == is_fixable
+
+
 def test_adopting_a_baseline(project):
     project(SHOP)
 

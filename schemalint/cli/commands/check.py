@@ -70,7 +70,7 @@ def command(
     if fix and request.overlay:
         sys.exit(_print_fixed_input(request, unsafe_fixes, output))
     report = _fix(request, unsafe_fixes)[0] if fix else _rebaseline(request) if update_baseline else _check(request)
-    _print_report(report, Sources(request.overlay), format, output)
+    _print_report(report, request, format, output)
     sys.exit(_finish(report))
 
 
@@ -96,11 +96,12 @@ def _rebaseline(request: Request) -> Report:
     return report
 
 
-def _print_report(report: Report, sources: Sources, format: str, output: str | None) -> None:
+def _print_report(report: Report, request: Request, format: str, output: str | None) -> None:
+    sources = Sources(request.overlay)
     if format in reports.FORMATS_WITH_FIXES and any(finding.fix for finding in report.findings):
         from schemalint.engine.fixing import with_edits, with_possible_fixes
 
-        report = (with_edits if format in reports.FORMATS_WITH_EDITS else with_possible_fixes)(report, sources)
+        report = (with_edits if format in reports.FORMATS_WITH_EDITS else with_possible_fixes)(report, sources, request)
     emit(reports.render(format, report, sources, colour=wants_colour(output)), output)
     if output:
         tell(summary(report))
