@@ -1,4 +1,4 @@
-"""Standard output, standard error and the exit statuses."""
+"""Where reports and messages go, and the exit statuses."""
 
 from __future__ import annotations
 
@@ -6,18 +6,34 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TypeGuard
 
 import click
 
 from schemalint.engine.request import UsageError
 from schemalint.model.span import Problem
 from schemalint.reports.display import visible_lines
+from schemalint.sources import PYTHON_SUFFIXES
 
 CLEAN, FINDINGS, FAILURE, INTERRUPTED = 0, 1, 2, 130
 
 
+def names_file(output: str | None) -> TypeGuard[str]:
+    """Whether the value of --output stands for a file, and not for standard output."""
+    return output not in (None, "", "-")
+
+
+def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None], *, is_report: bool = True) -> None:
+    """Guards against a slip such as `-o server.py`. No report is Python or TOML, so those files need not be listed."""
+    if not (names_file(output) and os.path.isfile(output)):
+        return
+    is_source = is_report and output.lower().endswith((*PYTHON_SUFFIXES, ".toml"))
+    if is_source or os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
+        raise UsageError(f"--output would overwrite {output}, which is an input; write to another place")
+
+
 def wants_colour(output: str | None = None) -> bool:
-    if output not in (None, "-") or os.environ.get("NO_COLOR"):
+    if names_file(output) or os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
 
@@ -26,12 +42,12 @@ def emit(content: str | bytes, output: str | None = None) -> None:
     """Write a report as UTF-8, whatever the locale, to a file or to standard output."""
     data = content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
     try:
-        if output in (None, "-"):
-            _write_stdout(data)
-        else:
-            os.makedirs(os.path.dirname(os.path.abspath(str(output))), exist_ok=True)
-            with open(str(output), "wb") as file:
+        if names_file(output):
+            os.makedirs(os.path.dirname(os.path.abspath(output)), exist_ok=True)
+            with open(output, "wb") as file:
                 file.write(data)
+        else:
+            _write_stdout(data)
     except OSError as error:
         raise UsageError(f"{output or 'standard output'} cannot be written: {error.strerror}") from None
 

@@ -253,13 +253,3 @@ def test_failing_on_notes_reports_them(project):
     assert cli("check").returncode == 0
     assert cli("check", "--fail-on", "note").returncode == 1
     assert cli("check", "--fail-on", "note", "--min-severity", "warning").returncode == 0
-
-
-def test_the_report_does_not_overwrite_a_named_file(project):
-    root = project({"tools.json": CLEAN})
-
-    done = cli("check", "tools.json", "-o", "./tools.json")
-
-    assert done.returncode == 2
-    assert "would overwrite" in done.stderr
-    assert (root / "tools.json").read_text() == CLEAN

@@ -12,7 +12,7 @@ import click
 
 from schemalint.capture import CaptureError
 from schemalint.cli.extras import needs_extra
-from schemalint.cli.streams import emit, tell
+from schemalint.cli.streams import emit, names_file, tell
 from schemalint.engine.request import UsageError
 from schemalint.engine.saving import replace_file
 from schemalint.reports.display import counted
@@ -58,7 +58,7 @@ def command(
     _save(document, output)
     for warning in warnings:
         tell(warning)
-    tell(f"Captured {counted(len(document['tools']), 'tool')}{f' in {output}' if output not in (None, '-') else ''}.")
+    tell(f"Captured {counted(len(document['tools']), 'tool')}{f' in {output}' if names_file(output) else ''}.")
 
 
 def _parse_headers(headers: Sequence[str]) -> dict[str, str]:
@@ -75,7 +75,7 @@ def _save(document: dict[str, Any], output: str | None) -> None:
     # People read the file in reviews: letters stay letters, and what cannot be seen is escaped.
     text = json.dumps(finite(document), indent=2, ensure_ascii=False)
     text = re.sub(r"[^\n -~]", lambda found: found[0] if found[0].isprintable() else json.dumps(found[0])[1:-1], text)
-    if output in (None, "-") or (os.path.exists(output) and not os.path.isfile(output)):
+    if not names_file(output) or (os.path.exists(output) and not os.path.isfile(output)):
         emit(f"{text}\n", output)
         return
     try:

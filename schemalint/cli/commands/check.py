@@ -11,7 +11,17 @@ import click
 from schemalint import reports
 from schemalint.cli.inputs import build_request, complete_rules, input_options, split_names
 from schemalint.cli.progress import progress_bar
-from schemalint.cli.streams import CLEAN, FAILURE, FINDINGS, emit, tell, tell_problems, wants_colour
+from schemalint.cli.streams import (
+    CLEAN,
+    FAILURE,
+    FINDINGS,
+    emit,
+    names_file,
+    refuse_to_overwrite,
+    tell,
+    tell_problems,
+    wants_colour,
+)
 from schemalint.engine.request import Request
 from schemalint.engine.run import run
 from schemalint.model.report import Report
@@ -63,8 +73,8 @@ def command(
     if update_baseline and (fix or diff):
         raise click.UsageError("--update-baseline cannot be combined with --fix or --diff; fix first")
     request = build_request(**options)._replace(cache=not no_cache, jobs=jobs or _cores())
-    if output and os.path.isfile(output) and os.path.realpath(output) in map(os.path.realpath, request.paths):
-        raise click.UsageError(f"--output would overwrite {output}, which is being checked")
+    named = (*request.paths, request.config, options["baseline"])
+    refuse_to_overwrite(output, named, is_report=not (fix and request.overlay))
     if diff:
         sys.exit(_print_patch(request, unsafe_fixes, output))
     if fix and request.overlay:
@@ -97,6 +107,7 @@ def _rebaseline(request: Request) -> Report:
 
 
 def _print_report(report: Report, request: Request, format: str, output: str | None) -> None:
+    refuse_to_overwrite(output, {rated.tool.span.path for rated in report.tools})
     sources = Sources(request.overlay)
     if format in reports.FORMATS_WITH_FIXES and any(finding.fix for finding in report.findings):
         from schemalint.engine.fixing import with_edits, with_possible_fixes
@@ -113,7 +124,7 @@ def _print_patch(request: Request, unsafe: bool, output: str | None) -> int:
     with progress_bar() as progress:
         patch, fixed, problems = plan_patch(request._replace(progress=progress), unsafe=unsafe)
     # A terminal must not obey escape sequences in the code; a file or a pipe needs the exact bytes.
-    on_terminal = not output and sys.stdout.isatty()
+    on_terminal = not names_file(output) and sys.stdout.isatty()
     emit("\n".join(visible_lines(patch.decode(errors="replace"))) if on_terminal else patch, output)
     tell_problems(problems)
     hint = "" if unsafe else " --unsafe-fixes includes the fixes that may change behaviour."

@@ -6,7 +6,16 @@ import sys
 
 import click
 
-from schemalint.cli.streams import CLEAN, FAILURE, FINDINGS, emit, tell, tell_problems, wants_colour
+from schemalint.cli.streams import (
+    CLEAN,
+    FAILURE,
+    FINDINGS,
+    emit,
+    refuse_to_overwrite,
+    tell,
+    tell_problems,
+    wants_colour,
+)
 from schemalint.engine.request import Request
 from schemalint.reports.diff import FORMATS, render_diff, verdict
 
@@ -25,6 +34,7 @@ def command(old: str, new: str, format: str, output: str | None, config: str | N
     """
     from schemalint.engine.diff.sides import diff
 
+    refuse_to_overwrite(output, (old, new, config))
     changes = diff(old, new, Request(config=config))
     emit(render_diff(format, changes, colour=wants_colour(output)), output)
     if output:

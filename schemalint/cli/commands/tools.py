@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from schemalint.cli.inputs import build_request, input_options
-from schemalint.cli.streams import CLEAN, FAILURE, emit, tell, tell_problems, wants_colour
+from schemalint.cli.streams import CLEAN, FAILURE, emit, refuse_to_overwrite, tell, tell_problems, wants_colour
 from schemalint.engine.listing import list_servers
 from schemalint.reports.display import position
 from schemalint.reports.tools import render_tools
@@ -20,8 +20,10 @@ from schemalint.reports.tools import render_tools
 @input_options
 def command(format: str, output: str | None, **options: Any) -> None:
     """Show each tool as the model sees it."""
-    servers, problems = list_servers(build_request(**options), with_handlers=False)
+    request = build_request(**options)
+    servers, problems = list_servers(request, with_handlers=False)
     tools = [tool for server in servers for tool in server.tools]
+    refuse_to_overwrite(output, {*request.paths, request.config, *(tool.span.path for tool in tools)})
     emit(render_tools(format, tools, problems, colour=wants_colour(output)), output)
     for label in (label for server in servers for label in server.unresolved):
         tell(f"{position(label.span)}: a tool registered here is not listed: {label.message}")
