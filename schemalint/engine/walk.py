@@ -61,9 +61,9 @@ class Walker:
         """Whether a walk of the working directory would skip this path, for a reason other than `.gitignore`."""
         working = os.getcwd()
         top = working if path.startswith(working + os.sep) else root
-        folders = os.path.relpath(path, top).split(os.sep)[:-1]
-        excludes = [*self._excludes(top), *self._excludes(root)]
         is_folder = os.path.isdir(path)
+        folders = os.path.relpath(path if is_folder else os.path.dirname(path), top).split(os.sep)
+        excludes = [*self._excludes(top), *self._excludes(root)]
         if any(self._skips(name, root) for name in folders) or _is_hidden(path, is_folder, [], excludes):
             return True
         is_pin_file = os.path.relpath(path, root) in PIN_FILES

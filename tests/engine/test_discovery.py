@@ -73,6 +73,7 @@ def test_force_exclude_skips_named_files_as_a_walk_would(project):
     project({"schemalint.toml": 'exclude = ["vendor"]', "tests/app/pyproject.toml": "", **files})
 
     assert selected(*files, force_exclude=True) == ["a.py"]
+    assert selected("tests", "vendor", force_exclude=True) == []
 
 
 def test_links_and_pipes_do_not_trap_a_walk(project):
