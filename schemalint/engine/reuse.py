@@ -24,13 +24,13 @@ _NONE_YET = Handlers("", {}, frozenset(), [])
 class Reuse:
     """Make it once the tools are read, and before any of their code is followed."""
 
-    def __init__(self, unit: Unit, interpreter: Interpreter, store: Memory) -> None:
-        self._unit, self._interpreter, self._store = unit, interpreter, store
+    def __init__(self, unit: Unit, interpreter: Interpreter, memory: Memory) -> None:
+        self._unit, self._interpreter, self._memory = unit, interpreter, memory
         self._start_up = start_up_digest(interpreter)
         self._loaded_at_start = set(interpreter.modules)
         self._digests = {path: digest_of(path, interpreter.sources) for path in interpreter.sources.requested}
         self._found: list[tuple[str, Handler | None]] = []
-        earlier = store.recall_handlers(unit) or _NONE_YET
+        earlier = memory.recall_handlers(unit) or _NONE_YET
         self._changed = {path for path, _ in self._digests.items() ^ earlier.digests.items()}
         # A file that is not Python, such as the pins, may bear on every tool.
         if earlier.start_up != self._start_up or not self._changed <= set(unit.python_files) - earlier.late_imports:
@@ -49,4 +49,4 @@ class Reuse:
 
     def save(self) -> None:
         late_imports = self._late_imports | (self._interpreter.modules.keys() - self._loaded_at_start)
-        self._store.keep_handlers(self._unit, Handlers(self._start_up, self._digests, late_imports, self._found))
+        self._memory.keep_handlers(self._unit, Handlers(self._start_up, self._digests, late_imports, self._found))
