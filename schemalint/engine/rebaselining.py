@@ -9,6 +9,7 @@ from functools import partial
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.baseline import Baseline, Entry
 from schemalint.engine.configuration import is_enabled
+from schemalint.engine.discovery import Project
 from schemalint.engine.request import Request, UsageError
 from schemalint.engine.run import conclude, survey
 from schemalint.engine.triage import Triage
@@ -42,8 +43,15 @@ def _was_checked(projects: list[Triage], path: str, entry: Entry) -> bool:
     if entry.rule not in rule_families() or not os.path.exists(path):
         return True
     return any(
-        path in each.project.selected
+        (path in each.project.selected or _is_only_user(each.project, path))
         and not each.problems
         and is_enabled(entry.rule, each.project.configuration.settings)
         for each in projects
     )
+
+
+def _is_only_user(project: Project, path: str) -> bool:
+    """Whether a baseline's entries for this file of another package can only stem from tools that were checked."""
+    folder = os.path.join(os.path.dirname(project.configuration.settings.baseline or ""), "")
+    is_own_baseline = folder.startswith(os.path.join(project.root, "")) and not path.startswith(folder)
+    return is_own_baseline and path in project.library_files and project.selected.issuperset(project.python_files)

@@ -3,6 +3,7 @@ import os
 import pytest
 
 import schemalint
+from schemalint.engine.rebaselining import update_baselines
 from schemalint.engine.request import Request
 from schemalint.engine.run import run
 
@@ -123,3 +124,22 @@ def test_a_suppression_in_the_other_package_counts_and_is_not_called_unused(lint
     )
 
     assert lint({**MONOREPO, STORE_PATH: suppressed}, select="sql-injection,unused-suppression") == []
+
+
+@pytest.mark.parametrize(
+    ("baseline", "named", "is_dropped"),
+    [
+        pytest.param("apps/shop/known.json", "apps/shop", True, id="the project's own"),
+        pytest.param("apps/shop/known.json", "apps/shop/other.py", False, id="a part of the project"),
+        pytest.param("known.json", "apps/shop", False, id="shared with other projects"),
+        pytest.param("known.json", ".", True, id="shared, and all are checked"),
+    ],
+)
+def test_a_baseline_drops_what_was_mended_in_another_package(project, baseline, named, is_dropped):
+    root = project({**MONOREPO, "apps/shop/other.py": ""})
+    update_baselines(Request(overrides={"baseline": baseline}))
+    project({STORE_PATH: "def orders_of(email):\n    return []"})
+
+    update_baselines(Request((named,), {"baseline": baseline}))
+
+    assert ("sql-injection" not in (root / baseline).read_text()) == is_dropped
