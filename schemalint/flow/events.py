@@ -154,6 +154,7 @@ class Run:
         "globals",
         "globals_named",
         "guards",
+        "leans_on",
         "parameters",
         "reaches_sink",
         "result",
@@ -177,6 +178,8 @@ class Run:
         """The new values of the globals that it changed, among those that hold an argument."""
         self.globals_named: set[Global] = set()
         """Those that its own code reads or sets, whatever they hold."""
+        self.leans_on: Run | None = None
+        """The outermost run that was under way around it, and to which it left a recursive call."""
         self.reaches_sink = False
         """It, or a function that it calls, gives an argument to a call that may be a sink."""
         self.entrances: dict[tuple[str, int], str] | None = None

@@ -36,10 +36,13 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
     under_way = walker.runs_of(function)
     if under_way and any(covers(run.parameters, variables) for run in under_way):
         # The run under way will find whatever this one would, and return it by its other paths.
+        walker.lean(frame.run, under_way[0])
         return UNKNOWN_DATA
     variables = walker.memory.simplified(function.node, variables, bool(under_way))
     run = _run_for(frame, function, variables, bool(under_way))
     if run is None:
+        if under_way:
+            walker.lean(frame.run, under_way[0])
         return join_all(map(flattened, given.values()))
     frame.run.events.append(Entered(frame.site(node), frame.block, run, arguments, variables))
     _apply(frame, run)
@@ -56,7 +59,8 @@ def _run_for(frame: Frame, function: Function | Closure, variables: dict[str, Da
     walker, stored = frame.walker, frame.state.globals
     key = (function.node, function.scope, walker.lifespan, *variables.values())
     run = walker.memory.find(key, stored)
-    if run is None:
+    # A run from inside a recursion that has ended lacks the code that it would have called back into.
+    if run is None or (run.leans_on and not walker.support_of(run)):
         if not walker.may_descend(frame, is_recursive, bool(stored) or holds_argument(variables.values())):
             return None
         run = Run(Site(function.scope.module, function.node), variables)
@@ -71,6 +75,8 @@ def _apply(frame: Frame, run: Run) -> None:
     frame.walker.resolver.files |= run.files
     caller.exhausted = caller.exhausted or run.exhausted
     caller.reaches_sink |= run.reaches_sink
+    if run.leans_on and (outer := frame.walker.support_of(run)):
+        frame.walker.lean(caller, outer)
     state.alive &= run.returns
     state.guards = both(state.guards, run.guards)
     if run.globals:

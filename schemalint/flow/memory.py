@@ -18,7 +18,7 @@ _MAX_VARIANTS = 8
 _SHORT_FUNCTION = 8
 _MAX_SHORT_VARIANTS = 24
 _MAX_REMOTE_STEPS = 60
-"""The same, in statements, for a function that has led to no sink and has proved nothing."""
+"""A function that has led to no sink and has proved nothing is blurred after this many statements in all."""
 _MAX_CONSTANT_VARIANTS = 32
 _MAX_RECURSIVE_VARIANTS = 32
 """A visitor of a tree meets ever new parts of it, which blurring alone still tells apart."""
@@ -50,7 +50,8 @@ class Memory:
 
     def keep(self, key: Hashable, run: Run, stored: Globals) -> None:
         # An argument in a global has a trace that only this tool can tell, and each tool has its own budget.
-        if run.globals or run.exhausted or any(map(run.uses, stored)):
+        # A run that leans on another is of use only until that one ends.
+        if run.globals or run.exhausted or run.leans_on or any(map(run.uses, stored)):
             self._own.setdefault(key, []).append((run, stored))
         else:
             self._shared[key] = run

@@ -86,6 +86,18 @@ class Walker:
             return []
         return [run for run, found in zip(self._runs, self._functions, strict=True) if found == wanted]
 
+    def lean(self, run: Run, outer: Run) -> None:
+        """Note that a run lacks what `outer`, which is under way, will find."""
+        if run is not outer and not (run.leans_on and self._runs.index(run.leans_on) < self._runs.index(outer)):
+            run.leans_on = outer
+
+    def support_of(self, run: Run) -> Run | None:
+        """The run under way that makes up for what this one lacks. Without one, it must be walked again."""
+        outer = run.leans_on
+        while outer and outer not in self._runs:
+            outer = outer.leans_on
+        return outer
+
     def spend(self) -> bool:
         """Count one statement; False once the tool has had its share."""
         self.steps += 1
