@@ -149,7 +149,7 @@ def _vague_origin(origin: Origin) -> Origin:
 
 
 def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
-    """Without repeats. Of very many, those that differ only in detail are dropped too."""
+    """Without repeats. Of very many, those that differ only in detail are merged."""
     given = tuple(taints)
     if len(given) < 2:
         return given
@@ -158,30 +158,48 @@ def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
         found.setdefault(identity(taint), taint)
     if len(found) <= _MAX_TAINTS:
         return tuple(found.values())
-    crowds = Counter(taint.parameter or taint.origin[0] for taint in found.values())
+    counts = Counter(taint.parameter or taint.origin[0] for taint in found.values())
+    crowded = {name for name, count in counts.items() if count > _MAX_TAINTS // 2}
     coarse: dict[object, Taint] = {}
     for key, taint in found.items():
-        if crowds[taint.parameter or taint.origin[0]] <= _MAX_TAINTS // 2:
+        if (taint.parameter or taint.origin[0]) not in crowded:
             coarse[key] = taint
         elif taint.parameter:
             taint = vague(taint)
-            coarse.setdefault((taint.origin, taint.marks, not taint.before), taint)
+            key = (taint.origin, taint.marks, _place(taint))
+            coarse[key] = _merged(coarse[key], taint) if key in coarse else taint
         else:
             coarse.setdefault((taint.origin[0], SLICE in taint.origin), taint)
-    return tuple(coarse.values()) if len(coarse) <= _MAX_VAGUE_TAINTS else rough(coarse.values())
+    return tuple(coarse.values()) if len(coarse) <= _MAX_VAGUE_TAINTS else _rough(coarse.values(), crowded)
 
 
-def rough(taints: Iterable[Taint]) -> tuple[Taint, ...]:
-    """Few for each argument or label: its parts are not told apart, and keep only what is proved of them all."""
+def _rough(taints: Iterable[Taint], crowded: set[str]) -> tuple[Taint, ...]:
+    """The parts of each crowded argument are told apart only by what is proved of them, and by where they stand."""
     found: dict[object, Taint] = {}
     for taint in taints:
-        key = (taint.parameter, taint.origin[0], not taint.before, taint.is_free)
-        first = found.setdefault(key, taint)
-        if first is not taint and (first.origin != taint.origin or first.marks != taint.marks):
-            common = first.marks & taint.marks | (first.marks | taint.marks) & marks.HAZARDS
-            origin = first.origin if first.origin == taint.origin else (first.origin[0], SOMEWHERE)
-            found[key] = Taint(first.parameter, origin, common, first.before, first.trace)
+        if taint.parameter in crowded:
+            key = (taint.parameter, taint.origin[0], taint.marks & marks.HARMLESS, _place(taint))
+            found[key] = _merged(found[key], taint) if key in found else taint
+        else:
+            found[identity(taint)] = taint
     return tuple(found.values())
+
+
+def _place(taint: Taint) -> tuple[int, ...] | None:
+    """None at the start of a text. Further on, what is proved of an argument may hold only within certain quotes."""
+    if not taint.before:
+        return None
+    return tuple([taint.before.count(quote) % 2 for quote in "'\"`"]) if taint.marks & marks.HARMLESS else ()
+
+
+def _merged(first: Taint, second: Taint) -> Taint:
+    """One that stands for both. It keeps the place after fewer slashes, which may be a URL's host."""
+    kept = second if second.before.count("/") < first.before.count("/") else first
+    if first.origin == second.origin and first.marks == second.marks:
+        return kept
+    common = first.marks & second.marks | (first.marks | second.marks) & marks.HAZARDS
+    origin = first.origin if first.origin == second.origin else (first.origin[0], SOMEWHERE)
+    return Taint(first.parameter, origin, common, kept.before, kept.trace)
 
 
 def proving(taints: Iterable[Taint], proved: int) -> Guards:

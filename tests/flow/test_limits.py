@@ -52,6 +52,37 @@ def test_one_unquoted_piece_among_many(verdict, unquoted):
     assert verdict(f"os.system('ls ' + {command})") == ("" if unquoted is None else "shell")
 
 
+@pytest.mark.parametrize(("last", "expected"), [("'{}'", ""), ("{}", "sql")])
+@pytest.mark.parametrize("field", ["table['k{}']", "x.split(',')[{}]"])
+def test_one_escaped_piece_outside_quotes_among_many(verdict, field, last, expected):
+    pieces = [f"{{escape({field.format(i)})}}" for i in range(40)]
+    columns = ", ".join(f"c = '{piece}'" for piece in pieces[:-1])
+    body = f'db.execute(f"UPDATE t SET {columns} WHERE id = {last.format(pieces[-1])}")'
+
+    assert verdict(body, 'def escape(v):\n    return v.replace("\'", "\'\'")') == expected
+
+
+def test_many_pieces_that_are_safe_in_different_ways(verdict):
+    quoted = " + ' ' + ".join(f"shlex.quote(table['k{i}'])" for i in range(40))
+
+    assert verdict(f"os.system('ls ' + {quoted} + ' ' + re.sub('[^a-z]', '', table['name']))") == ""
+
+
+def test_checked_fields_beside_many_pieces_of_another_argument(verdict):
+    quoted = " + ' ' + ".join(f"shlex.quote(x.split()[{i}]) + shlex.quote(items[{i}])" for i in range(40))
+    check = "assert table['a'] in ALLOWED and table['b'] in ALLOWED"
+
+    assert verdict(f"{check}\nos.system('ls ' + table['a'] + ' ' + table['b'] + ' ' + {quoted})") == ""
+
+
+@pytest.mark.parametrize(("last", "expected"), [("https://", "url"), ("https://example.com/", "")])
+def test_one_host_among_many_paths(verdict, last, expected):
+    arms = "".join(f"elif n == {i}:\n    url = 'https://example.com/' + table['k{i}']\n" for i in range(32))
+    body = f"if flag:\n    url = 'https://example.com'\n{arms}else:\n    url = '{last}' + table['last']\n"
+
+    assert verdict(body + "requests.get(url)") == expected
+
+
 def test_deeply_nested_loops(verdict):
     loops = "".join(f"{' ' * i}v{i} = ''\n{' ' * i}for i{i} in items:\n{' ' * (i + 1)}v{i} = x\n" for i in range(18))
 
