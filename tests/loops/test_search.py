@@ -97,3 +97,38 @@ def test_a_whole_agent_is_not_walked_again_for_each_caller(lint, monkeypatch):
 
     assert [finding.rule for finding in lint(source, "loop")] == ["unchecked-dispatch"]
     assert len(walked) < 500
+
+
+NOTES = "".join(f"def note{n}(reply): ...\n" for n in range(250))
+ASK = "client.messages.create(model='claude', messages=messages)"
+AGENT = f"def agent(client, messages):\n    reply = {ASK}\n" + "".join(f"    note{n}(reply)\n" for n in range(250))
+
+
+def test_an_agent_is_still_judged_when_its_first_caller_turns_out_to_be_a_helper(lint):
+    source = f"{NOTES}{AGENT}    block = reply.content[-1]\n    globals()[block.name](**block.input)\n"
+    source += f"def main(client, messages):\n    chat(client, messages, {ASK})\n"
+    source += f"def chat(client, messages, greeting):\n    agent(client, messages)\n    {ASK}\n"
+
+    assert [finding.rule for finding in lint(source, "loop")] == ["unchecked-dispatch"]
+
+
+@pytest.mark.parametrize(("caught", "count"), [("Exception", 0), ("KeyboardInterrupt", 1)])
+def test_an_agent_is_judged_with_the_handler_of_a_caller_defined_before_it(lint, caught, count):
+    source = f"""
+def weather(city): ...
+TOOLS = {{"weather": weather}}
+def main(client, messages):
+    while True:
+        try:
+            agent(client, messages)
+        except {caught} as error:
+            messages.append({{"role": "user", "content": str(error)}})
+            {ASK}
+{NOTES}{AGENT}
+    for block in reply.content:
+        if block.type == "tool_use":
+            result = {{"type": "tool_result", "tool_use_id": block.id, "content": TOOLS[block.name](**block.input)}}
+            messages.append({{"role": "user", "content": [result]}})
+"""
+
+    assert len(lint(source, "unhandled-tool-error")) == count

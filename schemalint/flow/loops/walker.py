@@ -42,7 +42,8 @@ class Walker(Calls):
         self._call_variables = cache(call_variables)
         self._active: list[ast.AST] = []
         self._walks = 0
-        self._agents: set[ast.AST] = set()
+        self._agents: dict[ast.AST, Trace] = {}
+        """Each with the trace that holds what it does."""
 
     def walk_module(self, module: Module, trace: Trace) -> None:
         self.trace = trace
@@ -59,7 +60,7 @@ class Walker(Calls):
         node = function.node
         if frame.depth >= MAX_DEPTH or self.trace.entered[node] >= MAX_WALKS_OF_A_HELPER or node in self._active:
             return None
-        is_on_the_way = (node in self._relevant or frame.follows_all) and node not in self._agents
+        is_on_the_way = (node in self._relevant or frame.follows_all) and not self._is_traced(node)
         if not (is_on_the_way or any(each.role for each in islice(contents(call.given), _LOOKED_AT))):
             return None
         self.trace.entered[node] += 1
@@ -75,6 +76,11 @@ class Walker(Calls):
         if inner.exits:
             frame.checks = _meet(checks for _, checks in inner.exits)._replace(tool=frame.checks.tool)
         return join(value for value, _ in inner.exits)
+
+    def _is_traced(self, node: ast.AST) -> bool:
+        """Whether it is an agent that has been judged with a caller, in a trace that this one does not replace."""
+        start = self._agents[node].start.node if node in self._agents else node
+        return start is not node and start not in self.trace.entered
 
     def _frame(self, function: Function, depth: int) -> Frame:
         return Frame(function.scope, self.closures.get(function), self._call_variables(function.node), depth)
@@ -107,8 +113,8 @@ class Walker(Calls):
                 frame.exits.append((constant(None), frame.checks))
         finally:
             self._active.pop()
-        if self._walks - start > MAX_WALKS_TO_REPEAT:
-            self._agents.add(function.node)
+        if self._walks - start > MAX_WALKS_TO_REPEAT or function.node in self._agents:
+            self._agents[function.node] = self.trace
 
     def block(self, statements: Sequence[ast.stmt], frame: Frame) -> bool:
         """Whether the code after it can be reached."""
