@@ -25,7 +25,7 @@ _OPAQUE = ((UNKNOWN,), (NONE,), (UNKNOWN, NONE), (NONE, UNKNOWN), ())
 
 _KEPT: Any = object()
 
-CLEAN, LABELLED, TAINTED = 0, 1, 2
+LABELLED, TAINTED = 1, 2
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 

@@ -18,7 +18,8 @@ STRUCTURE = "<structure>"
 _TRACEBACKS = ("traceback.format_exc", "traceback.format_exception", "traceback.format_tb", "traceback.format_stack")
 _TABLE_FILES = ("pandas.read_csv", "pandas.read_excel", "pandas.read_parquet")
 _FILE_READS = frozenset(("read", "readlines", "read_text", "read_bytes"))
-_LOADS = frozenset(("dumps", "fetchall", "all", "scalars", "execute", "exec", "find"))
+_SELECTS = ("scalars", "execute", "exec")
+_LABELLED_METHODS = frozenset(("dumps", "fetchall", "all", "find", *_SELECTS, *_FILE_READS, *HTTP_METHODS))
 
 
 def label(event: Called | Caught) -> str | None:
@@ -40,8 +41,9 @@ def label(event: Called | Caught) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _may_label(method: str) -> bool:
-    is_tracing = any(name.endswith(f".{method}") for name in (*_TRACEBACKS, *_TABLE_FILES))
-    return is_tracing or method in _FILE_READS | _LOADS | HTTP_METHODS or is_database_method(method)
+    """Spares most calls the tests in `label`, so it must pass every method that those look for."""
+    is_listed = any(name.endswith(f".{method}") for name in (*_TRACEBACKS, *_TABLE_FILES))
+    return is_listed or method in _LABELLED_METHODS or is_database_method(method)
 
 
 def _is_in_memory(read: Called) -> bool:
@@ -64,7 +66,7 @@ def _loads_table(call: Called) -> bool:
         return "nrows" not in call.arguments.keywords
     if call.method == "all":
         return name.endswith((".query().all", ".query.all", ".objects.all"))
-    if call.method in ("scalars", "execute", "exec") and call.arguments.positional:
+    if call.method in _SELECTS and call.arguments.positional:
         return any(
             query.endswith((".select()", ".select().order_by()")) for query in call.arguments.positional[0].names
         )
