@@ -34,6 +34,14 @@ def test_a_report_replaces_an_earlier_one(project, format):
     assert [cli("check", "--format", format, "-o", "report.json").returncode for _ in range(2)] == [1, 1]
 
 
+def test_a_list_of_tools_replaces_an_earlier_one(project):
+    listed = project(SHOP) / "listed.json"
+
+    runs = [(cli("tools", "--format", "json", "-o", "listed.json").returncode, listed.read_text()) for _ in range(2)]
+
+    assert runs[0] == runs[1] == (0, runs[0][1])
+
+
 def test_fixed_standard_input_may_replace_a_python_file(project):
     root = project({**SHOP, "fixed.py": ""})
 
