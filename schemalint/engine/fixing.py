@@ -36,10 +36,9 @@ class _ProjectFiles:
         return self._known[path]
 
 
-def with_edits(report: Report, sources: Sources, request: Request | None = None) -> Report:
+def with_edits(report: Report, sources: Sources, request: Request) -> Report:
     """The run's `request` says which files count as callers, so that the same fixes are offered as would be made."""
-    project_files = _ProjectFiles(request or Request(overlay=sources.overlay))
-    render = partial(fixes.render, report.findings, sources, project_files)
+    render = partial(fixes.render, report.findings, sources, _ProjectFiles(request))
     return report._replace(findings=tuple(with_deep_stack(render)))
 
 

@@ -21,7 +21,7 @@ def actions(snapshot: Snapshot, path: str, selection: types.Range, can_create_fi
         return finding.span.path == path and first <= selection.end.line and selection.start.line <= last
 
     selected = snapshot.report._replace(findings=tuple(filter(is_selected, snapshot.report.findings)))
-    findings = with_edits(selected, snapshot.sources).findings
+    findings = with_edits(selected, snapshot.sources, snapshot.request).findings
     return [*_fixes(findings, snapshot), *_suppressions(findings, snapshot, can_create_files)]
 
 

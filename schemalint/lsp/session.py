@@ -77,14 +77,15 @@ class Session:
         overlay = {path: as_saved(path, text) for path, (_, text) in buffers.items()}
         paths = tuple(path for path in overlay if not os.path.isdir(path))
         report, failure = Report((), (), 0), ""
+        request = Request(paths, self.overrides, overlay, force_exclude=True)
         try:
-            report = run(Request(paths, self.overrides, overlay, force_exclude=True, memory=self._memory))
+            report = run(request._replace(memory=self._memory))
         except UsageError as error:
             failure = str(error)
         except Exception as error:
             failure = describe_crash(error, "checking the open files")
         uris = {path: uri for path, (uri, _) in buffers.items()}
-        return Snapshot(report, Sources(overlay), uris, self._server.workspace.position_codec), failure
+        return Snapshot(report, Sources(overlay), uris, self._server.workspace.position_codec, request), failure
 
     def _publish(self, snapshot: Snapshot) -> None:
         found = {snapshot.uri(path): each for path, each in diagnostics_by_path(snapshot).items()}

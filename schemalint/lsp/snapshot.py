@@ -11,6 +11,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
+from schemalint.engine.request import Request
 from schemalint.model.report import Report
 from schemalint.model.span import InputError, Span
 from schemalint.sources import Sources
@@ -22,6 +23,7 @@ class Snapshot(NamedTuple):
     uris: Mapping[str, str]
     """The client's own spelling of each open file, by path."""
     codec: PositionCodec
+    request: Request
 
     def uri(self, path: str) -> str:
         return self.uris.get(path) or from_fs_path(path) or path

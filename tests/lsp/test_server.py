@@ -203,6 +203,17 @@ def test_the_clients_options_are_settings(start):
     assert [each.severity for each in editor.shown("tools.json", "missing-description")] == [3]
 
 
+@pytest.mark.parametrize("excluded", [[], ["use.py"]])
+def test_the_clients_options_decide_which_callers_stand_in_the_way_of_a_fix(start, project, excluded):
+    db = 'def count(name):\n    if not name:\n        return "Error: the name is empty"\n    return "3"\n'
+    project({"server.py": SERVER.replace("-> int", "-> str"), "db.py": db, "use.py": "import db\nprint(db.count(''))"})
+    editor = start(options={"exclude": excluded})
+    editor.open("db.py", db)
+    [found] = editor.shown("db.py", "error-as-success")
+
+    assert any("with the same words" in each.title for each in editor.actions("db.py", found)) == bool(excluded)
+
+
 def test_wrong_settings_are_told_once(editor, project):
     project({"schemalint.toml": "selekt = []"})
     editor.open("tools.json", UNDESCRIBED)
