@@ -59,11 +59,15 @@ def _request(inputs: Sequence[Input], settings: dict[str, Any]) -> Request:
         for number, given in enumerate(definitions, 1)
     }
     config = settings.pop("config", None)
-    overrides = {
-        name.replace("_", "-"): os.fspath(value) if isinstance(value, os.PathLike) else value
-        for name, value in settings.items()
-    }
+    overrides = {name.replace("_", "-"): _as_written(value) for name, value in settings.items()}
     return Request((*paths, *overlay) if inputs else (".",), overrides, overlay, config and os.fspath(config))
+
+
+def _as_written(setting: Any) -> Any:
+    """With paths as text, as in a settings file."""
+    if isinstance(setting, list | tuple):
+        return type(setting)(map(_as_written, setting))
+    return os.fspath(setting) if isinstance(setting, os.PathLike) else setting
 
 
 def _lists_paths(given: object) -> TypeGuard[Sequence[FileName]]:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from engine_samples import SHOP, definition
+from engine_samples import CLEAN, SHOP, definition
 
 import schemalint
 
@@ -99,3 +99,9 @@ def test_threads_get_the_same_report(project):
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(schemalint.check, [root] * 3)) == [schemalint.check(root)] * 3
+
+
+def test_a_list_of_patterns_may_hold_paths(project):
+    project({"tools.json": CLEAN, "old/tools.json": CLEAN})
+
+    assert len(schemalint.load_tools(exclude=[Path("old")])) == 1
