@@ -313,20 +313,22 @@ class Data:
 
 
 UNKNOWN_DATA = Data((UNKNOWN,))
-_SINGLETONS = {None: NONE, True: TRUE, False: FALSE}
+NONE_DATA = Data((NONE,), when_true=None)
 
 
 @lru_cache(maxsize=8192, typed=True)
 def constant(value: Any) -> Data:
     """Bytes count as text."""
+    if value is None:
+        # It is told by its identity, which the cache does not keep for ever.
+        return NONE_DATA
     when_true, when_false = (NO_GUARDS, None) if value else (None, NO_GUARDS)
     if isinstance(value, (str, bytes)):
         return Data((), (value if isinstance(value, str) else value.decode("latin-1"),), (), when_true, when_false)
-    ref = _SINGLETONS[value] if value is None or isinstance(value, bool) else Const(value)
+    ref = TRUE if value is True else FALSE if value is False else Const(value)
     return Data((ref,), (), (), when_true, when_false)
 
 
-NONE_DATA = constant(None)
 _level_of = attrgetter("level")
 
 
