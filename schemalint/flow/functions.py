@@ -38,7 +38,7 @@ def enter(frame: Frame, function: Function | Closure, arguments: Arguments, node
         # The run under way will find whatever this one would, and return it by its other paths.
         walker.lean(frame.run, under_way[0])
         return UNKNOWN_DATA
-    variables = walker.memory.simplified(function.node, variables, bool(under_way))
+    variables = walker.memory.simplified(function.node, variables, bool(under_way), walker.steps)
     run = _run_for(frame, function, variables, bool(under_way))
     if run is None:
         if under_way:

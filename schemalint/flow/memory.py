@@ -22,6 +22,8 @@ _MAX_REMOTE_STEPS = 60
 _MAX_CONSTANT_VARIANTS = 32
 _MAX_RECURSIVE_VARIANTS = 32
 """A visitor of a tree meets ever new parts of it, which blurring alone still tells apart."""
+_PATIENT_STEPS = 20_000
+"""Outlines can cause false alarms, so they wait until a tool has taken this many."""
 _MAX_RIVALS = 16
 """How many of the latest runs that differ only in their globals are compared."""
 
@@ -59,10 +61,12 @@ class Memory:
         if run.reaches_sink or run.guards or run.result.when_true or run.result.when_false:
             self._near_sinks.add(run.site.node)
 
-    def simplified(self, node: FunctionNode, variables: dict[str, Data], is_recursive: bool) -> dict[str, Data]:
+    def simplified(
+        self, node: FunctionNode, variables: dict[str, Data], is_recursive: bool, steps: int
+    ) -> dict[str, Data]:
         """A call that has an argument is exact until its function has been walked too often for this tool."""
         variants, size = self._variants[node], size_of(node)
-        if is_recursive and variants > _MAX_RECURSIVE_VARIANTS:
+        if is_recursive and variants > _MAX_RECURSIVE_VARIANTS and steps > _PATIENT_STEPS:
             variables = {name: outlined(data, self._libraries) for name, data in variables.items()}
         is_remote = node not in self._near_sinks
         allowed = _MAX_SHORT_VARIANTS if variants > _MAX_VARIANTS and _may_be_check(node, variables) else _MAX_VARIANTS

@@ -136,6 +136,7 @@ def test_too_many_steps_is_a_problem_and_keeps_what_was_found(project, monkeypat
 def test_a_visitor_with_many_methods(verdict, monkeypatch, text, expected):
     monkeypatch.setattr(walker, "MAX_STEPS", 6_000)
     monkeypatch.setattr(memory, "_MAX_RECURSIVE_VARIANTS", 8)
+    monkeypatch.setattr(memory, "_PATIENT_STEPS", 0)
     visits = "self.lines.append(node.word{0}); self.visit(node.left{0}); self.lines.append(node.end{0}); " * 2
     methods = "".join(f"    def on_{i}(self, node):\n        {visits.format(i)}\n" for i in range(60))
     visitor = (
@@ -145,3 +146,23 @@ def test_a_visitor_with_many_methods(verdict, monkeypatch, text, expected):
     )
 
     assert verdict("Visitor().visit(json.loads(x))", visitor + methods) == expected
+
+
+@pytest.mark.parametrize(("check", "expected"), [("assert node['field'] in ALLOWED", ""), ("pass", "sql")])
+def test_a_visitor_of_ordinary_size_keeps_the_check_at_its_leaf(verdict, check, expected):
+    method = (
+        "    def on_{0}(self, node):\n        return self.visit(node['a{0}'], {0}) + self.visit(node['b{0}'], -{0})\n"
+    )
+    visitor = (
+        "class Filter:\n    def visit(self, node, side):\n        return getattr(self, 'on_' + node['kind'])(node)\n"
+        f"    def on_leaf(self, node):\n        {check}\n        return node['field']\n"
+    ) + "".join(map(method.format, range(40)))
+
+    assert verdict("db.execute('SELECT * FROM t WHERE ' + Filter().visit(table, 0))", visitor) == expected
+
+
+def test_none_is_still_known_after_very_many_other_constants(verdict):
+    numbers = ", ".join(map(str, range(10_000)))
+    body = f"print({numbers})\nif next((it for it in items if it not in ALLOWED), None) is None:\n"
+
+    assert verdict(body + "    os.system('ls ' + ' '.join(items))") == ""
