@@ -19,6 +19,7 @@ RUNS, SHORT_RUNS = 3, 15
 SCHEMALINT = Path(sys.executable).with_name("schemalint")
 CACHED = (SCHEMALINT, "check", "--format", "concise")
 COLD = (*CACHED, "--no-cache")
+LIST = (SCHEMALINT, "tools")
 PARSE = (sys.executable, "-c", "import ast, pathlib\nfor p in pathlib.Path().rglob('*.py'): ast.parse(p.read_bytes())")
 START = (sys.executable, "-c", "import ast, click, json, tomli")
 LARGE_SERVER, EDITED_FILE = "mcp_atlassian", "mcp_atlassian/jira/worklog.py"
@@ -35,11 +36,16 @@ class Row(NamedTuple):
 def whole_corpus(corpus: Path, others: Path) -> Iterator[Row]:
     cost_of(CACHED, corpus)
     # Taking turns spreads a machine's changes of pace over all of them.
-    commands = [(PARSE, ""), *((each, KNOWN_FINDING) for each in (COLD, (*COLD, "--jobs", "1"), CACHED))]
+    commands = [
+        (PARSE, ""),
+        (LIST, "tools in"),
+        *((each, KNOWN_FINDING) for each in (COLD, (*COLD, "--jobs", "1"), CACHED)),
+    ]
     rounds = [[cost_of(command, corpus, expect) for command, expect in commands] for _ in range(RUNS)]
-    parse, cold, alone, cached = map(median, zip(*rounds, strict=True))
+    parse, listed, cold, alone, cached = map(median, zip(*rounds, strict=True))
     floor = ("floor", parse)
     yield Row(f"Floor: `ast.parse` of the corpus, {inputs.count_lines(corpus):,} lines", parse)
+    yield Row("Corpus, `schemalint tools`, which follows no tool's code", listed, floor)
     yield Row("Corpus, cold", cold, floor)
     yield Row("Corpus, cold, `--jobs 1`", alone, floor)
     yield Row("Corpus, cached", cached, floor)
@@ -48,7 +54,9 @@ def whole_corpus(corpus: Path, others: Path) -> Iterator[Row]:
     copies = corpus.with_name("copies")
     for number in range(10):
         shutil.copytree(corpus, copies / str(number))
-    yield Row("Ten copies, cold", cost_of(COLD, copies, KNOWN_FINDING), ("one copy", cold))
+    rounds = [[cost_of(COLD, folder, KNOWN_FINDING) for folder in (corpus, copies)] for _ in range(RUNS)]
+    one, ten = map(median, zip(*rounds, strict=True))
+    yield Row("Ten copies, cold", ten, ("one copy", one))
 
 
 def start_up(scratch: Path) -> Iterator[Row]:
@@ -61,9 +69,10 @@ def start_up(scratch: Path) -> Iterator[Row]:
 
 def long_lists(scratch: Path) -> Iterator[Row]:
     short, long = (inputs.write_tool_list(scratch / f"list-{size}", size) for size in (2_000, 20_000))
-    base = median(cost_of(COLD, short, "2,000 tools") for _ in range(RUNS))
+    rounds = [(cost_of(COLD, short, "2,000 tools"), cost_of(COLD, long, "20,000 tools")) for _ in range(RUNS)]
+    base, tenfold = map(median, zip(*rounds, strict=True))
     yield Row("2,000 tools in one JSON file", base)
-    yield Row("20,000 tools in one JSON file", cost_of(COLD, long, "20,000 tools"), ("2,000", base))
+    yield Row("20,000 tools in one JSON file", tenfold, ("2,000", base))
 
 
 def one_edit(project: Path) -> Iterator[Row]:
