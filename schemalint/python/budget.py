@@ -35,15 +35,24 @@ class Budget:
         self.stack: list[ast.AST] = []
         self.started: set[ast.AST] = set()
         self.cut_short: set[ast.AST] = set()
+        self.unfinished: set[ast.AST] = set()
+        """Those among them that were still making tools in the second half of their steps."""
         self.leads: set[ast.AST] = set()
         """Functions that register tools or call one that does. Readers fill it."""
         self._undecided: set[ast.AST] | None = None
         """The functions that have met an undecided condition on this detour; None outside one."""
         self._dead_ends: set[ast.AST] = set()
         self.registered = 0
+        """The number of tools that have earned steps."""
+        self._made = 0
+        self._last_made_at = 0
 
-    def earn(self) -> None:
-        """Code that has just registered a tool is worth following further."""
+    def note_tool(self, is_new: bool) -> None:
+        """Code that has just registered a new tool is worth following further."""
+        self._made += 1
+        self._last_made_at = self.steps
+        if not is_new:
+            return
         self.steps -= STEPS_EARNED
         self.registered += 1
         if self._undecided:
@@ -95,6 +104,7 @@ class Budget:
 
     def _run(self, function: ast.AST, body: Callable[[], Value], undecided: set[ast.AST] | None) -> Value:
         outer, outer_undecided = self.deadline, self._undecided
+        start, registered, made = self.steps, self.registered, self._made
         share = min(max((outer - self.steps) // 2, LEAST_CALL_STEPS), CALL_STEPS)
         self.deadline = min(outer, self.steps + share) if self.stack else self.steps + CALL_STEPS
         self._undecided = undecided
@@ -107,10 +117,15 @@ class Budget:
                 self.started.discard(function)
                 raise
             self.cut_short.add(function)
+            if self._made > made and self._last_made_at > (start + self.deadline) // 2:
+                self.unfinished.add(function)
             return UNKNOWN
         finally:
             self.stack.pop()
             self.deadline, self._undecided = outer, outer_undecided
+            # A lead runs outside its caller's detour, which has come upon tools all the same.
+            if outer_undecided and self.registered > registered:
+                outer_undecided.clear()
 
     def renew(self) -> None:
         """A full allowance for the next top-level statement."""

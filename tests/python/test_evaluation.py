@@ -149,11 +149,12 @@ def test_says_when_it_runs_out_of_steps(project, monkeypatch):
     assert [rated.tool.name for rated in report.tools] == ["book"]
 
 
-def test_a_tool_that_is_made_for_each_request_is_not_followed_without_end(project):
-    requests = "".join(f"def ask{n}(text):\n    ask{n + 1}(text)\n    ask{n + 1}(text)\n" for n in range(25))
+@pytest.mark.parametrize("text", ["input()", "'a constant'"])
+def test_a_tool_that_is_made_for_each_request_is_not_followed_without_end(project, text):
+    requests = "".join(f"def ask{n}(text):\n    ask{n + 1}(text)\n    ask{n + 1}(text + '{n}')\n" for n in range(25))
     make = "def ask25(text):\n    @tool\n    def search(query: str): ...\n"
 
-    found = schemalint.load_tools(project(f"from langchain_core.tools import tool\n{requests}{make}ask0(input())"))
+    found = schemalint.load_tools(project(f"from langchain_core.tools import tool\n{requests}{make}ask0({text})"))
 
     assert {tool.name for tool in found} == {"search"}
 
@@ -163,6 +164,68 @@ def test_each_new_tool_of_a_long_loop_earns_its_steps(project, monkeypatch):
     loop = "for n in range(300):\n    @mcp.tool(name=f'book_{n}')\n    def book(): ...\n"
 
     assert len(schemalint.load_tools(project(f"from fastmcp import FastMCP\nmcp = FastMCP()\n{loop}"))) == 300
+
+
+WORK = "{str(key): key for key in range(100)}"
+TEAM = """
+from fastmcp import FastMCP
+def make(team):
+    server = FastMCP()
+    @server.tool
+    def health(): ...
+    return server
+"""
+
+
+def test_a_factory_earns_steps_for_tools_that_are_named_later(tools, monkeypatch):
+    monkeypatch.setattr("schemalint.python.budget.CALL_STEPS", 5000)
+    code = f"""
+from langchain_core.tools import tool
+def make(table):
+    settings = {WORK}
+    @tool
+    def query(text: str): ...
+    return query
+def collect():
+    return {{f"query_{{n}}": make(n) for n in range(100)}}
+for name, each in collect().items():
+    each.name = name
+"""
+
+    assert len(tools(code)) == 100
+
+
+def test_branching_code_is_followed_while_its_helpers_make_tools(tools):
+    teams = "".join(
+        f"def team{n}():\n    if input(): print()\n    SERVERS['t{n}'] = KINDS['plain']('t{n}')\n" for n in range(20)
+    )
+    enable = "def enable():\n" + "".join(f"    team{n}()\n" for n in range(20))
+    mount = "root = FastMCP()\nfor name in SERVERS:\n    root.mount(SERVERS[name], namespace=name)\n"
+
+    assert len(tools(f"{TEAM}KINDS, SERVERS = {{'plain': make}}, {{}}\n{teams}{enable}enable()\n{mount}")) == 20
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        pytest.param("def add(name):\n    @mcp.tool(name=name)\n    def query(): ...", id="registered"),
+        pytest.param("def add(name):\n    TOOLS.append({'name': name, 'input_schema': {}})", id="dictionary"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("body", "notes"),
+    [
+        pytest.param("for n in range(99):\n        WORK\n        add(f'q{n}')", 1, id="still-making-tools"),
+        pytest.param("add('q')\n    for n in range(99):\n        WORK", 0, id="busy-with-other-work"),
+    ],
+)
+def test_notes_a_caller_that_runs_out_of_steps(lint, monkeypatch, helper, body, notes):
+    monkeypatch.setattr("schemalint.python.budget.CALL_STEPS", 5000)
+    monkeypatch.setattr("schemalint.python.budget.STEPS_EARNED", 10)
+    holder = "from fastmcp import FastMCP\nmcp = FastMCP()" if "mcp" in helper else "TOOLS = []"
+    code = f"{holder}\n{helper}\ndef build():\n    {body.replace('WORK', WORK)}\nbuild()"
+
+    assert [finding.message.count("`build` passes") for finding in lint(code, select="unresolved-tool")] == [1] * notes
 
 
 def test_never_runs_the_code(tools, tmp_path):

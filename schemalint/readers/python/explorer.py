@@ -64,6 +64,7 @@ class Explorer:
             if any(key in self.contents[path] for key in _SCHEMA_KEYS):
                 self._evaluate_unreached_definitions(self.interpreter.module(path))
         self.registry.run_handlers()
+        self._note_cut_short(registering)
         self._note_unknown_frameworks()
 
     def _import_files_with_signs(self) -> None:
@@ -157,14 +158,8 @@ class Explorer:
 
     def _define_unreached_tools(self, module: Module) -> None:
         """A decorated tool behind a setting that is off by default is still a tool."""
-        budget, signs = self.interpreter.budget, self.signs[module.path]
-        # A hand-written loop only hands its `tools=` on, and its dictionaries are found without it.
-        may_lose_tools = bool(self.registry.groups or not self.registry.literals.candidates)
-        for node, ancestors in functions_spanning(module.tree, signs.lines):
+        for node, ancestors in functions_spanning(module.tree, self.signs[module.path].lines):
             outer = next((item for item in reversed(ancestors) if isinstance(item, FunctionNode)), None)
-            if may_lose_tools and node in budget.cut_short and node in functions_around(module.tree, signs.registering):
-                reason = f"`{node.name}` passes the limit of {CALL_STEPS:,} evaluation steps"
-                self.registry.stray.append(Label(module.name_span(node), reason))
             if node in self.interpreter.functions or any(map(_is_switched_off, ancestors)):
                 continue
             scope = self.interpreter.frames.get(outer) if outer else module.scope
@@ -185,6 +180,18 @@ class Explorer:
             scope = self.interpreter.frames.get(outer) if outer else None
             if scope and not any(map(_is_switched_off, ancestors)) and not evaluated.intersection(ast.walk(node)):
                 self.interpreter.run_block([ast.copy_location(ast.Expr(node), node)], scope)
+
+    def _note_cut_short(self, registering: list[FunctionNode]) -> None:
+        """A function may lose tools by its own registrations, or by those of the helpers that it had yet to call."""
+        registry, budget = self.registry, self.interpreter.budget
+        # A hand-written loop only hands its `tools=` on, and its dictionaries are found without it.
+        if registry.literals.candidates and not registry.groups:
+            registering = []
+        for node in budget.unfinished | budget.cut_short.intersection(registering):
+            module = self.interpreter.functions[node].scope.module
+            span = module.name_span(node) if isinstance(node, FunctionNode) else module.span(node)
+            reason = f"`{getattr(node, 'name', 'lambda')}` passes the limit of {CALL_STEPS:,} evaluation steps"
+            registry.stray.append(Label(span, reason))
 
     def _note_unknown_frameworks(self) -> None:
         registry, unfollowed = self.registry, self.interpreter.unfollowed

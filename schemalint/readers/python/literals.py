@@ -58,7 +58,7 @@ class Literals:
             body = next((inner for key in _WRAPPER_KEYS & keys if isinstance(inner := made.get(key), Dict)), made)
             if (identity := (made.site, text_of(body.get("name")))) not in self._rewarded:
                 self._rewarded.add(identity)
-                self.registry.interpreter.budget.earn()
+                self.registry.interpreter.budget.note_tool(is_new=True)
         # Without the key that they stand under, Gemini's declarations would pass for OpenAI's.
         for key in _GEMINI_KEYS & keys:
             self.notice_collection(made.entries[key][1], key)

@@ -16,7 +16,7 @@ from schemalint.python.budget import OutOfSteps
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.operators import iterate
 from schemalint.python.signatures import callable_in
-from schemalint.python.values import UNKNOWN, Call, Class, External, Site, Value
+from schemalint.python.values import UNKNOWN, Call, Class, Const, External, Site, Value, key_of
 from schemalint.readers.frameworks import MODULES, modules_for
 from schemalint.readers.python.literals import COLLECTION_KEYS, Literals
 from schemalint.readers.python.outputs import notice_output
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from schemalint.readers.python.handlers import Handlers
 
 _MAX_REPEATS = 8
+_MAX_REPEATS_WITH_NEW_CONSTANTS = 500
 
 
 class Registry:
@@ -57,6 +58,7 @@ class Registry:
         self._pins: dict[str, Pin] = {}
         self._latest: dict[Site, Definition] = {}
         self._repeats: Counter[tuple[Site, str | None]] = Counter()
+        self._constants_seen: dict[Site, set[tuple[object, ...]]] = {}
         interpreter.finder.libraries |= {*MODULES, "pydantic", "openai"}
         interpreter.on_library = self.load_framework
         interpreter.on_dict = self.literals.notice_dict
@@ -91,8 +93,25 @@ class Registry:
         self._latest[definition.site] = definition
         identity = (definition.site, earlier.name if earlier else None)
         self._repeats[identity] += 1
-        if self._repeats[identity] <= _MAX_REPEATS:
-            self.interpreter.budget.earn()
+        repeats = self._repeats[identity]
+        is_new = repeats <= _MAX_REPEATS or (
+            repeats <= _MAX_REPEATS_WITH_NEW_CONSTANTS and self._has_new_constant(definition.site)
+        )
+        self.interpreter.budget.note_tool(is_new)
+
+    def _has_new_constant(self, site: Site) -> bool:
+        """A factory that works with another constant, such as a team's name, makes its tool for another use."""
+        budget, frames = self.interpreter.budget, self.interpreter.frames
+        constants = {
+            (function, name, key_of(value))
+            for function in budget.leads.intersection(budget.stack)
+            for name, value in frames[function].names.items()
+            if isinstance(value, Const)
+        }
+        seen = self._constants_seen.setdefault(site, set())
+        is_new = not constants <= seen
+        seen |= constants
+        return is_new
 
     def pin(self, package: str) -> Pin:
         if package not in self._pins:
