@@ -117,3 +117,59 @@ def test_a_handler_in_another_file_lets_the_error_through(still_returned):
     fixed = Path("shop/report.py").read_text()
     assert " import ToolError\n" in fixed
     assert fixed.endswith(dedented(source.format("except ToolError:\n                raise\n            ")))
+
+
+WRAPPER = """
+    from functools import wraps
+    @wraps(function)
+    def wrapper(*args):
+        try:
+            {}
+        except Exception:
+            raise RuntimeError(explain())
+    return wrapper
+"""
+PLAIN = "def guarded(function):" + WRAPPER
+FACTORY = "def guarded(explain):\n  def decorate(function):" + WRAPPER + "  return decorate\n"
+
+
+@pytest.fixture
+def decorated(project):
+    """The tool and its decorator after `--fix`."""
+
+    def fix(heading, decorator, guards):
+        tool = f"@mcp.tool()\n@{decorator}\n{STORE.partition('class')[0]}"
+        server = f"from fastmcp import FastMCP\n{heading}\nmcp = FastMCP('shop')\n{tool}"
+        project({"pyproject.toml": "", "shop/__init__.py": "", "shop/guards.py": guards, "shop/server.py": server})
+        check("--fix", "--unsafe-fixes")
+        return Path("shop/server.py").read_text() + Path("shop/guards.py").read_text()
+
+    return fix
+
+
+@pytest.mark.parametrize(
+    ("heading", "decorator", "guards"),
+    [
+        pytest.param(PLAIN, "guarded", "", id="same file"),
+        pytest.param("from shop.guards import guarded", "guarded", PLAIN, id="imported"),
+        pytest.param("from .guards import guarded as safe", "safe", PLAIN, id="renamed"),
+        pytest.param("from shop import guards", "guards.guarded(str)", FACTORY, id="factory"),
+    ],
+)
+def test_a_decorator_lets_the_error_through(decorated, heading, decorator, guards):
+    fixed = decorated(heading.format("return function(*args)"), decorator, guards.format("return function(*args)"))
+
+    assert 'raise ToolError("Error: there is no such order")' in fixed
+    assert "except ToolError:\n            raise\n        except Exception:" in fixed
+
+
+def test_a_decorator_that_reads_the_result_keeps_the_return(decorated):
+    guards = PLAIN.format("text = function(*args)\n            audit(text)\n            return text")
+
+    assert "ToolError" not in decorated("from shop.guards import guarded", "guarded", guards)
+
+
+def test_a_namesake_of_a_decorator_is_left_alone(decorated):
+    fixed = decorated("from vendor import guarded", "guarded", PLAIN.format("return function(*args)"))
+
+    assert "except ToolError" not in fixed

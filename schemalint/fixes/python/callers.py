@@ -1,4 +1,4 @@
-"""Finds the calls of a function, in its own file and in the rest of its project, by the names that they use."""
+"""Finds the calls of a function, in its own file and in the rest of its project."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _RUNNERS = {"to_thread", "run_sync", "run_in_executor", "run_in_threadpool", "su
 
 
 def calls_of(file: PythonFile, function: Function, search: Search) -> Iterator[tuple[PythonFile, ast.Call]]:
+    """Those by name, then those that the wrappers of its decorators make."""
     holder = file.parent(function)
     is_local = isinstance(holder, Function)
     for other in (file,) if is_local else (file, *search(file, function.name)):
@@ -24,10 +25,39 @@ def calls_of(file: PythonFile, function: Function, search: Search) -> Iterator[t
             uses = _method_uses(other, file, holder, function)
         else:
             uses = _function_uses(other, file, function.name)
-        for use in uses:
-            call = other.parent(use)
-            if isinstance(call, ast.Call) and (call.func is use or last_name(call) in _RUNNERS):
-                yield other, call
+        yield from _calls(other, uses)
+    for decorator in function.decorator_list:
+        for home, definition in _definitions(file, decorator, search):
+            yield from _calls(home, _wrapped_uses(home, definition))
+
+
+def _calls(file: PythonFile, uses: Iterable[ast.expr]) -> Iterator[tuple[PythonFile, ast.Call]]:
+    for use in uses:
+        call = file.parent(use)
+        if isinstance(call, ast.Call) and (call.func is use or last_name(call) in _RUNNERS):
+            yield file, call
+
+
+def _definitions(file: PythonFile, decorator: ast.expr, search: Search) -> Iterator[tuple[PythonFile, Function]]:
+    """The function of the project that a decorator names, if there is one."""
+    use = decorator.func if isinstance(decorator, ast.Call) else decorator
+    imported = {alias.asname or alias.name.partition(".")[0]: alias for line in file.imports for alias in line.names}
+    alias = imported.get(ast.unparse(use).partition(".")[0])
+    name = alias.name if alias and isinstance(use, ast.Name) else last_name(use)
+    for home in search(file, f"def {name}(") if alias else (file,):
+        for node in home.tree.body:
+            if isinstance(node, Function) and node.name == name and use in _function_uses(file, home, name):
+                yield home, node
+
+
+def _wrapped_uses(file: PythonFile, decorator: Function) -> Iterator[ast.expr]:
+    """Where a wrapper names what it wraps: the first parameter of the function around it."""
+    for node in file.walk(decorator):
+        if isinstance(node, ast.Name):
+            signatures = (outer.args for outer in file.ancestors(node) if isinstance(outer, Function))
+            match [signature.posonlyargs + signature.args for signature in signatures]:
+                case [_, [wrapped, *_], *_] if wrapped.arg == node.id:
+                    yield node
 
 
 def _method_uses(file: PythonFile, home: PythonFile, holder: ast.ClassDef, method: Function) -> Iterator[ast.expr]:
