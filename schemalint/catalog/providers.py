@@ -9,8 +9,6 @@ from schemalint.catalog import read_toml
 from schemalint.model.finding import Severity
 from schemalint.model.records import NamedTuple
 
-TARGETS = ("mcp", "openai", "openai-strict", "anthropic", "anthropic-strict", "gemini", "bedrock")
-
 
 class Limit(NamedTuple):
     """One fact about a provider. `check` names the test, and the three fields after `source` are its arguments."""

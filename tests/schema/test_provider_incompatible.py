@@ -5,9 +5,10 @@ import pytest
 from schema_samples import TEXT, as_file, closed, fixed_data, mcp_tool, obj, text_at
 
 from schemalint.catalog import RULES_FOLDER
-from schemalint.catalog.providers import TARGETS, load_provider
+from schemalint.catalog.providers import load_provider
 from schemalint.checks.schema.compatibility import TESTS
 from schemalint.checks.schema.compatibility.sizes import REQUEST_TOTALS
+from schemalint.model.settings import TARGETS
 
 PROFILES = sorted(path.stem for path in Path(RULES_FOLDER, "providers").glob("*.toml"))
 DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
