@@ -13,17 +13,17 @@ Passing = Literal["keywords", "model", "mapping", "args", "json", "dispatch", "r
 class Entry(NamedTuple):
     """The callable behind a tool, with the project's own decorators applied.
 
-    | passing    | the call                                                                       |
-    | ---------- | ------------------------------------------------------------------------------ |
+    | passing | the call |
+    | --- | --- |
     | `keywords` | `f(**arguments)`; parameters that the schema lacks are injected by the framework |
-    | `model`    | one model, dataclass or `TypedDict` parameter holds the arguments as its fields |
-    | `mapping`  | `f(arguments)`                                                                 |
-    | `args`     | `f(args=arguments)`                                                            |
-    | `json`     | `f(context, arguments_as_json_text)`                                           |
+    | `model` | one model, dataclass or `TypedDict` parameter holds the arguments as its fields |
+    | `mapping` | `f(arguments)` |
+    | `args` | `f(args=arguments)` |
+    | `json` | `f(context, arguments_as_json_text)` |
     | `positional` | `f(the_only_argument)` |
-    | `tool_use` | `f({"input": arguments})`                                                      |
-    | `dispatch` | `f(tool_name, arguments)`, shared by all tools of the server                   |
-    | `request`  | the last parameter has `.name` and `.arguments`, also under `.params`; shared  |
+    | `tool_use` | `f({"input": arguments})` |
+    | `dispatch` | `f(tool_name, arguments)`, shared by all tools of the server |
+    | `request` | the last parameter has `.name` and `.arguments`, also under `.params`; shared |
     """
 
     function: Value

@@ -179,7 +179,8 @@ class Class(Value):
 
     def find(self, name: str, after: Class | None = None) -> Value | None:
         """An attribute of the class or of its ancestors in the project; with `after`, as `super()` looks."""
-        for base in self.mro[self.mro.index(after) + 1 :] if after and after in self.mro else self.mro:
+        bases = self.mro[self.mro.index(after) + 1 :] if after and after in self.mro else self.mro
+        for base in bases:
             if type(base) is Class and name in base.scope.names:
                 return base.scope.names[name]
         return None
