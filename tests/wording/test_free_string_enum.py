@@ -270,3 +270,67 @@ def test_a_long_or_announced_list_under_an_open_name(lint, name, text, expected)
     findings = lint(tool_list(tool("find_offers", **{name: string(text)})), "free-string-enum")
 
     assert [finding.severity for finding in findings] == expected
+
+
+@pytest.mark.parametrize(("compared", "values"), [("stage.lower()", "New Solved"), ("stage", "new solved")])
+def test_the_documented_spelling_is_kept_where_the_code_takes_it(lint, compared, values):
+    function = f"""
+        def move_ticket(stage: str):
+            "stage is 'New' or 'Solved'."
+            if {compared} not in ("new", "solved"):
+                raise ValueError("Use new or solved.")
+    """
+    [finding] = lint(server(function), "free-string-enum")
+
+    assert values_of(finding) == values
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "severity"),
+    [
+        ("anchor", "Top left cell: 'B2' leaves a margin; 'B1' leaves none.", "note"),
+        ("retries", "'0' gives up at once, '10' tries hard.", "note"),
+        ("anchor", "Either 'B1' or 'B2'.", "warning"),
+        ("paper_size", "'A4' for letters, 'A3' for posters.", "warning"),
+        ("archived", "'0' for current orders, '1' for old ones.", "warning"),
+    ],
+)
+def test_two_values_of_a_numbered_series_need_a_sign_that_they_are_all(lint, name, text, severity):
+    [finding] = findings_for(lint, name, string(text))
+
+    assert (finding.severity, finding.fix is None) == (severity, severity == "note")
+
+
+def test_a_list_after_the_quoted_name_is_the_parameters_own(lint):
+    [finding] = findings_for(lint, "mode", string("`mode`: local, managed or hybrid."))
+
+    assert values_of(finding) == "local managed hybrid"
+
+
+def test_a_list_in_the_explanation_of_one_value_is_not_the_values(lint):
+    text = "'local': runs here. 'managed' (paid): API access or direct access."
+    [finding] = findings_for(lint, "mode", string(text, default="local"))
+
+    assert '["local", "managed"]' in finding.help
+
+
+@pytest.mark.parametrize(
+    ("default", "text", "compared", "values"),
+    [
+        ("None", "'ASC' or 'DESC'", "order", "ASC DESC desc"),
+        ("None", "'ASC' or 'DESC'", "order.lower()", "ASC DESC"),
+        ("'DESC'", "'asc' or 'desc'", "order", "asc desc DESC"),
+        ("'DESC'", "'asc' or 'desc'", "order.lower()", "asc DESC"),
+    ],
+)
+def test_a_spelling_that_the_code_tells_apart_is_kept(lint, default, text, compared, values):
+    function = f"""
+        def list_tickets(order: str = {default}):
+            "order is {text}."
+            if {compared} == "desc":
+                return [2, 1]
+            return [1, 2]
+    """
+    [finding] = lint(server(function), "free-string-enum")
+
+    assert values_of(finding) == values

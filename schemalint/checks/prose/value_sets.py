@@ -56,23 +56,30 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
     for choice in choices:
         if choice.closed and len(choice.values) > 1:
-            # An enum that lacks a documented value would break calls; one with a value too many breaks none.
-            is_same_list = listed and not set(map(fold, listed.values)).isdisjoint(map(fold, choice.values))
-            return ValueSet(
-                _united(choice.values, listed.values if listed and is_same_list else ()), "code", True, choice
-            )
+            return ValueSet(_with_documented(choice, listed.values if listed else ()), "code", True, choice)
     if not (listed or choices or isinstance(default_of(parameter), str)) or any(
         map(phrases("choices.other_values").search, texts)
     ):
         return None
     if listed:
         compared = [value for choice in choices for value in choice.values]
-        return listed._replace(values=_united(listed.values, compared), choice=next(iter(choices), None))
+        # Code that minds case reaches a branch only by its own spelling, whatever the prose has.
+        exact = (value for choice in choices if not choice.folds_case for value in choice.values if value)
+        values = tuple(dict.fromkeys((*_united(listed.values, compared), *exact)))
+        return listed._replace(values=values, choice=next(iter(choices), None))
     if any(choice.takes_others for choice in choices) or any(map(phrases("choices.unfinished").search, texts)):
         return None
     if _is_open_by_name(parameter) or any(map(phrases("choices.examples").search, texts)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def _with_documented(choice: Choice, documented: tuple[str, ...]) -> tuple[str, ...]:
+    """An enum that lacks a documented value or spelling would break calls; one with a value too many breaks none."""
+    if set(map(fold, documented)).isdisjoint(map(fold, choice.values)):
+        return choice.values
+    spellings = {value.lower(): value for value in reversed(documented)} if choice.folds_case else {}
+    return _united(tuple(dict.fromkeys(spellings.get(value.lower(), value) for value in choice.values)), documented)
 
 
 def _is_command_line(tool: Tool, parameter: Parameter) -> bool:
@@ -135,7 +142,9 @@ def _as_codes(found: ValueList, text: str, parameter: Parameter) -> ValueList:
 
 
 def _is_of_another(found: ValueList, parameter: Parameter) -> bool:
-    """As in `only with action='add' or 'remove'`."""
+    """As in `only with action='add' or 'remove'`, or the explanation of one value in `'managed': by API or by host`."""
+    if not found.is_quoted and re.search(r"""(?:^|[.;:] )(['"`])([\w-]+)\1(?: \([^()]*\))?: $""", found.lead):
+        return not mentions(leaf_name(parameter), found.lead)
     assigned = re.search(r"(\w+) ?==? ?$", found.lead)
     return assigned is not None and assigned[1] != leaf_name(parameter)
 
@@ -240,7 +249,13 @@ def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
     if has_default and not lists_default:
         is_certain = (is_declared or _is_selector(parameter)) and not _is_open_by_name(parameter)
         return ValueSet((*found.values, default), "description", is_certain)
-    return ValueSet(found.values, "description", is_certain=True)
+    is_offered = is_declared or lists_default or _is_selector(parameter)
+    return ValueSet(found.values, "description", is_certain=is_offered or not _are_numbered(found.values))
+
+
+def _are_numbered(values: tuple[str, ...]) -> bool:
+    """Two that differ only in a number, such as the cells `A1` and `A2`, are likely to be picked from many."""
+    return len(values) == 2 and len({re.sub(r"\d+", "0", value) for value in values}) == 1 and set(values) != {"0", "1"}
 
 
 def _is_likely(found: ValueList, parameter: Parameter, *, is_declared: bool, lists_default: bool) -> bool:

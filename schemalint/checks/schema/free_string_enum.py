@@ -43,7 +43,7 @@ def _is_joined(tool: Tool, parameter: Parameter, context: Context) -> bool:
 
 
 def _finding(tool: Tool, parameter: Parameter, found: ValueSet, *, takes_several: bool) -> Finding:
-    values = _with_default(found.values, parameter)
+    values = _with_default(found, parameter)
     place = tool.places.get(parameter.pointer)
     spelled = json.dumps(values, ensure_ascii=False)
     if place and place.kind in ("parameter", "field"):
@@ -66,11 +66,13 @@ def _finding(tool: Tool, parameter: Parameter, found: ValueSet, *, takes_several
     )
 
 
-def _with_default(values: tuple[str, ...], parameter: Parameter) -> tuple[str, ...]:
+def _with_default(found: ValueSet, parameter: Parameter) -> tuple[str, ...]:
     """An enum must admit the default, in the default's own spelling."""
-    default = default_of(parameter)
+    values, default = found.values, default_of(parameter)
     if not isinstance(default, str) or default in values:
         return values
+    if found.choice and not found.choice.folds_case:
+        return (*values, default)
     respelled = tuple(default if fold(value) == fold(default) else value for value in values)
     return respelled if default in respelled else (*values, default)
 
