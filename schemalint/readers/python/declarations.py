@@ -105,11 +105,22 @@ def _each_once(found: list[tuple[Server, list[_Member]]]) -> Iterator[Declaratio
         is_wrapper = not member.entry and "inputSchema" in tool.unresolved and tool.name in with_code
         return is_wrapper or ("name" in tool.unresolved and tool.span in named)
 
+    versions: dict[tuple[str, Span], dict[str | None, Server]] = {}
+
+    def is_new_version(tool: Tool, server: Server) -> bool:
+        """One factory may describe its tool differently for each server, and a model reads every such text."""
+        shown_by = versions.setdefault((tool.name, tool.span), {})
+        is_reworded = tool.is_resolved("description") and tool.description not in shown_by
+        if shown_by and not (is_reworded and all(other is not server for other in shown_by.values())):
+            return False
+        shown_by[tool.description] = server
+        return True
+
     found = [(server, [member for member in members if not is_shadow(member)]) for server, members in found]
     for server, members in sorted(found, key=lambda entry: -len(entry[1])):
         # What is certain goes first, so that it stands for its less certain twins.
         ranked = sorted(members, key=lambda member: len(member.tool.unresolved))
-        kept = {id(member) for member in ranked if is_new((member.tool.name, member.tool.span))}
+        kept = {id(member) for member in ranked if is_new_version(member.tool, server)}
         unresolved = tuple(label for label in server.unresolved if is_new(label.span))
         outputs = tuple(output for output in server.outputs if is_new((output.span, output.strict)))
         for shown in _apart([member for member in members if id(member) in kept]):
