@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import inputs
-from benchmarks.costs import Cost, cost_of, median
+from benchmarks.costs import Cost, cost_of, in_turns, median
 from benchmarks.editor import time_edits
 
 RUNS, SHORT_RUNS = 3, 15
@@ -35,14 +35,8 @@ class Row(NamedTuple):
 
 def whole_corpus(corpus: Path, others: Path) -> Iterator[Row]:
     cost_of(CACHED, corpus)
-    # Taking turns spreads a machine's changes of pace over all of them.
-    commands = [
-        (PARSE, ""),
-        (LIST, "tools in"),
-        *((each, KNOWN_FINDING) for each in (COLD, (*COLD, "--jobs", "1"), CACHED)),
-    ]
-    rounds = [[cost_of(command, corpus, expect) for command, expect in commands] for _ in range(RUNS)]
-    parse, listed, cold, alone, cached = map(median, zip(*rounds, strict=True))
+    checks = ((each, corpus, KNOWN_FINDING) for each in (COLD, (*COLD, "--jobs", "1"), CACHED))
+    parse, listed, cold, alone, cached = in_turns(RUNS, (PARSE, corpus, ""), (LIST, corpus, "tools in"), *checks)
     floor = ("floor", parse)
     yield Row(f"Floor: `ast.parse` of the corpus, {inputs.count_lines(corpus):,} lines", parse)
     yield Row("Corpus, `schemalint tools`, which follows no tool's code", listed, floor)
@@ -54,23 +48,20 @@ def whole_corpus(corpus: Path, others: Path) -> Iterator[Row]:
     copies = corpus.with_name("copies")
     for number in range(10):
         shutil.copytree(corpus, copies / str(number))
-    rounds = [[cost_of(COLD, folder, KNOWN_FINDING) for folder in (corpus, copies)] for _ in range(RUNS)]
-    one, ten = map(median, zip(*rounds, strict=True))
+    one, ten = in_turns(RUNS, (COLD, corpus, KNOWN_FINDING), (COLD, copies, KNOWN_FINDING))
     yield Row("Ten copies, cold", ten, ("one copy", one))
 
 
 def start_up(scratch: Path) -> Iterator[Row]:
     small = shutil.copytree(inputs.HERE.parent / "examples" / "helpdesk", scratch / "small")
-    rounds = [(cost_of(START, small), cost_of(COLD, small, KNOWN_FINDING)) for _ in range(SHORT_RUNS)]
-    start, cold = map(median, zip(*rounds, strict=True))
+    start, cold = in_turns(SHORT_RUNS, (START, small, ""), (COLD, small, KNOWN_FINDING))
     yield Row("Python importing ast, click, json and tomli", start)
     yield Row("One small server, cold", cold, ("that", start))
 
 
 def long_lists(scratch: Path) -> Iterator[Row]:
     short, long = (inputs.write_tool_list(scratch / f"list-{size}", size) for size in (2_000, 20_000))
-    rounds = [(cost_of(COLD, short, "2,000 tools"), cost_of(COLD, long, "20,000 tools")) for _ in range(RUNS)]
-    base, tenfold = map(median, zip(*rounds, strict=True))
+    base, tenfold = in_turns(RUNS, (COLD, short, "2,000 tools"), (COLD, long, "20,000 tools"))
     yield Row("2,000 tools in one JSON file", base)
     yield Row("20,000 tools in one JSON file", tenfold, ("2,000", base))
 

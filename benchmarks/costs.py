@@ -41,3 +41,9 @@ def cost_of(command: Command, folder: Path, expect: str = "") -> Cost:
 
 def median(costs: Iterable[Cost]) -> Cost:
     return Cost(*(None if None in column else statistics.median(column) for column in zip(*costs, strict=True)))
+
+
+def in_turns(rounds: int, *runs: tuple[Command, Path, str]) -> list[Cost]:
+    """The median of each run. Taking turns spreads a machine's changes of pace over all of them."""
+    costs = [[cost_of(*run) for run in runs] for _ in range(rounds)]
+    return list(map(median, zip(*costs, strict=True)))
