@@ -82,7 +82,8 @@ def call_modelled(frame: Frame, function: Function | Closure, arguments: Argumen
     name, own = name_in_models(function), frame.walker.own_models
     if not (own.sinks_for(name) or own.guards_for(name) or own.passes_for(name)):
         return None
-    receiver = arguments.get(0) if "()." in name and getattr(function, "binding", "") != "static" else None
+    has_receiver = isinstance(function, Function) and function.owner and function.binding != "static"
+    receiver = arguments.get(0) if has_receiver else None
     given = arguments._replace(positional=arguments.positional[1:]) if receiver else arguments
     return call_function(frame, Foreign(name), receiver, given, node)
 

@@ -69,18 +69,15 @@ class Memory:
         if is_recursive and variants > _MAX_RECURSIVE_VARIANTS and steps > _PATIENT_STEPS:
             variables = {name: outlined(data, self._libraries) for name, data in variables.items()}
         is_remote = node not in self._near_sinks
-        allowed = _MAX_SHORT_VARIANTS if variants > _MAX_VARIANTS and _may_be_check(node, variables) else _MAX_VARIANTS
+        # A check proves nothing of a blurred argument, and checks and the helpers that tidy for them are short.
+        is_tainted = holds_argument(variables.values())
+        takes_strings = is_tainted and size <= _SHORT_FUNCTION and not any(data.depth for data in variables.values())
+        allowed = _MAX_SHORT_VARIANTS if takes_strings else _MAX_VARIANTS
         is_crowded = is_recursive or variants > allowed or (is_remote and variants * size > _MAX_REMOTE_STEPS)
-        if not is_crowded and (size <= _SMALL_FUNCTION or holds_argument(variables.values())):
+        if not is_crowded and (size <= _SMALL_FUNCTION or is_tainted):
             return variables
         keeps_constants = variants <= _MAX_CONSTANT_VARIANTS and not is_recursive
         return {
             name: blurred(data, is_remote) if data.level == TAINTED else plain(data, keeps_constants, self._libraries)
             for name, data in variables.items()
         }
-
-
-def _may_be_check(node: FunctionNode, variables: dict[str, Data]) -> bool:
-    """A check proves nothing of a blurred argument, and checks and the helpers that tidy for them are short."""
-    is_short = size_of(node) <= _SHORT_FUNCTION
-    return is_short and holds_argument(variables.values()) and not any(data.depth for data in variables.values())

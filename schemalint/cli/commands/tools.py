@@ -50,5 +50,5 @@ def command(format: str, output: str | None, **options: Any) -> None:
 def _is_earlier_list(path: str) -> bool:
     """Whether this command wrote the file. It is then replaced, and its tools are not listed a second time."""
     with suppress(InputError, ValueError, TypeError):
-        return list(json.loads(Sources({}).read(path))) == ["version", "tools", "problems"]
+        return list(json.loads(Sources().read(path))) == ["version", "tools", "problems"]
     return False
