@@ -19,7 +19,7 @@ def severity(is_certain: object) -> Severity:
 
 
 def fix_for(fault: RuntimeFault, title: str, safety: Literal["safe", "unsafe"] = "unsafe") -> Fix | None:
-    return Fix(title, safety, fault.repairs) if fault.repairs else None
+    return Fix(title, safety, fault.repairs, is_divisible=True) if fault.repairs else None
 
 
 def may_share_pipes(serving: Serving) -> bool:

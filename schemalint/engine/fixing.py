@@ -63,7 +63,8 @@ def _plan_changes(request: Request, *, unsafe: bool) -> tuple[list[fixes.Change]
     def lint(sources: Sources) -> list[Finding]:
         surveyed = survey(request._replace(overlay=sources.overlay))
         problems.update(surveyed.problems)
-        findings = [finding for finding in conclude(surveyed).findings if finding.fix]
+        # A habit may hold safe fixes beside unsafe ones.
+        findings = [finding for finding in conclude(surveyed, folds_habits=False).findings if finding.fix]
         # Reading a file here also fixes the content that `fixes.write` expects to find.
         paths = {finding.span.path for finding in findings}
         stale = {path for path in paths if digest_of(path, sources) != surveyed.digests[path]}

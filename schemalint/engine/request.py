@@ -28,6 +28,8 @@ class Request(NamedTuple):
     """Where that file's patterns start, if not at its own folder."""
     force_exclude: bool = False
     """Skip named files that a walk would skip."""
+    folds_habits: bool = True
+    """An editor marks each place instead, and offers its fix or suppression there."""
     cache: bool = False
     jobs: int = 1
     progress: Progress = lambda share: None

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from schemalint.engine.checking.merging import cause_of, merge
 from schemalint.engine.execution.scheduling import analyse_units
 from schemalint.engine.findings.acceptance import acceptances
+from schemalint.engine.findings.habits import fold_habits
 from schemalint.engine.findings.identity import with_fingerprints
 from schemalint.engine.findings.overview import server_rows
 from schemalint.engine.findings.triage import Triage, triage
@@ -45,7 +46,8 @@ class Survey(NamedTuple):
 
 def run(request: Request) -> Report:
     """Raises `UsageError` for a wrong path, setting or baseline. Every other failure is a problem in the report."""
-    return conclude(survey(request))._replace(checked=tuple(map(os.path.abspath, request.paths)))
+    report = conclude(survey(request), folds_habits=request.folds_habits)
+    return report._replace(checked=tuple(map(os.path.abspath, request.paths)))
 
 
 def survey(request: Request) -> Survey:
@@ -73,7 +75,7 @@ def survey(request: Request) -> Survey:
     return Survey(triaged, sorted(set(problems)), digests, code_inputs, offers)
 
 
-def conclude(surveyed: Survey) -> Report:
+def conclude(surveyed: Survey, *, folds_habits: bool = True) -> Report:
     load_baseline = cache(_load_baseline)
     seen: Counter[str] = Counter()
     findings: list[Finding] = []
@@ -83,7 +85,7 @@ def conclude(surveyed: Survey) -> Report:
     for each in surveyed.projects:
         settings = each.project.configuration.settings
         new, known = load_baseline(settings.baseline).split(each.findings) if settings.baseline else (each.findings, [])
-        merged = merge(new)
+        merged = fold_habits(merge(new)) if folds_habits else merge(new)
         ordered = sorted(zip(map(_order, merged), merged, strict=True), key=itemgetter(0))
         # A project may offer a tool that it imports from another, which reports it too.
         fresh = [finding for order, finding in ordered if order not in told]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 
 from schemalint.documents import parse_document
 from schemalint.fixes.python import annotations as signatures
@@ -40,16 +39,18 @@ class Planner:
         self._holding: dict[tuple[tuple[str, ...], str], list[str]] = {}
 
     def plan(self, fix: Fix) -> Plan:
-        plan: dict[str, dict[Step, None]] = {}
+        if not fix.is_divisible:
+            return self._whole(fix.intents)
+        return _joined(each for intent in fix.intents for each in self._whole([intent]).items())
+
+    def _whole(self, wanted: Iterable[intents.Intent]) -> Plan:
         try:
-            for intent in fix.intents:
-                for path, steps in self._steps(intent):
-                    plan.setdefault(path, {}).update(dict.fromkeys(steps))
+            plan = _joined(each for intent in wanted for each in self._steps(intent))
             for path in filter(is_notebook, plan):
-                self._try_in_notebook(path, list(plan[path]))
+                self._try_in_notebook(path, plan[path])
         except (Refusal, InputError):
             return {}
-        return {path: list(steps) for path, steps in plan.items() if steps}
+        return plan
 
     def _try_in_notebook(self, path: str, steps: list[Step]) -> None:
         from schemalint.fixes import notebook
@@ -120,10 +121,12 @@ class Planner:
                 yield call.path, shell.avoid_shell(self._python(call.path), intent)
             case intents.UseSafeCall(call):
                 yield call.path, calls.use_safe_call(self._python(call.path), intent)
-            case intents.AddKeyword(at) | intents.AwaitSleep(at) | intents.EncodeSegment(at):
-                # One finding may stand for many places, and each is mended by itself.
-                with suppress(Refusal):
-                    yield at.path, list(_at_one_place(self._python(at.path), intent))
+            case intents.AddKeyword(at):
+                yield at.path, calls.add_keyword(self._python(at.path), intent)
+            case intents.AwaitSleep(at):
+                yield at.path, calls.await_sleep(self._python(at.path), intent)
+            case intents.EncodeSegment(at):
+                yield at.path, urls.encode_segment(self._python(at.path), intent)
             case intents.RaiseError(returns, error_class):
                 located = [(self._python(at.path), at) for at in returns]
                 yield from errors.raise_errors(located, error_class)
@@ -172,14 +175,11 @@ class Planner:
             yield path, descriptions.describe(self._python(path), texts, intent.style)
 
 
-def _at_one_place(
-    file: PythonFile, intent: intents.AddKeyword | intents.AwaitSleep | intents.EncodeSegment
-) -> Iterator[Step]:
-    if isinstance(intent, intents.EncodeSegment):
-        return urls.encode_segment(file, intent)
-    return (
-        calls.add_keyword(file, intent) if isinstance(intent, intents.AddKeyword) else calls.await_sleep(file, intent)
-    )
+def _joined(steps_by_path: Iterable[tuple[str, Iterable[Step]]]) -> Plan:
+    plan: dict[str, dict[Step, None]] = {}
+    for path, steps in steps_by_path:
+        plan.setdefault(path, {}).update(dict.fromkeys(steps))
+    return {path: list(steps) for path, steps in plan.items() if steps}
 
 
 def _trimmed(file: TextFile, rewrite: Rewrite) -> Splice:

@@ -74,7 +74,7 @@ class Session:
         os.chdir(next(filter(os.path.isdir, ancestors(self._folder))))
         overlay = {path: as_saved(path, text) for path, (_, text) in buffers.items()}
         paths = tuple(path for path in overlay if not os.path.isdir(path))
-        request = Request(paths, self.overrides, overlay, force_exclude=True)
+        request = Request(paths, self.overrides, overlay, force_exclude=True, folds_habits=False)
         report, failure = self._run(request)
         if failure:
             request = request._replace(paths=self._checkable(request))

@@ -26,6 +26,8 @@ class Fix(NamedTuple):
     intents: tuple[Intent, ...]
     edits: tuple[Edit, ...] = ()
     """Rendered from the intents only for outputs that need them."""
+    is_divisible: bool = False
+    """Each intent mends a place of its own, so one that cannot be made does not hold back the others."""
 
 
 class ToolId(NamedTuple):

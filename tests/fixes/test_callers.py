@@ -51,7 +51,7 @@ def still_returned(project):
     def fix(other, name="shop/report.py"):
         files = {"shop/__init__.py": "", "shop/store.py": STORE, "shop/server.py": SERVER, name: other}
         project({"pyproject.toml": "", **files})
-        offered = check("--format", "json").stdout.count("with the same words")
+        offered = check("--format", "json").stdout.count("ToolError(")
         check("--fix", "--unsafe-fixes", "shop/server.py", "shop/store.py")
         store = Path("shop/store.py").read_text()
         left = [word for word in ("order", "shelf") if f'return "Error: there is no such {word}"' in store]

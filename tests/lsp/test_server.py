@@ -260,3 +260,11 @@ def test_follows_an_unsaved_helper_in_a_test_folder(editor, project):
     editor.open("app/test/db.py", UNSAFE_DB)
 
     assert len(editor.shown("app/test/db.py", "sql-injection")) == 1
+
+
+def test_marks_each_place_of_a_habit(editor):
+    tool = '@mcp.tool()\ndef find_{}(region: str = None):\n    "Find them."\n'
+    head = "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP()\n"
+    editor.open("server.py", head + tool.format("orders") + tool.format("parcels"))
+
+    assert [found.range.start.line for found in editor.shown("server.py", "invalid-schema")] == [3, 6]

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 
 from schemalint.catalog.rules import rule_families
-from schemalint.model.finding import ALSO_HERE, MAX_REPEATS_SHOWN, Finding, Fix
+from schemalint.model.finding import ALSO_HERE, Finding, Fix
 from schemalint.model.span import Label
 
 _NAMED_IN_MESSAGE = 3
-_HABITS = ("stdout-on-stdio", "inherited-stdin", "blocking-call", "missing-timeout", "url-path-injection")
-"""Code that breaks one of these rules once tends to do so in every function."""
-_MAX_IN_FILE = 3
-_MAX_IN_SERVER = 10
 # `agents.tools.BaseTool` is also imported as `agents.BaseTool`.
 _SUBMODULES = r"(?<=\w\.)(?:\w+\.)+(?=\w+`)"
 
@@ -23,16 +19,7 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     by_cause: dict[Hashable, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_cause[cause_of(finding)].append(finding)
-    merged = [_unite(same) if len(same) > 1 else same[0] for same in by_cause.values()]
-    in_servers = _with_habits(merged, lambda finding: finding.server, _MAX_IN_SERVER)
-    return _with_habits(in_servers, lambda finding: finding.span.path, _MAX_IN_FILE)
-
-
-def _with_habits(findings: list[Finding], home: Callable[[Finding], str], limit: int) -> list[Finding]:
-    habits: dict[Hashable, list[Finding]] = defaultdict(list)
-    for index, finding in enumerate(findings):
-        habits[(finding.rule, finding.severity, home(finding)) if finding.rule in _HABITS else index].append(finding)
-    return [each for same in habits.values() for each in (same if len(same) <= limit else [_as_habit(same)])]
+    return [unite(same) if len(same) > 1 else same[0] for same in by_cause.values()]
 
 
 def cause_of(finding: Finding) -> Hashable:
@@ -53,7 +40,7 @@ def cause_of(finding: Finding) -> Hashable:
     return finding.rule, finding.span, finding.severity, finding.variant, finding.parameters, wording
 
 
-def _unite(same: list[Finding]) -> Finding:
+def unite(same: list[Finding]) -> Finding:
     if same[0].rule == "unresolved-tool":
         same = sorted(same, key=lambda finding: finding.span.order)
     first = same[0]
@@ -77,24 +64,20 @@ def _unite(same: list[Finding]) -> Finding:
     )
 
 
-def _as_habit(same: list[Finding]) -> Finding:
-    same = sorted(same, key=lambda finding: finding.span)
-    first = same[0]
-    parts = [part for finding in same for part in finding.merged or [finding]]
-    places = dict.fromkeys(part.span for part in parts if part.span != first.span)
-    return _unite(parts)._replace(
-        message=f"{first.message}; the same in {len(places)} more places",
-        help=first.help + "; `--format json` lists every place" * (len(places) > MAX_REPEATS_SHOWN),
-        related=tuple(Label(span, ALSO_HERE) for span in places),
-    )
+def joint_fix(findings: list[Finding]) -> Fix | None:
+    fixes = [finding.fix for finding in findings if finding.fix]
+    if not fixes:
+        return None
+    intents = tuple(dict.fromkeys(intent for fix in fixes for intent in fix.intents))
+    riskiest = max(fixes, key=lambda fix: fix.safety == "unsafe")
+    return riskiest._replace(intents=intents, is_divisible=True)
 
 
 def _fix_of(same: list[Finding]) -> Fix | None:
-    fixes = [finding.fix for finding in same if finding.fix]
-    if fixes and same[0].rule in _HABITS:
-        # Each place has its own edit, as has each tool that builds a path for a shared request.
-        return fixes[0]._replace(intents=tuple(dict.fromkeys(intent for fix in fixes for intent in fix.intents)))
-    return next(iter(fixes), None)
+    # Each tool that builds a path for a shared request has its own edit.
+    if same[0].rule == "url-path-injection":
+        return joint_fix(same)
+    return next((finding.fix for finding in same if finding.fix), None)
 
 
 def _other_places(first: Finding, rest: list[Finding]) -> list[Label]:

@@ -1,0 +1,51 @@
+"""A fault that runs through a server is one finding, which lists its places."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from schemalint.engine.checking.merging import joint_fix, unite
+from schemalint.model.finding import ALSO_HERE, MAX_REPEATS_SHOWN, SEVERITY_RANK, Finding
+from schemalint.model.span import Label
+
+_CONVENTIONS = ("error-as-success", "unguarded-destructive", "invalid-schema")
+"""How a server reports failures, marks its tools or spells an optional parameter is decided once for all of them."""
+_SLIPS = ("stdout-on-stdio", "inherited-stdin", "blocking-call", "missing-timeout", "url-path-injection")
+"""A few of these are separate oversights, and many are a habit."""
+_MAX_SLIPS_IN_FILE = 3
+_MAX_SLIPS_IN_SERVER = 10
+
+
+def fold_habits(findings: list[Finding]) -> list[Finding]:
+    findings = _fold(findings, _convention, 1)
+    findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
+    return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
+
+
+def _convention(finding: Finding) -> Hashable:
+    # A broken schema is mended by itself, with its own message.
+    is_broken = SEVERITY_RANK[finding.own_severity or finding.severity] > SEVERITY_RANK["warning"]
+    return finding.rule in _CONVENTIONS and not is_broken and (finding.server, finding.group)
+
+
+def _fold(findings: list[Finding], habit_of: Callable[[Finding], Hashable], limit: int) -> list[Finding]:
+    habits: dict[Hashable, list[Finding]] = defaultdict(list)
+    for index, finding in enumerate(findings):
+        habit = habit_of(finding)
+        habits[(finding.rule, finding.severity, habit) if habit else index].append(finding)
+    return [each for same in habits.values() for each in (same if len(same) <= limit else [_as_habit(same)])]
+
+
+def _as_habit(same: list[Finding]) -> Finding:
+    same = sorted(same, key=lambda finding: finding.span)
+    parts = [part for finding in same for part in finding.merged or [finding]]
+    first, united = parts[0], unite(parts)
+    places = dict.fromkeys(part.span for part in parts if part.span != first.span)
+    evidence = (label for label in first.related if label.message != ALSO_HERE and label.span not in places)
+    return united._replace(
+        message=f"{same[0].message}; the same in {len(places)} more places" if first.rule in _SLIPS else united.message,
+        help=first.help + "; `--format json` lists every place" * (len(places) > MAX_REPEATS_SHOWN),
+        related=(*evidence, *(Label(span, ALSO_HERE) for span in places)),
+        fix=joint_fix(parts),
+    )
