@@ -23,6 +23,7 @@ Result = Literal[
     "joined",
     "resolved",
     "normalised",
+    "absolute",
     "expanded",
     "folder",
     "base-name",
@@ -68,6 +69,8 @@ class Sink(NamedTuple):
     """The path may name a folder, so `..` alone leads outside."""
     redirects: bool = False
     """The request follows redirects, unless the call or its client says otherwise."""
+    runs_in: str = ""
+    """The place apart from the server's machine where it is run, such as a sandbox."""
     paramstyle: str = ""
     safe_twin: str = ""
 
@@ -120,6 +123,10 @@ class Program(NamedTuple):
     """None of its options can do harm."""
     ignores_separator: bool = False
     """It still reads options after `--`."""
+    harmless_alone: bool = False
+    """No option does harm as the last argument, where it has no value after it and displaces the operand."""
+    help: str = ""
+    """How to keep a value from being read as one of its options."""
 
 
 class Dialect(NamedTuple):

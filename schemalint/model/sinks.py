@@ -24,3 +24,11 @@ class SinkFlow(NamedTuple):
     repair: Intent | None = None
     used_by: tuple[str, ...] = ()
     """Where the argument is first stored: the tools whose later calls take it to the sink."""
+    is_search: bool = False
+    """The query is a search expression, such as JQL or an LDAP filter."""
+    runs_in: str = ""
+    """The place apart from the server's machine where it is run, such as `sandbox`."""
+    mitigation: str = ""
+    """Why little can come of a splice."""
+    built_at: Span | None = None
+    """Where the argument is spliced in, if another function then makes the call."""

@@ -82,7 +82,7 @@ def test_the_trace_through_a_helper_names_the_call_that_led_to_the_sink(sinks):
         ('db.execute(f"EXPLAIN QUERY PLAN {query}")', ["warning"]),
         ('db.execute(f"SELECT * FROM ({query}) LIMIT 10")', ["warning"]),
         ('db.execute(query.rstrip(";") + " LIMIT 10")', ["warning"]),
-        ('db.execute(f"{query} LIMIT {name}")', ["error", "warning"]),
+        ('db.execute(f"{query} LIMIT {name}")', ["note", "warning"]),
         ("db.execute(f\"SELECT * FROM t WHERE a LIKE '%{query}%'\")", ["error"]),
         ('os.system(f"kubectl {command}")', ["warning"]),
         ('os.system(f"cd /srv && {command}")', ["warning"]),

@@ -11,7 +11,7 @@ RULE = SinkRule(
     "argument-injection",
     kind="argv",
     harm="pass options to a program",
-    remedy='refuse a value that starts with `-`, write it as `--name=value`, or put `"--"` before a file name',
+    remedy='refuse a value that starts with `-`, or put `"--"` before it if the program ends its options there',
     job="starts a program with any arguments",
     confinement="allow a fixed list of programs and options, or put the tool behind approval",
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from schemalint.checks.context import Context
+from schemalint.checks.sink.splices import weighed
 from schemalint.checks.text import listing
 from schemalint.model.finding import Finding, Fix, ToolId
 from schemalint.model.intents import AvoidShell, BindSql, Intent, UseSafeCall
@@ -31,7 +32,7 @@ def findings(rule: SinkRule, tool: Tool, context: Context) -> Iterator[Finding]:
         if flow.kind != rule.kind:
             continue
         if not flow.by_design:
-            yield _with_later_calls(_spliced(rule, tool, flow), tool, flow)
+            yield weighed(_with_later_calls(_spliced(rule, tool, flow), tool, flow), flow, tool)
         elif not is_accepted and not tool.needs_approval:
             finding = _with_later_calls(_by_design(rule, tool, flow), tool, flow)
             yield finding._replace(by_design=ToolId(tool.name, tool.span.path, context.server.name))
@@ -50,8 +51,9 @@ def _with_later_calls(finding: Finding, tool: Tool, flow: SinkFlow) -> Finding:
 def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     # A person who approves the call can see where a path leads, but hardly what a quote does to a command.
     is_reviewed = rule.kind == "path" and (tool.needs_approval or bool(tool.handler and tool.handler.asks_user))
+    harm = "rewrite a search expression" if flow.is_search and rule.kind == "sql" else rule.harm
     return Finding(
-        f"{tool.caller} can {rule.harm} through {listing(flow.parameters)} in {tool.kind} `{tool.name}`",
+        f"{tool.caller} can {harm} through {listing(flow.parameters)} in {tool.kind} `{tool.name}`",
         flow.call,
         help=flow.help or rule.remedy,
         severity="warning" if is_reviewed else "error",

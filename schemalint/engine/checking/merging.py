@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from schemalint.catalog.rules import rule_families
-from schemalint.model.finding import ALSO_HERE, Finding, Fix
+from schemalint.model.finding import ALSO_HERE, MAX_REPEATS_SHOWN, Finding, Fix
 from schemalint.model.span import Label
 
 _NAMED_IN_MESSAGE = 3
@@ -84,6 +84,10 @@ def _other_places(first: Finding, rest: list[Finding]) -> list[Label]:
     places = [Label(finding.span, ALSO_HERE) for finding in rest if finding.span != first.span]
     if first.rule == "unread-source":
         return places[:_NAMED_IN_MESSAGE]
+    if rule_families()[first.rule] == "sink":
+        # Each tool builds its own text for a shared helper.
+        own = {label.span: label for finding in rest for label in finding.related if label not in first.related}
+        return [*places, *list(own.values())[:MAX_REPEATS_SHOWN]]
     if first.rule in ("uninformative-error", "unresolved-tool"):
         # Beside what they share, the other tools may lose errors, or have unread code, of their own.
         return [*places, *(label for finding in rest for label in finding.related)]

@@ -16,7 +16,7 @@ from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_VA
 from schemalint.flow.values.merging import map_taints
 from schemalint.flow.values.quoting import lacks
 from schemalint.flow.values.strings import text_data
-from schemalint.flow.values.taint import QUOTED, Taint
+from schemalint.flow.values.taint import ELEMENT, QUOTED, Taint
 from schemalint.model.sinks import SinkKind
 
 _END_OF_OPTIONS = ("--", "--end-of-options")
@@ -28,6 +28,8 @@ _PIPE = re.compile(r"['\"]? *(\| *base64 +(?:-[dD]|--decode) *)?\|(?!\|)(.+)")
 _SCRIPT = re.compile(r"\.(?:(sh|bash|zsh|bat|cmd|ps1)|py|[mc]?js|ts|rb|pl|php|lua|jl|R|m|vbs|scpt|applescript|ahk)$")
 _WHOLE_PROGRAM = re.compile(r"(?i)(?:^|[_/])(?:(commands?|cmd)|code|script)$")
 _NO_SEPARATOR = "refuse a value that starts with `-`: this program still reads options after `--`"
+_OWN_DASH = "the code writes the dash itself: convert the value with `int`, or look it up in a fixed list"
+_NAMES_OPTIONS = re.compile(r"(?i)(?:^|[_/])(?:args|argv|arguments|options|opts|flags|switches)$")
 _SECOND_SHELL = "the line reaches a second shell: quote the value, and then quote the whole inner command"
 
 
@@ -191,30 +193,62 @@ class _Program:
                 if is_rest:
                     break
             else:
-                yield from self._read_word(word, option)
+                yield from self._read_word(word, option, is_last=position + 1 == len(words))
             self._seen += " " + ("|".join(word.texts) or (ARGUMENT_HOLE if word.level == TAINTED else HOLE))
         if fed:
             yield from self._as_script(fed, _kind_by_parameter(fed))
 
-    def _read_word(self, word: FlowValue, option: str) -> Iterator[Exposure]:
-        text = word.texts[0] if len(word.texts) == 1 and not word.refs else ""
+    def _read_word(self, word: FlowValue, option: str, is_last: bool) -> Iterator[Exposure]:
+        text = word.texts[0] if not word.refs and self._reads_alike(word.texts) else ""
         is_value = self._takes_value(option) and not (text.startswith("-") or self._runs(text))
         if word.level == TAINTED:
-            as_option = list(self._as_option(word, is_value)) if self._has_options else []
+            as_option = list(self._as_option(word, is_value, is_last)) if self._has_options else []
             as_operand = list(self._as_operand(word, option if is_value else "", text))
             is_run = any(it.kind not in ("path", "url") for it in as_operand)
-            yield from as_operand if is_run else as_option or as_operand
+            if not is_run:
+                yield from as_option
+            # A path that is reported as an option needs no second finding, unless the first is only a note.
+            if is_run or all(it.mitigation for it in as_option):
+                yield from as_operand
         if not is_value:
             self._advance(word, text)
 
-    def _as_option(self, word: FlowValue, is_value: bool) -> Iterator[Exposure]:
+    def _reads_alike(self, texts: tuple[str, ...]) -> bool:
+        """Whether it is one text, or any of several options that each take a plain value."""
+        if len(texts) < 2:
+            return bool(texts)
+        return all(strings.is_literal(it) and self._takes_value(it) and not self._runs(it) for it in texts)
+
+    def _as_option(self, word: FlowValue, is_value: bool, is_last: bool) -> Iterator[Exposure]:
         for taint in word.all_taints():
-            if not _is_free(taint, taint.proved(self._delivery.guards)):
+            proved = taint.proved(self._delivery.guards)
+            if not _is_free(taint, proved):
                 continue
             if taint.marks & marks.WORDS:
-                yield Exposure("argv", taint, not taint.marks & marks.EMBEDDED or is_by_design("shell", taint))
+                yield Exposure("argv", taint, not taint.marks & marks.EMBEDDED or _is_command_line(taint))
             elif (not is_value or taint.marks & marks.SPREAD) and not taint.before.strip("-" + QUOTED):
-                yield Exposure("argv", taint, False, _NO_SEPARATOR if self._program.ignores_separator else "")
+                is_listed = ELEMENT in taint.origin
+                if is_listed and _NAMES_OPTIONS.search(taint.parameter):
+                    yield Exposure("argv", taint, True)
+                else:
+                    mitigation = self._mitigation(proved, is_last and not is_listed)
+                    yield Exposure("argv", taint, False, self._advice(taint), mitigation)
+
+    def _advice(self, taint: Taint) -> str:
+        if taint.before.endswith("-"):
+            return _OWN_DASH
+        if self._program.ignores_separator:
+            return _NO_SEPARATOR
+        return self._program.help or self._known.get(self._name.partition(" ")[0], self._program).help
+
+    def _mitigation(self, proved: int, is_alone: bool) -> str:
+        if is_alone and self._program.harmless_alone:
+            return f"no option of `{self._name}` is known to do harm as its last argument"
+        if not proved & marks.EXISTS or self._program.runs or self._program.launches:
+            return ""
+        # Another tool may create the file, which is worth the trouble where an option runs a command.
+        sinks = self._delivery.models.program_sinks_for(f"program.{self._name.partition(' ')[0]}")
+        return "" if any(it.kind not in ("path", "url") for it in sinks) else "the value must name a file that exists"
 
     def _as_operand(self, word: FlowValue, option: str, text: str) -> Iterator[Exposure]:
         """What the program opens or runs. Its models name that as a call of `program.NAME`."""
@@ -323,6 +357,11 @@ def _is_free(taint: Taint, proved: int, is_first: bool = False) -> bool:
         return True
     is_one_word = not taint.before.strip(QUOTED) and not taint.marks & marks.WORDS
     return not (lacks(proved, "-") or (is_one_word and proved & marks.NO_DASH))
+
+
+def _is_command_line(taint: Taint) -> bool:
+    """Once a line is split, the text in front no longer tells `search {query}` from a whole command."""
+    return is_by_design("shell", taint) and not taint.parameter.lower().endswith(("query", "queries"))
 
 
 def _kind_by_suffix(path: FlowValue) -> SinkKind | None:

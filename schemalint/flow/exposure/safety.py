@@ -51,6 +51,8 @@ class Use(NamedTuple):
     searches: bool = False
     folder: bool = False
     redirects: bool = False
+    is_local: bool = False
+    """The call opens only files, whatever the path looks like."""
 
     @property
     def is_posix(self) -> bool:
@@ -65,6 +67,8 @@ class Exposure(NamedTuple):
     by_design: bool
     advice: str = ""
     """Why the guard that it has passed does not hold here."""
+    mitigation: str = ""
+    """Why little can come of it."""
 
 
 def judge(use: Use, taint: Taint, whole: FlowValue, guards: Guards) -> Exposure | None:
@@ -76,7 +80,7 @@ def judge(use: Use, taint: Taint, whole: FlowValue, guards: Guards) -> Exposure 
     if use.kind in ("eval", "shell") and _is_decoded_and_run(taint, whole):
         return Exposure("eval", taint, taint.before.endswith(("'", '"', " ")) and names_a_program(taint))
     # pandas and its kin read addresses as well as files.
-    if use.kind == "path" and taint.before.startswith(("http://", "https://")):
+    if use.kind == "path" and not use.is_local and taint.before.startswith(("http://", "https://")):
         use = Use("url", redirects=True)
     if proved & marks.SAFE_FOR[use.kind] or _is_harmless(use, taint, proved, whole, guards):
         return None

@@ -6,7 +6,7 @@ import ast
 import re
 
 from schemalint.flow.values import marks
-from schemalint.flow.values.containers import element, is_exact
+from schemalint.flow.values.containers import element, is_exact, piece
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, NONE_VALUE, TAINTED, ExternalName, FlowValue, Object
 from schemalint.flow.values.merging import as_default
 from schemalint.flow.values.quoting import lacks
@@ -38,6 +38,9 @@ _ALPHABETS = {
 _HARMLESS_TYPES = frozenset({"builtins.int", "builtins.float", "builtins.bool"})
 _NO_TEXTS = _HARMLESS_TYPES | {"builtins.dict", "builtins.list", "builtins.tuple", "builtins.set"}
 _PSYCOPG_PARTS = frozenset({"psycopg.sql.Composable", "psycopg2.sql.Composable"})
+_IDENTIFIERS = {"ast.Import": "names", "ast.ImportFrom": "module", "ast.Name": "id", "ast.Attribute": "attr"}
+"""The field in which a node of parsed code holds nothing but names."""
+_DOTTED_NAME = marks.of_alphabet(marks.LETTERS + marks.DIGITS + "_.")
 _OF_FIRST_CHARACTER = {"-": marks.NO_DASH, "/": marks.RELATIVE, ".": marks.NOT_PARENT, "..": marks.NOT_PARENT}
 """What holds of a value that does not start so."""
 _EITHER_WAY = FlowValue((TRUE, FALSE))
@@ -304,6 +307,8 @@ def instance_test(data: FlowValue, classes: FlowValue) -> FlowValue:
     names = (element(classes) if classes.items is not None else classes).names
     if names and _NO_TEXTS.issuperset(names) and _is_text(data):
         return decided(False, data)
+    if len(names) == 1 and (field := _IDENTIFIERS.get(names[0])):
+        return verdict(guard(piece(data, VALUE, field), _DOTTED_NAME), NO_GUARDS, data)
     if proved := _of_types(classes):
         return verdict(guard(data, proved), NO_GUARDS, data)
     # A string never takes the path for other types.

@@ -48,6 +48,7 @@ from schemalint.python.values import UNKNOWN, Function
 
 _READING_METHODS = frozenset({*dir(str), "decode", "items", "keys", "values", "copy"})
 _PREDICATES = ("is", "has", "exists", "count", "find", "rfind", "index", "rindex", "stat")
+_FINDS_FILE = frozenset({"exists", "isfile", "isdir", "is_file", "is_dir"})
 _CALLBACKS = ("func", "function", "fn", "target", "callback")
 _MEANINGS = {**idioms.MEANINGS, **builtins.MEANINGS}
 
@@ -245,6 +246,9 @@ def _unmodelled(frame: FlowFrame, event: Called, callees: Sequence[ExternalName]
     if event.method[:1].isupper() and not _is_sink(frame, event):
         fields = {name: shallow(data) for name, data in arguments.keywords.items()}
         return FlowValue(refs, items=tuple(map(shallow, arguments.positional)) or None, fields=fields or None)
+    if event.method in _FINDS_FILE and event.names[0].startswith(("os.path.", "pathlib.", "anyio.")):
+        path = join_all(selected(event, ("self", 0)))
+        return FlowValue(refs, when_true=guard(path, marks.EXISTS))
     if event.method.startswith(_PREDICATES) and not event.method.startswith("iso"):
         return FlowValue(refs)
     is_sink = _is_sink(frame, event)

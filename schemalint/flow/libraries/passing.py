@@ -33,6 +33,8 @@ def passed(result: Result, given: list[FlowValue], name: str, event: Called) -> 
             return strings.join_path(given, site)
         case "resolved" | "normalised":
             return _resolved(data, marks.RESOLVED | (marks.NO_DASH if result == "resolved" else 0), name)
+        case "absolute":
+            return with_marks(data, marks.NO_DASH)
         case "expanded":
             return map_taints(guarded(data, event.guards), _expanded) if _is_checked(data, event) else data
         case "list":

@@ -45,6 +45,11 @@ def hand_overs(
             yield calls, event, Exposure(kind, taint, by_design=True)
 
 
+def is_claimed_code(tool: Tool, parameter: str) -> bool:
+    """Whether the tool says that it runs code, and this parameter is named as that code."""
+    return not words(_NOUNS["eval"]).isdisjoint(split_words(parameter)[:1]) and _says_it_runs(tool, "eval")
+
+
 def _says_it_runs(tool: Tool, kind: SinkKind) -> bool:
     """`bash`, `execute_lua_script`, or a description that starts with "Runs a shell command"."""
     name = split_words(tool.name)

@@ -15,11 +15,11 @@ from schemalint.flow.exposure.commands import Delivery, command_of, words_of
 from schemalint.flow.exposure.files import Files, written_by
 from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name
 from schemalint.flow.libraries.calls import selected
-from schemalint.flow.sinks.claims import hand_overs
+from schemalint.flow.sinks.claims import hand_overs, is_claimed_code
 from schemalint.flow.sinks.repairs import repair_for
 from schemalint.flow.summaries.events import Called, Summary
 from schemalint.flow.summaries.symbols import Symbols
-from schemalint.flow.summaries.traces import Calls, calls_near_sinks, labelled_trace
+from schemalint.flow.summaries.traces import Calls, built_at, calls_near_sinks, labelled_trace
 from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
 from schemalint.flow.values import marks, strings
 from schemalint.flow.values.data import UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
@@ -49,6 +49,7 @@ _FOR_PREFIXES = (
 _FOLDER = re.compile(r"'/\w")
 _ALREADY_QUOTED = marks.ESCAPES | marks.SHELL_QUOTED | marks.SQL_QUOTED
 _PLACES = frozenset({"path", "url"})
+_FILE_LIBRARIES = ("builtins.", "io.", "os.", "pathlib.", "shutil.", "aiofiles.", "anyio.")
 _CLAIMED = Sink((), "eval")
 """Stands for the model of a call that only the tool's own word makes a sink."""
 
@@ -127,7 +128,10 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
         # A guess by a method's name gives way where the method was the project's own after all.
         if not (sink.fallback and (event.site.node, parameter) in followed):
             arrival = arrivals.setdefault((event.site.node, exposure.kind), _Arrival(event))
-            (arrival.whole if exposure.by_design else arrival.spliced).setdefault(parameter, (sink, exposure))
+            is_job = exposure.by_design or (sink.runs_in == "sandbox" and is_claimed_code(tool, parameter))
+            known = arrival.whole if is_job else arrival.spliced
+            if parameter not in known or (known[parameter][1].mitigation and not exposure.mitigation):
+                known[parameter] = (sink, exposure)
     return tuple(flow for (_, kind), arrival in arrivals.items() for flow in _flows(kind, arrival, tool))
 
 
@@ -258,6 +262,8 @@ def _use(event: Called, sink: Sink, delivery: Delivery) -> Use:
     settings = tuple(str(it) for ref in refs if type(ref) is ExternalName for it in ref.constants)
     if sink.kind == "url":
         return Use("url", redirects=_follows_redirects(event, sink, settings))
+    if sink.kind == "path" and event.names[0].startswith(_FILE_LIBRARIES):
+        return delivery.use("path", sink=sink)._replace(is_local=True)
     names = event.names + settings
     if sink.kind == "sql" and not delivery.models.dialects_for("sql", names):
         # An engine or a cursor of unknown type speaks the language of the driver that its file imports.
@@ -281,6 +287,7 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
     # An argument that may be the whole statement gains nothing from being spliced into it too.
     spliced = {name: found for name, found in arrival.spliced.items() if name not in arrival.whole}
     whole = {name: found for name, found in arrival.whole.items() if not found[0].searches}
+    spliced = {name: found for name, found in spliced.items() if not found[1].mitigation} or spliced
     for by_design, known in ((False, spliced), (True, whole)):
         if not known:
             continue
@@ -294,7 +301,13 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         repair = repair_for(event, sink, taints, by_design, tool) if is_own and is_plain else None
         is_name = kind == "sql" and not sink.searches and is_sql_name(first.taint)
         advice = _FOR_NAMES if is_name else first.advice or (sink.help if is_own else "")
-        yield SinkFlow(kind, span, _signature(event), tuple(known), by_design, trace, advice, repair)
+        flow = SinkFlow(kind, span, _signature(event), tuple(known), by_design, trace, advice, repair)
+        yield flow._replace(
+            is_search=sink.searches,
+            runs_in=sink.runs_in,
+            mitigation=first.mitigation,
+            built_at=None if by_design else built_at(first.taint),
+        )
 
 
 def _signature(event: Called) -> str:

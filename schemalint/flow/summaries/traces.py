@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from schemalint.flow.summaries.events import Called, Deferred, E, Entered, Global, Summary
-from schemalint.flow.syntax import kept_on_node
+from schemalint.flow.syntax import kept_on_node, last_name
 from schemalint.flow.values.data import TAINTED, Arguments, FlowValue
 from schemalint.flow.values.merging import map_taints
+from schemalint.flow.values.strings import JOINED_STEP
 from schemalint.flow.values.taint import ANY_ARGUMENT, Step, Taint
 from schemalint.model.span import Label, Span
 from schemalint.model.tool import Tool
@@ -146,13 +147,36 @@ def _declared_by(function: ast.AST) -> frozenset[str]:
     )
 
 
-def labelled_trace(taint: Taint, tool: Tool) -> list[Label]:
-    """From the declaration of its parameter on."""
+def built_at(taint: Taint) -> Span | None:
+    """Where an argument is put into a text or a command that is then passed to another function."""
+    steps = _steps(taint)
+    passed_on = dropwhile(lambda step: not step.message.startswith("passed to"), steps)
+    found = [step for step in passed_on if _builds(step)]
+    return found[-1].site.module.span(found[-1].site.node) if found else None
+
+
+def _builds(step: Step) -> bool:
+    node = step.site.node
+    if step.message != JOINED_STEP:
+        # Making a list leaves no step, so the call that is given the list stands for that.
+        return step.message.endswith((" as `cmd`", " as `command`", " as `argv`"))
+    is_path = type(getattr(node, "op", None)) is ast.Div or (type(node) is ast.Call and last_name(node) != "format")
+    return not is_path
+
+
+def _steps(taint: Taint) -> list[Step]:
+    """The last one first."""
     steps: list[Step] = []
     step = taint.trace
     while step:
         steps.append(step)
         step = step.previous
+    return steps
+
+
+def labelled_trace(taint: Taint, tool: Tool) -> list[Label]:
+    """From the declaration of its parameter on."""
+    steps = _steps(taint)
     labels = [Label(step.site.module.span(step.site.node), step.message) for step in steps[-2::-1]]
     if len(labels) > _MAX_TRACE:
         del labels[_MAX_TRACE // 2 : -_MAX_TRACE // 2]

@@ -38,11 +38,13 @@ IP_ADDRESS = next(_bits)
 """An IPv6 address may end in `%` and a zone of any text."""
 PUBLIC = next(_bits)
 """Names a host outside the private networks, which may still redirect into them."""
+EXISTS = next(_bits)
+"""Names a file that exists, so it is an option only where a file has such a name."""
 NO_LEADING_BREAK = next(_bits)
 NO_TRAILING_BREAK = next(_bits)
 """A line break at either end slips past `$` in a pattern, and past a test of the stripped text."""
 OF_EDGES = NO_LEADING_BREAK | NO_TRAILING_BREAK
-OF_START = NO_DASH | RELATIVE | UNPADDED | NOT_PARENT
+OF_START = NO_DASH | RELATIVE | UNPADDED | NOT_PARENT | EXISTS
 
 # The module `string` has these too, but compiles a pattern when it is imported.
 DIGITS = "0123456789"

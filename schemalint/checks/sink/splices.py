@@ -1,0 +1,38 @@
+"""How much a spliced argument matters, and where to mend it."""
+
+from __future__ import annotations
+
+from schemalint.model.finding import Finding
+from schemalint.model.sinks import SinkFlow
+from schemalint.model.span import Label, Span
+from schemalint.model.tool import Tool
+
+
+def weighed(finding: Finding, flow: SinkFlow, tool: Tool) -> Finding:
+    if flow.kind != "path":
+        finding = finding._replace(related=(*finding.related, *building_place(flow.built_at, tool)))
+    if flow.mitigation:
+        return finding._replace(message=f"{finding.message}, though {flow.mitigation}", severity="note")
+    if job := _job_beside(flow, tool):
+        message = f"{finding.message}, though the tool runs `{job.parameters[0]}` there by design"
+        return finding._replace(message=message, severity="note")
+    return finding
+
+
+def building_place(span: Span | None, tool: Tool) -> tuple[Label, ...]:
+    """A shared helper is reported once, with the trace of only one of its tools."""
+    return (Label(span, f"built here for `{tool.name}`"),) if span else ()
+
+
+def _job_beside(splice: SinkFlow, tool: Tool) -> SinkFlow | None:
+    """An argument that the tool runs whole in the same place, so that the splice gives the model nothing more."""
+    # Whoever approves a call reads the command, and hardly the other arguments.
+    if not tool.handler or tool.needs_approval or tool.handler.asks_user:
+        return None
+    return next((flow for flow in tool.handler.sinks if flow.by_design and _covers(flow, splice)), None)
+
+
+def _covers(job: SinkFlow, splice: SinkFlow) -> bool:
+    if splice.runs_in:
+        return job.runs_in == splice.runs_in and job.kind in ("shell", "eval")
+    return splice.kind == "sql" and (job.kind, job.call) == (splice.kind, splice.call)
