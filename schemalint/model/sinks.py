@@ -6,6 +6,16 @@ from schemalint.model.intents import Intent
 from schemalint.model.span import Label, Span
 
 SinkKind = Literal["sql", "shell", "argv", "eval", "path", "url", "template", "deserialize"]
+Gap = Literal["prefix", "resolved"]
+"""A folder's prefix is tested without the separator, or `..` is looked for in a path that has been resolved."""
+
+
+class UnprovedCheck(NamedTuple):
+    """A test that can refuse an argument on its way to a sink, and that was not proved to guard it."""
+
+    parameter: str
+    span: Span
+    gap: Gap | None = None
 
 
 class SinkFlow(NamedTuple):
@@ -32,3 +42,9 @@ class SinkFlow(NamedTuple):
     """Why little can come of a splice."""
     built_at: Span | None = None
     """Where the argument is spliced in, if another function then makes the call."""
+    checks: tuple[UnprovedCheck, ...] = ()
+    """At most one for each parameter."""
+    is_gap_known: bool = False
+    """`help` says why the guard that the argument has passed does not hold."""
+    join: Span | None = None
+    """Where a path's argument is first joined to other text."""

@@ -32,7 +32,7 @@ def test_spliced_and_by_design_are_separate_findings_at_one_call(sinks):
     assert (error.severity, error.tools, error.group) == ("error", ("describe",), "")
     assert error.message == "the model can rewrite a database query through `table` in tool `describe`"
     assert (warning.severity, warning.tools) == ("warning", ("execute_sql",))
-    assert warning.message == "tool `execute_sql` runs any query that the model gives as `query`"
+    assert warning.message == "tool `execute_sql` runs the query that the model gives as `query`"
     assert warning.group
 
 

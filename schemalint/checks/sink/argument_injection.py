@@ -12,8 +12,9 @@ RULE = SinkRule(
     kind="argv",
     harm="pass options to a program",
     remedy='refuse a value that starts with `-`, or put `"--"` before it if the program ends its options there',
-    job="starts a program with any arguments",
+    job="starts a program with the arguments",
     confinement="allow a fixed list of programs and options, or put the tool behind approval",
+    bypasses="the options that run commands or write files",
 )
 
 

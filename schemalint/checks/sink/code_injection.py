@@ -12,8 +12,9 @@ RULE = SinkRule(
     kind="eval",
     harm="run code",
     remedy="keep the code fixed and pass the value in as a variable",
-    job="runs any code",
+    job="runs the code",
     confinement="parse the text and allow only what the tool needs, or run it in a separate, sandboxed process",
+    bypasses="imports, and access to attributes such as `__class__`",
 )
 
 

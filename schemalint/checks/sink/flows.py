@@ -10,7 +10,8 @@ from schemalint.checks.sink.splices import weighed
 from schemalint.checks.text import listing
 from schemalint.model.finding import Finding, Fix, ToolId
 from schemalint.model.intents import AvoidShell, BindSql, Intent, UseSafeCall
-from schemalint.model.sinks import SinkFlow, SinkKind
+from schemalint.model.sinks import Gap, SinkFlow, SinkKind
+from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
 
@@ -24,6 +25,26 @@ class SinkRule(NamedTuple):
     job: str = ""
     """Follows a tool's name, and says what it does by design."""
     confinement: str = ""
+    bypasses: str = ""
+    """What a check of the argument tends to miss."""
+
+
+class _KnownGap(NamedTuple):
+    fault: str
+    """Follows "a check that"."""
+    help: str
+
+
+_GAPS: dict[Gap, _KnownGap] = {
+    "prefix": _KnownGap(
+        "also admits a sibling folder",
+        "`startswith` lets `/srv/notes-private` pass for `/srv/notes`: test `path.is_relative_to(ROOT)` instead",
+    ),
+    "resolved": _KnownGap(
+        "looks for `..` only once it is resolved away",
+        "a resolved path holds no `..`: test `path.is_relative_to(ROOT)` instead",
+    ),
+}
 
 
 def findings(rule: SinkRule, tool: Tool, context: Context) -> Iterator[Finding]:
@@ -52,13 +73,20 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     # A person who approves the call can see where a path leads, but hardly what a quote does to a command.
     is_reviewed = rule.kind == "path" and (tool.needs_approval or bool(tool.handler and tool.handler.asks_user))
     harm = "rewrite a search expression" if flow.is_search and rule.kind == "sql" else rule.harm
+    # A check that could not be weighed may well be enough.
+    is_proved = flow.is_gap_known or not _is_checked(flow) or _known_gap(flow)
+    can = "can" if is_proved else "may be able to"
+    # A bound parameter is better than any check, but the remedy for a path or an address is itself one.
+    remedy = _on_check(rule, flow) if rule.kind in ("path", "url") else ""
     return Finding(
-        f"{tool.caller} can {harm} through {listing(flow.parameters)} in {tool.kind} `{tool.name}`",
+        f"{tool.caller} {can} {harm} through {listing(flow.parameters)} in {tool.kind} `{tool.name}`"
+        + _after_check(flow),
         flow.call,
-        help=flow.help or rule.remedy,
+        help=remedy or flow.help or rule.remedy,
         severity="warning" if is_reviewed else "error",
         parameters=flow.parameters,
         trace=flow.trace,
+        related=_places_to_change(flow),
         fix=_fix(flow.repair),
         variant=f"spliced {flow.signature}",
     )
@@ -68,15 +96,55 @@ def _by_design(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     # Advice on binding or quoting a value does not fit an argument that is the whole statement.
     remedy = flow.help if flow.help and rule.kind in ("url", "template", "path") else rule.confinement
     return Finding(
-        f"{tool.kind} `{tool.name}` {rule.job} that {tool.caller} gives as {listing(flow.parameters)}",
+        f"{tool.kind} `{tool.name}` {rule.job} that {tool.caller} gives as {listing(flow.parameters)}"
+        + _after_check(flow),
         flow.call,
-        help=remedy,
+        help=_on_check(rule, flow) or remedy,
         severity="warning",
         parameters=flow.parameters,
         trace=flow.trace,
+        related=_places_to_change(flow),
         fix=_fix(flow.repair),
         variant=f"by design {flow.signature}",
-        group=f"a {tool.kind} {rule.job} that {tool.caller} gives",
+        group=f"a {tool.kind} {rule.job} that {tool.caller} gives{_after_check(flow)}",
+    )
+
+
+def _is_checked(flow: SinkFlow) -> bool:
+    return len(flow.checks) == len(flow.parameters)
+
+
+def _known_gap(flow: SinkFlow) -> _KnownGap | None:
+    return next((_GAPS[check.gap] for check in flow.checks if check.gap), None)
+
+
+def _after_check(flow: SinkFlow) -> str:
+    return f", after a check that {_fault(flow)}" if _is_checked(flow) else ""
+
+
+def _fault(flow: SinkFlow) -> str:
+    if gap := _known_gap(flow):
+        return gap.fault
+    return "leaves a gap" if flow.is_gap_known else "was not shown to confine the value"
+
+
+def _on_check(rule: SinkRule, flow: SinkFlow) -> str:
+    """The help where there is a check already."""
+    if not _is_checked(flow):
+        return ""
+    if gap := _known_gap(flow):
+        return gap.help
+    return flow.help if flow.is_gap_known else f"make sure that the check stops {rule.bypasses}"
+
+
+def _places_to_change(flow: SinkFlow) -> tuple[Label, ...]:
+    if flow.checks:
+        return tuple({it.span: Label(it.span, f"`{it.parameter}` is checked here") for it in flow.checks}.values())
+    is_elsewhere = flow.join and (flow.join.path, flow.join.line) != (flow.call.path, flow.call.line)
+    return (
+        (Label(flow.join, "check the path once it is joined"),)
+        if flow.join and is_elsewhere and not flow.by_design
+        else ()
     )
 
 

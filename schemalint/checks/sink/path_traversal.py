@@ -12,8 +12,9 @@ RULE = SinkRule(
     kind="path",
     harm="reach files outside the intended folder",
     remedy="take `path = (ROOT / name).resolve()` and refuse it unless `path.is_relative_to(ROOT)`",
-    job="uses any path",
+    job="uses the path",
     confinement="resolve the path and refuse it unless `path.is_relative_to(ROOT)`",
+    bypasses="`..`, absolute paths and links that lead outside",
 )
 
 

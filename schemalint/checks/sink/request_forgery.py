@@ -10,10 +10,11 @@ from schemalint.model.tool import Tool
 RULE = SinkRule(
     "request-forgery",
     kind="url",
-    harm="send requests to any host",
+    harm="send requests to other hosts",
     remedy="keep the host fixed and put the value after a `/`, or check `urlsplit(url).hostname` against a list",
-    job="connects to any address",
+    job="connects to the address",
     confinement="allow a list of hosts, or resolve each host, redirects too, and refuse it unless `is_global`",
+    bypasses="private addresses, also behind a host name or a redirect",
 )
 
 

@@ -12,8 +12,9 @@ RULE = SinkRule(
     kind="shell",
     harm="run shell commands",
     remedy="pass each value as an argument of its own; for a POSIX shell, `shlex.quote` outside any other quotes works",
-    job="runs any shell command",
+    job="runs the shell command",
     confinement="run it in a container without secrets or network, or put the tool behind approval",
+    bypasses="`;`, `|`, `$(...)`, line breaks, and options that start other programs",
 )
 
 

@@ -14,8 +14,9 @@ RULE = SinkRule(
     kind="sql",
     harm="rewrite a database query",
     remedy="pass values as bound parameters, and check table and column names against a fixed list",
-    job="runs any query",
+    job="runs the query",
     confinement="connect with a read-only role that sees only what the tool needs, or put the tool behind approval",
+    bypasses="a second statement, and a forbidden one inside `WITH` or a function",
 )
 # A read-only role would break a tool whose job is to change data.
 _FOR_WRITERS = RULE._replace(

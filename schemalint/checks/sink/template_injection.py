@@ -12,8 +12,9 @@ RULE = SinkRule(
     kind="template",
     harm="run code in a template",
     remedy="keep the template fixed and pass the value to it as a variable",
-    job="renders any template",
+    job="renders the template",
     confinement="use a sandboxed engine such as `jinja2.sandbox.SandboxedEnvironment`, or `string.Template`",
+    bypasses="access to attributes such as `__class__`",
 )
 
 

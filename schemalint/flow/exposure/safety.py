@@ -66,7 +66,8 @@ class Exposure(NamedTuple):
     taint: Taint
     by_design: bool
     advice: str = ""
-    """Why the guard that it has passed does not hold here."""
+    is_guard_broken: bool = False
+    """The advice says why the guard that it has passed does not hold here."""
     mitigation: str = ""
     """Why little can come of it."""
 
@@ -85,7 +86,9 @@ def judge(use: Use, taint: Taint, whole: FlowValue, guards: Guards) -> Exposure 
     if proved & marks.SAFE_FOR[use.kind] or _is_harmless(use, taint, proved, whole, guards):
         return None
     by_design = not _is_search_value(use, taint) if use.searches else is_by_design(use.kind, taint)
-    return Exposure(use.kind, taint, by_design, _advice(use, taint, proved))
+    gap = _gap(use, taint, proved)
+    of_dialect = use.dialects[0].help if len(use.dialects) == 1 and use.kind not in ("path", "url") else ""
+    return Exposure(use.kind, taint, by_design, gap or of_dialect, bool(gap))
 
 
 def _is_harmless(use: Use, taint: Taint, proved: int, whole: FlowValue, guards: Guards) -> bool:
@@ -188,9 +191,11 @@ def is_encoded(taint: Taint) -> bool:
     return taint.is_free and any(selector.endswith("b64encode>") for selector in taint.origin)
 
 
-def _advice(use: Use, taint: Taint, proved: int) -> str:
+def _gap(use: Use, taint: Taint, proved: int) -> str:
     if use.kind == "path" and _is_one_name(taint, proved):
         return "a name without slashes can still be `..`: refuse that too"
+    if use.kind == "path" and proved & marks.NO_PARENT and not proved & marks.RELATIVE and _is_rebased(taint):
+        return "an absolute path holds no `..`, and replaces the folder that it is joined to: refuse that too"
     if use.kind == "url" and proved & marks.PUBLIC:
         return "a public address can redirect to a private one: turn redirects off, or check the address of each"
     if use.kind == "url" and _is_rebased(taint) and not taint.before:
@@ -203,7 +208,7 @@ def _advice(use: Use, taint: Taint, proved: int) -> str:
         return "a line break at either end passes the check: match the text as it is used, with `re.fullmatch`"
     if use.is_posix and proved & marks.SHELL_QUOTED:
         return "`shlex.quote` protects a value only outside other quotes, backticks, comments and here-documents"
-    return use.dialects[0].help if len(use.dialects) == 1 else ""
+    return ""
 
 
 def is_by_design(kind: SinkKind, taint: Taint) -> bool:

@@ -16,15 +16,16 @@ from schemalint.flow.exposure.files import Files, written_by
 from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.sinks.claims import hand_overs, is_claimed_code
+from schemalint.flow.sinks.refusals import Refusal, Refusals
 from schemalint.flow.sinks.repairs import repair_for
 from schemalint.flow.summaries.events import Called, Summary
 from schemalint.flow.summaries.symbols import Symbols
 from schemalint.flow.summaries.traces import Calls, built_at, calls_near_sinks, labelled_trace
-from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
+from schemalint.flow.syntax import last_name
 from schemalint.flow.values import marks, strings
 from schemalint.flow.values.data import UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
 from schemalint.flow.values.merging import with_marks
-from schemalint.model.sinks import SinkFlow, SinkKind
+from schemalint.model.sinks import SinkFlow, SinkKind, UnprovedCheck
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 from schemalint.python.values import Class
@@ -42,14 +43,11 @@ _ARRIVALS: dict[SinkKind, str] = {
 _FOR_NAMES = (
     "a table or column name cannot be bound: refuse it unless it is in a fixed list, or quote it as an identifier"
 )
-_FOR_PREFIXES = (
-    "`startswith` on a resolved path also admits a sibling, such as `/srv/notes-private` for `/srv/notes`: "
-    "test `path.is_relative_to(ROOT)`"
-)
-_FOLDER = re.compile(r"'/\w")
 _ALREADY_QUOTED = marks.ESCAPES | marks.SHELL_QUOTED | marks.SQL_QUOTED
 _PLACES = frozenset({"path", "url"})
 _FILE_LIBRARIES = ("builtins.", "io.", "os.", "pathlib.", "shutil.", "aiofiles.", "anyio.")
+_INCIDENTAL = frozenset({"mkdir", "makedirs", "chmod", "unlink", "remove", "rmdir", "listdir", "glob", "rglob"})
+"""Beside a call that reads or writes the file, these mostly prepare for it or clean up."""
 _CLAIMED = Sink((), "eval")
 """Stands for the model of a call that only the tool's own word makes a sink."""
 
@@ -61,6 +59,7 @@ class _Arrival:
         self.event = event
         self.whole: dict[str, tuple[Sink, Exposure]] = {}
         self.spliced: dict[str, tuple[Sink, Exposure]] = {}
+        self.refusals: dict[str, Refusal | None] = {}
 
 
 class Harm(NamedTuple):
@@ -68,18 +67,22 @@ class Harm(NamedTuple):
     event: Called
     sink: Sink
     exposure: Exposure
+    refusal: Refusal | None = None
 
 
 def find_sinks(root: Summary, tool: Tool, symbols: Symbols, models: Models) -> tuple[SinkFlow, ...]:
     harms = list(harms_in(root, symbols, models))
     judged = {it.exposure.taint.parameter for it in harms if it.exposure.kind not in _PLACES}
-    harms += (Harm(calls, event, _CLAIMED, it) for calls, event, it in hand_overs(root, tool, symbols, judged))
+    for calls, event, it in hand_overs(root, tool, symbols, judged):
+        refusal = Refusals(root).before(calls, event, symbols.symbol(it.taint.parameter), it.kind)
+        harms.append(Harm(calls, event, _CLAIMED, it, refusal))
     return flows_of(harms, tool)
 
 
 def harms_in(root: Summary, symbols: Symbols, models: Models) -> Iterator[Harm]:
     files: dict[Summary, Files] = defaultdict(partial(Files, {}))
     places: set[tuple[object, ...]] = set()
+    refusals = Refusals(root)
     for calls, event in calls_near_sinks(root):
         own_files = files[calls[-1].summary if calls else root]
         if written_by(event) or _may_harm(event, models):
@@ -93,23 +96,8 @@ def harms_in(root: Summary, symbols: Symbols, models: Models) -> Iterator[Harm]:
                 if place in places:
                     continue
                 places.add(place)
-                if exposure.kind == "path" and _tests_prefix([root, *(call.summary for call in calls)]):
-                    exposure = exposure._replace(advice=exposure.advice or _FOR_PREFIXES)
-            yield Harm(calls, event, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)))
-
-
-def _tests_prefix(on_the_way: list[Summary]) -> bool:
-    """Whether one of these functions, or a helper of theirs, asks if a resolved path starts with a folder."""
-    return any(_has_prefix_test(it.site.node) for caller in on_the_way for it in (caller, *caller.callees))
-
-
-@kept_on_node
-def _has_prefix_test(function: ast.AST) -> bool:
-    calls = [node for node in nodes_in(function) if isinstance(node, ast.Call)]
-    prefixes = (call.args[0] for call in calls if last_name(call.func) == "startswith" and call.args)
-    # A test for `.` or `http` names no folder.
-    folders = (it for it in prefixes if not isinstance(it, ast.Tuple | ast.Constant) or _FOLDER.match(ast.unparse(it)))
-    return any(last_name(call.func) in ("resolve", "realpath", "abspath") for call in calls) and any(folders)
+            refusal = refusals.before(calls, event, symbols.symbol(exposure.taint.parameter), exposure.kind)
+            yield Harm(calls, event, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
 
 
 def _may_harm(event: Called, models: Models) -> bool:
@@ -123,7 +111,7 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     running = (it for it in harms if it.exposure.kind not in _PLACES)
     followed = {(call.site.node, it.exposure.taint.parameter) for it in running for call in it.calls}
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
-    for _, event, sink, exposure in harms:
+    for _, event, sink, exposure, refusal in harms:
         parameter = exposure.taint.parameter
         # A guess by a method's name gives way where the method was the project's own after all.
         if not (sink.fallback and (event.site.node, parameter) in followed):
@@ -132,7 +120,10 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
             known = arrival.whole if is_job else arrival.spliced
             if parameter not in known or (known[parameter][1].mitigation and not exposure.mitigation):
                 known[parameter] = (sink, exposure)
-    return tuple(flow for (_, kind), arrival in arrivals.items() for flow in _flows(kind, arrival, tool))
+                arrival.refusals[parameter] = refusal
+    # Of several calls with one cause, the first is shown.
+    ordered = sorted(arrivals.items(), key=lambda it: it[0][1] == "path" and it[1].event.method in _INCIDENTAL)
+    return tuple(flow for (_, kind), arrival in ordered for flow in _flows(kind, arrival, tool))
 
 
 def _harms(event: Called, files: Files, models: Models) -> list[tuple[Sink, Exposure]]:
@@ -302,11 +293,17 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         is_name = kind == "sql" and not sink.searches and is_sql_name(first.taint)
         advice = _FOR_NAMES if is_name else first.advice or (sink.help if is_own else "")
         flow = SinkFlow(kind, span, _signature(event), tuple(known), by_design, trace, advice, repair)
+        refusals = ((name, it) for name in known if (it := arrival.refusals[name]))
+        checks = tuple(UnprovedCheck(name, it.site.module.span(it.site.node), it.gap) for name, it in refusals)
+        joins = (step.span for step in trace if kind == "path" and step.message == strings.JOINED_STEP)
         yield flow._replace(
             is_search=sink.searches,
             runs_in=sink.runs_in,
             mitigation=first.mitigation,
             built_at=None if by_design else built_at(first.taint),
+            checks=checks,
+            is_gap_known=first.is_guard_broken,
+            join=next(joins, None),
         )
 
 

@@ -1,0 +1,321 @@
+"""The tests that can refuse an argument on its way to a sink, although they were not proved to guard it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from schemalint.catalog.words import words
+from schemalint.flow.facts.survey import enclosing
+from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
+from schemalint.flow.limits import MAX_ENTRIES
+from schemalint.flow.summaries.events import (
+    Called,
+    Compared,
+    Deferred,
+    Entered,
+    Event,
+    Returned,
+    Summary,
+    Tested,
+)
+from schemalint.flow.summaries.traces import Calls
+from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
+from schemalint.flow.values.data import FlowValue
+from schemalint.flow.values.taint import ANY_ARGUMENT
+from schemalint.model.sinks import Gap, SinkKind
+from schemalint.python.values import Site
+
+_MAX_HELPERS = 5
+"""Between a function on the way to the sink and the test."""
+_TEXT_TESTS = frozenset(
+    {"startswith", "endswith", "match", "fullmatch", "search", "findall", "fnmatch", "is_relative_to", "isalnum"}
+    | {"isidentifier", "issubset", "isdisjoint", "intersection", "is_global", "is_private", "is_loopback"}
+)
+_WRAPPERS = frozenset({"any", "all", "bool", "next", "len", "list"})
+_RESOLVING = frozenset({"resolve", "resolved", "realpath", "abspath", "normpath"})
+_FOLDER = re.compile(r"'/\w")
+_SEPARATED = re.compile(r"""\bsep\b|/['"]\)?$""")
+_OF_ANY_KIND = r"safe|allow|permi|valid|block|forbid|den[iy]|trust|(?:white|black)list|match\(|search\(|isalnum"
+_ON_THE_POINT = {
+    "path": rf"(?i){_OF_ANY_KIND}|'\.\.|'/'|relative_to|commonp|\.parents|root|repo|inside|within|workspace|sandbox",
+    "url": rf"(?i){_OF_ANY_KIND}|host|netloc|domain|(?<![a-z])ip(?![a-z])|private|global|public|loopback|://\w",
+}
+"""A path or an address is tested for many things that have no bearing on its folder or its host."""
+_BESIDE_THE_POINT = r"(?i)suffix|splitext|(?<![a-z])ext(?:ension)?s?\b|mime|format|scheme"
+
+
+class Refusal(NamedTuple):
+    site: Site
+    parameters: frozenset[str]
+    gap: Gap | None = None
+
+
+class Refusals:
+    """Those of one tool. Only functions that lead to a reported sink are read, and the helpers that they call."""
+
+    def __init__(self, root: Summary) -> None:
+        self._root = root
+        self._functions: dict[Summary, _Function] = {}
+
+    def before(self, calls: Calls, sink: Called, symbol: str, kind: SinkKind) -> Refusal | None:
+        """The first, unless another is a known way to get a folder wrong."""
+        summaries = (self._root, *(call.summary for call in calls))
+        steps: tuple[Event, ...] = (*calls, sink)
+        found = [
+            refusal
+            for summary, step in zip(summaries, steps, strict=True)
+            for refusal in self.function(summary).before(step)
+            if not refusal.parameters.isdisjoint((symbol, ANY_ARGUMENT)) and _bears_on(kind, refusal)
+        ]
+        if kind != "path":
+            return found[0]._replace(gap=None) if found else None
+        # Another test may do what a search for `..` in a resolved path does not.
+        return min(found, key=lambda it: ("prefix", None, "resolved").index(it.gap), default=None)
+
+    def function(self, summary: Summary) -> _Function:
+        if summary not in self._functions:
+            self._functions[summary] = _Function(summary, self)
+        return self._functions[summary]
+
+
+class _Function:
+    def __init__(self, summary: Summary, others: Refusals) -> None:
+        self._summary = summary
+        self._others = others
+        self._outline = outline(summary.site.node)
+        self._at: dict[ast.AST, list[Event]] = defaultdict(list)
+        for event in summary.events:
+            self._at[event.site.node].append(event)
+        self._raising: dict[int, list[Refusal]] = {}
+        self._deciding: dict[int, list[Refusal]] = {}
+
+    def before(self, step: Event) -> Iterator[Refusal]:
+        arms = {(block.node, block.taken) for block in enclosing(step)}
+        for event in self._summary.events:
+            if event.site.node is step.site.node and (event is step or type(event) is not Entered):
+                return
+            if type(event) is Tested:
+                if self._refuses(event.site.node, arms) and _leads_to(event, arms):
+                    yield from self._of_test(event, _MAX_HELPERS)
+            elif (found := self._of_call(event, _MAX_HELPERS)) and _leads_to(event, arms):
+                yield from found
+
+    def raising(self, depth: int) -> list[Refusal]:
+        """Those that stop its caller too."""
+        if depth not in self._raising:
+            found = self._raising[depth] = []
+            for event in self._summary.events:
+                if type(event) is not Tested:
+                    found += self._of_call(event, depth)
+                elif self._raises(event.site.node):
+                    found += self._of_test(event, depth)
+        return self._raising[depth]
+
+    def deciding(self, depth: int) -> list[Refusal]:
+        """Those that its result may report."""
+        if depth not in self._deciding:
+            found = self._deciding[depth] = []
+            is_check = _names_a_check(getattr(self._summary.site.node, "name", ""))
+            for event in self._summary.events:
+                node = event.site.node
+                if type(event) is Tested and (is_check or any(map(_gives_verdict, _arms(node)))):
+                    found += self._of_test(event, depth)
+                elif type(event) is Returned and isinstance(node, ast.Return) and node.value:
+                    found += self._of_expression(node.value, event.value, depth)
+        return self._deciding[depth]
+
+    def _raises(self, test: ast.AST) -> bool:
+        if not isinstance(test, ast.If):
+            return True
+        # `if is_inside(path): return path`, in a loop over the allowed folders or not, and then `raise`.
+        rest = self._outline.next_decision(self._outline.following.get(test)) if exits(test.body) else None
+        return isinstance(rest, ast.Raise) or any(isinstance(arm[-1], ast.Raise) for arm in _arms(test))
+
+    def _refuses(self, test: ast.AST, arms: set[tuple[ast.AST, bool]]) -> bool:
+        """Whether one outcome passes the sink by, and not just to do the same work in another way."""
+        if not isinstance(test, ast.If):
+            return True
+        if (test, True) in arms:
+            rest = self._outline.following.get(test)
+            return self._is_idle(test.orelse or ([rest] if isinstance(rest, ast.Return | ast.Raise) else []))
+        leaving = (arm for arm in _arms(test) if exits(arm) or isinstance(arm[-1], ast.Continue))
+        return any(map(self._is_idle, [test.body] if (test, False) in arms else leaving))
+
+    def _is_idle(self, arm: Sequence[ast.stmt]) -> bool:
+        if not arm or isinstance(arm[-1], ast.Raise):
+            return bool(arm)
+        nodes = [node for statement in arm for node in nodes_in(statement)]
+        is_refusal = _gives_verdict(arm) or _says_no(nodes) or isinstance(getattr(arm[-1], "value", None), ast.Name)
+        return is_refusal and not any(_does_work(event) for node in nodes for event in self._at.get(node, ()))
+
+    def _of_call(self, event: Event, depth: int) -> list[Refusal]:
+        """A call that raises if it does not like the argument."""
+        if type(event) is Entered:
+            is_given = depth and _free_in(event.variables.values())
+            return self._others.function(event.summary).raising(depth - 1) if is_given else []
+        if type(event) is Called or type(event) is Deferred:
+            name = last_name(event.site.node)
+            if (name == "relative_to" and self._is_unused(event.site.node)) or (
+                _names_a_check(name) and name_words(name)[0] in words("guards.raising")
+            ):
+                return [Refusal(event.site, _given_to(event))]
+        return []
+
+    def _is_unused(self, call: ast.AST) -> bool:
+        return any(isinstance(it, ast.Expr) and it.value is call for it in self._outline.following)
+
+    def _of_test(self, event: Tested, depth: int) -> Iterator[Refusal]:
+        node = event.site.node
+        if isinstance(node, ast.If | ast.Assert):
+            yield from self._of_expression(node.test, event.subject, depth)
+
+    def _of_expression(self, expression: ast.expr, value: FlowValue, depth: int) -> Iterator[Refusal]:
+        for node in self._operands(expression):
+            site, events = Site(self._summary.site.module, node), self._at.get(node, ())
+            name = last_name(node)
+            if isinstance(node, ast.Compare):
+                for event in events:
+                    if type(event) is Compared and (parameters := _compared_in(event)):
+                        yield Refusal(site, parameters, "resolved" if _seeks_resolved_parent(event) else None)
+            elif helpers := [it for it in events if type(it) is Entered]:
+                for call in helpers if depth else ():
+                    if _free_in(call.variables.values()):
+                        yield from self._others.function(call.summary).deciding(depth - 1)
+                        # It may ask the disk or another program, which leaves no test of the argument to be seen.
+                        if _names_a_check(name) and (given := _given_to(call)):
+                            yield Refusal(site, given)
+            elif name in _TEXT_TESTS or self._tests_parsed(node):
+                parameters = frozenset(value.parameters) or self._behind(node)
+                yield Refusal(site, parameters, "prefix" if self._is_bare_prefix(node, expression) else None)
+            elif _names_a_check(name):
+                yield from (Refusal(site, _given_to(it)) for it in events if type(it) is Called or type(it) is Deferred)
+
+    def _operands(self, test: ast.expr) -> Iterator[ast.expr]:
+        """The comparisons, calls and attributes that decide it, also through variables."""
+        pending, seen = [test], set()
+        for node in pending:
+            match node:
+                case ast.BoolOp(_, parts) | ast.Tuple(parts):
+                    pending += parts
+                case ast.UnaryOp(_, inner) | ast.Await(inner) | ast.NamedExpr(_, inner) | ast.Subscript(inner):
+                    pending.append(inner)
+                case ast.Name(name) if name not in seen:
+                    seen.add(name)
+                    values = self._outline.assigned.get(name, [])[:MAX_ENTRIES]
+                    pending += (it for it in values if it.lineno <= test.lineno)
+                case ast.GeneratorExp(inner, loops) | ast.ListComp(inner, loops):
+                    pending += (inner, *(condition for loop in loops for condition in loop.ifs))
+                case ast.Call(ast.Name(name), [inner, *_]) if name in _WRAPPERS:
+                    pending.append(inner)
+                case ast.Compare(inner, _, [ast.Constant(other)]) if not (other and isinstance(other, str)):
+                    pending.append(inner)
+                case ast.Attribute(ast.Name() as inner, name) if name not in _TEXT_TESTS:
+                    pending.append(inner)
+                case ast.Compare(_, [ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()]) | ast.Call() | ast.Attribute():
+                    yield node
+
+    def _tests_parsed(self, node: ast.expr) -> bool:
+        """`isinstance(statement, exp.Select)`, of what a parser has made of the argument."""
+        if not (isinstance(node, ast.Call) and last_name(node) == "isinstance" and len(node.args) == 2):
+            return False
+        is_of_library = not {"str", "dict", "list", "path"} & words_in(nodes_in(node.args[1]))
+        return is_of_library and "parse" in words_in(self._outline.sources(node.args[0]))
+
+    def _behind(self, node: ast.expr) -> frozenset[str]:
+        given = self._summary.parameters
+        return _free_in(given[name] for name in self._outline.variables_behind(node) if name in given)
+
+    def _is_bare_prefix(self, node: ast.expr, test: ast.expr) -> bool:
+        """Whether it asks if a resolved path starts with a folder, without the separator."""
+        if not (isinstance(node, ast.Call) and last_name(node) == "startswith" and node.args):
+            return False
+        prefix = node.args[0]
+        # A test for `.` or `http` names no folder.
+        if isinstance(prefix, ast.Tuple | ast.Constant) and not _FOLDER.match(ast.unparse(prefix)):
+            return False
+        spelled = [_spelling(it) for it in self._outline.sources(prefix) if isinstance(it, ast.expr)]
+        if any(map(_SEPARATED.search, spelled)) or _RESOLVING.isdisjoint(words_in(self._outline.sources(node.func))):
+            return False
+        return words("guards.forbidding").isdisjoint(name_words(" ".join((_spelling(test), *spelled))))
+
+
+def _arms(test: ast.AST) -> list[list[ast.stmt]]:
+    return [arm for arm in (test.body, test.orelse) if arm] if isinstance(test, ast.If) else []
+
+
+def _leads_to(event: Event, arms: set[tuple[ast.AST, bool]]) -> bool:
+    """Whether control can go on from the event to code in these arms."""
+    for block in enclosing(event):
+        if not isinstance(block.node, ast.If) or (block.node, block.taken) in arms:
+            continue
+        if (block.node, not block.taken) in arms or exits(block.node.body if block.taken else block.node.orelse):
+            return False
+    return True
+
+
+def _gives_verdict(arm: list[ast.stmt]) -> bool:
+    """`return False`, or `return None, "why"`."""
+    value = arm[-1].value if isinstance(arm[-1], ast.Return) else None
+    parts = value.elts if isinstance(value, ast.Tuple) else [value]
+    return any(isinstance(it, ast.Constant) and (it.value is None or type(it.value) is bool) for it in parts)
+
+
+def _says_no(nodes: list[ast.AST]) -> bool:
+    """A message in another language is taken to."""
+    text = " ".join(it.value for it in nodes if isinstance(it, ast.Constant) and isinstance(it.value, str))
+    return not text.isascii() or not words("guards.refusing").isdisjoint((*name_words(text), *words_in(nodes)))
+
+
+def _does_work(event: Event) -> bool:
+    if type(event) is Entered:
+        return event.summary.reaches_sink and words("guards.reporting").isdisjoint(_words_of(event))
+    is_given = type(event) is Called and not event.method[:1].isupper() and _given_to(event)
+    return bool(is_given) and words("guards.reporting").isdisjoint(_words_of(event))
+
+
+def _words_of(event: Event) -> tuple[str, ...]:
+    return name_words(spoken_name(event.site.node))
+
+
+def _names_a_check(name: str) -> bool:
+    said = name_words(name)
+    is_likely = not words("guards.checks").isdisjoint(said) and words("guards.presence").isdisjoint(said)
+    return is_likely or not words("guards.sure_checks").isdisjoint(said)
+
+
+def _given_to(call: Called | Entered | Deferred) -> frozenset[str]:
+    if isinstance(call, Called):
+        return _free_in(call.inputs())
+    return _free_in(data for name, data in call.variables.items() if name != "self")
+
+
+def _free_in(values: Iterable[FlowValue]) -> frozenset[str]:
+    return frozenset(taint.parameter for data in values if data.level for taint in data.all_taints() if taint.is_free)
+
+
+def _compared_in(event: Compared) -> frozenset[str]:
+    """None where it only looks for a key, or in the text of an error."""
+    is_search = event.left.text is not None and isinstance(event.operator, ast.In | ast.NotIn)
+    if is_search and (event.right.fields or any("<error>" in it.origin for it in event.right.taints)):
+        return frozenset()
+    return _free_in((event.left, event.right))
+
+
+def _seeks_resolved_parent(event: Compared) -> bool:
+    return event.left.text == ".." and any(taint.hides_parents for taint in event.right.all_taints())
+
+
+def _bears_on(kind: SinkKind, refusal: Refusal) -> bool:
+    if kind not in _ON_THE_POINT or (refusal.gap and kind == "path"):
+        return True
+    test = _spelling(refusal.site.node)
+    return bool(re.search(_ON_THE_POINT[kind], test)) and not re.search(_BESIDE_THE_POINT, test)
+
+
+@kept_on_node
+def _spelling(test: ast.AST) -> str:
+    return ast.unparse(test)
