@@ -24,6 +24,7 @@ from schemalint.flow.summaries.events import (
 )
 from schemalint.flow.summaries.traces import Calls
 from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
+from schemalint.flow.values import marks
 from schemalint.flow.values.data import FlowValue
 from schemalint.flow.values.taint import ANY_ARGUMENT
 from schemalint.model.sinks import Gap, SinkKind
@@ -36,7 +37,7 @@ _TEXT_TESTS = frozenset(
     | {"isidentifier", "issubset", "isdisjoint", "intersection", "is_global", "is_private", "is_loopback"}
 )
 _WRAPPERS = frozenset({"any", "all", "bool", "next", "len", "list"})
-_RESOLVING = frozenset({"resolve", "resolved", "realpath", "abspath", "normpath"})
+_RESOLVING = frozenset({"resolve", "resolved", "realpath", "abspath"})
 _FOLDER = re.compile(r"'/\w")
 _SEPARATED = re.compile(r"""\bsep\b|/['"]\)?$""")
 _OF_ANY_KIND = r"safe|allow|permi|valid|block|forbid|den[iy]|trust|(?:white|black)list|match\(|search\(|isalnum"
@@ -180,7 +181,7 @@ class _Function:
             if isinstance(node, ast.Compare):
                 for event in events:
                     if type(event) is Compared and (parameters := _compared_in(event)):
-                        yield Refusal(site, parameters, "resolved" if _seeks_resolved_parent(event) else None)
+                        yield Refusal(site, parameters, "resolved" if self._seeks_resolved_parent(event) else None)
             elif helpers := [it for it in events if type(it) is Entered]:
                 for call in helpers if depth else ():
                     if _free_in(call.variables.values()):
@@ -229,6 +230,12 @@ class _Function:
         given = self._summary.parameters
         return _free_in(given[name] for name in self._outline.variables_behind(node) if name in given)
 
+    def _seeks_resolved_parent(self, event: Compared) -> bool:
+        """`normpath` is left out, since it keeps a leading `..`."""
+        taints = event.right.all_taints()
+        is_resolved = event.left.text == ".." and taints and all(taint.marks & marks.RESOLVED for taint in taints)
+        return bool(is_resolved) and not _RESOLVING.isdisjoint(words_in(self._outline.sources(event.site.node)))
+
     def _is_bare_prefix(self, node: ast.expr, test: ast.expr) -> bool:
         """Whether it asks if a resolved path starts with a folder, without the separator."""
         if not (isinstance(node, ast.Call) and last_name(node) == "startswith" and node.args):
@@ -238,7 +245,8 @@ class _Function:
         if isinstance(prefix, ast.Tuple | ast.Constant) and not _FOLDER.match(ast.unparse(prefix)):
             return False
         spelled = [_spelling(it) for it in self._outline.sources(prefix) if isinstance(it, ast.expr)]
-        if any(map(_SEPARATED.search, spelled)) or _RESOLVING.isdisjoint(words_in(self._outline.sources(node.func))):
+        is_resolved = words_in(self._outline.sources(node.func)) & {*_RESOLVING, "normpath"}
+        if not is_resolved or any(map(_SEPARATED.search, spelled)):
             return False
         return words("guards.forbidding").isdisjoint(name_words(" ".join((_spelling(test), *spelled))))
 
@@ -257,7 +265,7 @@ def _leads_to(event: Event, arms: set[tuple[ast.AST, bool]]) -> bool:
     return True
 
 
-def _gives_verdict(arm: list[ast.stmt]) -> bool:
+def _gives_verdict(arm: Sequence[ast.stmt]) -> bool:
     """`return False`, or `return None, "why"`."""
     value = arm[-1].value if isinstance(arm[-1], ast.Return) else None
     parts = value.elts if isinstance(value, ast.Tuple) else [value]
@@ -303,10 +311,6 @@ def _compared_in(event: Compared) -> frozenset[str]:
     if is_search and (event.right.fields or any("<error>" in it.origin for it in event.right.taints)):
         return frozenset()
     return _free_in((event.left, event.right))
-
-
-def _seeks_resolved_parent(event: Compared) -> bool:
-    return event.left.text == ".." and any(taint.hides_parents for taint in event.right.all_taints())
 
 
 def _bears_on(kind: SinkKind, refusal: Refusal) -> bool:
