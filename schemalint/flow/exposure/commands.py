@@ -232,7 +232,7 @@ class _Program:
                     yield Exposure("argv", taint, True)
                 else:
                     mitigation = self._mitigation(proved, is_last and not is_listed)
-                    yield Exposure("argv", taint, False, self._advice(taint), mitigation)
+                    yield Exposure("argv", taint, False, self._advice(taint), mitigation=mitigation)
 
     def _advice(self, taint: Taint) -> str:
         if taint.before.endswith("-"):
