@@ -133,6 +133,8 @@ class Handler(NamedTuple):
     """False where a dispatcher was read in full and has no branch for this tool."""
     is_shared: bool = False
     """A dispatcher's branch for this tool could not be told from those of others, so `effects` are theirs too."""
+    is_stub: bool = False
+    """It does no work, and gives an answer that is written out in its code."""
     sinks: tuple[SinkFlow, ...] = ()
     effects: tuple[Effect, ...] = ()
     opaque_calls: tuple[Effect, ...] = ()

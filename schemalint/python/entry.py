@@ -7,8 +7,11 @@ from schemalint.python.values import Value
 
 Passing = Literal[
     "keywords", "model", "mapping", "args", "json", "dispatch", "request", "positional", "tool_use", "params",
-    "message", "call", "envelope", "receiver", "route",
+    "message", "call", "envelope", "receiver", "route", "spread", "branch",
 ]  # fmt: skip
+CALL_ARGUMENTS = ("arguments", "input", "args")
+CALL_WRAPPERS = ("function", "function_call", "toolUse")
+"""The keys under which providers nest a call's name and arguments."""
 Screening = Literal["segment", "relative-path"]
 """What a server lets through of a value in a URI: no slash, or no way out of a folder."""
 
@@ -35,6 +38,8 @@ class Entry(NamedTuple):
     | `positional` | `f(*arguments.values())` |
     | `tool_use` | `f({"input": arguments})` |
     | `dispatch` | `f(tool_name, arguments)`, shared by all tools of the server |
+    | `spread` | `f(tool_name, **arguments)`; shared |
+    | `branch` | under `keyword`, the call in any provider's shape; `f` is cut out of a larger function |
     | `request` | the last parameter has `.name` and `.arguments`, also under `.params`; shared |
     | `call` | as `request`, for one tool alone |
     | `params` | the last parameter has the arguments as attributes, also under `.params` |

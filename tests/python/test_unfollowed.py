@@ -178,7 +178,7 @@ LOOP = "def loop(client):\n    for block in client.messages.create(tools=TOOLS).
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (f"{WRITTEN}{LOOP}if block.name == 'grep':\n            os.system(block.input['text'])", "a branch"),
+        (f"{WRITTEN}{LOOP}if block.name == 'grep':\n            os.system(block.given['text'])", "a branch"),
         (f"{WRITTEN}{LOOP}{{'grep': lambda given: os.system(given['text'])}}[block.name](block.input)", "a table"),
         ({"a/tools.py": WRITTEN, "b/one.py": RUN, "c/other.py": RUN}, "a function has its name"),
         (f"{WRITTEN}import corp\n@corp.handles('grep')\n{RUN.replace('def grep', 'def search')}", "a decorator"),
@@ -252,6 +252,9 @@ def test_a_helper_that_is_loaded_from_its_file_does_not_pass_as_clean(lint, code
         ("return attempt(__import__(KIND).run, host=host)", 1),
         ("import importlib, sdk\n    return importlib.import_module(sdk.Host.__module__).parse(host)", 0),
         ("import importlib\n    return importlib.import_module(KIND).parse(host)", 1),
+        ("import importlib\n    return importlib.import_module('sdk').parse(host)", 0),
+        ("import sys\n    return sys.modules.get('sdk').parse(host)", 0),
+        ("import sys\n    return sys.modules.get(KIND).parse(host)", 1),
         ("return attempt(MODELS[KIND], host)", 0),
         ("return attempt(MODELS[KIND], host=host)", 1),
     ],
@@ -260,3 +263,14 @@ def test_only_arguments_that_are_forwarded_as_they_came_count_as_handed_over(lin
     helpers = "KIND = input()\nMODELS = {}\ndef attempt(f, *args, **kwargs):\n    return f(*args, **kwargs)\n"
 
     assert len(lint(f"{helpers}{TOOL}    {body}", "unresolved-tool")) == count
+
+
+def test_a_class_that_stands_for_another_servers_tools_is_a_note(lint):
+    code = """
+        import corp
+        class Remote(corp.BaseTool):
+            async def run(self, arguments):
+                return await self.session.call_tool(self.name, arguments)
+    """
+
+    assert rules(lint(code, select="meta")) == [("unresolved-tool", "note")]

@@ -277,7 +277,7 @@ def test_not_checked_names_the_place_although_no_finding_is_shown(show, project)
     page = show(schemalint.check(select=["sink"]))
 
     assert page.locator(".caveat").inner_text().endswith("could not be followed, at server.py:5.")
-    assert "server.py:5 a tool registered here was not checked" in page.locator("#unchecked").text_content()
+    assert "server.py:5 a tool here was not checked" in page.locator("#unchecked").text_content()
 
 
 def test_a_phone_needs_no_sideways_scrolling_for_the_servers(show, monorepo):

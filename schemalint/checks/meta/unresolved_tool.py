@@ -15,7 +15,7 @@ _CALL_DIRECTLY = "list the handlers in a dictionary in the code, or name their d
 def check_server(server: Server, context: Context) -> Iterator[Finding]:
     for gap in server.unresolved:
         yield Finding(
-            f"a tool registered here was not checked: {gap.message}",
+            f"a tool here was not checked: {gap.message}",
             gap.span,
             help=gap.remedy or _CAPTURE,
             severity="warning" if gap.remedy else "note",

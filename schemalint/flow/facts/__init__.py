@@ -22,6 +22,7 @@ from schemalint.flow.facts.raises import escaping_raises, raised_failures
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.runtime import find_faults
 from schemalint.flow.facts.runtime.waiting import is_async
+from schemalint.flow.facts.stubs import gives_canned_answer
 from schemalint.flow.facts.survey import Notes, Survey
 from schemalint.flow.facts.switches import Switches, refusing_switches
 from schemalint.flow.summaries.events import Summary
@@ -51,9 +52,10 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
             entered=entered,
         )
     takes_mapping = is_dispatched or entry.passing in ("mapping", "args", "json", "tool_use", "call", "envelope")
-    return Handler(
+    handler = Handler(
         span,
         handled=not is_dispatched or is_handled(survey, returns),
+        is_stub=function is not None and not effects and gives_canned_answer(function.node),
         effects=named(effects),
         opaque_calls=named(opaque_calls),
         choices=named(find_choices(survey)),
@@ -75,3 +77,5 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         entered=entered,
         unknown_callee=unknown_callee(survey),
     )
+    # What a piece of a loop returns or raises is not what the model is shown.
+    return handler._replace(failures=(), exposures=(), faults=()) if entry.passing == "branch" else handler

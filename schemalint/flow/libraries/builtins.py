@@ -7,6 +7,7 @@ from functools import reduce
 
 from schemalint.flow.frames import members, records
 from schemalint.flow.frames.frame import FlowFrame
+from schemalint.flow.frames.resolver import foreign
 from schemalint.flow.frames.targets import with_attribute
 from schemalint.flow.guards import conditions
 from schemalint.flow.guards.conditions import guard, verdict
@@ -234,7 +235,15 @@ def _partial(frame: FlowFrame, event: Called) -> FlowValue:
 def _import_by_name(frame: FlowFrame, event: Called) -> FlowValue | None:
     names = [] if event.first.is_default else [name for name in event.first.constants or () if isinstance(name, str)]
     modules = [frame.walker.resolver.own_module(name, frame.module) for name in names]
+    if modules == [UNKNOWN_VALUE] and names[0].isidentifier():
+        # A library that is imported late, so that the server starts without it.
+        return foreign(names[0])
     return None if not modules or UNKNOWN_VALUE in modules else join_all(modules)
+
+
+def _loaded_module(frame: FlowFrame, event: Called) -> FlowValue | None:
+    module = _import_by_name(frame, event)
+    return module and join(module, NONE_VALUE)
 
 
 def _bound_arguments(frame: FlowFrame, event: Called) -> FlowValue:
@@ -308,6 +317,7 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.locals": lambda frame, event: mapping(frame.state.variables),
     "functools.partial": _partial,
     "importlib.import_module": _import_by_name,
+    "sys.modules.get": _loaded_module,
     **dict.fromkeys(("inspect.signature().bind", "inspect.signature().bind_partial"), _bound_arguments),
     "io.StringIO": _buffer,
     "itertools.chain": lambda frame, event: sequence((), tuple(map(element, event.arguments.positional))),

@@ -19,7 +19,7 @@ from schemalint.flow.walk.injection import Injector
 from schemalint.model.parameter import variants
 from schemalint.model.tool import Tool
 from schemalint.python.binding import parameters_of
-from schemalint.python.entry import Entry
+from schemalint.python.entry import CALL_ARGUMENTS, CALL_WRAPPERS, Entry
 from schemalint.python.fields import record_kind
 from schemalint.python.hints import classes
 from schemalint.python.values import UNKNOWN, Class, Function, Site, Value
@@ -61,6 +61,12 @@ class ToolCall:
             return Arguments(keywords={self._entry.keyword: given})
         if passing == "envelope":
             return Arguments(keywords={self._entry.keyword: mapping({"name": name, "arguments": given}, UNKNOWN_VALUE)})
+        if passing == "spread":
+            return self._keywords(given)._replace(positional=(name,))
+        if passing == "branch":
+            call: dict[object, FlowValue] = {"name": name, **dict.fromkeys(CALL_ARGUMENTS, given)}
+            call |= dict.fromkeys(CALL_WRAPPERS, FlowValue((UNKNOWN,), fields=dict(call)))
+            return Arguments(keywords={self._entry.keyword: FlowValue((UNKNOWN,), fields=call)})
         if passing == "tool_use":
             return Arguments((mapping({"input": given}, UNKNOWN_VALUE),))
         if passing == "model":

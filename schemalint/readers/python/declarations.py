@@ -10,6 +10,7 @@ from schemalint.model.span import Label, Span
 from schemalint.model.tool import Gap, Server, Tool
 from schemalint.python.closures import closure_key
 from schemalint.python.entry import Entry
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.signatures import written_function
 from schemalint.python.values import NONE
 from schemalint.readers.python.builders import at_own_places
@@ -92,6 +93,9 @@ def _with_unfollowed_code(
         gap = None if member.entry else untied.find(member.tool)
         if gap is None:
             return member
+        # A definition that no server lists has not been looked up yet.
+        if entry := registry.handlers.find(member.tool.name, member.tool.span, properties_of(member.tool.input_schema)):
+            return member._replace(entry=entry)
         tool = member.tool._replace(unfollowed=gap, dependencies=member.tool.dependencies | {gap.span.path})
         return member._replace(tool=tool)
 

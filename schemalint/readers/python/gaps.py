@@ -140,8 +140,14 @@ def _of_classes(registry: Registry) -> Iterator[Gap]:
             is_read = any(isinstance(each.base, Definition) and each.base.entry for each in cls.instances)
             if not is_read and _works_as_tool(cls, name) and not _has_declared_method(registry, cls):
                 # What a library's ready-made tool does is not the project's to mend.
-                remedy = "" if _only_wraps_base(cls) else _MARK_THE_METHOD
+                remedy = "" if _only_wraps_base(cls) or _is_proxy(cls) else _MARK_THE_METHOD
                 yield Gap(span, f"subclasses of `{name}` are not read", remedy)
+
+
+def _is_proxy(cls: Class) -> bool:
+    """Whether it stands for another server's tools: it has no name of its own, and passes calls on."""
+    calls = (node.func for node in ast.walk(cls.node) if isinstance(node, ast.Call))
+    return not text_of(cls.find("name")) and any(getattr(callee, "attr", "") == "call_tool" for callee in calls)
 
 
 def _only_wraps_base(cls: Class) -> bool:

@@ -17,6 +17,7 @@ from schemalint.python.entry import Entry
 from schemalint.python.modules import Module
 from schemalint.python.signatures import callable_in, signature_of
 from schemalint.python.values import Class, Dict, Function, Partial, Value, text_of
+from schemalint.readers.python.branches import branches_in
 from schemalint.readers.python.classes import RUNNING_METHODS
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ Nearness = Callable[[str], int]
 
 HANDLER_NAMES = ("do_%s", "handle_%s", "_handle_%s", "tool_%s", "_tool_%s", "%s_tool")
 TAKES_ALL = ("args", "arguments", "params", "parameters", "input", "inputs", "tool_input", "payload")
+_RESULTS = frozenset(("result", "results", "output", "response", "error"))
+_ONLOOKERS = frozenset(("log", "print", "show", "display", "format", "describe", "summarize", "validate", "check"))
+_TEST = re.compile(r"(?:==|\bin [(\[{]|\bcase ).*")
 _QUOTED = re.compile(r"""(?=["']([\w .-]+)["'])""")
 _TABLE_ENTRY = re.compile(r"""["']([\w .-]+)["']\s*:\s*(?:\w+\.)*(\w+)\s*[,}]""")
 _BRANCH = re.compile(r"""^([ \t]*)(?:(?:el)?if .*==|case) *["']([\w .-]+)["'] *:.*((?:\n(?:\1[ \t].*)?)*)""", re.M)
@@ -49,6 +53,8 @@ class Handlers:
         """By each text that they quote."""
         self._indexed = 0
         self._users = cache(self._modules_naming)
+        self._compared: Callable[[Module], set[str]] = cache(_compared_texts)
+        self._branches = cache(branches_in)
 
     def find(self, name: str, place: Span, parameters: Collection[str]) -> Entry | None:
         """`place` is where the name is written."""
@@ -70,11 +76,24 @@ class Handlers:
         namesake = namesake if own else self._named([name], in_program)
         # A dispatcher may check, convert or rename the arguments on their way to the handler.
         dispatchers = (each for each in self._dispatchers[name] if not namesake or f"{name}(" in _body(each))
-        if nearest := _nearest(dispatchers, in_program):
-            return Entry(self._callable(nearest[0]), "dispatch", name)
+        if nearest := sorted(_nearest(dispatchers, in_program), key=_dispatches_less):
+            is_spread = nearest[0].node.args.kwarg and not _takes_all(_parameters(nearest[0])[1:2])
+            return Entry(self._callable(nearest[0]), "spread" if is_spread else "dispatch", name)
         handler = self._callable(namesake) if namesake else own or self._other_handler(name, in_program, parameters)
         handler = handler or self._of_module(home, parameters)
-        return self.entry(handler, parameters) if handler else None
+        return self.entry(handler, parameters) if handler else self._branch(name, in_program)
+
+    def _branch(self, name: str, nearness: Nearness) -> Entry | None:
+        """Its arm in a function that takes the model's call apart, or in the loop itself."""
+        modules = (each for each in self._users(name) if nearness(each.path) and name in self._compared(each))
+        for module in sorted(modules, key=lambda each: -nearness(each.path)):
+            if branch := self._branches(module.tree).get(name):
+                around = self._interpreter.functions.get(branch.around) if branch.around else None
+                function = Function(branch.as_function(), around.scope if around else module.scope)
+                if around:
+                    function.owner, function.binding = around.owner, around.binding
+                return Entry(self._callable(function), "branch", name, keyword=branch.variable)
+        return None
 
     def _stated(self, name: str, home: str) -> Entry | None:
         stated = [*self._named_code.get(name, ()), *self._named_code.get(None, ())]
@@ -99,8 +118,9 @@ class Handlers:
         names = [field.name for field in signature.parameters] if signature else []
         if names[:1] in (["tool"], ["tool_use"]) and names[0] not in parameters:
             return Entry(handler, "tool_use")
-        if len(names) > 1 and names[0] in TAKES_ALL and set(names).isdisjoint(parameters):
-            return Entry(handler, "args", keyword=names[0])
+        wholes = [name for name in (names if parameters else names[:1]) if name in TAKES_ALL]
+        if len(names) > 1 and wholes and set(names).isdisjoint(parameters):
+            return Entry(handler, "args", keyword=wholes[0])
         takes_mapping = len(names) == 1 and names[0] not in parameters and bool(parameters or names[0] in TAKES_ALL)
         return Entry(handler, "mapping" if takes_mapping else "keywords")
 
@@ -112,6 +132,11 @@ class Handlers:
     def _are_linked(self, home: str, path: str) -> bool:
         """Whether two files share a package, one names the other, or a third names both."""
         if self.share_package(home, path):
+            return True
+        # A folder without `__init__.py` is a package too, where its files are imported through it.
+        folder = os.path.dirname(home)
+        imports = (f"{os.path.basename(folder)}.{_module_name(each)} import" for each in (home, path))
+        if folder == os.path.dirname(path) and all(map(self._users, imports)):
             return True
         linking = [self._interpreter.module(home), *self._users(_module_name(home))]
         return any(module.path == path or _module_name(path) in module.text for module in linking)
@@ -188,8 +213,7 @@ class Handlers:
             if isinstance(node := function.node, ast.Lambda):
                 continue
             self._functions[node.name].append(function)
-            names = [parameter.arg for parameter in node.args.args if parameter.arg not in ("self", "cls")]
-            if len(names) == 2 and names[0].endswith(("name", "tool")):
+            if _may_dispatch(function):
                 for text in set(_QUOTED.findall(_body(function))):
                     self._dispatchers[text].append(function)
         self._indexed = len(functions)
@@ -210,6 +234,35 @@ class Handlers:
         if function.owner is None or function.binding == "static":
             return function
         return Partial(function, [self._interpreter.instance_of(function.owner)], {}, is_method=True)
+
+
+def _may_dispatch(function: Function) -> bool:
+    """Whether it takes a tool's name and then its arguments. One that takes a result only shortens or shows it."""
+    names = _parameters(function)
+    if not names or not names[0].endswith(("name", "tool")):
+        return False
+    if _takes_all(names[1:2]):
+        return True
+    if function.node.args.kwarg:
+        return "tool" in names[0] or "func" in names[0] or getattr(function.node, "name", "") in RUNNING_METHODS
+    return len(names) == 2 and _RESULTS.isdisjoint(names[1].split("_"))
+
+
+def _dispatches_less(function: Function) -> bool:
+    """Whether its name says that it shows or checks a call, which another function then runs."""
+    return not _ONLOOKERS.isdisjoint(getattr(function.node, "name", "").split("_"))
+
+
+def _parameters(function: Function) -> list[str]:
+    return [each.arg for each in function.node.args.args if each.arg not in ("self", "cls")]
+
+
+def _takes_all(names: list[str]) -> bool:
+    return any(name.rpartition("_")[2] in TAKES_ALL for name in names)
+
+
+def _compared_texts(module: Module) -> set[str]:
+    return {text for line in _TEST.findall(module.text) for text in _QUOTED.findall(line)}
 
 
 def _serves(cls: Class, method: Function, place: Span, parameters: Collection[str]) -> bool:

@@ -1,0 +1,35 @@
+"""Functions that only pretend to work, as those of demos and mocks do."""
+
+from __future__ import annotations
+
+import ast
+
+from schemalint.catalog.words import words
+from schemalint.flow.facts.syntax import spoken_name
+from schemalint.flow.syntax import kept_on_node
+
+_WRITTEN_OUT = (
+    *(ast.Expr, ast.Assign, ast.Return, ast.Pass, ast.Await, ast.keyword, ast.expr_context),
+    *(ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.List, ast.Tuple, ast.Dict),
+)
+
+
+@kept_on_node
+def gives_canned_answer(function: ast.AST) -> bool:
+    """Whether its answer is written out in its body, at most with its arguments quoted or a value drawn by chance."""
+    if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+        return False
+    own = {each.arg for each in (*function.args.args, *function.args.kwonlyargs)}
+    pending: list[ast.AST] = list(function.body)
+    for node in pending:
+        if isinstance(node, ast.Call) and spoken_name(node.func) in words("code.pretending"):
+            pending += [*node.args, *node.keywords]
+        elif isinstance(node, ast.Name) and (isinstance(node.ctx, ast.Store) or node.id in own):
+            own.add(node.id)
+        elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
+            pending.append(node.value)
+        elif isinstance(node, _WRITTEN_OUT):
+            pending += ast.iter_child_nodes(node)
+        else:
+            return False
+    return True
