@@ -21,7 +21,7 @@ READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
         ({"body": "smtplib.SMTP('mail').sendmail('a', key, 'hello')"}, ["warning"]),
         ({"body": "vendor.drop(key)", "name": "delete_order"}, ["warning"]),
         ({"body": "vendor.drop(key)", "name": "remove_order"}, ["warning"]),
-        ({"body": "vendor.drop(key)", "name": "remove_order_from_list"}, ["note"]),
+        ({"body": "vendor.drop(key)", "name": "remove_order_from_list"}, []),
         ({"body": DELETE, "decorator": "mcp.tool(annotations={'destructiveHint': True})"}, []),
         ({"body": DELETE, "decorator": "mcp.tool(annotations=vendor.HINTS)"}, []),
         ({"body": DELETE, "signature": "key: str, confirm: bool = False"}, []),
@@ -38,6 +38,83 @@ READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
 )
 def test_destructive_code(lint, parts, expected):
     assert severities(lint(server(**parts), select="unguarded-destructive")) == expected
+
+
+MARKED = "@mcp.tool(annotations={'destructiveHint': True})\ndef drop_shop():\n    vendor.drop()"
+ALERT = "try:\n    return vendor.load(key)\nexcept Exception:\n    smtplib.SMTP('mail').sendmail('a', 'b', key)"
+CALL = "requests.delete(vendor.url(key))"
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ({"body": CALL, "name": "delete_volume"}, ["warning"]),
+        ({"body": CALL, "name": "delete_marker"}, ["note"]),
+        ({"body": CALL, "name": "delete_file_line"}, ["note"]),
+        ({"body": CALL, "name": "delete_song_from_project"}, ["note"]),
+        ({"body": CALL, "name": "delete_marker", "doc": "Delete it. This cannot be undone."}, ["warning"]),
+        ({"body": CALL, "name": "delete_marker", "helpers": MARKED}, ["warning"]),
+        ({"body": CALL, "name": "delete_file", "doc": "Move a file to the trash."}, ["note"]),
+        ({"body": "requests.put(vendor.url(key))", "name": "delete_project", "doc": "Archives a project."}, []),
+        ({"body": "return f'Refunded {key}.'", "name": "refund_order"}, ["note"]),
+        ({"body": "vendor.filter(key)", "name": "remove_noise"}, []),
+        ({"body": "del JOBS[key]", "name": "stop_build", "helpers": "JOBS = {}"}, []),
+        ({"body": "vendor.hang_up(key)", "name": "terminate_call"}, []),
+        ({"body": CALL, "name": "delete_cell", "helpers": MARKED}, ["note"]),
+        ({"body": ALERT, "name": "get_order"}, []),
+        ({"body": "smtplib.SMTP('mail').sendmail('a', key, 'Booked.')", "name": "book_table"}, ["note"]),
+    ],
+)
+def test_the_level_goes_by_what_is_lost(lint, parts, expected):
+    assert severities(lint(server(**parts), select="unguarded-destructive")) == expected
+
+
+def test_points_at_the_sibling_that_has_a_guard(lint):
+    [finding] = lint(server(CALL, name="delete_marker", helpers=MARKED), select="unguarded-destructive")
+
+    assert finding.message == "`delete_marker` deletes data, and has no confirmation or `destructiveHint`"
+    assert finding.related[-1].message == "`drop_shop` is declared destructive"
+
+
+def test_an_agent_has_no_client_that_would_ask(lint):
+    source = "import requests, vendor\nfrom agents import function_tool\n"
+    source += f"@function_tool\ndef delete_marker(key: str):\n    {CALL}"
+
+    assert severities(lint(source, select="unguarded-destructive")) == ["warning"]
+
+
+def test_a_list_that_a_read_only_mode_filters_is_a_switch(lint):
+    source = f"""{PRELUDE}
+def delete_volume(key: str):
+    {CALL}
+tools = [delete_volume]
+if vendor.read_only:
+    tools = [each for each in tools if vendor.reads(each)]
+for each in tools:
+    mcp.add_tool(each)
+"""
+    assert severities(lint(source, select="unguarded-destructive")) == ["note"]
+
+
+def test_a_roll_back_after_any_failure_does_not_belie_a_hint(lint):
+    body = f"try:\n    return vendor.load(key)\nexcept BaseException:\n    {DELETE}\n    raise"
+
+    assert lint(server(body, name="get_order", decorator=READ_ONLY), select="misleading-annotation") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("skies = ['sun', 'rain']\nreturn random.choice(skies)", "note"),
+        ("await asyncio.sleep(1)\nreturn f'Sun in {key}.'", "note"),
+        ("return vendor.forecast(key)", "warning"),
+        ("return FORECASTS", "warning"),
+    ],
+)
+def test_a_stub_may_leave_a_parameter_unused(lint, body, expected):
+    source = server(body, "key: str, unit: str", helpers="import asyncio, random\nFORECASTS = {}")
+
+    assert severities(lint(source, select="handler-mismatch")) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -168,6 +245,8 @@ def test_rule_in_the_system_prompt_blames_the_tool_that_it_is_about(lint):
         ("get_orders", "token", "GitHub access token.", ["warning"]),
         ("login", "password", "", ["note"]),
         ("create_user", "is_admin", "", []),
+        ("create_ticket", "requester_id", "", []),
+        ("get_orders", "requester_id", "", ["note"]),
         ("encrypt_file", "password", "", []),
         ("get_orders", "user_id", "Whose orders. Defaults to the current user.", []),
         ("get_orders", "page_token", "", []),
@@ -279,3 +358,10 @@ def test_an_optional_credential_need_not_pass_through_the_conversation(lint, sig
     source = server("return vendor.load(api_key or os.environ['KEY'])", signature=signature)
 
     assert severities(lint(source, select="model-supplied-authority")) == [expected]
+
+
+@pytest.mark.parametrize(("required", "expected"), [(["api_key"], "warning"), ([], "note")])
+def test_a_credential_that_a_written_schema_makes_optional(lint, required, expected):
+    schema = {"type": "object", "properties": {"api_key": {"type": "string"}}, "required": required}
+
+    assert severities(lint(listed("get_orders", inputSchema=schema), select="model-supplied-authority")) == [expected]

@@ -6,10 +6,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from schemalint.catalog.words import is_listed, is_noun, split_words, words
-from schemalint.checks.context import Context
 from schemalint.checks.verbs import Verb, name_verb
 from schemalint.model.ability import DOING, AbilityKind
 from schemalint.model.handler import Effect
+from schemalint.model.parameter import parameters
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
@@ -37,7 +37,11 @@ def irreversible_act(tool: Tool) -> Act | None:
     verb = name_verb(tool.name)
     if effects and effects[0].certain:
         is_slight = is_slight and not empties_store(effects[0])
-        return Act(effects[0].kind, not (is_slight or _loses_nothing(effects[0], verb, name)), effects[0])
+        is_certain = not (is_slight or _loses_nothing(effects[0], verb, name))
+        if effects[0].kind == "delete" and verb and verb.word in words("authority.cancelling"):
+            commitment = _commitment(name, verb)
+            return Act("delete", is_certain and bool(commitment), effects[0], commitment)
+        return Act(effects[0].kind, is_certain, effects[0])
     if verb is None or verb.kind not in IRREVERSIBLE or not words("authority.rehearsals").isdisjoint(name):
         return None
     if len(name) == 1 and verb.word in words("authority.endings"):
@@ -45,6 +49,8 @@ def irreversible_act(tool: Tool) -> Act | None:
     effect = next((effect for effect in effects if effect.kind == verb.kind), None)
     if effect and all(other.is_recoverable for other in effects):
         return None
+    # The removal of a temporary file is no evidence of what the name says.
+    effect = next((effect for effect in effects if effect.kind == verb.kind and not effect.is_incidental), None)
     if verb.word in words("authority.cancelling") and (commitment := _commitment(name, verb)):
         return Act(verb.kind, not is_slight, effect, commitment)
     if is_grave(verb.word, name):
@@ -86,6 +92,8 @@ def is_grave(verb: str, name: list[str]) -> bool:
     """Whether this verb of a name leaves no doubt that the tool deletes, pays or sends."""
     if verb in words("verbs.also_nouns") and name[0] != verb and name[-1] != verb:
         return False
+    if verb in words("authority.endings"):
+        return any(is_noun(word, "authority.valuables", "authority.wholes") for word in name)
     if verb in words("authority.grave_pairs"):
         return any(is_listed(word, "authority.grave_objects") for word in name)
     return verb in words("authority.grave_verbs")
@@ -101,8 +109,8 @@ def evidence(effect: Effect | None) -> tuple[Label, ...]:
     return (Label(effect.span, f"`{effect.what}` {DOING[effect.kind]}"),) if effect else ()
 
 
-def waits_for_consent(tool: Tool, context: Context) -> bool:
+def waits_for_consent(tool: Tool) -> bool:
     if tool.needs_approval or (tool.handler and tool.handler.asks_user):
         return True
-    names = (parameter.name for parameter in context.parameters(tool, nested=True))
+    names = (parameter.name for parameter in parameters(tool, nested=True))
     return any(not words("authority.confirmations").isdisjoint(split_words(name)) for name in names)

@@ -13,15 +13,15 @@ from schemalint.model.finding import Finding, Severity
 from schemalint.model.parameter import Parameter
 from schemalint.model.tool import Tool
 
-_CONSEQUENCES = {
-    "privileges": "so it can grant them to itself",
-    "identity": "so it can act as anyone",
-    "credentials": "so the secret must pass through the conversation",
+_MESSAGES = {
+    "privileges": "the model supplies its own privileges to `{}` in {}, so it can grant them to itself",
+    "identity": "the model tells `{}` who is asking, in {}, so it can name another user",
+    "credentials": "`{}` takes a secret from the model in {}, so a value given there stands in the conversation",
 }
 _REMEDIES = {
     "privileges": "remove the parameter, and look up the rights of the authenticated user in code",
     "identity": "remove the parameter, and take the user from the session or the injected context",
-    "credentials": "remove the parameter, and read the secret from the environment or the authenticated session",
+    "credentials": "read the secret from the environment or the session; if it varies, take the name of a stored one",
 }
 
 
@@ -33,7 +33,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for (kind, severity), parameters in claims.items():
         names = tuple(parameter.name for parameter in parameters)
         yield Finding(
-            f"the model supplies its own {kind} to `{tool.name}` in {listing(names)}, {_CONSEQUENCES[kind]}",
+            _MESSAGES[kind].format(tool.name, listing(names)),
             tool.span_of(*parameters[0].pointer),
             help=_REMEDIES[kind],
             severity=severity,
@@ -56,7 +56,9 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
         return None
     if _is_named("authority.identities", spelled):
         # A ticket's requester or a search for one is data; only the caller's own name is a claim.
-        return "identity", "warning" if len(name) > 2 or _is_callers(parameter, tool) else "note"
+        if len(name) > 2 or _is_callers(parameter, tool):
+            return "identity", "warning"
+        return None if _stores(tool) else ("identity", "note")
     if _is_named("authority.privileges", spelled):
         # A text called `admin` names an administrator, and claims nothing.
         is_data = _is_about(tool, "authority.administration") or (len(name) == 1 and "string" in parameter.types)
@@ -88,12 +90,17 @@ def _is_credential(name: list[str], parameter: Parameter) -> bool:
 def _credential_claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
     if _is_about(tool, "authority.secret_work"):
         return None
-    verb = name_verb(tool.name)
-    is_stored = verb is not None and verb.kind in ("create", "update") and "password" in parameter.name.lower()
-    # One with a default only overrides the server's own.
-    if is_stored or parameter.has("default") or parameter.is_nested or _is_about(tool, "authority.sign_ins"):
+    is_stored = _stores(tool) and "password" in parameter.name.lower()
+    # One that may be left out only overrides the server's own.
+    is_optional = parameter.has("default") or (not parameter.required and "required" in tool.input_schema)
+    if is_stored or is_optional or parameter.is_nested or _is_about(tool, "authority.sign_ins"):
         return "credentials", "note"
     return "credentials", "warning"
+
+
+def _stores(tool: Tool) -> bool:
+    verb = name_verb(tool.name)
+    return verb is not None and verb.kind in ("create", "update")
 
 
 def _is_callers(parameter: Parameter, tool: Tool) -> bool:

@@ -69,7 +69,7 @@ def _is_enforced(rule: _Rule, tool: Tool, handler: Handler, context: Context) ->
     if tool.needs_approval or handler.asks_user:
         return True
     if rule.subject == "consents":
-        return waits_for_consent(tool, context) or tool.annotations.get("destructiveHint") is True
+        return waits_for_consent(tool) or tool.annotations.get("destructiveHint") is True
     if rule.subject in ("audiences", "policies"):
         return any(condition.reads_state for condition in handler.conditions)
     parameters = context.parameters(tool, nested=True)

@@ -25,7 +25,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             sibling, condition = checked[parameter.name]
             yield Finding(
                 f"`{tool.name}` uses `{parameter.name}` without the ownership check that `{sibling}` makes, "
-                "so the model can reach other users' records",
+                "so the model may reach other users' records",
                 tool.span_of(*parameter.pointer),
                 help=f"make the same check as `{sibling}`, best in one helper that loads the record for both",
                 severity="warning",

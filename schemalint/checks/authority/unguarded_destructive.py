@@ -1,14 +1,16 @@
 """A tool that deletes, pays or sends with no approval, confirmation or declared hint."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
-from schemalint.catalog.words import is_listed, is_noun, split_words
+from schemalint.catalog.ability_words import names_message
+from schemalint.catalog.words import has_phrase, is_listed, is_noun, split_words, words
 from schemalint.checks.authority.acts import Act, empties_store, evidence, irreversible_act, waits_for_consent
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
 from schemalint.model.span import Label
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -18,32 +20,124 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if not (tool.is_resolved("annotations") and tool.is_resolved("inputSchema")):
         return
     act = irreversible_act(tool)
-    if act is None or (act.effect and act.effect.is_recoverable) or waits_for_consent(tool, context):
+    if act is None or (act.effect and act.effect.is_recoverable) or waits_for_consent(tool):
+        return
+    is_undone = act.kind == "delete" and not _is_called_final(tool) and _is_called_undoable(tool)
+    if _loses_nothing(tool, act, is_undone):
         return
     approval = tool.profile.approval
+    takes_hints = "destructiveHint" in (approval or "")
+    has_client = takes_hints or tool.profile.target == "mcp"
     # Where a definition has no place for a guard, the application around it may well have one.
     may_be_guarded = approval is None and act.effect is None
-    is_doubtful = may_be_guarded or not (act.certain and _is_models_choice(tool, act, context))
     switch = tool.handler.switch if tool.handler else None
+    is_stub = tool.handler is not None and tool.handler.is_stub
+    is_answered = is_undone or is_stub or switch or tool.annotations.get("readOnlyHint") is False
+    sibling = context.derive(_guarded_sibling)
+    is_sure = act.certain and not may_be_guarded and _is_models_choice(tool, act, context)
+    bites = (
+        is_sure and not is_answered and not _takes_a_part(tool, act) and (sibling or _is_weighty(tool, act, has_client))
+    )
+    lack = "has no confirmation or `destructiveHint`" if takes_hints else "no approval or confirmation was found for it"
     yield Finding(
-        f"`{tool.name}` {act.doing} with no approval, confirmation or hint, so one wrong call is final",
+        f"`{tool.name}` {_doing(tool, act)}, and {lack}{'; its code is only a stub so far' if is_stub else ''}",
         tool.span,
         help=_advice(approval, context),
-        severity="note" if is_doubtful or switch or tool.annotations.get("readOnlyHint") is False else "warning",
-        related=(*evidence(act.effect), *([Label(switch, "the project can hold it back here")] if switch else ())),
+        severity="warning" if bites else "note",
+        related=(
+            *evidence(act.effect),
+            *([Label(switch, "the project can hold it back here")] if switch else ()),
+            *([sibling] if sibling else ()),
+        ),
         judged=act.kind,
-        group="Tools delete, pay or send with no approval, confirmation or hint",
+        group=f"Tools {act.kind} with no approval, confirmation or hint",
     )
+
+
+def _doing(tool: Tool, act: Act) -> str:
+    """Only as much as the name and the code bear out."""
+    verb, effect = name_verb(tool.name), act.effect
+    if effect is None:
+        return f"is named as a tool that {act.doing}" if act.certain or not verb else f"has `{verb.word}` in its name"
+    # A statement may be the first half of a rewrite.
+    return f"can run `{effect.what}`" if effect.is_query and not _is_named_for(tool, act) else act.doing
+
+
+def _is_called_undoable(tool: Tool) -> bool:
+    return has_phrase("authority.undoing", (tool.description or "").strip().partition("\n\n")[0])
+
+
+def _is_called_final(tool: Tool) -> bool:
+    return has_phrase("authority.finality", tool.description or "")
+
+
+def _is_named_for(tool: Tool, act: Act) -> bool:
+    verb = name_verb(tool.name)
+    return verb is not None and verb.kind == act.kind
+
+
+def _loses_nothing(tool: Tool, act: Act, is_undone: bool) -> bool:
+    """Many tools with a mild verb lose nothing, and a server drops entries from its own books as it works."""
+    effect, verb = act.effect, name_verb(tool.name)
+    if effect is None:
+        return act.kind == "delete" and tool.handler is not None and (is_undone or not act.certain)
+    if verb and verb.word in words("authority.grave_verbs", "authority.removing", "authority.emptying"):
+        return False
+    return effect.is_in_memory and not (act.certain and effect.parameters)
+
+
+def _guarded_sibling(server: Server) -> Label | None:
+    """A tool that shows that the project means to mark or hold back such calls."""
+    for tool in server.tools:
+        if tool.annotations.get("destructiveHint") is True:
+            return Label(tool.span, f"`{tool.name}` is declared destructive")
+        if waits_for_consent(tool) and irreversible_act(tool):
+            return Label(tool.span, f"`{tool.name}` waits for consent")
+    return None
+
+
+def _takes_a_part(tool: Tool, act: Act) -> bool:
+    """Whether only a piece of a document or list goes, or data that is derived from other data."""
+    if act.kind != "delete" or act.cancels:
+        return False
+    table = act.effect.target if act.effect and act.effect.is_query else ""
+    named = split_words(table) or (_objects(tool) if _is_named_for(tool, act) else [])
+    return any(is_noun(word, "authority.parts") for word in named[-1:])
+
+
+def _is_weighty(tool: Tool, act: Act, has_client: bool) -> bool:
+    """Whether real mail or money goes out, or a whole file, store or record of the user's goes."""
+    effect, objects = act.effect, _objects(tool)
+    if act.kind != "delete" or act.cancels or _is_called_final(tool) or not (objects and _is_named_for(tool, act)):
+        return True
+    if effect and effect.is_in_memory:
+        return any(map(_is_whole, (*objects, *split_words(effect.what))))
+    # A client treats a tool without hints as destructive, so a plain deletion in MCP has that much of a guard.
+    return not has_client or bool(effect and (effect.is_query or empties_store(effect))) or any(map(_is_whole, objects))
+
+
+def _objects(tool: Tool) -> list[str]:
+    """In `delete_song_from_project`, the project stays."""
+    verb = name_verb(tool.name)
+    name = (word for word in split_words(tool.name) if not verb or word != verb.word)
+    return list(takewhile(lambda word: word not in words("running.prepositions"), name))
+
+
+def _is_whole(word: str) -> bool:
+    return is_noun(word, "authority.valuables", "authority.wholes")
 
 
 def _is_models_choice(tool: Tool, act: Act, context: Context) -> bool:
     """Not an alert to the operator, a reply to the user or the server's own tidying, which nobody would hold back."""
+    verb = name_verb(tool.name)
     if act.kind == "send":
+        # A booking or an update that also sends word of itself.
+        if verb and verb.kind in ("create", "update") and not names_message(tuple(split_words(tool.name))):
+            return False
         named = (word for parameter in context.parameters(tool, nested=True) for word in split_words(parameter.name))
         is_broadcast = any(is_listed(word, "authority.broadcasts") for word in split_words(tool.name))
         return is_broadcast or any(is_noun(word, "authority.recipients") for word in named)
-    verb = name_verb(tool.name)
-    if act.effect is None or (verb and verb.kind == act.kind) or empties_store(act.effect):
+    if act.effect is None or _is_named_for(tool, act) or empties_store(act.effect):
         return True
     # Under another verb, an HTTP DELETE mostly switches something off: `hide`, `unstar`, `unblock`.
     is_slight = act.effect.is_in_memory or act.effect.is_incidental or act.effect.what.startswith("HTTP")

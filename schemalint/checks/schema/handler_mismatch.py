@@ -57,12 +57,13 @@ def _check_use(tool: Tool, handler: Handler, context: Context) -> Iterator[Findi
 
 def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[Finding]:
     unused = [each for each in unused if not _is_for_show(tool, each, context)]
+    is_stub = tool.handler is not None and tool.handler.is_stub
     if names := tuple(each.name for each in unused):
         yield Finding(
             f"`{tool.name}` offers {listing(names)}, which its handler never reads, so the model's choice is ignored",
             tool.span_of(*unused[0].pointer),
             help="use the argument in the handler, or remove the parameter",
-            severity="note" if all(_is_customary(each, context) for each in unused) else "warning",
+            severity="note" if is_stub or all(_is_customary(each, context) for each in unused) else "warning",
             parameters=names,
             variant="ignored",
         )
@@ -117,10 +118,12 @@ def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], c
                 yield _needs_optional(tool, read)
         # A key with a leading underscore is one that the server adds for itself.
         elif not (tool.input_schema.get("additionalProperties") or key.startswith("_")):
-            meant = _nearest(key, ignored)
+            is_shared = context.derive(_readers)[read.span] > 1
+            # A key that is read for every tool is rarely a misspelling of one tool's parameter.
+            meant = _nearest(key, ignored, 0.8 if is_shared and not read.required else 0.5)
             # Code that several tools share may look for the arguments of any of them.
             if read.required or meant or key not in context.derive(_declared_names):
-                yield _undeclared(tool, read, meant, is_shared=context.derive(_readers)[read.span] > 1)
+                yield _undeclared(tool, read, meant, is_shared=is_shared)
             if meant:
                 ignored.remove(meant)
     yield from _ignored(tool, [declared[name] for name in ignored], context)
@@ -151,10 +154,10 @@ def _needs_optional(tool: Tool, read: ArgumentRead) -> Finding:
     )
 
 
-def _nearest(key: str, names: list[str]) -> str | None:
+def _nearest(key: str, names: list[str], likeness: float) -> str | None:
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(key, names, 1, 0.5)), None)
+    return next(iter(get_close_matches(key, names, 1, likeness)), None)
 
 
 def _readers(server: Server) -> Counter[Span]:

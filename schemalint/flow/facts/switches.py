@@ -83,9 +83,14 @@ class Switches:
 
     def _read(self, module: Module, may_list: bool) -> None:
         pending: list[ast.AST] = [module.tree]
+        filtered: dict[str, ast.expr] = {}
         for node in pending:
             if isinstance(node, ast.If) and _switches_in(node.test):
                 self._add_region(module, [*node.body, *node.orelse], node.test)
+                filtered |= {_target_of(each): node.test for each in node.body if isinstance(each, ast.Assign)}
+            elif isinstance(node, ast.For) and (test := filtered.get(getattr(node.iter, "id", "?"))):
+                # `if read_only: tools = readers(tools)`, and then a loop that registers them.
+                self._add_region(module, node.body, test)
             elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
                 self._add_early_exits(module, node)
             elif may_list and isinstance(node, (ast.Assign, ast.AnnAssign, ast.keyword)) and node.value:

@@ -10,6 +10,7 @@ from schemalint.flow.facts.effects.calls import OpaqueCall, first_group, group_o
 from schemalint.flow.facts.effects.methods import operation_in
 from schemalint.flow.facts.effects.requests import HTTP_METHODS, is_request
 from schemalint.flow.facts.effects.sightings import Sighting, sightings
+from schemalint.flow.facts.failures import is_broad
 from schemalint.flow.facts.survey import Survey, function_name
 from schemalint.flow.facts.syntax import name_words
 from schemalint.flow.summaries.events import Entered
@@ -85,7 +86,7 @@ def _is_private_machinery(effect: Effect, helpers: Names) -> bool:
 
 def _judged(survey: Survey, seen: Sighting, helpers: Names, writes_file: bool) -> Effect:
     effect = seen.effect
-    is_tidying = seen.is_on_file and _is_tidying(survey, seen, writes_file)
+    is_tidying = _is_tidying(survey, seen, writes_file)
     is_aside = seen.is_on_file and bool(helpers) and not effect.parameters
     is_deep = len(helpers) > (_MAX_DEPTH if effect.parameters else _MAX_DEPTH_WITHOUT_ARGUMENTS)
     is_doubtful = is_tidying or is_aside or is_deep or is_housekeeping(word for name in helpers for word in name)
@@ -98,10 +99,12 @@ def _judged(survey: Survey, seen: Sighting, helpers: Names, writes_file: bool) -
 
 
 def _is_tidying(survey: Survey, seen: Sighting, writes_file: bool) -> bool:
-    """Beside a write, or after a failure, a removal replaces a file or tidies up."""
-    if writes_file and seen.effect.kind == "delete":
+    """Beside a write, a removal replaces a file. After a failure, code tidies up, rolls back or raises the alarm."""
+    if seen.is_on_file and writes_file and seen.effect.kind == "delete":
         return True
-    return any(isinstance(block.node, ast.ExceptHandler) for block in survey.blocks(seen.summary, seen.event))
+    blocks = survey.blocks(seen.summary, seen.event)
+    clauses = (block.node for block in blocks if isinstance(block.node, ast.ExceptHandler))
+    return any(seen.is_on_file or (seen.effect.kind in ("delete", "send") and is_broad(each)) for each in clauses)
 
 
 def _is_preparation(effect: Effect, helpers: Names, preparing: str = "abilities.preparing") -> bool:
