@@ -16,7 +16,7 @@ from schemalint.loops.library import function_result, method_result
 from schemalint.loops.portions import drop_oldest
 from schemalint.loops.protocol import is_message, offers_tools, posted_api, request_api
 from schemalint.loops.symbols import Role, Symbol, contents, either, sequence
-from schemalint.loops.trace import Addition, Catch, Request, ToolRun
+from schemalint.loops.trace import CAUGHT, Addition, Catch, Request, ToolRun
 from schemalint.model.loop import Api
 from schemalint.python.values import Class, External, Function
 
@@ -118,6 +118,7 @@ class CallTracer(ExpressionTracer):
         is_model = call.last_name in ("model_validate_json", "parse_raw", "validate_json")
         if text.role is Role.REPLY and (is_model or call.name in (*_PARSERS, "eval")):
             parsed = text.derive(Role.PARSED, frame.site(call.node))
+            parsed.label = CAUGHT if self.catches else ""
             self.trace.parses.append(parsed)
             if is_model:
                 self.trace.validated.append(parsed)

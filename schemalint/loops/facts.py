@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from schemalint.loops.definitions import definitions_in
+from schemalint.loops.definitions import definitions_in, option
 from schemalint.loops.failures import Failures
 from schemalint.loops.frames import function_of
 from schemalint.loops.histories import histories_in
@@ -14,6 +14,7 @@ from schemalint.loops.messages import Conversation
 from schemalint.loops.orphans import orphans_in
 from schemalint.loops.outputs import parses_of
 from schemalint.loops.runs import describe_run
+from schemalint.loops.scripts import is_one_shot
 from schemalint.loops.symbols import Role
 from schemalint.loops.trace import ToolRun, Trace, span_of
 from schemalint.loops.unanswered import AnsweredCalls, unanswered_in
@@ -40,8 +41,13 @@ def describe(interpreter: Interpreter, traces: list[Trace]) -> list[Loop]:
         definitions = definitions_in(trace.requests)
         with interpreter.tracking() as files:
             answered = [(run, conversation.carries(run.result) or _is_answered_apart(run, trace)) for run in trace.runs]
+            first = next((each for each in trace.requests if option(each, "tools", "functions")), None)
+            is_script = bool(answered and first and is_one_shot(first, interpreter.call_graph))
+            has_strict_mode = not all(request.is_guess for request in trace.requests)
             runs = [
-                describe_run(run, definitions, is_answered, failures)
+                describe_run(run, definitions, is_answered, failures)._replace(
+                    is_one_shot=is_script, has_strict_mode=has_strict_mode
+                )
                 for run, is_answered in answered
                 if is_answered or run.callee.role or (run.checks.tool and run.passing == "spread")
             ]
@@ -51,7 +57,7 @@ def describe(interpreter: Interpreter, traces: list[Trace]) -> list[Loop]:
             new(runs),
             new(conversation.answers(trace)),
             new(conversation.promotions(trace)),
-            new(parses_of(trace, read)),
+            new(parses_of(trace, read, interpreter.call_graph)),
             new(unanswered_in(trace, answering, answered_calls)),
             new(orphans_in(trace, answering)),
         )

@@ -52,10 +52,14 @@ class History:
         return not portions_in(listed) and (is_read or listed is source)
 
     @property
+    def user_texts(self) -> list[Symbol]:
+        said = [each.fields.get("content") for each in self.members if each.fields and each.text("role") == "user"]
+        return [text for text in said if text and not any(each.items for each in text.each())]
+
+    @property
     def is_scripted(self) -> bool:
         """Whether the code spells out all that the user says, as an example does."""
-        said = [each.fields.get("content") for each in self.members if each.fields and each.text("role") == "user"]
-        texts = [text for text in said if text and not any(each.items for each in text.each())]
+        texts = self.user_texts
         is_given = any(not (each.site or each.known or each.options or each.parts) for each in self.members)
         return bool(texts) and not is_given and all(text.constant is not VARIES and not text.parts for text in texts)
 

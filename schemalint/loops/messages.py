@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from schemalint.loops.definitions import option
+from schemalint.loops.histories import code_around
 from schemalint.loops.protocol import ID_KEYS, SYSTEM_OPTIONS, SYSTEM_ROLES, answer_api, is_message
 from schemalint.loops.symbols import VARIES, Role, Symbol, reach
 from schemalint.loops.trace import Request, Trace, code_of, span_of
@@ -40,7 +41,7 @@ class Conversation:
                 continue
             if (api := answer_api(message)) and request.api.startswith(api):
                 yield _answer(message, ID_KEYS[api], request)
-            elif set(trace.answers) <= {message} and _is_plain_answer(message, request):
+            elif set(trace.answers) <= {message} and _is_plain_answer(message, request, trace):
                 yield Answer(span_of(message.site), request.api, "plain-message")
 
     def promotions(self, trace: Trace) -> Iterator[Promotion]:
@@ -85,13 +86,19 @@ def _answers_real_call(message: Symbol, call_id: Symbol) -> bool:
     return not has_other_source and any(_result_in(value) for value in message.fields.values())
 
 
-def _is_plain_answer(message: Symbol, request: Request) -> bool:
+def _is_plain_answer(message: Symbol, request: Request, trace: Trace) -> bool:
     # The role `function` belongs to the older `functions` option, which has no ids.
     is_plain = message.text("role") in ("user", "assistant", "function") and "tool_call_id" not in message.fields
     if not is_plain or option(request, "tools") is None:
         return False
+    if message.text("role") == "function" and any("function_call" in each.fields for each in trace.messages):
+        return False  # The call is recorded in the older form too.
     content = message.field("content") or message.field("parts")
-    return content is not None and bool(_result_in(content))
+    if (result := content and _result_in(content)) is None:
+        return False
+    # Far from the call, an assistant's message holds the turn's output, of which results may be a part.
+    is_beside_call = bool(message.site and result.site and code_around(message.site) is code_around(result.site))
+    return message.text("role") != "assistant" or (is_beside_call and bool(trace.requests))
 
 
 def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Promotion]:
@@ -108,7 +115,9 @@ def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Prom
                 place = text.site
                 break
             apart.update(list(reach([text], apart.__contains__)))
-    yield Promotion(span_of(place), request.api, span_of(run.site or holder))
+    # A Gemini chat may have got its tools where it was made.
+    has_tools = bool(option(request, "tools", "functions")) or request.options.is_open or request.api == "gemini"
+    yield Promotion(span_of(place), request.api, span_of(run.site or holder), has_tools)
 
 
 def _result_in(text: Symbol) -> Symbol | None:

@@ -3,25 +3,38 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from schemalint.loops.definitions import option
+from schemalint.loops.histories import code_around
+from schemalint.loops.scripts import is_one_shot
 from schemalint.loops.symbols import Role, reach
-from schemalint.loops.trace import Request, Trace, span_of
+from schemalint.loops.trace import CAUGHT, Request, Trace, span_of
 from schemalint.model.loop import Parse
+
+if TYPE_CHECKING:
+    from schemalint.python.call_graph import CallGraph
+    from schemalint.python.values import Site
 
 _SCHEMA_OPTIONS = (
     *("response_schema", "response_json_schema", "text_format", "output_format", "output_config"),
     *("response_model", "extra_body"),
 )
+_OLD_MODEL = re.compile(r"gpt-3\.5.*|gpt-4(?:-.*)?|gpt-4o-2024-05-13|claude-(?:[23]|instant).*")
+"""These are from before structured outputs."""
 
 
-def parses_of(trace: Trace, read: set[ast.AST]) -> Iterator[Parse]:
+def parses_of(trace: Trace, read: set[ast.AST], graph: CallGraph) -> Iterator[Parse]:
     """`read` holds the requests whose reply is parsed anywhere."""
     checked = set(reach(trace.validated, lambda each: each.role is not Role.PARSED))
     for parsed in trace.parses:
         if (request := parsed.request) and parsed.site and (json_mode := _json_mode(request)) is not None:
             validated = any(each in checked for each in trace.parses if each.request is request)
+            raises = (
+                parsed.label != CAUGHT and not _is_caught(parsed.site) and (not json_mode or _is_indexed(parsed.site))
+            )
             yield Parse(
                 span_of(parsed.site),
                 request.api,
@@ -30,11 +43,39 @@ def parses_of(trace: Trace, read: set[ast.AST]) -> Iterator[Parse]:
                 True,
                 validated,
                 _is_portable(request) or _is_one_of_several_providers(request, trace),
+                _old_model(request),
+                raises and not is_one_shot(request, graph),
             )
     for request in trace.requests:
         if request.site.node not in read and _json_mode(request):
             span = span_of(request.site)
-            yield Parse(span, request.api, span, True, False, False, _is_portable(request))
+            yield Parse(span, request.api, span, True, False, False, _is_portable(request), _old_model(request))
+
+
+def _old_model(request: Request) -> str:
+    model = request.options.text("model") or ""
+    return model if _OLD_MODEL.fullmatch(model) else ""
+
+
+def _is_caught(parse: Site) -> bool:
+    """Handlers for `JSONDecodeError` alone are not among those that the walk keeps."""
+    attempts = (node for node in ast.walk(code_around(parse)) if isinstance(node, ast.Try))
+    return any(
+        parse.node in ast.walk(statement)
+        for attempt in attempts
+        if not all(isinstance(handler.body[-1], ast.Raise) for handler in attempt.handlers)
+        for statement in attempt.body
+    )
+
+
+def _is_indexed(parse: Site) -> bool:
+    """Whether its function reads a key of it with `[]`."""
+    nodes = list(ast.walk(code_around(parse)))
+    names = {
+        ast.unparse(node.targets[0]) for node in nodes if isinstance(node, ast.Assign) and node.value is parse.node
+    }
+    holders = (node.value for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load))
+    return any(holder is parse.node or getattr(holder, "id", "") in names for holder in holders)
 
 
 def _json_mode(request: Request) -> bool | None:

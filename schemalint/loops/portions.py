@@ -22,11 +22,20 @@ def portion_of(holder: Symbol, key: ast.expr, node: ast.expr, frame: TracedFrame
     match key:
         case ast.Slice(ast.expr(), None, None) if holder.role is None:
             return Portion("tail", holder, frame.site(node))
+        case ast.Slice(None, ast.Name(end), None) if _is_found_in_text(end, frame):
+            return None
         case ast.Constant(int()) | ast.UnaryOp(ast.USub(), ast.Constant()) | ast.Slice(None, ast.expr(), None):
             # Each piece of a stream has one call, at index 0.
             if holds_calls(holder) and "delta" not in ast.unparse(node):
                 return Portion("calls", holder, frame.site(node))
     return None
+
+
+def _is_found_in_text(name: str, frame: TracedFrame) -> bool:
+    """A reply's `content` is a list of blocks for one provider, and text for another."""
+    position = frame.find(name)
+    origin = position.site.node if position and position.site else None
+    return isinstance(origin, ast.Call) and getattr(origin.func, "attr", "") in ("find", "rfind", "rindex")
 
 
 def drop_oldest(holder: Symbol, key: ast.expr | None, node: ast.expr, frame: TracedFrame) -> None:

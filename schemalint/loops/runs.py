@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 from schemalint.loops.definitions import Definition
-from schemalint.loops.failures import Failures, catches_all
+from schemalint.loops.failures import Failures, Raiser, catches_all, likeliest, required_key
 from schemalint.loops.frames import dotted, function_of
 from schemalint.loops.symbols import contents
 from schemalint.loops.trace import ToolRun, code_of, span_of
@@ -29,8 +30,9 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
         if not each.is_strict and each.parameters != frozenset() and run.checks.tool in ("", each.name)
     ]
     validates_itself = dotted(run.written).endswith(_VALIDATING_METHODS) or (targets and all(map(_validates, targets)))
-    place = next(filter(None, map(failures.place_in, targets)), None)
-    evidence = [Label(span_of(place), "this can raise")] if place else []
+    may_lack_keys = run.passing == "whole" and lax and not (run.checks.validated or validates_itself)
+    raiser = likeliest(chain(map(required_key, targets if may_lack_keys else ()), map(failures.raiser_in, targets)))
+    evidence = [Label(span_of(raiser.site), "this can raise")] if raiser else []
     recovery: Literal["sent", "dropped", "none"] = "sent" if any(each.recovers for each in run.catches) else "none"
     catches = [each for each in run.catches if not each.wraps]
     if recovery == "none" and catches:
@@ -46,7 +48,7 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
         takes_any_keyword=bool(targets) and all(target.node.args.kwarg for target in targets),
         answered=answered,
         recovery=recovery,
-        failure=_failure(run, targets, can_raise=place is not None),
+        failure=_failure(run, targets, raiser),
         evidence=tuple(evidence),
     )
 
@@ -67,14 +69,18 @@ def _targets(run: ToolRun, definitions: list[Definition], failures: Failures) ->
     return list(dict.fromkeys(filter(None, map(function_of, values))))
 
 
-def _failure(run: ToolRun, targets: list[Function], can_raise: bool) -> Literal["likely", "possible", "contained"]:
-    if targets and not can_raise:
+def _failure(
+    run: ToolRun, targets: list[Function], raiser: Raiser | None
+) -> Literal["likely", "possible", "contained"]:
+    if targets and not raiser:
         return "contained" if any(map(catches_all, targets)) else "possible"
     if any(each.wraps for each in run.catches):
         return "possible"
     # LangChain's tools raise on arguments that do not fit, and pass on the exceptions of their functions.
-    if can_raise or dotted(run.written).endswith(_VALIDATING_METHODS):
+    if dotted(run.written).endswith(_VALIDATING_METHODS):
         return "likely"
+    if raiser:
+        return "likely" if raiser.is_steered else "possible"
     # A method of a tool object may catch for it; a bare function from a table has nothing around it.
     is_method = run.callee.role is not None and isinstance(run.written, ast.Attribute)
     return "possible" if is_method or (run.callee.role is None and run.callee.known is None) else "likely"

@@ -12,6 +12,9 @@ from schemalint.model.loop import Api, Dispatch, Passing
 from schemalint.model.span import Span
 from schemalint.python.values import Site
 
+CAUGHT = "caught"
+"""The label of JSON that is parsed inside a `try` statement."""
+
 
 class Checks(NamedTuple):
     """What has been checked on the way to a place."""

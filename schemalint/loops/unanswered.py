@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from schemalint.loops.definitions import option
 from schemalint.loops.histories import History, answers_among, code_around, origins
@@ -72,7 +72,7 @@ class _Judge:
         code = code_around(loop.site)
         around = (each for each in ast.walk(code) if isinstance(each, (*_LOOPS, ast.While)))
         is_repeated = any(site.node in ast.walk(each) and node not in ast.walk(each) for each in around)
-        if self.is_parallel and code_around(site) is code and not is_repeated:
+        if self.is_parallel and code_around(site) is code and not is_repeated and span_of(site).line > node.lineno:
             yield from self._fact(site, "last", self.is_certain, self._replies(loop.site, node.iter, loop.source))
 
     def loop(self, loop: CallLoop) -> Iterator[Unanswered]:
@@ -118,7 +118,8 @@ class _Judge:
         assert isinstance(calls, ast.expr)
         if self.history.continues:
             return [Symbol(site=self.history.request.site)]
-        if _CHANGES_REPLY.search(ast.unparse(code_around(site))):
+        places = {code_around(each) for each in (site, *(answer.site for answer in self.history.answers)) if each}
+        if any(map(_changes_reply, places)):
             return []
         return list(self.history.whole_replies(self.trace, calls, source))
 
@@ -126,6 +127,11 @@ class _Judge:
         if replies and replies[0].site:
             header = site._replace(node=site.node.test) if isinstance(site.node, ast.If) else site
             yield Unanswered(span_of(header), self.history.api, cause, certain, span_of(replies[0].site))
+
+
+@lru_cache(maxsize=256)
+def _changes_reply(code: ast.AST) -> bool:
+    return bool(_CHANGES_REPLY.search(ast.unparse(code)))
 
 
 def _asks_for_one_call(request: Request) -> bool:

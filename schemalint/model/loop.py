@@ -42,9 +42,18 @@ class Run(NamedTuple):
     recovery: Literal["sent", "dropped", "none"]
     """What becomes of an exception: it turns into a result, is caught and lost, or is not caught."""
     failure: Literal["likely", "possible", "contained"]
-    """Whether the tool raises: it does I/O or is chosen at run time; nothing shows that it does; it catches all."""
+    """Whether the tool raises: the model's values can make it, or it is unknown; nothing shows that; it catches all."""
     evidence: tuple[Label, ...] = ()
     """A place in a tool that can raise, and the handler that drops the exception."""
+    is_one_shot: bool = False
+    """It is in a notebook, or a script whose only prompt is a constant."""
+    has_strict_mode: bool = True
+    """False for an API that is not known, such as Ollama's."""
+
+    @property
+    def ends_sessions(self) -> bool:
+        """Whether its exceptions are likely, and cost a user the conversation."""
+        return self.answered and self.recovery != "sent" and self.failure == "likely" and not self.is_one_shot
 
 
 class Answer(NamedTuple):
@@ -64,6 +73,8 @@ class Promotion(NamedTuple):
     span: Span
     api: Api
     run: Span
+    offers_tools: bool
+    """The request with that prompt offers tools, or may."""
 
 
 class Parse(NamedTuple):
@@ -78,6 +89,10 @@ class Parse(NamedTuple):
     validated: bool
     portable: bool
     """The request may go to a compatible provider, which need not offer schemas."""
+    old_model: str = ""
+    """The model that it names, if that takes no schema."""
+    breaks: bool = False
+    """A reply of another shape raises, nothing in sight catches that, and it is no one-shot script."""
 
 
 Omission = Literal[

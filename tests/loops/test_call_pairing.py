@@ -368,3 +368,15 @@ def test_the_sdks_send_what_the_rules_expect(source, fault):
     else:
         converse()
         assert len(seen) == 3
+
+
+def test_calls_that_a_helper_trims_before_it_keeps_the_reply(lint):
+    helper = """
+def keep(history, message, call):
+    message.tool_calls = message.tool_calls[:1]
+    history.extend([message, {"role": "tool", "tool_call_id": call.id, "content": "ok"}])
+"""
+    source = program(keep="pass", answer="keep(history, message, message.tool_calls[0])") + helper
+
+    assert lint(source, RULES) == []
+    assert len(lint(source.replace("message.tool_calls = message.tool_calls[:1]", "pass"), RULES)) == 1

@@ -131,3 +131,22 @@ def test_the_id_of_another_apis_item_is_not_judged(lint):
     """
 
     assert lint(source, "missing-call-id") == []
+
+
+def test_the_older_protocol_on_both_sides_needs_no_id(lint):
+    answer = """
+    messages.append({"role": "assistant", "function_call": {"name": name, "arguments": call.function.arguments}})
+    messages.append({"role": "function", "name": name, "content": result})
+    """
+
+    assert lint(loop(answer=answer).replace("messages.append(message)", "pass"), RULE) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "count"),
+    [('messages.append({"role": "assistant", "content": result})', 1), ("keep_output(messages, result)", 0)],
+)
+def test_an_assistants_message_is_an_answer_only_beside_the_call(lint, answer, count):
+    helper = 'def keep_output(history, text):\n    history.append({"role": "assistant", "content": text})'
+
+    assert len(lint(loop(answer=answer, helpers=helper), RULE)) == count

@@ -50,3 +50,10 @@ def test_through_an_attribute_and_a_helper(lint):
 )
 def test_stays_quiet(lint, api, answer):
     assert lint(loop(api, answer=f"SEND\n{answer}"), RULE) == []
+
+
+@pytest.mark.parametrize(("tools", "severity"), [("", "note"), (", tools=DEFINITIONS", "warning")])
+def test_a_note_in_a_side_call_without_tools(lint, tools, severity):
+    side = f'client.responses.create(model="gpt-5", instructions=f"Sum up {{result}}", input="Go."{tools})'
+
+    assert [finding.severity for finding in lint(loop(answer=f"SEND\n{side}"), RULE)] == [severity]

@@ -6,6 +6,7 @@ RESPONSES = 'client.responses.create(model="gpt-5", input=messages{}).output_tex
 ANTHROPIC = 'client.messages.create(model="claude", max_tokens=99, messages=messages{}).content[0].text'
 GEMINI = 'client.models.generate_content(model="gemini", contents=messages{}).text'
 JSON_MODE = CHAT.format(', response_format={"type": "json_object"}')
+FALLBACK = "try:\n        return json.loads(text)\n    except json.JSONDecodeError:\n        return None"
 
 
 def program(request, use="json.loads(text)", client="openai.OpenAI()"):
@@ -62,7 +63,7 @@ def test_every_way_of_scraping_is_one_finding(lint, use):
     ],
 )
 def test_json_mode(lint, request_):
-    [finding] = lint(program(request_), RULE)
+    [finding] = lint(program(request_, 'json.loads(text)["urgency"]'), RULE)
 
     assert (finding.severity, finding.message[:15]) == ("warning", "JSON mode is on")
 
@@ -72,9 +73,12 @@ def test_json_mode(lint, request_):
     [
         program(JSON_MODE, "Ticket(**json.loads(text))"),
         program(JSON_MODE, "text"),
-        program(JSON_MODE, client='openai.OpenAI(base_url="https://models.example")'),
+        program(JSON_MODE, 'json.loads(text).get("urgency")'),
+        program(CHAT.format("")).replace("return json.loads(text)", FALLBACK),
+        program(CHAT.format("")).replace('"content": ticket', '"content": "Rate this."'),
+        program(CHAT.format(""), client='openai.OpenAI(base_url="https://models.example")'),
     ],
-    ids=["validated", "parsed-elsewhere", "another-provider"],
+    ids=["validated", "parsed-elsewhere", "no-key-needed", "fallback", "fixed-prompt", "another-provider"],
 )
 def test_only_a_note(lint, source):
     assert [finding.severity for finding in lint(source, RULE)] == ["note"]
@@ -102,3 +106,18 @@ def test_only_a_note(lint, source):
 )
 def test_stays_quiet(lint, source):
     assert lint(source, RULE) == []
+
+
+def test_a_handler_that_raises_again_is_no_fallback(lint):
+    source = program(CHAT.format("")).replace("return json.loads(text)", FALLBACK.replace("return None", "raise"))
+
+    assert [finding.severity for finding in lint(source, RULE)] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("model", "severity"), [("gpt-4-turbo", "note"), ("gpt-4o", "warning"), ("gpt-4.1", "warning")]
+)
+def test_no_schema_is_offered_for_a_model_that_takes_none(lint, model, severity):
+    [finding] = lint(program(CHAT.format("").replace("gpt-5", model)), RULE)
+
+    assert (finding.severity, "response_format" in finding.help) == (severity, severity == "warning")

@@ -174,3 +174,45 @@ def test_an_unknown_langchain_tool_raises_and_a_fallback_to_sync_does_not_protec
 
     assert (finding.severity, "ainvoke" in finding.message) == ("warning", True)
     assert "GraphBubbleUp" in finding.help
+
+
+@pytest.mark.parametrize(
+    ("body", "severity", "raiser"),
+    [
+        ("return open('cities.txt').read()", "note", "return open('cities.txt').read()"),
+        ("open('cities.txt')\n    path = city + '.txt'\n    return open(path)", "warning", "return open(path)"),
+        ("return read('cities.txt')", "note", "return open(path).read()"),
+        ("return read(city)", "warning", "return open(path).read()"),
+        ("return 100 / days", "warning", "return 100 / days"),
+    ],
+)
+def test_names_what_the_models_values_can_make_raise(lint, body, severity, raiser):
+    source = loop(run=CALL, helpers="def read(path):\n    return open(path).read()")
+
+    [finding] = lint(source.replace(FETCH, body).replace("(city):", "(city, days: int):"), RULE)
+
+    assert (finding.severity, line_of(finding.related[0])) == (severity, raiser)
+
+
+def test_a_key_that_the_model_may_leave_out(lint):
+    source = loop(run="result = HANDLERS[name](ARGUMENTS)").replace(FETCH, "return city['name']")
+
+    [finding] = lint(source, RULE)
+
+    assert (finding.severity, line_of(finding.related[0])) == ("warning", "return city['name']")
+
+
+DEMONSTRATION = loop(run=CALL, helpers="converse('Weather in Bonn?')")
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"agent.py": DEMONSTRATION}, "note"),
+        ({"agent.py": DEMONSTRATION, "web.py": "from agent import converse\nconverse(input())"}, "warning"),
+        ({"agent.py": DEMONSTRATION.replace('"Answer briefly."', 'f"Use {input()}"')}, "warning"),
+        ({"agent.py": loop(run=CALL, helpers="converse(input())")}, "warning"),
+    ],
+)
+def test_a_note_in_a_script_with_a_fixed_prompt(lint, files, severity):
+    assert [finding.severity for finding in lint(files, RULE)] == [severity]

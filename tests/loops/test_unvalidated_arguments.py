@@ -4,12 +4,14 @@ from loop_samples import APIS, loop
 RULE = "unvalidated-arguments"
 SPREAD = "result = HANDLERS[name](**ARGUMENTS)"
 CAUGHT = f"try:\n    {SPREAD}\nexcept Exception as error:\n    result = str(error)"
+FETCH = 'return requests.get("https://weather.example", params={"q": city}).text'
+GUARDED = f"try:\n        {FETCH}\n    except Exception as error:\n        return str(error)"
 MODEL = "import pydantic\nclass Weather(pydantic.BaseModel):\n    city: str\nMODELS = {'get_weather': Weather}\n"
 
 
 @pytest.mark.parametrize("api", APIS)
 def test_spread_into_the_function(lint, api):
-    [finding] = lint(loop(api, SPREAD), RULE)
+    [finding] = lint(loop(api, SPREAD).replace(FETCH, GUARDED), RULE)
 
     assert finding.severity == "warning"
     assert "the definition of `get_weather` is not strict: a missing or invented argument" in finding.message
@@ -56,7 +58,36 @@ def test_a_parameter_that_the_schema_hides_can_still_be_set(lint):
     ],
 )
 def test_what_is_no_validation(lint, run, helpers):
-    assert [finding.severity for finding in lint(loop(run=run, helpers=helpers), RULE)] == ["warning"]
+    source = loop(run=run, helpers=helpers).replace(FETCH, GUARDED)
+
+    assert [finding.severity for finding in lint(source, RULE)] == ["warning"]
+
+
+def test_one_handler_is_one_warning(lint):
+    findings = lint(loop(run=SPREAD), f"{RULE},unhandled-tool-error")
+
+    assert [finding.rule for finding in findings if finding.severity == "warning"] == ["unhandled-tool-error"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        loop(run=SPREAD).replace(FETCH, "return 'Sunny'"),
+        loop(run=SPREAD).replace(FETCH, GUARDED).replace('"content": question', '"content": "Weather in Bonn?"'),
+        loop(run=CAUGHT.replace("result = str(error)", "break")).replace(FETCH, GUARDED),
+    ],
+    ids=["stub", "fixed-prompt", "caught"],
+)
+def test_a_note_where_a_crash_costs_little(lint, source):
+    assert [finding.severity for finding in lint(source, RULE)] == ["note"]
+
+
+def test_strict_mode_is_offered_only_where_it_is_known_to_exist(lint):
+    [known] = lint(loop(run=SPREAD), RULE)
+    [other] = lint(loop(run=SPREAD).replace("client.chat.completions.create", "ollama.chat"), RULE)
+
+    assert "strict" in known.help
+    assert "strict" not in other.help + other.message
 
 
 @pytest.mark.parametrize(

@@ -22,14 +22,23 @@ def check_loop(loop: Loop, settings: Settings) -> Iterator[Finding]:
     for parse in loop.parses:
         by_request.setdefault(parse.request, parse)
     for parse in by_request.values():
-        is_doubtful = parse.portable or not parse.is_read or (parse.json_mode and parse.validated)
+        is_doubtful = parse.portable or parse.old_model or not parse.breaks or (parse.json_mode and parse.validated)
         yield Finding(
             "JSON mode is on with no schema, so the model may leave out, rename or retype any key"
             if parse.json_mode
             else "JSON is parsed out of the model's prose, which may wrap it, break it or change its keys",
             parse.span,
-            _REMEDIES[parse.api],
+            _remedy(parse),
             "note" if is_doubtful else "warning",
             related=(Label(parse.request, "this request gives no schema"),) if parse.is_read else (),
             variant=loop.name,
         )
+
+
+def _remedy(parse: Parse) -> str:
+    otherwise = "validate the reply, and ask again if it does not fit"
+    if parse.old_model:
+        return f"`{parse.old_model}` takes no schema: {otherwise}, or move to a model with structured outputs"
+    if parse.portable:
+        return f"if your provider has structured outputs, {_REMEDIES[parse.api]}; otherwise {otherwise}"
+    return _REMEDIES[parse.api]

@@ -23,7 +23,7 @@ def check_loop(loop: Loop, settings: Settings) -> Iterator[Finding]:
         f"an exception from `{run.callee}` {outcome}, so the model cannot correct itself",
         run.span,
         f"catch `Exception` around this one call, and send what went wrong back as the call's result{caveat}",
-        "warning" if run.failure == "likely" else "note",
+        "warning" if run.ends_sessions else "note",
         related=(*run.evidence, *others),
         variant=loop.name,
     )
