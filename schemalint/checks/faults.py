@@ -27,6 +27,11 @@ def may_share_pipes(serving: Serving) -> bool:
     return serving.on_stdio is not False and serving.shares_streams is not False
 
 
+def likely_shares_pipes(serving: Serving) -> bool:
+    """A requirement's lower bound is usually the version that is locked."""
+    return bool(serving.on_stdio and (serving.shares_streams or serving.names_old_version))
+
+
 def proviso(serving: Serving) -> str:
     """Ends a message, where the project leaves open what the failure depends on."""
     open_points = (("it runs on stdio", serving.on_stdio), ("fastmcp is older than 4", serving.shares_streams))

@@ -18,6 +18,7 @@ FaultKind = Literal[
     "result-shape",
     "url-path",
 ]
+Length = Literal["brief", "ordinary", "long"]
 
 
 class RuntimeFault(NamedTuple):
@@ -33,6 +34,13 @@ class RuntimeFault(NamedTuple):
     parameters: tuple[str, ...] = ()
     trace: tuple[Label, ...] = ()
     repairs: tuple[Intent, ...] = ()
+    length: Length = "ordinary"
+    """Of a wait."""
+    helper: Label | None = None
+    """For a wait in a plain function: the call by which a coroutine gets there, labelled with the function called."""
+    is_rare: bool = False
+    """It is in an error handler, or in code that runs only the first time."""
+    only_on_windows: bool = False
 
 
 class Serving(NamedTuple):
@@ -48,3 +56,9 @@ class Serving(NamedTuple):
     """What is written to standard output before the stdio transport starts."""
     may_redirect: bool = False
     """The project points standard output somewhere else, at least at times."""
+    on_http: bool = False
+    """The project can start it for HTTP or SSE, where several clients share it."""
+    names_old_version: bool = False
+    """Where the allowed versions differ, the requirement's lower bound is one that shares the streams."""
+    on_windows: bool = False
+    """Its code or guides speak of Windows."""

@@ -14,7 +14,8 @@ OUT, IN = "stdout-on-stdio", "inherited-stdin"
         ("mcp 2", "", []),
         ("fastmcp", "fastmcp>=2,<4", W),
         ("fastmcp", "fastmcp\nmcp<2", W),
-        ("fastmcp", "fastmcp>=2", N),
+        ("fastmcp", "fastmcp>=2", W),
+        ("fastmcp", "fastmcp", N),
         ("fastmcp", "", N),
         ("fastmcp", "fastmcp>=4", []),
     ],
@@ -75,6 +76,10 @@ def test_output_of_a_tool(levels, body, expected):
         ("def serve():\n    mcp.run()", "print('up')\nserve()", W),
         ("", "if transport == 'stdio':\n    print('up')\nmcp.run(transport)", W),
         ("", "if not os.getenv('KEY'):\n    print('no key')\nmcp.run()", N),
+        ("", "if os.getenv('KEY'):\n    print('key')\nelse:\n    print('no key')\nmcp.run()", W * 2),
+        ("", "if o.login or o.reset:\n    print(1)\nif o.login:\n    return\nif o.reset:\n    exit()\nmcp.run()", []),
+        ("", "if o.login or o.reset:\n    print(1)\nif o.login:\n    return\nmcp.run()", N),
+        ("", "if o.login:\n    print(1)\n    log_in_and_exit()\nmcp.run()", []),
         ("sys.stdout = sys.stderr", "print('up')\nmcp.run()", N),
         ("logging.basicConfig(stream=sys.stdout)", "mcp.run()", N),
         ("", "if len(sys.argv) > 1:\n    print('usage')\n    sys.exit(2)\nmcp.run()", []),
@@ -134,7 +139,9 @@ def test_a_low_level_server_on_stdio(lint):
         ("subprocess.run(['bash', '-c', name])", W),
         ("subprocess.run(name.split())", W),
         ("subprocess.Popen(['/usr/bin/ffmpeg', '-i', name])", W),
-        ("asyncio.create_subprocess_exec('git', 'status')", W),
+        ("asyncio.create_subprocess_exec('git', 'status')", N),
+        ("subprocess.run(['ruff', *name.split()])", N),
+        ("subprocess.run(['podman', 'version'])", []),
         ("subprocess.run(['ls', name])", N),
         ("os.system('ls')", N),
         ("subprocess.run(['ssh', '-n', 'box'])", []),
@@ -146,6 +153,74 @@ def test_a_low_level_server_on_stdio(lint):
 )
 def test_input_of_a_child(levels, call, expected):
     assert levels(IN, call) == expected
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "subprocess.run(['kubectl'] + command.split())",
+        "subprocess.run(f'kubectl {command}', shell=True)",
+        "asyncio.create_subprocess_exec('kubectl', *command.split())",
+    ],
+)
+@pytest.mark.parametrize(("parameter", "expected"), [("command", W), ("files", N)])
+def test_the_model_writes_all_that_follows_the_program(levels, call, parameter, expected):
+    call, head = call.replace("command", parameter), f"def act({parameter}: str)"
+
+    assert levels(IN, call, head) == expected
+    assert levels("missing-timeout", call, head) == (expected if call.startswith("subprocess") else [])
+
+
+GIT = "subprocess.run(['git', 'status'])"
+GUIDE = {"README.md": "On Windows, start it with `py`."}
+
+
+@pytest.mark.parametrize(
+    ("body", "files", "expected"),
+    [
+        (GIT, GUIDE, W),
+        (f"tool = 'git.exe' if os.name == 'nt' else 'git'\n{GIT}", {}, W),
+        (f"if sys.platform == 'win32':\n    {GIT}", {}, W),
+        (GIT, {"README.md": "Close all windows first."}, N),
+        (f"if sys.platform in ('linux', 'darwin'):\n    {GIT}", GUIDE, N),
+        (f"if sys.platform == 'win32':\n    pass\nelse:\n    {GIT}", GUIDE, N),
+    ],
+)
+def test_a_hang_on_windows_counts_where_the_code_runs_there(levels, body, files, expected):
+    assert levels(IN, body, files=files) == expected
+
+
+@pytest.mark.parametrize(
+    "report",
+    ["(logger.info if logger else print)('loaded')", "if logger is None:\n        print('loaded')"],
+)
+@pytest.mark.parametrize(("given", "expected"), [("logging.getLogger()", []), ("", W)])
+def test_a_print_that_stands_in_for_a_logger(levels, report, given, expected):
+    assert levels(OUT, f"load({given})", helpers=f"def load(logger=None):\n    {report}") == expected
+
+
+@pytest.mark.parametrize(
+    "server",
+    [
+        "import gradio\ndef greet(name: str):\n    return name\n"
+        "gradio.Interface(greet, 'text', 'text').launch(mcp_server=True)",
+        "import azure.functions as func\napp = func.FunctionApp()\n"
+        "@app.mcp_tool()\ndef greet(name: str):\n    return name",
+    ],
+)
+def test_a_framework_without_stdio(lint, server):
+    source = f"print('up')\n{server}\n"
+
+    assert lint(source, "missing-description")
+    assert lint(source, OUT) == []
+
+
+def test_a_habit_is_led_by_a_print_that_always_runs(lint, source):
+    failing = "try:\n    vendor.load()\nexcept OSError:\n" + "    print(1)\n" * 4
+
+    [finding] = lint(source(failing, helpers="import vendor", launch="print('up')\nmcp.run()"), OUT)
+
+    assert finding.message.startswith("`print` writes to standard output at start-up")
 
 
 def test_a_shared_helper_gives_one_finding(lint, source):

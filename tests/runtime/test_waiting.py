@@ -25,6 +25,13 @@ def load():
         ("await asyncio.to_thread(pause)\npause()", W),
         ("time.sleep(0.1)", N),
         ("load()", N),
+        ("requests.get(name, timeout=30)", N),
+        ("requests.get(name, timeout=(5, 300))", W),
+        ("httpx.get(name)", N),
+        ("child = subprocess.Popen(['make'])\nchild.kill()\nchild.wait()", []),
+        ("child = subprocess.Popen(['make'])\nif name:\n    child.kill()\nchild.wait()", W),
+        ("return boto3.client('s3').get_paginator('list_objects_v2')", []),
+        ("if hasattr(vendor, 'pause_async'):\n    await vendor.pause_async()\nelse:\n    pause()", []),
         ("return vendor.ShopClient().get_orders()", N),
         ("return boto3.client('s3').list_buckets()", N),
         ("return await vendor.ShopClient().get_orders()", []),
@@ -45,10 +52,55 @@ def test_blocking_in_a_coroutine(levels, body, expected):
 
 @pytest.mark.parametrize(
     ("framework", "pin", "expected"),
-    [("mcp 1", "", N), ("mcp 2", "", []), ("fastmcp", "fastmcp<3", N), ("fastmcp", "fastmcp>=3", [])],
+    [("mcp 1", "", W), ("mcp 2", "", []), ("fastmcp", "fastmcp<3", W), ("fastmcp", "fastmcp>=3", [])],
 )
 def test_a_plain_function_blocks_only_where_it_gets_no_thread(levels, framework, pin, expected):
-    assert levels("blocking-call", "time.sleep(2)", framework=framework, files={"requirements.txt": pin}) == expected
+    assert levels("blocking-call", "time.sleep(9)", framework=framework, files={"requirements.txt": pin}) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "launch", "timeout", "expected"),
+    [
+        (ASYNC, "mcp.run('sse')", 30, W),
+        (ASYNC, "mcp.run(transport if transport in ('stdio', 'sse') else 'stdio')", 30, W),
+        (ASYNC, "mcp.run('sse')", 3, N),
+        (ASYNC, "mcp.run()", 30, N),
+        ("def act(name: str)", "mcp.run('sse')", 30, W),
+        ("def act(name: str)", "mcp.run('sse') if transport else mcp.run()", 30, N),
+        ("def act(name: str)", "mcp.run()", 600, W),
+    ],
+)
+def test_an_ordinary_request_counts_where_clients_share_the_server(levels, head, launch, timeout, expected):
+    assert levels("blocking-call", f"requests.get(name, timeout={timeout})", head, launch=launch) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("requests.get(url)", W), ("requests.get(url, timeout=9)", N), ("time.sleep(9)", N)],
+)
+def test_outside_mcp_only_a_request_without_end_counts(lint, body, expected):
+    code = (
+        f"import requests, time\nfrom agents import function_tool\n@function_tool\nasync def act(url: str):\n    {body}"
+    )
+
+    assert [finding.severity for finding in lint(code, "blocking-call")] == expected
+
+
+def test_a_plain_helper_gives_one_finding_that_says_where_to_start_the_thread(lint, source):
+    helpers = "def retry():\n    time.sleep(0.1)\n    time.sleep(9)\ndef download():\n    retry()"
+    code = source("download()", ASYNC, helpers)
+
+    [finding] = lint(code, "blocking-call")
+
+    lines = [code.split("\n")[span.line - 1].strip() for span in (finding.span, finding.related[0].span)]
+    assert lines == ["time.sleep(9)", "download()"]
+    assert finding.help.startswith("run `download` with `await asyncio.to_thread")
+
+
+def test_a_mail_session_moves_to_a_thread_as_a_whole(lint, source):
+    [finding] = lint(source("import smtplib\nsmtplib.SMTP('mail.example').login('a', name)", ASYNC), "blocking-call")
+
+    assert finding.help.startswith("move the whole session")
 
 
 @pytest.mark.parametrize(
@@ -60,6 +112,9 @@ def test_a_plain_function_blocks_only_where_it_gets_no_thread(levels, framework,
         ("import smtplib\nsmtplib.SMTP_SSL('mail.example')", W),
         ("requests.get(name, timeout=None)", N),
         ("subprocess.run(['make'])", N),
+        ("subprocess.run(['git', 'status'])", N),
+        ("subprocess.run(['git', 'push', name])", W),
+        ("subprocess.run(name, shell=True)", W),
         ("requests.get(name, timeout=vendor.LIMIT)", []),
         ("requests.get(name, **vendor.options)", []),
         ("options = {'timeout': 3}\nrequests.get(name, **options)", []),

@@ -6,7 +6,7 @@ from schemalint.checks.context import Context
 from schemalint.checks.faults import faults_of, fix_for, severity
 from schemalint.model.finding import Finding
 from schemalint.model.runtime import RuntimeFault
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -18,22 +18,38 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for fault in faults_of(tool, "sleep", "wait"):
         act = f"waits for {fault.detail}" if fault.detail else "waits"
         yield Finding(
-            f"`{fault.what}` in `{tool.name}` {act} on the event loop, and meanwhile {harm}",
+            f"`{fault.what}` in `{tool.name}` {'' if fault.certain else 'probably '}{act} on the event loop, "
+            f"and meanwhile {harm}",
             fault.span,
             help=_remedy(fault)
-            if is_async
+            if is_async or fault.helper
             else "this version calls a plain function on the loop: make the tool "
             "`async`, and run its work with `await asyncio.to_thread(...)`",
-            severity=severity(fault.certain and is_async and server.is_mcp),
+            severity=severity(fault.certain and _is_felt(fault, server, is_async)),
+            related=(fault.helper._replace(message="called on the event loop here"),) if fault.helper else (),
             fix=fix_for(fault, "Await `asyncio.sleep`") if is_async else None,
             variant=fault.what,
             group="Calls block the event loop",
         )
 
 
+def _is_felt(fault: RuntimeFault, server: Server, is_async: bool) -> bool:
+    """Whether the wait is long, or other clients have to share it."""
+    if not server.is_mcp:
+        # An agent mostly awaits one tool at a time. A request that may never end stops the whole application.
+        return fault.length == "long" and fault.detail == "the network" and not fault.helper
+    is_shared = server.serving.on_http and (is_async or not server.serving.on_stdio)
+    return fault.length == "long" or (fault.length == "ordinary" and is_shared)
+
+
 def _remedy(fault: RuntimeFault) -> str:
+    if fault.helper:
+        function = f"`{fault.helper.message}`" if fault.helper.message else "the function that waits"
+        return f"run {function} with `await asyncio.to_thread(...)`, where the coroutine calls it"
     if fault.kind == "sleep":
-        return "use `await asyncio.sleep(...)`, or run the function that waits with `await asyncio.to_thread(...)`"
+        return "use `await asyncio.sleep(...)`"
+    if fault.what.startswith(("smtplib.", "imaplib.")) or fault.what.endswith(".connect"):
+        return "move the whole session, from connecting to closing, to a function for `await asyncio.to_thread(...)`"
     others = {"a child process": "`asyncio.create_subprocess_exec`", "a thread": "`asyncio.wrap_future`"}
     other = others.get(fault.detail, "an asynchronous client")
     return f"write `await asyncio.to_thread({fault.what}, ...)`, or use {other}"

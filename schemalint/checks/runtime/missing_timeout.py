@@ -6,6 +6,7 @@ from schemalint.checks.context import Context
 from schemalint.checks.faults import faults_of, severity
 from schemalint.model.finding import Finding
 from schemalint.model.tool import Tool
+from schemalint.sources import is_notebook
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -13,8 +14,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         yield Finding(
             f"`{fault.what}` has no timeout, so a {fault.detail} that stops answering hangs `{tool.name}` for ever",
             fault.span,
-            help="pass `timeout=` with fewer seconds than a client waits for the call, such as 30",
-            severity=severity(fault.certain),
+            help="pass `timeout=`, with the seconds that the slowest sound run takes, and catch `TimeoutExpired`"
+            if fault.detail == "program"
+            else "pass `timeout=`, with the seconds that the slowest sound answer takes",
+            # Whoever runs a notebook watches it, and can interrupt it.
+            severity=severity(fault.certain and not is_notebook(fault.span.path)),
             variant=fault.what,
             group="Calls have no timeout",
         )

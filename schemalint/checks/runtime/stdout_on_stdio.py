@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from schemalint.checks.context import Context
-from schemalint.checks.faults import faults_of, fix_for, may_share_pipes, proviso, severity
+from schemalint.checks.faults import faults_of, fix_for, likely_shares_pipes, may_share_pipes, proviso, severity
 from schemalint.model.finding import Finding
 from schemalint.model.runtime import RuntimeFault
 from schemalint.model.tool import Server, Tool
@@ -16,8 +16,9 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
     for fault in serving.start_up:
         is_log = fault.kind == "log"
         # Only what is logged before the transport starts can then reach the pipe.
-        is_certain = fault.certain and (serving.shares_streams or not is_log)
-        act = "sends the log to standard output" if is_log else "writes to standard output at start-up"
+        is_certain = fault.certain and (likely_shares_pipes(serving) or not is_log)
+        writes = "writes" if fault.certain else "can write"
+        act = "sends the log to standard output" if is_log else f"{writes} to standard output at start-up"
         ending = proviso(serving if is_log else serving._replace(shares_streams=True))
         yield _finding(fault, f"`{fault.what}` {act}, {_HARM}{ending}", is_certain)
 
@@ -28,9 +29,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     for fault in faults_of(tool, "print", "child-output"):
         if all(fault.span != other.span for other in serving.start_up):
-            act = "writes to" if fault.kind == "print" else "lets a child process write to"
+            writes = "writes to" if fault.certain and not fault.is_rare else "can write to"
+            act = writes if fault.kind == "print" else "lets a child process write to"
             message = f"`{fault.what}` {act} standard output while `{tool.name}` runs, {_HARM}{proviso(serving)}"
-            yield _finding(fault, message, fault.certain and not proviso(serving) and not serving.may_redirect)
+            yield _finding(fault, message, fault.certain and likely_shares_pipes(serving) and not serving.may_redirect)
 
 
 def _finding(fault: RuntimeFault, message: str, is_certain: object) -> Finding:
@@ -45,5 +47,6 @@ def _finding(fault: RuntimeFault, message: str, is_certain: object) -> Finding:
         severity=severity(is_certain),
         fix=fix_for(fault, "Print to standard error"),
         variant=fault.what,
+        is_rare=fault.is_rare,
         group="Text is written to standard output, which carries the protocol",
     )

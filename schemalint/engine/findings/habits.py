@@ -38,7 +38,7 @@ def _fold(findings: list[Finding], habit_of: Callable[[Finding], Hashable], limi
 
 
 def _as_habit(same: list[Finding]) -> Finding:
-    same = sorted(same, key=lambda finding: finding.span)
+    same = sorted(same, key=lambda finding: (finding.is_rare, finding.span))
     parts = [part for finding in same for part in finding.merged or [finding]]
     first, united = parts[0], unite(parts)
     places = dict.fromkeys(part.span for part in parts if part.span != first.span)

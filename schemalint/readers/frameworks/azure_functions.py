@@ -104,6 +104,8 @@ def install(registry: Registry) -> None:
 
 
 class App(Group):
+    has_stdio = False
+
     def __init__(self, registry: Registry, call: Call) -> None:
         super().__init__(registry, call)
         self.introduce(None)

@@ -312,6 +312,7 @@ class Server(Rewriting):
         self.blocks_on_functions = not pin.reaches(3)
         is_on_first = not (pin.reaches(4) and registry.pin("mcp").reaches(2))
         self.shares_streams = is_on_first or (None if pin.lowest is None or pin.admits_older(4) else False)
+        self.names_old_version = bool(pin.lowest) and pin.admits_older(4)
         self.add_each(call.keywords.get("tools"), call.site)
         for provider in iterate(call.keywords.get("providers", UNKNOWN))[0]:
             self.mount(provider, "")

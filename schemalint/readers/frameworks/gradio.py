@@ -88,6 +88,7 @@ class Blocks(Modelled):
         shows_errors = is_on(shown) if shown else shows_errors
         server = Group(self.reader.registry, Call([], {}, call.site))
         server.introduce(None)
+        server.has_stdio = False
         server.expects_tools = True
         taken: set[str] = set()
         for event in self.events(set()):

@@ -43,7 +43,10 @@ class Group(Modelled):
 
     shares_streams: bool | None = False
     blocks_on_functions = False
-    """Both as in `Serving`."""
+    names_old_version = False
+    """All as in `Serving`."""
+    has_stdio = True
+    """False for a framework that serves only over HTTP."""
 
     def __init__(self, registry: Registry, call: Call, name: Value | None = None) -> None:
         self.registry = registry

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
 from schemalint.catalog.runtime import lists_holding, programs
 from schemalint.catalog.words import words
-from schemalint.flow.exposure.commands import spelled, words_of
 from schemalint.flow.facts.runtime.calls import ListedCalls, callee, is_written_out, leaves_out
-from schemalint.flow.facts.survey import span_of
-from schemalint.flow.facts.syntax import words_in
+from schemalint.flow.facts.runtime.programs import commands_of, is_chosen_by_model, listed_program, passes_command_line
+from schemalint.flow.facts.survey import enclosing, span_of
+from schemalint.flow.facts.syntax import name_words, words_in
 from schemalint.flow.summaries.events import Block, Called, Stored, Summary
 from schemalint.flow.syntax import nodes_in
-from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, TAINTED
 from schemalint.model.intents import AddKeyword
 from schemalint.model.runtime import RuntimeFault
 
 _STDOUT = frozenset(("sys.stdout", "sys.__stdout__"))
-_INTERPRETERS = re.compile(r"sys\.executable|python[\d.]*|(?:ba|z)?sh|node|pwsh|powershell|cmd")
+_WINDOWS = frozenset(("windows", "win32", "nt"))
+_OTHER_SYSTEMS = frozenset(("linux", "darwin", "posix"))
+_MODEL_CHOSEN = "what the model runs"
+_PROBES = (["--version"], ["version"], ["--help"])
 
 
 def stream_faults(calls: ListedCalls) -> Iterator[RuntimeFault]:
@@ -27,15 +28,24 @@ def stream_faults(calls: ListedCalls) -> Iterator[RuntimeFault]:
     written = [*calls.judged(_output, "prints"), *calls.judged(_child_output, "children", "shells")]
     if written and not calls.among("redirects") and not any(survey.gather(_replaces_stdout)):
         for summary, call, fault in written:
-            is_optional = any(map(_is_switch, survey.blocks(summary, call)))
-            yield fault._replace(certain=False) if is_optional else fault
-    yield from (fault for *_, fault in calls.judged(_child_input, "children", "shells"))
+            blocks = list(survey.blocks(summary, call))
+            is_optional = any(map(_is_switch, blocks))
+            yield fault._replace(certain=fault.certain and not is_optional, is_rare=any(map(_is_seldom_run, blocks)))
+    for summary, call, fault in calls.judged(_child_input, "children", "shells"):
+        if (fault.only_on_windows or not fault.detail) and passes_command_line(call, survey.symbols):
+            yield fault._replace(
+                certain=not calls.is_guessed(summary, call), detail=_MODEL_CHOSEN, only_on_windows=False
+            )
+        else:
+            yield fault
 
 
 def _output(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
     name = call.names[0]
     # Only the console's making shows where it writes.
     if name.startswith("rich.console") and "Console()" not in call.site.module.text:
+        return
+    if _stands_in_for_logger(summary, call):
         return
     file = call.arguments.get(None, "file", "stream")
     if file is not None and file.names and _STDOUT.issuperset(file.names) and len(file.refs) == len(file.names):
@@ -46,10 +56,40 @@ def _output(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
         yield RuntimeFault("print", span_of(call), callee(call), repairs=repairs)
 
 
+def _stands_in_for_logger(summary: Summary, call: Called) -> bool:
+    """As in `log = logger.info if logger else print`, where this caller passes a logger."""
+    given = {
+        name
+        for name, data in summary.parameters.items()
+        if name_words(name)[-1:] == ("log",) or "logger" in name_words(name)
+        if data.constants is None
+    }
+    if not given or not is_written_out(call):
+        return bool(given)
+    return any(_is_without(given, block) for block in enclosing(call))
+
+
+def _is_without(names: set[str], block: Block) -> bool:
+    """Whether it runs only if one of these variables is not set."""
+    match getattr(block.node, "test", None):
+        case ast.Name(name) | ast.Compare(ast.Name(name), [ast.IsNot()], [ast.Constant(None)]):
+            return name in names and not block.taken
+        case ast.UnaryOp(ast.Not(), ast.Name(name)) | ast.Compare(ast.Name(name), [ast.Is()], [ast.Constant(None)]):
+            return name in names and block.taken
+    return False
+
+
+def _is_seldom_run(block: Block) -> bool:
+    match block.node:
+        case ast.If(ast.Compare(_, [ast.Is()], [ast.Constant(None)])):
+            return block.taken
+    return isinstance(block.node, ast.ExceptHandler)
+
+
 def _child_output(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
     if "captures_output" not in lists_holding(call.names) and leaves_out(call, "stdout", "capture_output"):
         # Many programs that are run this way, such as `open` and `kill`, print nothing.
-        is_chatty = any(_starts(command, programs("write_output")) for command in _commands(call))
+        is_chatty = any(listed_program(command, "write_output") for command in commands_of(call))
         yield RuntimeFault("child-output", span_of(call), callee(call), is_chatty)
 
 
@@ -71,45 +111,40 @@ def _child_input(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
     has_positions = call.names[0].startswith("subprocess.") and len(call.arguments.positional) > 2
     if not leaves_out(call, "stdin", "input") or has_positions:
         return
-    commands = _commands(call)
+    commands = commands_of(call)
     if any("<" in word or word in programs("leave_input") for command in commands for word in command[1:]):
         return
     reader = next(filter(None, (_reader(command, call) for command in commands)), "")
+    hanging = next(filter(None, (listed_program(command, "hang_on_windows") for command in commands)), "")
+    is_for_windows = bool(hanging) and not reader and not any(map(_is_for_other_systems, enclosing(call)))
+    if is_for_windows:
+        reader = f"on Windows `{hanging.replace('sys.executable', 'python')}`"
+    if not reader and commands and all(command[1:] in _PROBES for command in commands):
+        return
     is_plain = is_child and is_written_out(call) and "input" not in call.arguments.keywords
     repairs = (AddKeyword(span_of(call), "stdin", "subprocess.DEVNULL"),) if is_plain else ()
-    yield RuntimeFault("child-input", span_of(call), callee(call), bool(reader), reader, repairs=repairs)
-
-
-def _commands(call: Called) -> list[list[str]]:
-    """The words of each command that it may run, with the program's folder left out."""
-    arguments = call.arguments
-    first = arguments.get(0, "args", "cmd", "command")
-    if call.method.endswith("_exec"):
-        commands = [list(spelled([*arguments.positional, *arguments.more]))]
-    elif first is None:
-        commands = []
-    elif first.items is not None:
-        commands = [list(spelled(words_of(first)))]
-    else:
-        commands = [text.split() for text in first.texts or [ARGUMENT_HOLE if first.level == TAINTED else HOLE]]
-    return [[re.split(r"[/\\]", program)[-1].removesuffix(".exe"), *rest] for program, *rest in filter(None, commands)]
+    yield RuntimeFault(
+        "child-input",
+        span_of(call),
+        callee(call),
+        bool(reader),
+        reader,
+        repairs=repairs,
+        only_on_windows=is_for_windows,
+    )
 
 
 def _reader(command: list[str], call: Called) -> str:
     """What reads standard input, if the command is known to."""
-    if program := _starts(command, programs("read_input")):
+    if program := listed_program(command, "read_input"):
         return f"`{program}`"
-    given = [*call.arguments.positional, *call.arguments.more] or list(call.arguments.keywords.values())[:1]
-    chosen = [word.level == TAINTED for data in given for word in words_of(data)]
-    is_script = len(command) > 2 and command[1] in ("-c", "-Command", "/c") and _INTERPRETERS.fullmatch(command[0])
-    at = 2 if is_script else 0
-    if command[at] == ARGUMENT_HOLE or (command[at] == HOLE and len(chosen) == len(command) and chosen[at]):
-        return "what the model runs"
-    program = _starts(command, programs("hang_on_windows"))
-    return program and f"on Windows `{program.replace('sys.executable', 'python')}`"
+    return _MODEL_CHOSEN if is_chosen_by_model(command, call) else ""
 
 
-def _starts(command: list[str], listed: list[str]) -> str:
-    """The entry that names this program, and perhaps a word that follows it."""
-    entries = (entry.split() for entry in listed)
-    return next((name for name, *rest in entries if name == command[0] and set(rest) <= set(command[1:])), "")
+def _is_for_other_systems(block: Block) -> bool:
+    match getattr(block.node, "test", None):
+        case ast.Compare(_, [operator], [systems]):
+            named = {str(node.value).lower() for node in nodes_in(systems) if isinstance(node, ast.Constant)}
+            holds = block.taken == isinstance(operator, ast.Eq | ast.In)
+            return bool(named) and (named <= _OTHER_SYSTEMS if holds else not named.isdisjoint(_WINDOWS))
+    return False

@@ -6,20 +6,30 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
+from typing import get_args
 
 from schemalint.catalog.runtime import lists_holding, timeout_position
 from schemalint.catalog.words import words
 from schemalint.flow.facts.runtime.calls import ListedCalls, callee, is_written_out, leaves_out
-from schemalint.flow.facts.survey import Survey, enclosing, span_of
+from schemalint.flow.facts.runtime.programs import commands_of, is_chosen_by_model, listed_program, passes_command_line
+from schemalint.flow.facts.survey import Survey, enclosing, function_name, span_of
 from schemalint.flow.facts.syntax import name_words, outline, spoken_name
 from schemalint.flow.frames.members import class_of
 from schemalint.flow.summaries.events import Block, Called, Entered, Summary
 from schemalint.flow.syntax import names_in, nodes_in, statements_in
+from schemalint.flow.values.data import FlowValue
 from schemalint.model.intents import AwaitSleep
-from schemalint.model.runtime import RuntimeFault
+from schemalint.model.runtime import Length, RuntimeFault
+from schemalint.model.span import Label
 
-_NOTICEABLE_SECONDS = 1
-"""A shorter sleep that is not repeated holds up other calls no longer than an ordinary request would."""
+_NOTICEABLE_SLEEP = 1
+"""In seconds. A shorter sleep that is not repeated holds up other calls no longer than an ordinary request would."""
+_LONG_SLEEP = 5
+_BRIEF_TIMEOUT = 5
+_USUAL_TIMEOUT = 60
+"""Many requests get up to a minute by habit. Whoever allows more expects to wait."""
+_LENGTHS = get_args(Length)
 _AWAITED = {"waits_for_child": "a child process", "waits_for_network": "the network", "waits_for_thread": "a thread"}
 _OFF_THE_LOOP = re.compile(r"(?i)thread|executor|async|background")
 _IS_COROUTINE = re.compile(r"is_?(?:coro|async)")
@@ -32,35 +42,85 @@ def is_async(survey: Survey) -> bool:
 
 
 def blocking_calls(calls: ListedCalls) -> Iterator[RuntimeFault]:
-    found = list(calls.judged(_blocking, "sleeps", *_AWAITED))
+    found = []
+    for summary, call, fault in calls.judged(_blocking, "sleeps", *_AWAITED):
+        is_long = fault.length == "ordinary" and passes_command_line(call, calls.survey.symbols)
+        found.append((summary, call, fault._replace(length="long") if is_long else fault))
     found += calls.judged(_not_awaited, "clients")
-    on_loop = _in_same_thread(calls.survey) if found else set()
-    for summary, call, fault in found:
+    on_loop = _in_same_thread(calls.survey) if found else {}
+    # One thread takes all the waits of a plain function off the loop, so its worst stands for them.
+    worst: dict[ast.AST, RuntimeFault] = {}
+    for summary, call, fault in sorted(found, key=lambda it: (not it[2].certain, -_LENGTHS.index(it[2].length))):
         if summary in on_loop and call.site.node not in calls.survey.gather(_hand_overs, [summary]):
-            yield fault
+            place = call.site.node if _is_coroutine(summary) else summary.site.node
+            worst.setdefault(place, fault._replace(helper=on_loop[summary]))
+    yield from worst.values()
+
+
+def _is_coroutine(summary: Summary) -> bool:
+    return type(summary.site.node) is ast.AsyncFunctionDef
 
 
 def _blocking(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
-    is_in_coroutine = type(summary.site.node) is ast.AsyncFunctionDef
     lists = lists_holding(call.names)
     if "waits_for_thread" in lists:
         nodes = outline(summary.site.node).sources(call.site.node)
         if not any(type(node) is ast.Call and spoken_name(node) == "submit" for node in nodes):
             return
-    if "sleeps" not in lists:
+    if "sleeps" in lists:
+        repairs = (AwaitSleep(span_of(call)),) if _is_coroutine(summary) and is_written_out(call) else ()
+        yield RuntimeFault("sleep", span_of(call), callee(call), repairs=repairs, length=_sleep_length(summary, call))
+    elif not _reaps(summary, call):
         awaited = next(what for key, what in _AWAITED.items() if key in lists)
-        yield RuntimeFault("wait", span_of(call), callee(call), is_in_coroutine, awaited)
-        return
-    is_brief = all(isinstance(it, int | float) and it < _NOTICEABLE_SECONDS for it in call.first.constants or (None,))
-    is_repeated = any(isinstance(block.node, ast.While) for block in enclosing(call))
-    repairs = (AwaitSleep(span_of(call)),) if is_in_coroutine and is_written_out(call) else ()
-    yield RuntimeFault("sleep", span_of(call), callee(call), is_repeated or not is_brief, repairs=repairs)
+        yield RuntimeFault("wait", span_of(call), callee(call), detail=awaited, length=_wait_length(summary, call))
+
+
+def _sleep_length(summary: Summary, call: Called) -> Length:
+    seconds = _seconds(call.first)
+    if call.first.level or any(isinstance(block.node, ast.While) for block in enclosing(call)):
+        return "long"
+    if seconds is not None and seconds < _NOTICEABLE_SLEEP:
+        return "brief"
+    # In a coroutine, the remedy is one word.
+    return "long" if _is_coroutine(summary) or (seconds or 0) >= _LONG_SLEEP else "ordinary"
+
+
+def _wait_length(summary: Summary, call: Called) -> Length:
+    limit = call.arguments.keywords.get("timeout")
+    seconds = _seconds(limit) if limit else None
+    if seconds is not None and seconds <= _BRIEF_TIMEOUT:
+        return "brief"
+    lists = lists_holding(call.names)
+    is_unbounded = _is_coroutine(summary) and leaves_out(call, "timeout") and "ends_soon" not in lists
+    is_generous = (seconds or 0) > _USUAL_TIMEOUT or (limit and limit.level)
+    return "long" if is_unbounded or is_generous or ("children" in lists and _may_run_long(call)) else "ordinary"
+
+
+def _seconds(data: FlowValue) -> float | None:
+    """The most that it is known to be. `requests` also takes a pair."""
+    values = [value for part in data.items or (data,) for value in part.constants or (None,)]
+    numbers = [value for value in values if isinstance(value, int | float)]
+    return max(numbers) if len(numbers) == len(values) else None
+
+
+def _may_run_long(call: Called) -> bool:
+    return any(is_chosen_by_model(it, call) or listed_program(it, "use_network") for it in commands_of(call))
+
+
+def _reaps(summary: Summary, call: Called) -> bool:
+    """Whether it only collects a child that has just been killed."""
+    if call.method not in ("wait", "communicate"):
+        return False
+    earlier = takewhile(lambda other: other is not call, summary.events_of(Called))
+    return any(other.method == "kill" and other.block is call.block for other in earlier)
 
 
 def _not_awaited(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
     """A coroutine that uses what a client's method gives, as it comes, has waited for it."""
     function, name = summary.site.node, call.names[0]
     if type(function) is not ast.AsyncFunctionDef or re.search(r"(?i)async|aio|motor|httpx|mcp", name):
+        return
+    if "makes_no_request" in lists_holding(call.names):
         return
     verb = name_words(call.method)[:1]
     if call.method != "execute" and ("_" not in call.method or words("code.fetching").isdisjoint(verb)):
@@ -72,27 +132,31 @@ def _not_awaited(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
         yield RuntimeFault("wait", span_of(call), callee(call), certain=False, detail="the network")
 
 
-def _in_same_thread(survey: Survey) -> set[Summary]:
+def _in_same_thread(survey: Survey) -> dict[Summary, Label | None]:
+    """The functions that run there. A plain one has the call that leads to it from the nearest coroutine."""
     reached = [survey.root]
-    seen = {survey.root}
+    entries: dict[Summary, Label | None] = {survey.root: None}
     for summary in reached:
-        for inner in survey.gather(_direct_callees, [summary]):
-            if inner not in seen:
-                seen.add(inner)
+        for call in survey.gather(_direct_calls, [summary]):
+            if (inner := call.summary) not in entries:
+                entry = entries[summary]
+                if _is_coroutine(summary):
+                    entry = Label(span_of(call), function_name(inner))
+                entries[inner] = None if _is_coroutine(inner) else entry
                 reached.append(inner)
-    return seen
+    return entries
 
 
-def _direct_callees(summary: Summary) -> Iterator[Summary]:
+def _direct_calls(summary: Summary) -> Iterator[Entered]:
     handed_over = set(_hand_overs(summary))
     for call in summary.events_of(Entered):
         function = call.summary.site.node
         is_elsewhere = type(function) is ast.FunctionDef and (
             any(_OFF_THE_LOOP.search(spoken_name(decorator)) for decorator in function.decorator_list)
-            or any(map(_is_for_coroutines, enclosing(call)))
+            or any(_is_for_coroutines(block) or _is_fallback(block) for block in enclosing(call))
         )
         if call.site.node not in handed_over and not is_elsewhere:
-            yield call.summary
+            yield call
 
 
 def _is_for_coroutines(block: Block) -> bool:
@@ -101,6 +165,14 @@ def _is_for_coroutines(block: Block) -> bool:
     is_negated = isinstance(test, ast.UnaryOp)
     asked = test.operand if isinstance(test, ast.UnaryOp) else test
     return asked is not None and block.taken != is_negated and bool(_IS_COROUTINE.search(spoken_name(asked)))
+
+
+def _is_fallback(block: Block) -> bool:
+    """The `else` of `if hasattr(client, "send_async")` is for objects that the tool may never get."""
+    match getattr(block.node, "test", None):
+        case ast.Call(ast.Name("hasattr"), [_, ast.Constant(str(name))]):
+            return not block.taken and "async" in name
+    return False
 
 
 def _hand_overs(summary: Summary) -> Iterator[ast.AST]:
@@ -126,7 +198,8 @@ def missing_timeouts(calls: ListedCalls) -> Iterator[RuntimeFault]:
     for summary, call, fault in found:
         # A deadline cannot interrupt a call that blocks the loop.
         if on_loop is None or (summary in on_loop and is_written_out(call)):
-            yield fault
+            is_open = "timeout" not in call.arguments.keywords and passes_command_line(call, calls.survey.symbols)
+            yield fault._replace(certain=not calls.is_guessed(summary, call)) if is_open else fault
 
 
 def _without_timeout(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
@@ -138,7 +211,7 @@ def _without_timeout(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
         return
     is_child = call.names[0].startswith("subprocess.")
     # `timeout=None` is a decision, or a default that some callers replace.
-    is_certain = not is_child and "timeout" not in call.arguments.keywords
+    is_certain = "timeout" not in call.arguments.keywords and (not is_child or _may_run_long(call))
     yield RuntimeFault("timeout", span_of(call), callee(call), is_certain, "program" if is_child else "service")
 
 

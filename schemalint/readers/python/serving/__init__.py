@@ -12,10 +12,10 @@ __all__ = ["Program", "serving_of"]
 
 
 def serving_of(group: Group, program: Program) -> Serving:
-    launches = launches_of(group, program)
+    launches = launches_of(group, program) if group.has_stdio else []
     on_stdio = [launch for launch in launches if launch.is_stdio]
-    if launches and not on_stdio:
-        return Serving(blocks_on_functions=group.blocks_on_functions)
+    if not on_stdio and (launches or not group.has_stdio):
+        return Serving(blocks_on_functions=group.blocks_on_functions, on_http=True)
     start_up = start_up_output(group, on_stdio, program)
     is_certain = bool(on_stdio) and not program.redirects_output(group.site.module.path, *(it.path for it in on_stdio))
     return Serving(
@@ -24,4 +24,7 @@ def serving_of(group: Group, program: Program) -> Serving:
         blocks_on_functions=group.blocks_on_functions,
         start_up=tuple(fault if is_certain else fault._replace(certain=False) for fault in start_up),
         may_redirect=bool(on_stdio) and not is_certain,
+        on_http=any(launch.is_http for launch in launches),
+        names_old_version=group.names_old_version,
+        on_windows=group.shares_streams is not False and program.speaks_of_windows(group.site.module.path),
     )

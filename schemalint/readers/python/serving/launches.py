@@ -23,6 +23,7 @@ _STARTS = re.compile(
     rb"(?:%b|\.run_async|\.run(?<!subprocess\.run)(?<!asyncio\.run))\(" % "|".join((*_STDIO, *_HTTP)).encode()
 )
 _START_WORDS = (b".run", *(name.encode() for name in (*_STDIO, *_HTTP)))
+OTHER_TRANSPORT = re.compile(r"""['"](?:sse|(?:streamable.)?http)['"]""")
 _OF_SERVERS = re.compile(rb"(?i)mcp|server|transport")
 _SERVER_NAME = re.compile(r"(?i)server|^_?(?:app|srv)$")
 
@@ -34,6 +35,7 @@ class Launch(NamedTuple):
     """Those around it, from the module inwards."""
     is_stdio: bool
     """It may pick stdio."""
+    is_http: bool
 
     @property
     def path(self) -> str:
@@ -60,10 +62,11 @@ def _in(module: Module, group: Group, program: Program) -> Iterator[Launch]:
         receiver = getattr(call.func, "value", None)
         fits = _is_server(receiver, around, module, group, program) if receiver else None
         if name in (*_STDIO, *_HTTP) and (fits is not False or not name.islower() or name == "stdio_server"):
-            found.append((Launch(module, call, around, name in _STDIO), True))
+            found.append((Launch(module, call, around, name in _STDIO, name in _HTTP), True))
         elif name in _EITHER and len(call.args) < 2 and (fits or (fits is None and _names_transport(call))):
             transport = _transport(call, module)
-            found.append((Launch(module, call, around, transport in ("stdio", None)), transport is not None))
+            is_http = transport != "stdio" and bool(transport or OTHER_TRANSPORT.search(module.text))
+            found.append((Launch(module, call, around, transport in ("stdio", None), is_http), transport is not None))
     # Beside a call for stdio, one with a variable is there for the other transports.
     is_settled = any(launch.is_stdio and is_known for launch, is_known in found)
     texts = (program.contents.get(it, b"") for it in program.reached_from(module.path))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 import re
 from contextlib import suppress
 from functools import cache
@@ -14,6 +15,8 @@ from schemalint.python.interpreter import Interpreter
 from schemalint.python.modules import Module, parse
 
 _REDIRECTS = re.compile(rb"(?:sys\.stdout|builtins\.print) *= *(?!io\.|TextIO|codecs\.|open\(sys)[\w(]|os\.dup2\(")
+_WINDOWS = re.compile(rb"""['"](?:win32|[Ww]indows)['"]|os\.name *[=!]= *['"]nt['"]""")
+_WINDOWS_IN_PROSE = re.compile(rb"\bWindows\b|%APPDATA%")
 
 
 class Code(NamedTuple):
@@ -56,6 +59,14 @@ class Program:
         """Whether these files, or those that they import, point standard output somewhere else."""
         redirecting = self.files_with(_REDIRECTS, (b"sys.stdout", b"builtins.print", b"os.dup2("))
         return any(not self.reached_from(path).isdisjoint(redirecting) for path in paths)
+
+    def speaks_of_windows(self, path: str) -> bool:
+        """Whether the project's guides do, or this file or one that it imports tests for it."""
+        for guide in ("README.md", "INSTALL.md"):
+            with suppress(InputError):
+                if _WINDOWS_IN_PROSE.search(self.interpreter.sources.read(os.path.join(self.interpreter.root, guide))):
+                    return True
+        return not self.reached_from(path).isdisjoint(self.files_with(_WINDOWS, (b"win32", b"indows", b"os.name")))
 
     def dotted(self, module: Module, node: ast.AST, depth: int = 0) -> str:
         """Spelled as in `rules/models/`; empty for what is the module's own, or not known."""

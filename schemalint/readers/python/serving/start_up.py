@@ -15,15 +15,14 @@ from schemalint.python.modules import Module
 from schemalint.python.signatures import written_function
 from schemalint.python.values import UNKNOWN
 from schemalint.readers.python.group import Group
-from schemalint.readers.python.serving.launches import Launch
+from schemalint.readers.python.serving.launches import OTHER_TRANSPORT, Launch
 from schemalint.readers.python.serving.programs import Program
 
 _MAX_DEPTH = 3
-_OTHER_TRANSPORT = re.compile(r"'(?:sse|(?:streamable.)?http)'")
 _STDOUT = ("sys.stdout", "sys.__stdout__")
 _CONFIGURED_STDOUT = re.compile(r"""["']stream["']: *(?:["']ext://)?sys\.stdout\b(?!["']? if)""")
 _ENDINGS = ("exit", "_exit", "quit", "error", "run")
-_PICKS_TRANSPORT = re.compile(r"(?i)stdio|transport|http|(?<![a-z])sse|isatty|TYPE_CHECKING")
+_PICKS_TRANSPORT = re.compile(r"(?i)stdio|transport|http|(?<![a-z])sse|isatty|interactive|TYPE_CHECKING")
 _PICKS_STDIO = re.compile(r"(?i)[\w.()]+ == (?:'stdio'|[\w.]+\.stdio)")
 
 
@@ -72,14 +71,16 @@ class _Search:
                     owner = next((node for node in reversed(around) if isinstance(node, ast.ClassDef)), None)
                     code = program.callee(module, owner, call)
                     # A function that takes the transport may be called here for another one.
-                    if code and code.node is function and not _OTHER_TRANSPORT.search(ast.unparse(call)):
+                    if code and code.node is function and not OTHER_TRANSPORT.search(ast.unparse(call)):
                         yield module, around
 
     def block(
         self, module: Module, owner: ast.ClassDef | None, block: list[ast.stmt], certain: bool, depth: int
     ) -> None:
-        for statement in block:
+        for index, statement in enumerate(block):
             match statement:
+                case ast.If(test, body, orelse) if _ends_later(test, block[index + 1 :]):
+                    self.block(module, owner, orelse, certain, depth)
                 case ast.If(test, body, orelse):
                     spelled = ast.unparse(test)
                     if _PICKS_STDIO.fullmatch(spelled) and not _leaves(body):
@@ -87,9 +88,10 @@ class _Search:
                     elif _PICKS_TRANSPORT.search(spelled) and _leaves(body):
                         return
                     elif "__name__" not in spelled and not _PICKS_TRANSPORT.search(spelled):
+                        # `if not logger.handlers:` holds the first time.
+                        is_sure = "andlers" in spelled or all(self._prints(module, arm) for arm in (body, orelse))
                         for arm in (it for it in (body, orelse) if not _leaves(it)):
-                            # `if not logger.handlers:` holds the first time.
-                            self.block(module, owner, arm, certain and "andlers" in spelled, depth)
+                            self.block(module, owner, arm, certain and is_sure, depth)
                         certain &= not (_leaves(body) and isinstance(body[-1], ast.Return) and depth < _MAX_DEPTH)
                 case ast.Try(body, handlers, orelse, finalbody):
                     self.block(module, owner, [*body, *orelse, *finalbody], certain, depth)
@@ -107,6 +109,11 @@ class _Search:
                 ):
                     for call in _calls_in(value):
                         self._call(module, owner, call, certain, depth)
+
+    def _prints(self, module: Module, arm: list[ast.stmt]) -> bool:
+        calls = (it.value for it in arm if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call))
+        outputs = (self._output(module, call, self._program.dotted(module, call.func)) for call in calls)
+        return not _leaves(arm) and any(outputs)
 
     def _call(self, module: Module, owner: ast.ClassDef | None, call: ast.Call, certain: bool, depth: int) -> None:
         name = self._program.dotted(module, call.func)
@@ -157,6 +164,13 @@ def _calls_in(value: ast.expr) -> Iterator[ast.Call]:
             pending += node.elts
 
 
+def _ends_later(test: ast.expr, rest: list[ast.stmt]) -> bool:
+    """Whether each case of the test ends the program further on, as the modes of a command line do."""
+    endings = {ast.unparse(it.test) for it in rest if isinstance(it, ast.If) and _leaves(it.body)}
+    cases = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or) else [test]
+    return bool(endings) and all(ast.unparse(case) in endings for case in cases)
+
+
 def _leaves(block: list[ast.stmt]) -> bool:
     """Whether the program ends there, or goes on to something other than the launch."""
     match block[-1:]:
@@ -166,4 +180,6 @@ def _leaves(block: list[ast.stmt]) -> bool:
             return _leaves(body)
         case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)) as call)] if name in _ENDINGS:
             return name != "error" or "parser" in ast.unparse(call.func)
+        case [ast.Expr(ast.Call(ast.Name(name)))]:
+            return name.endswith("_and_exit")
     return False
