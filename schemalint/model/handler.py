@@ -108,7 +108,7 @@ class Exposure(NamedTuple):
     """Where it comes from."""
     what: str
     certain: bool = True
-    """False where it may well be small, as with the rows that a filter selects."""
+    """False where it may well be small, as with the rows that a filter selects, or is meant to be sent."""
     route: Literal["result", "url", "uncaught url", "model's query"] = "result"
     """Where another remedy fits: a secret in a request's URL, or the rows of a query that the model writes."""
 

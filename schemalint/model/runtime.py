@@ -21,6 +21,17 @@ FaultKind = Literal[
 Length = Literal["brief", "ordinary", "long"]
 
 
+class UrlPath(NamedTuple):
+    """What is known of the arguments in a request's path."""
+
+    characters: tuple[str, ...] = ()
+    """Those of `#`, `?` and `../` that they may hold."""
+    is_authorised: bool = False
+    check: Label | None = None
+    """A function that may refuse them, labelled with its name."""
+    built_at: Span | None = None
+
+
 class RuntimeFault(NamedTuple):
     """Code that breaks a call, or holds it up, where the framework and the transport let it."""
 
@@ -41,6 +52,7 @@ class RuntimeFault(NamedTuple):
     is_rare: bool = False
     """It is in an error handler, or in code that runs only the first time."""
     only_on_windows: bool = False
+    url_path: UrlPath = UrlPath()
 
 
 class Serving(NamedTuple):

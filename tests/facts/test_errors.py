@@ -190,7 +190,7 @@ def test_failure_that_the_caller_raises_is_flagged(lint):
     [
         ("return traceback.format_exc()", ["warning"]),
         ("details = traceback.format_exc()\n    raise ToolError(f'Failed: {details}')", ["warning"]),
-        ("return json.dumps({'error': str(error), 'trace': traceback.format_exc()})", ["warning"]),
+        ("return json.dumps({'error': str(error), 'trace': traceback.format_exc()})", ["note"]),
         ("return f'Refused with key {API_KEY}'", ["error"]),
         ("raise ToolError('Bad token ' + os.environ['SHOP_TOKEN'])", ["error"]),
         ("return {'error': str(error), 'env': dict(os.environ)}", ["error"]),

@@ -71,6 +71,7 @@ def test_the_remedy_fits_the_program(found, words, remedy):
         (["error", "warning"], "Sandbox().commands.run(f'pip install {x}')\nexec(code)"),
         (["error"], "Sandbox().commands.run(f'pip install {x}')"),
         (["note", "warning"], "page.evaluate(f'scrollBy(0, {x})')\npage.evaluate(code)"),
+        (["warning", "warning"], "assert code.startswith('SELECT')\ndb.execute(f'{code} LIMIT {x}')"),
         (["error", "warning"], "db.execute(f'DROP TABLE {x}')\ndb.execute(y)"),
     ],
 )

@@ -26,6 +26,12 @@ def send(method, endpoint):
         ("send('DELETE', f'lists/{name}')", W),
         ("send('DELETE', f'lists/{validate_id(name)}')", N),
         ("send('GET', f'lists/{name}')", N),
+        ("requests.get(f'{API}/lists/{name}', auth=LOGIN)", W),
+        ("requests.get(f'{API}/lists/{name}', headers={'Authorization': KEY})", W),
+        ("requests.get(f'{API}/lists/{name}', headers={'Accept': 'text/plain'})", N),
+        ("requests.get(f'{API}/lists/{name}', headers={'x-api-key': api_key} if api_key else {})", N),
+        ("if '/' not in name:\n    requests.get(f'{API}/lists/{name}', auth=LOGIN)", N),
+        ("if '/' not in name:\n    requests.delete(f'{API}/lists/{name}')", W),
         ("requests.delete(f'{API}/lists/{quote(name)}')", []),
         ("requests.delete(f'{API}/lists?name={name}')", []),
         ("requests.delete(f'{API}/lists', params={'name': name})", []),
@@ -65,3 +71,49 @@ def test_the_trace_leads_from_the_parameter_to_the_request(lint, source):
         "passed to `send` as `endpoint`",
         "requested by `requests.request`",
     ]
+
+
+DELIMITERS = "if next((it for it in ('?', '#') if it in endpoint), None) is not None:\n        return None"
+PARENTS = "if any(part == '..' for part in endpoint.split('/')):\n        return None"
+
+
+@pytest.mark.parametrize(
+    ("checks", "expected"),
+    [
+        ([DELIMITERS, PARENTS], []),
+        (["if '?' in endpoint or '#' in endpoint or '..' in endpoint:\n        return None"], []),
+        ([DELIMITERS], ["a `../`"]),
+        ([PARENTS], ["a `#` or `?`"]),
+    ],
+)
+def test_only_what_a_shared_helper_lets_through_is_named(lint, source, checks, expected):
+    helper = "\n    ".join(["def remove(endpoint):", *checks, "requests.delete(f'{API}{endpoint}')"])
+    findings = lint(source("remove(f'/lists/{name}')", helpers=HELPERS + helper), RULE)
+
+    assert [it.message.partition(" in ")[0] for it in findings] == expected
+
+
+def test_a_check_that_is_not_understood_is_named(lint, source):
+    [finding] = lint(source("requests.delete(f'{API}/lists/{validate_id(name)}')", helpers=HELPERS), RULE)
+
+    assert finding.message.endswith("unless `validate_id` refuses it")
+    assert [it.message for it in finding.related] == ["a value is refused here"]
+
+
+@pytest.mark.parametrize(("route", "expected"), [("/lists/{name}", N), ("/lists", W)])
+def test_a_value_from_the_path_of_a_route_is_one_segment(lint, route, expected):
+    server = f"""
+import requests
+from fastapi import FastAPI
+from fastmcp import FastMCP
+
+app = FastAPI()
+
+@app.delete("{route}")
+def delete_list(name: str):
+    requests.delete(f"https://shop.example/lists/{{name}}")
+
+mcp = FastMCP.from_fastapi(app)
+"""
+
+    assert [it.severity for it in lint(server, RULE)] == expected

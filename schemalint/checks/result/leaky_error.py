@@ -13,11 +13,12 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for exposure in tool.handler.exposures if tool.handler else ():
         if exposure.kind == "traceback":
             yield Finding(
-                f"`{tool.name}` sends the model a traceback, which shows paths and source code and buries the cause",
+                f"`{tool.name}` sends the model a traceback, which shows paths and source code"
+                + " and buries the cause" * exposure.certain,
                 exposure.span,
                 help="log the traceback, and send one sentence with what was wrong and what to do next",
                 # The traceback of code that the model wrote is the answer that it needs.
-                severity="note" if _runs_models_code(tool) else "warning",
+                severity="warning" if exposure.certain and not _runs_models_code(tool) else "note",
                 variant="traceback",
                 group="Tracebacks are sent to the model",
             )

@@ -15,7 +15,9 @@ def weighed(finding: Finding, flow: SinkFlow, tool: Tool) -> Finding:
         return finding._replace(message=f"{finding.message}, though {flow.mitigation}", severity="note")
     if job := _job_beside(flow, tool):
         message = f"{finding.message}, though the tool runs `{job.parameters[0]}` there by design"
-        return finding._replace(message=message, severity="note")
+        message += ", after a check of its own" * bool(job.checks)
+        # The splice then gets round the check of that argument.
+        return finding._replace(message=message, severity="warning" if job.checks else "note")
     return finding
 
 

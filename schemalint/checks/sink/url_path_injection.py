@@ -4,27 +4,49 @@ from collections.abc import Iterator
 
 from schemalint.checks.context import Context
 from schemalint.checks.faults import faults_of, fix_for, severity
+from schemalint.checks.sink.splices import building_place
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
+from schemalint.model.runtime import RuntimeFault
 from schemalint.model.tool import Tool
+
+# One text for both, since a shared helper's finding speaks for all of its tools.
+_HELP = (
+    'encode each value with `urllib.parse.quote(value, safe="")`; '
+    "for one that may hold slashes, use `quote(value)` and refuse `..` among its parts"
+)
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for fault in faults_of(tool, "url-path"):
+        path = fault.url_path
         request = f"a {fault.detail} request" if fault.detail else "a request"
+        *others, last = (f"`{it}`" for it in path.characters)
+        characters = f"{', '.join(others)} or {last}" if others else last
+        proviso = f", unless `{path.check.message}` refuses it" if path.check else ""
+        checks = (path.check._replace(message="a value is refused here"),) if path.check else ()
         yield Finding(
-            f"a `#`, `?` or `../` in {listing(fault.parameters)} sends {request} of {tool.kind} `{tool.name}` "
-            "to another record or route",
+            f"a {characters} in {listing(fault.parameters)} sends {request} of {tool.kind} `{tool.name}` "
+            f"to another record or route{proviso}",
             fault.span,
-            help='encode each value with `urllib.parse.quote(value, safe="")`, or give the parameter a pattern',
-            severity=severity(fault.certain and _changes_data(fault.detail, tool)),
+            help=_HELP,
+            severity=severity(fault.certain and _does_harm(fault, tool)),
             parameters=fault.parameters,
             trace=fault.trace,
+            related=(*checks, *building_place(path.built_at, tool)),
             fix=fix_for(fault, "Percent-encode the values"),
             variant=f"{fault.what} {fault.detail}",
             group="Arguments stand unencoded in the paths of requests",
         )
+
+
+def _does_harm(fault: RuntimeFault, tool: Tool) -> bool:
+    leaves_route = "../" in fault.url_path.characters
+    # A route's own path has carried the value, so it is one segment, of the kind that the route is for.
+    if tool.route_parameters and not leaves_route:
+        return False
+    return _changes_data(fault.detail, tool) or (leaves_route and fault.url_path.is_authorised)
 
 
 def _changes_data(method: str, tool: Tool) -> bool:

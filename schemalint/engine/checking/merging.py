@@ -43,6 +43,9 @@ def cause_of(finding: Finding) -> Hashable:
 def unite(same: list[Finding]) -> Finding:
     if same[0].rule == "unresolved-tool":
         same = sorted(same, key=lambda finding: finding.span.order)
+    if same[0].rule == "url-path-injection":
+        # A request that changes data says best what is at stake.
+        same = sorted(same, key=lambda finding: finding.variant.endswith("GET"))
     first = same[0]
     tools = tuple(dict.fromkeys(tool for finding in same for tool in finding.tools))
     is_splice = rule_families()[first.rule] == "sink" and not first.by_design

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts import labels
 from schemalint.flow.facts.messages import EXCEPTION
-from schemalint.flow.facts.raises import Escape, is_uncaught
+from schemalint.flow.facts.raises import Escape, is_uncaught, is_withheld
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, database_calls, statements
@@ -22,6 +23,7 @@ from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
 
 _ENVELOPE_FIELDS = frozenset(("type", "text", "content", "isError", "is_error"))
+_NAMES_TRACEBACK = re.compile(r"(?i)trace|stack")
 _BODIES = frozenset(("text", "content", "text()", "json()", "read()", "decode()", "strip()"))
 _ROW_VIEWS = frozenset(("all()", "mappings()", "scalars()", "to_dict()", "to_json()", "to_string()", "to_markdown()"))
 
@@ -34,7 +36,10 @@ def find_exposures(
     for end in ends:
         found += survey.study(_leaks, end.summary, end.event)
     if any(EXCEPTION in end.event.value.labels for end in ends):
-        found += (leak.exposure for leak in survey.gather(secrets_in_addresses))
+        leaks = (
+            leak for leak in survey.gather(secrets_in_addresses) if not is_withheld(survey, leak.summary, leak.call)
+        )
+        found += (leak.exposure for leak in leaks)
     else:
         leaks = (leak for leak in survey.gather(secrets_in_addresses) if is_uncaught(survey, leak.summary, leak.call))
         found += (leak.exposure._replace(route="uncaught url") for leak in leaks)
@@ -51,7 +56,17 @@ def _leaks(summary: Summary, event: Returned | Raised) -> Iterator[Exposure]:
     yield from find_secrets(summary, event)
     for taint, site in _labelled(event.value.all_taints()):
         if taint.origin[0] == labels.TRACEBACK:
-            yield Exposure("traceback", site.module.span(site.node), "a traceback")
+            yield Exposure("traceback", site.module.span(site.node), "a traceback", not _has_own_field(event, site))
+
+
+def _has_own_field(event: Returned | Raised, traceback: Site) -> bool:
+    """As in `{"message": str(error), "traceback": format_exc()}`, where the cause stands apart."""
+    records = (node for node in nodes_in(event.site.node) if isinstance(node, ast.Dict))
+    return any(
+        len(record.values) > 1 and value is traceback.node and _NAMES_TRACEBACK.search(ast.unparse(key or value))
+        for record in records
+        for key, value in zip(record.keys, record.values, strict=True)
+    )
 
 
 def _labelled(taints: Iterable[Taint]) -> Iterator[tuple[Taint, Site]]:

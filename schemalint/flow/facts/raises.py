@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
@@ -21,6 +22,16 @@ from schemalint.python.values import Class, External
 
 # These steer the framework or mark code that is never meant to run.
 _NO_FAILURES = ("ApprovalRequired", "CallDeferred", "NotImplementedError", "StopIteration", "CancelledError")
+_HTTP_ERRORS = (
+    "Exception",
+    "BaseException",
+    "HTTPError",
+    "HTTPStatusError",
+    "RequestException",
+    "ClientError",
+    "ClientResponseError",
+)
+_LOGS = re.compile(r"(?i)print$|(?:self\.)?_?log(?:ger|ging)?\.")
 
 
 class Escape(NamedTuple):
@@ -69,6 +80,12 @@ class _Clauses:
         is_surrounded = self._of_managers and clause_around(event) not in self._of_managers
         return (is_surrounded and self._fate_in(self._of_managers, names)) or "raised"
 
+    def catching(self, summary: Summary, event: Event, names: set[str]) -> Iterator[_Clause]:
+        """Of each `try` around the event, from the innermost on, the clause that takes such an exception."""
+        for block in self._survey.blocks(summary, event):
+            clauses = filter(None, map(self._by_node.get, getattr(block.node, "handlers", ())))
+            yield from islice((clause for clause in clauses if not names.isdisjoint(clause.caught)), 1)
+
     def _fate_in(self, clauses: list[ast.ExceptHandler], names: set[str]) -> str | None:
         """None if the exception goes on."""
         for clause in filter(None, map(self._by_node.get, clauses)):
@@ -93,8 +110,38 @@ def escaping_raises(survey: Survey) -> list[Escape]:
 def is_uncaught(survey: Survey, summary: Summary, call: Called) -> bool:
     """Whether an error that a library raises in this call reaches the framework."""
     library = call.names[0].partition(".")[0]
-    names = ("Exception", "BaseException", f"{library}.HTTPError", "HTTPStatusError", "RequestException", "ClientError")
-    return _Clauses(survey).fate(summary, call, _keys(names)) == "raised"
+    return _Clauses(survey).fate(summary, call, _keys((f"{library}.HTTPError", *_HTTP_ERRORS))) == "raised"
+
+
+def is_withheld(survey: Survey, summary: Summary, call: Called) -> bool:
+    """Whether the clause that ends an HTTP error of this call does no more with its text than log it."""
+    for clause in _Clauses(survey).catching(summary, call, set(_HTTP_ERRORS)):
+        if _uses_text(clause.node):
+            return False
+        if not any(isinstance(node, ast.Raise) and not node.exc for node in nodes_in(clause.node)):
+            return True
+    return False
+
+
+@kept_on_node
+def _uses_text(clause: ast.ExceptHandler) -> bool:
+    pending: list[ast.AST] = [*clause.body]
+    for node in pending:
+        match node:
+            case ast.Name(name) if name == clause.name:
+                return True
+            case ast.Attribute(_, "format_exc" | "exc_info"):
+                return True
+            case ast.Attribute(_, "status_code" | "status" | "text" | "reason" | "reason_phrase"):
+                continue
+            case ast.Expr(ast.Call(function)) if _LOGS.match(ast.unparse(function)):
+                continue
+            case ast.Raise(raised):
+                # The cause after `from` is not part of the message.
+                pending += [raised] if raised else []
+            case _:
+                pending += ast.iter_child_nodes(node)
+    return False
 
 
 def _raises_in(summary: Summary) -> Iterator[tuple[Escape, set[str]]]:

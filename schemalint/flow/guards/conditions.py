@@ -176,7 +176,7 @@ def _member(item: FlowValue, container: FlowValue) -> FlowValue:
         return verdict(when_true, guard(item, marks.PUBLIC) if is_network else _unlisted(item, container), item)
     ancestors = [taint for taint in container.all_taints() if FOLDER in taint.origin[-2:]]
     when_true = proving(ancestors, _PATH) if is_trusted(item) else NO_GUARDS
-    absent = marks.without("".join(text for text in item.texts if text in ("/", "%")))
+    absent = marks.without("".join(text for text in item.texts if text in ("/", "%", "?", "#")))
     if "." in item.texts or (".." in item.texts and not any(it.hides_parents for it in container.taints)):
         absent |= marks.OF_DOTS if container.items is None else marks.NO_PARENT
     absent |= marks.NO_DASH if item.text == "-" and container.items is None else 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from schemalint.catalog.runtime import lists_holding
@@ -13,14 +14,14 @@ from schemalint.flow.facts.runtime.calls import ListedCalls, callee
 from schemalint.flow.facts.survey import Survey, function_name, span_of, whole_parameter
 from schemalint.flow.facts.syntax import name_words, spoken_name
 from schemalint.flow.summaries.events import Called, Entered, Raised, Summary
-from schemalint.flow.summaries.traces import labelled_trace
+from schemalint.flow.summaries.traces import built_at, labelled_trace
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import HOLE, TAINTED
 from schemalint.flow.values.quoting import lacks
 from schemalint.flow.values.strings import JOINED_STEP
 from schemalint.flow.values.taint import ANY_ARGUMENT, Step, Taint, is_altered
 from schemalint.model.intents import EncodeSegment
-from schemalint.model.runtime import RuntimeFault
+from schemalint.model.runtime import RuntimeFault, UrlPath
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
@@ -28,6 +29,12 @@ _IN_PATH = re.compile(rf"(?:[^/?#]*://[^/?#]*|{HOLE}[^/?#]*|[\w.-]*)/(?!/)[^?#]*
 _HOST = re.compile(r"[^/?#]*:/?/?[^/?#]*")
 _AFTER_NAME = re.compile(r"[^/]/(?!api/|rest/)[a-z]{3,}/$")
 _NAMED_METHODS = ("request", "stream")
+_CREDENTIALS = re.compile(
+    r"(?i)authorization|bearer |\bauth(?:_\w+)?[=.(]|x-\w+-token"
+    r"|(?:api|access|auth|private|service)[_-]?(?:key|token|ticket)"
+)
+_OPTIONAL_KEY = re.compile(r"\bif (?:self\.)?api_key(?::\s+[\w.]*headers\b| else \{\})")
+"""A service that also answers without its key is a public one, where the key only raises a rate limit."""
 _HAS_SLASHES = re.compile(r"(?i)\w/[\w<{]|encoded|\bpath\b")
 
 
@@ -36,39 +43,64 @@ class _Segment(NamedTuple):
     method: str
     is_request: bool
     """False where only the method's name and the text suggest it."""
+    characters: tuple[str, ...]
 
 
 def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]:
     survey = calls.survey
-    found: dict[tuple[ast.AST, str], RuntimeFault] = {}
+    found: dict[tuple[ast.AST, str, bool], RuntimeFault] = {}
     for summary, call in calls.among("requests", "likely_requests"):
-        for taint, method, is_request in survey.study(_segments, summary, call):
+        for taint, method, is_request, characters in survey.study(_segments, summary, call):
             name = survey.symbols.name(taint.parameter)
             if not words("code.routes").isdisjoint(name_words(name)[-1:]) and not _follows_a_name(taint, name):
                 continue
             # The check may be lenient only in tests, or strict in a way that is not understood.
-            is_certain = is_request and taint.parameter not in survey.gather(_checked_parameters)
+            check = next((it for symbol, it in survey.gather(_checks) if symbol == taint.parameter), None)
             way = tuple(step for _, step in survey.stack(summary, call) if type(step) is Entered)[::-1]
             traced = survey.symbols.traced(taint._replace(parameter=name), (*survey.root.events_of(Entered)[-1:], *way))
-            span, key = span_of(call), (call.site.node, method)
+            span, key = span_of(call), (call.site.node, method, check is None)
             if key not in found:
                 trace = (*labelled_trace(traced, tool), Label(span, f"requested by `{callee(call)}`"))
-                found[key] = RuntimeFault("url-path", span, callee(call), False, method, trace=trace)
+                path = UrlPath(characters, _is_authorised(call), check, built_at(traced))
+                found[key] = RuntimeFault("url-path", span, callee(call), False, method, trace=trace, url_path=path)
             fault = found[key]
             repairs = _repairs(survey, traced, tool) if is_request else ()
             found[key] = fault._replace(
-                certain=fault.certain or (is_certain and not calls.is_guessed(summary, call)),
+                certain=fault.certain or (is_request and not check and not calls.is_guessed(summary, call)),
                 parameters=tuple(dict.fromkeys((*fault.parameters, name))),
                 repairs=tuple(dict.fromkeys((*fault.repairs, *repairs))),
+                url_path=fault.url_path._replace(characters=max(fault.url_path.characters, characters, key=len)),
             )
     return iter(found.values())
 
 
-def _checked_parameters(summary: Summary) -> Iterator[str]:
-    """Those that a function such as `validate_id` is given by themselves, and refuses in some case."""
-    if words("code.checks").isdisjoint(name_words(function_name(summary))) or not summary.events_of(Raised):
-        return
-    yield from filter(None, map(whole_parameter, summary.parameters.values()))
+def _checks(summary: Summary) -> Iterator[tuple[str, Label]]:
+    """The parameters that a function such as `validate_id` is given by themselves, and refuses in some case."""
+    name, refusals = function_name(summary), summary.events_of(Raised)
+    if refusals and not words("code.checks").isdisjoint(name_words(name)):
+        given = filter(None, map(whole_parameter, summary.parameters.values()))
+        yield from ((parameter, Label(span_of(refusals[-1]), name)) for parameter in given)
+
+
+def _is_authorised(call: Called) -> bool:
+    """Headers are mostly put together elsewhere, so the file's words must tell what they hold."""
+    keywords = call.arguments.keywords
+    is_of_client = "(" in call.names[0] or call.names[0].startswith("?")
+    may_carry = is_of_client or call.arguments.more_keywords or {"headers", "params", "cookies"} & keywords.keys()
+    return "auth" in keywords or bool(may_carry and _names_credentials(call.site.module.text))
+
+
+@lru_cache(maxsize=64)
+def _names_credentials(source: str) -> bool:
+    return bool(_CREDENTIALS.search(source)) and not _OPTIONAL_KEY.search(source)
+
+
+def _characters(taint: Taint, proved: int) -> tuple[str, ...]:
+    """Those that it may hold, of the ones that mislead a request. Whoever encodes a value has chosen its slashes."""
+    stays_below = lacks(proved, "/") or proved & marks.NO_PARENT or "<quoted>" in taint.origin
+    delimiters = tuple(it for it in "#?" if not lacks(proved, it))
+    # A test of the parts of a value that has been cut several times may not have been kept.
+    return delimiters if stays_below or (not delimiters and is_altered(taint.origin)) else (*delimiters, "../")
 
 
 def _follows_a_name(taint: Taint, name: str) -> bool:
@@ -84,7 +116,8 @@ def _segments(summary: Summary, call: Called) -> Iterator[_Segment]:
     is_known = "requests" in lists_holding(call.names)
     for taint in address.taints:
         proved = taint.proved(call.guards)
-        if not taint.is_free or taint.parameter.startswith(ANY_ARGUMENT) or lacks(proved, "?#"):
+        characters = _characters(taint, proved)
+        if not taint.is_free or taint.parameter.startswith(ANY_ARGUMENT) or not characters:
             continue
         # A value that a library has made from the argument, or looked up by it, is that library's business.
         if proved & (marks.SAFE_FOR["url"] | marks.ASKED) or any(map(_is_foreign_step, taint.origin[1:])):
@@ -96,7 +129,7 @@ def _segments(summary: Summary, call: Called) -> Iterator[_Segment]:
             and not _HOST.fullmatch(taint.before)
             and (is_known or is_address or is_route)
         ):
-            yield _Segment(taint, _method(call), is_known or is_address)
+            yield _Segment(taint, _method(call), is_known or is_address, characters)
 
 
 def _is_foreign_step(step: str) -> bool:
