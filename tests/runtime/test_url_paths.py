@@ -117,3 +117,18 @@ mcp = FastMCP.from_fastapi(app)
 """
 
     assert [it.severity for it in lint(server, RULE)] == expected
+
+
+def test_a_shared_request_is_led_by_the_tool_that_changes_data(lint, source):
+    helpers = """
+        def send(method, endpoint):
+            return requests.request(method, f"https://shop.example/{endpoint}", auth=LOGIN)
+
+        @mcp.tool()
+        def get_list(name: str):
+            send("GET", f"lists/{name}")
+    """
+    [finding] = lint(source("send('DELETE', f'lists/{name}')", helpers=helpers), RULE)
+
+    assert "sends a DELETE request of tool `act`" in finding.message
+    assert [it.message for it in finding.related] == ["built here for `act`", "built here for `get_list`"]

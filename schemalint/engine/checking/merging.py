@@ -19,6 +19,10 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     by_cause: dict[Hashable, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_cause[cause_of(finding)].append(finding)
+    for same in by_cause.values():
+        if same[0].rule == "url-path-injection":
+            # A request that changes data says best what is at stake.
+            same.sort(key=lambda finding: finding.variant.endswith("GET"))
     return [unite(same) if len(same) > 1 else same[0] for same in by_cause.values()]
 
 
@@ -43,9 +47,6 @@ def cause_of(finding: Finding) -> Hashable:
 def unite(same: list[Finding]) -> Finding:
     if same[0].rule == "unresolved-tool":
         same = sorted(same, key=lambda finding: finding.span.order)
-    if same[0].rule == "url-path-injection":
-        # A request that changes data says best what is at stake.
-        same = sorted(same, key=lambda finding: finding.variant.endswith("GET"))
     first = same[0]
     tools = tuple(dict.fromkeys(tool for finding in same for tool in finding.tools))
     is_splice = rule_families()[first.rule] == "sink" and not first.by_design
@@ -71,7 +72,8 @@ def joint_fix(findings: list[Finding]) -> Fix | None:
     fixes = [finding.fix for finding in findings if finding.fix]
     if not fixes:
         return None
-    intents = tuple(dict.fromkeys(intent for fix in fixes for intent in fix.intents))
+    # An edit of a schema may hold a list, which has no hash.
+    intents = tuple({repr(intent): intent for fix in fixes for intent in fix.intents}.values())
     riskiest = max(fixes, key=lambda fix: fix.safety == "unsafe")
     return riskiest._replace(intents=intents, is_divisible=True)
 
