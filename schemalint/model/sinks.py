@@ -39,7 +39,7 @@ class SinkFlow(NamedTuple):
     runs_in: str = ""
     """The place apart from the server's machine where it is run, such as `sandbox`."""
     mitigation: str = ""
-    """Why little can come of a splice."""
+    """Why little can come of it."""
     built_at: Span | None = None
     """Where the argument is spliced in, if another function then makes the call."""
     checks: tuple[UnprovedCheck, ...] = ()
@@ -48,3 +48,5 @@ class SinkFlow(NamedTuple):
     """`help` says why the guard that the argument has passed does not hold."""
     join: Span | None = None
     """Where a path's argument is first joined to other text."""
+    file_name: str = ""
+    """The fixed name that a path ends in, where the argument picks only the folder."""

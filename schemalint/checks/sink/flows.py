@@ -73,6 +73,7 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     # A person who approves the call can see where a path leads, but hardly what a quote does to a command.
     is_reviewed = rule.kind == "path" and (tool.needs_approval or bool(tool.handler and tool.handler.asks_user))
     harm = "rewrite a search expression" if flow.is_search and rule.kind == "sql" else rule.harm
+    harm = f"reach a `{flow.file_name}` outside the intended folder" if flow.file_name else harm
     # A check that could not be weighed may well be enough.
     is_proved = flow.is_gap_known or not _is_checked(flow) or _known_gap(flow)
     can = "can" if is_proved else "may be able to"
@@ -83,7 +84,7 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
         + _after_check(flow),
         flow.call,
         help=remedy or flow.help or rule.remedy,
-        severity="warning" if is_reviewed else "error",
+        severity="warning" if is_reviewed or flow.file_name else "error",
         parameters=flow.parameters,
         trace=flow.trace,
         related=_places_to_change(flow),
@@ -97,10 +98,11 @@ def _by_design(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     remedy = flow.help if flow.help and rule.kind in ("url", "template", "path") else rule.confinement
     return Finding(
         f"{tool.kind} `{tool.name}` {rule.job} that {tool.caller} gives as {listing(flow.parameters)}"
-        + _after_check(flow),
+        + _after_check(flow)
+        + (f", though {flow.mitigation}" if flow.mitigation else ""),
         flow.call,
         help=_on_check(rule, flow) or remedy,
-        severity="warning",
+        severity="note" if flow.mitigation else "warning",
         parameters=flow.parameters,
         trace=flow.trace,
         related=_places_to_change(flow),

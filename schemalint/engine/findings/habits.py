@@ -19,6 +19,7 @@ _MAX_SLIPS_IN_SERVER = 10
 
 def fold_habits(findings: list[Finding]) -> list[Finding]:
     findings = _fold(findings, _convention, 1)
+    findings = _fold(findings, _missing_guard, 1)
     findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
     return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
 
@@ -27,6 +28,13 @@ def _convention(finding: Finding) -> Hashable:
     # A broken schema is mended by itself, with its own message.
     is_broken = SEVERITY_RANK[finding.own_severity or finding.severity] > SEVERITY_RANK["warning"]
     return finding.rule in _CONVENTIONS and not is_broken and (finding.server, finding.group)
+
+
+def _missing_guard(finding: Finding) -> Hashable:
+    """One check, one join, or else one parameter is the place to mend all the calls that a path goes on to."""
+    if finding.rule != "path-traversal":
+        return None
+    return finding.group, frozenset((part.related or part.trace)[0].span for part in finding.merged or [finding])
 
 
 def _fold(findings: list[Finding], habit_of: Callable[[Finding], Hashable], limit: int) -> list[Finding]:
@@ -38,7 +46,9 @@ def _fold(findings: list[Finding], habit_of: Callable[[Finding], Hashable], limi
 
 
 def _as_habit(same: list[Finding]) -> Finding:
-    same = sorted(same, key=lambda finding: (finding.is_rare, finding.span))
+    # The calls that use a path come with the most telling one first.
+    if same[0].rule != "path-traversal":
+        same = sorted(same, key=lambda finding: (finding.is_rare, finding.span))
     parts = [part for finding in same for part in finding.merged or [finding]]
     first, united = parts[0], unite(parts)
     places = dict.fromkeys(part.span for part in parts if part.span != first.span)

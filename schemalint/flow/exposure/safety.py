@@ -38,6 +38,7 @@ _BEFORE_SQL_NAME = re.compile(
     rf"|\bby\s+[\w.\"`{HOLE}{ARGUMENT_HOLE}]+\s+|\binto\s+\S+\s*\(\s*|\bset\b[^;(]*,\s*|\.|[(\[]\w*:"
     rf")[\"`\[]?(?:[\w{HOLE}]*_)?$|\bpragma [\w.]+\(['\"]?$"
 )
+_SENTENCE = re.compile(r"[A-Z][a-z]+(?::|(?: [^/\\ ]+){2,}|(?: [^/\\ ]+):) ['\"]?")
 _DECODES = re.compile(r"\b(?:b64decode|atob|FromBase64String)\(\s*b?\\?['\"]| -(?:enc|EncodedCommand) ")
 _RUNS = re.compile(r"(?i)\b(?:exec|eval|iex|Invoke-Expression|powershell|pwsh)\b")
 
@@ -153,8 +154,11 @@ def _stays_a_word(dialect: Dialect, taint: Taint, proved: int, following: str | 
 
 
 def _stays_in_folder(taint: Taint, proved: int, opens_folder: bool) -> bool:
+    if _SENTENCE.fullmatch(taint.before):
+        # An error's text that is returned in place of a path. Its first words would have to name a folder.
+        return True
     start = taint.before.rpartition("/")[2]
-    if not _is_one_name(taint, proved):
+    if not is_one_name(taint, proved):
         stays_below = proved & marks.RELATIVE or (taint.before and not proved & marks.JOINED)
         if not (stays_below and proved & (marks.NO_PARENT | marks.AT_MOST_PARENT)):
             return False
@@ -166,7 +170,7 @@ def _stays_in_folder(taint: Taint, proved: int, opens_folder: bool) -> bool:
     return not (may_be_parent and (opens_folder or proved & marks.BEFORE_SLASH))
 
 
-def _is_one_name(taint: Taint, proved: int) -> bool:
+def is_one_name(taint: Taint, proved: int) -> bool:
     return lacks(proved, "/") or taint.origin[-3:] == (SPLIT + "/", ELEMENT, "-1")
 
 
@@ -192,7 +196,7 @@ def is_encoded(taint: Taint) -> bool:
 
 
 def _gap(use: Use, taint: Taint, proved: int) -> str:
-    if use.kind == "path" and _is_one_name(taint, proved):
+    if use.kind == "path" and is_one_name(taint, proved):
         return "a name without slashes can still be `..`: refuse that too"
     if use.kind == "path" and proved & marks.NO_PARENT and not proved & marks.RELATIVE and _is_rebased(taint):
         return "an absolute path holds no `..`, and replaces the folder that it is joined to: refuse that too"

@@ -9,7 +9,7 @@ from schemalint.flow.values.containers import element, entry, piece, sequence, s
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_VALUE, ExternalName, FlowValue, constant
 from schemalint.flow.values.merging import flattened, guarded, join, join_all, map_taints, with_marks
 from schemalint.flow.values.quoting import LITERAL, lacks
-from schemalint.flow.values.taint import ADDRESS, ARGUMENTS, FOLDER, SPLIT, Taint, distinct
+from schemalint.flow.values.taint import ADDRESS, ARGUMENTS, FOLDER, SOMEWHERE, SPLIT, Taint, distinct
 from schemalint.python.values import Site
 
 _IS_RELATIVE = marks.RELATIVE | marks.without("/")
@@ -32,6 +32,7 @@ def passed(result: Result, given: list[FlowValue], name: str, event: Called) -> 
         case "joined":
             return strings.join_path(given, site)
         case "resolved" | "normalised":
+            data = data.but(taints=tuple(_told_apart(taint, site) for taint in data.taints)) if data.taints else data
             return _resolved(data, marks.RESOLVED | (marks.NO_DASH if result == "resolved" else 0), name)
         case "absolute":
             return with_marks(data, marks.NO_DASH)
@@ -103,6 +104,14 @@ def _decoded(taint: Taint) -> Taint:
     # It is no literal any more, nor is the last piece of a split at slashes a base name.
     origin = taint.part("<decoded>").origin if {LITERAL, SPLIT + "/"} & set(taint.origin) else taint.origin
     return Taint(taint.parameter, (f"{origin[0]} decoded", *origin[1:]), trace=taint.trace)
+
+
+def _told_apart(taint: Taint, site: Site) -> Taint:
+    """Nothing can be proved of a part whose origin was lost, so the path that is resolved from it gets a new one."""
+    if not taint.is_free or taint.origin[-1] != SOMEWHERE:
+        return taint
+    place = f"<resolved at {getattr(site.node, 'lineno', 0)}:{getattr(site.node, 'col_offset', 0)}>"
+    return taint._replace(origin=(*taint.origin[:-1], place))
 
 
 def _resolved(data: FlowValue, added: int, name: str) -> FlowValue:

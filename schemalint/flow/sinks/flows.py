@@ -16,6 +16,7 @@ from schemalint.flow.exposure.files import Files, written_by
 from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.sinks.claims import hand_overs, is_claimed_code
+from schemalint.flow.sinks.paths import fixed_name, in_context
 from schemalint.flow.sinks.refusals import Refusal, Refusals
 from schemalint.flow.sinks.repairs import repair_for
 from schemalint.flow.summaries.events import Called, Summary
@@ -111,7 +112,10 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     running = (it for it in harms if it.exposure.kind not in _PLACES)
     followed = {(call.site.node, it.exposure.taint.parameter) for it in running for call in it.calls}
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
+    opened_whole = {it.exposure.taint.parameter for it in harms if it.exposure.kind == "path" and it.exposure.by_design}
     for _, event, sink, exposure, refusal in harms:
+        if exposure.kind == "path":
+            exposure = in_context(exposure, event, sink, opened_whole)
         parameter = exposure.taint.parameter
         # A guess by a method's name gives way where the method was the project's own after all.
         if not (sink.fallback and (event.site.node, parameter) in followed):
@@ -279,6 +283,7 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
     spliced = {name: found for name, found in arrival.spliced.items() if name not in arrival.whole}
     whole = {name: found for name, found in arrival.whole.items() if not found[0].searches}
     spliced = {name: found for name, found in spliced.items() if not found[1].mitigation} or spliced
+    whole = {name: found for name, found in whole.items() if not found[1].mitigation} or whole
     for by_design, known in ((False, spliced), (True, whole)):
         if not known:
             continue
@@ -304,6 +309,7 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
             checks=checks,
             is_gap_known=first.is_guard_broken,
             join=next(joins, None),
+            file_name=fixed_name(event, sink, taints) if kind == "path" and is_own else "",
         )
 
 

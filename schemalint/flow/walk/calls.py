@@ -25,6 +25,7 @@ from schemalint.flow.values.data import (
 )
 from schemalint.flow.values.merging import join_all
 from schemalint.flow.walk.functions import enter
+from schemalint.python.binding import Binding
 from schemalint.python.values import NONE, Class, Const, Function
 
 _BUILT_IN_METHODS = frozenset({*dir(str), *dir(list), *dir(dict), *dir(set), "read", "write", "close", "info", "error"})
@@ -137,10 +138,21 @@ def _guessed_methods(frame: FlowFrame, name: str, arguments: Arguments) -> FlowV
         return None
     classes = frame.walker.resolver.declarations.classes_defining(name, _MAX_GUESSES)
     found = [(cls, method) for cls in classes for method in members.implementation(cls, name)]
-    if not found or len(found) > _MAX_GUESSES:
+    if len(found) > _MAX_GUESSES or not (found := [it for it in found if _takes(it[1], arguments)]):
         return None
     bound = [Bound(FlowValue((method,)), (FlowValue((Object(cls, exact=False),)),)) for cls, method in found]
     return FlowValue((*bound, ExternalName(f"?.{name}")))
+
+
+def _takes(method: Ref, arguments: Arguments) -> bool:
+    """A namesake that would refuse these arguments is not the method that is meant."""
+    if type(method) is not Function or method.node.decorator_list:
+        return True
+    signature = method.node.args
+    binding = Binding(signature, (UNKNOWN_VALUE, *arguments.positional), arguments.keywords)
+    return bool(signature.vararg or not binding.extra_positional) and bool(
+        signature.kwarg or not binding.extra_keywords
+    )
 
 
 def invoke(

@@ -30,6 +30,7 @@ from schemalint.flow.values.data import (
     holds_argument,
 )
 from schemalint.flow.values.merging import flattened, guarded, join_all, map_taints, shallow
+from schemalint.flow.values.strings import CLEANED_STEP
 from schemalint.flow.values.taint import NO_GUARDS, SOMEWHERE, Guards, both, is_known_beside
 from schemalint.flow.values.widening import as_type, covers, widened, without_text
 from schemalint.python.binding import parameters_of
@@ -170,7 +171,16 @@ def _deferred(
     if not words("code.fetching").isdisjoint(split_words(getattr(function.node, "name", ""))):
         others = []
     result = join_all([UNKNOWN_VALUE, *map(flattened, others)])
+    if others and (cleaner := _cleaner_in(function.node)):
+        result = map_taints(result, lambda it: it.stepped(frame.site(node), f"{CLEANED_STEP} `{cleaner}`"))
     return _as_annotated(walker, function, map_taints(result, lambda it: it.altered(SOMEWHERE).marked(marks.ASKED)))
+
+
+@kept_on_node
+def _cleaner_in(function: FunctionNode) -> str:
+    """Its own name or that of a function that it calls, if that speaks of cleaning a value."""
+    names = (getattr(function, "name", ""), *(last_name(it) for it in nodes_in(function) if type(it) is ast.Call))
+    return next((name for name in names if not words("guards.cleaning").isdisjoint(split_words(name))), "")
 
 
 class _WidenedCall:
