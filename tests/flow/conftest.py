@@ -36,7 +36,7 @@ MARKER = re.compile(rf"# ((?:{'|'.join(KINDS.values())})(?: by design)?)$")
 
 
 def kind_of(finding):
-    return KINDS[finding.rule] + (" by design" if finding.severity == "warning" else "")
+    return KINDS[finding.rule] + (" by design" if finding.variant.startswith("by design") else "")
 
 
 @pytest.fixture

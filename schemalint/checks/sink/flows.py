@@ -72,25 +72,32 @@ def _with_later_calls(finding: Finding, tool: Tool, flow: SinkFlow) -> Finding:
 def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     # A person who approves the call can see where a path leads, but hardly what a quote does to a command.
     is_reviewed = rule.kind == "path" and (tool.needs_approval or bool(tool.handler and tool.handler.asks_user))
-    harm = "rewrite a search expression" if flow.is_search and rule.kind == "sql" else rule.harm
-    harm = f"reach a `{flow.file_name}` outside the intended folder" if flow.file_name else harm
+    is_limited = rule.kind == "path" and bool(flow.file_name or flow.runs_in)
     # A check that could not be weighed may well be enough.
     is_proved = flow.is_gap_known or not _is_checked(flow) or _known_gap(flow)
     can = "can" if is_proved else "may be able to"
     # A bound parameter is better than any check, but the remedy for a path or an address is itself one.
     remedy = _on_check(rule, flow) if rule.kind in ("path", "url") else ""
     return Finding(
-        f"{tool.caller} {can} {harm} through {listing(flow.parameters)} in {tool.kind} `{tool.name}`"
+        f"{tool.caller} {can} {_harm(rule, flow)} through {listing(flow.parameters)} in {tool.kind} `{tool.name}`"
         + _after_check(flow),
         flow.call,
         help=remedy or flow.help or rule.remedy,
-        severity="warning" if is_reviewed or flow.file_name else "error",
+        severity="warning" if is_reviewed or is_limited else "error",
         parameters=flow.parameters,
         trace=flow.trace,
         related=_places_to_change(flow),
         fix=_fix(flow.repair),
         variant=f"spliced {flow.signature}",
     )
+
+
+def _harm(rule: SinkRule, flow: SinkFlow) -> str:
+    if flow.file_name:
+        return f"reach a `{flow.file_name}` outside the intended folder"
+    if rule.kind == "path" and flow.runs_in:
+        return f"{rule.harm} of a {flow.runs_in}"
+    return "rewrite a search expression" if flow.is_search and rule.kind == "sql" else rule.harm
 
 
 def _by_design(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:

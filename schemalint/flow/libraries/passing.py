@@ -32,8 +32,8 @@ def passed(result: Result, given: list[FlowValue], name: str, event: Called) -> 
         case "joined":
             return strings.join_path(given, site)
         case "resolved" | "normalised":
-            data = data.but(taints=tuple(_told_apart(taint, site) for taint in data.taints)) if data.taints else data
-            return _resolved(data, marks.RESOLVED | (marks.NO_DASH if result == "resolved" else 0), name)
+            path = _resolved(data, marks.RESOLVED | (marks.NO_DASH if result == "resolved" else 0), name)
+            return map_taints(path, lambda taint: _told_apart(taint, site))
         case "absolute":
             return with_marks(data, marks.NO_DASH)
         case "expanded":

@@ -27,7 +27,7 @@ def in_context(exposure: Exposure, event: Called, sink: Sink, opened_whole: Cont
 
 def _mitigation(exposure: Exposure, event: Called, sink: Sink, opened_whole: Container[str]) -> str:
     taint = exposure.taint
-    if sink.runs_in:
+    if sink.runs_in and exposure.by_design:
         return f"the files are those of a {sink.runs_in}"
     is_as_given = len(taint.origin) == 1 and not taint.marks & marks.EMBEDDED
     is_below = any(name.endswith("dir_fd") for name in event.arguments.keywords)

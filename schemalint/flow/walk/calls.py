@@ -146,7 +146,7 @@ def _guessed_methods(frame: FlowFrame, name: str, arguments: Arguments) -> FlowV
 
 def _takes(method: Ref, arguments: Arguments) -> bool:
     """A namesake that would refuse these arguments is not the method that is meant."""
-    if type(method) is not Function or method.node.decorator_list:
+    if type(method) is not Function or getattr(method.node, "decorator_list", None):
         return True
     signature = method.node.args
     binding = Binding(signature, (UNKNOWN_VALUE, *arguments.positional), arguments.keywords)
