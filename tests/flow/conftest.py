@@ -72,7 +72,9 @@ def as_marked(sinks):
                 it.span.line,
                 kind_of(it),
             )
-            for it in findings
+            for finding in findings
+            # The calls that a path goes on to are one finding.
+            for it in {part.span: part for part in finding.merged or [finding]}.values()
         ]
         missed, unexpected = Counter(marked) - Counter(reported), Counter(reported) - Counter(marked)
         assert not missed and not unexpected, f"missed: {list(missed)}\nunexpected: {list(unexpected)}"
