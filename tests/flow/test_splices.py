@@ -135,3 +135,25 @@ for node in ast.walk(ast.parse(code)):
 os.system("pip install " + " ".join(names))"""
 
     assert [it.severity for it in found(body)] == expected
+
+
+def test_a_large_body_does_not_become_the_address_when_a_tuple_is_spread(sinks):
+    fields = ", ".join(f"'field{number}': record['field{number}']" for number in range(80))
+
+    assert not sinks(f"""
+        def prepare(record):
+            return "POST", "https://shop.example/orders", {{{fields}}}
+
+        def send(method, url, body):
+            requests.request(method, url, json=body)
+
+        @mcp.tool()
+        def create_order(record: dict):
+            send(*prepare(record))
+    """)
+
+
+def test_a_sandbox_of_unknown_type_is_known_by_the_import(found):
+    body = "import modal\nglobals()['box'].exec('bash', '-c', f'cat > job.py <<EOF\\n# job: {code}\\nEOF')"
+
+    assert [it.severity for it in found(body, "run_code(code: str)")] == ["warning"]

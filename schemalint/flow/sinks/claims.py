@@ -47,7 +47,8 @@ def hand_overs(
 
 def is_claimed_code(tool: Tool, parameter: str) -> bool:
     """Whether the tool says that it runs code, and this parameter is named as that code."""
-    return not words(_NOUNS["eval"]).isdisjoint(split_words(parameter)[:1]) and _says_it_runs(tool, "eval")
+    is_runner = _says_it_runs(tool, "eval") or not words("running.runners").isdisjoint(split_words(tool.name))
+    return is_runner and not words(_NOUNS["eval"]).isdisjoint(split_words(parameter)[:1])
 
 
 def _says_it_runs(tool: Tool, kind: SinkKind) -> bool:

@@ -214,7 +214,8 @@ def shallow(data: FlowValue) -> FlowValue:
     """Fit to be put in a container, which must not nest without end."""
     if data.depth < MAX_DEPTH and (data.size < MAX_PARTS or data.depth < 2):
         return data
-    if not data.fields or not FUNCTIONS_WITH_DATA.isdisjoint(map(type, data.refs)):
+    is_record = data.fields or (data.items and not data.rest and len(data.items) <= MAX_CASES)
+    if not is_record or not FUNCTIONS_WITH_DATA.isdisjoint(map(type, data.refs)):
         return flattened(data)
     # Its own fields stay apart, or each would be blamed for the arguments in all the others.
     return map_contents(data, lambda inner: flattened(inner) if inner.depth else inner, data.taints)
