@@ -51,6 +51,8 @@ class Choice(NamedTuple):
     """Any other value is used as it is, so these are only aliases or special cases."""
     has_general_case: bool = False
     """Some test has work of its own for other values, such as an `else` that repeats none of its branches."""
+    falls_to: str = ""
+    """The value whose branch or entry the catch-all repeats."""
 
 
 class FieldWrite(NamedTuple):

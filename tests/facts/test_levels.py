@@ -176,7 +176,7 @@ def test_true_or_false_in_a_string_should_be_a_boolean(lint):
     body = "'''Close a route.\n\nArgs:\n    done: One of \"true\" or \"false\".\n'''\nreturn done in ('true', 'yes')"
     [finding] = lint(server("close_route(done: str)", body), select="free-string-enum")
 
-    assert "lists `true` or `false`," in finding.message
+    assert "lists `true` or `false`" in finding.message
     assert "`bool`" in finding.help
     assert finding.fix is None
 

@@ -269,7 +269,7 @@ def test_only_the_words_of_the_failure_are_quoted(lint):
     ("body", "expected"),
     [
         ("if command.split()[0] in ('ls', 'pwd'):\n    return subprocess.check_output(command, shell=True)", []),
-        ("return vendor.send(command)", ["warning"]),
+        ("return vendor.send(command)", ["note"]),
     ],
 )
 def test_allowed_programs_are_no_enum_of_command_lines(lint, body, expected):

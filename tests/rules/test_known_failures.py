@@ -180,5 +180,5 @@ HELPER = """
 def test_an_enum_is_left_to_the_code(lint, function, values):
     [finding] = lint("from pydantic import Field\n" + server(function), "free-string-enum")
 
-    assert finding.severity == "warning"
+    assert finding.severity == ("note" if function == PROSE else "warning")
     assert f"Literal{values}" in finding.help

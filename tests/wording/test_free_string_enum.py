@@ -176,7 +176,7 @@ def test_the_help_says_what_a_catch_all_and_case_folding_accept_today(lint):
 
     assert severities([finding]) == ["warning"]
     assert "`POINTS`" in finding.help
-    assert "catch-all" in finding.help
+    assert "match no branch" in finding.help
     assert finding.fix is None
 
 
@@ -239,7 +239,7 @@ def test_a_value_of_two_words_does_not_cut_the_list(lint):
     assert '["approved", "in review", "rejected", "lost"]' in finding.help
 
 
-def test_a_documented_value_is_kept_beside_those_of_the_code(lint):
+def test_a_documented_value_that_the_code_refuses_is_named_and_left_out(lint):
     function = """
         def move_ticket(stage: str):
             "stage is 'new', 'solved' or 'spam'."
@@ -247,8 +247,8 @@ def test_a_documented_value_is_kept_beside_those_of_the_code(lint):
     """
     [finding] = lint(server(function), "free-string-enum")
 
-    assert values_of(finding) == "new solved spam"
-    assert "the code expects `new` or `solved`," in finding.message
+    assert (values_of(finding), finding.severity, finding.fix) == ("new solved", "warning", None)
+    assert finding.message.endswith("is said to take `spam`, but the code expects `new` or `solved`")
 
 
 def test_special_cases_of_an_open_parameter_are_no_enum(lint):

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from schemalint.catalog.words import fold, is_noun, phrases, split_words, word_groups, words
+from schemalint.catalog.words import fold, has_phrase, is_noun, phrases, split_words, word_groups, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import (
     entry,
@@ -21,9 +21,11 @@ from schemalint.checks.prose.explanations import (
 )
 from schemalint.checks.prose.generic_tools import are_http_methods
 from schemalint.checks.prose.value_lists import ValueList, may_list, quoted_values, value_lists
+from schemalint.checks.result.signals import is_passed_on
 from schemalint.checks.text import sentences
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
+from schemalint.model.span import Span
 from schemalint.model.tool import Tool
 
 _MOST_VALUES = 40
@@ -44,6 +46,8 @@ class ValueSet(NamedTuple):
     """The code refuses every other value, or the text plainly lists them all and the code knows no more."""
     stated: tuple[str, ...] = ()
     """Those that `source` itself gives, where `values` joins the code's with the text's."""
+    documented: tuple[str, ...] = ()
+    """Those that the model reads in a list."""
 
 
 def is_free_string(parameter: Parameter) -> bool:
@@ -68,10 +72,12 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     said = (own_description(parameter), entry(tool, parameter, context), tool.documented.get(parameter.name))
     texts = [text for text in dict.fromkeys(said) if text]
     listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
+    documented = listed.values if listed and listed.source == "description" and listed.is_certain else ()
+    choices = [_narrowed(tool, parameter, choice) for choice in choices]
     for choice in choices:
         if choice.closed and len(choice.values) > 1:
             values = _with_documented(choice, listed.values if listed else ())
-            return ValueSet(values, "code", True, choice, is_closed=True, stated=choice.values)
+            return ValueSet(values, "code", True, choice, True, choice.values, documented)
     if not (listed or choices or isinstance(default_of(parameter), str)) or any(
         map(phrases("choices.other_values").search, texts)
     ):
@@ -87,12 +93,45 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
         is_closed = not takes_others and _is_exhaustive(listed, texts, compared, default_of(parameter))
         # There are more methods than the usual four, and a client sends whichever it is given.
         is_certain = listed.is_certain and (is_closed or not are_http_methods(values))
-        return ValueSet(values, listed.source, is_certain, next(iter(choices), None), is_closed, listed.values)
+        first = next(iter(choices), None)
+        return ValueSet(values, listed.source, is_certain, first, is_closed, listed.values, documented)
     if any(choice.takes_others for choice in choices) or any(map(phrases("choices.unfinished").search, texts)):
         return None
     if _is_open_by_name(parameter) or any(map(phrases("choices.examples").search, texts)):
         return None
+    if any(phrases("choices.unfinished").search(found.tail) for text in texts for found in value_lists(text)):
+        return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def named_in(text: str, values: tuple[str, ...]) -> tuple[str, ...]:
+    text = text.lower()
+    return tuple(value for value in values if mentions(value.lower(), text))
+
+
+def refusals_of(tool: Tool, parameter: Parameter, values: tuple[str, ...]) -> Iterator[str]:
+    """The errors that tell the model which values the parameter takes, or that its value is not one."""
+    for failure in tool.handler.failures if tool.handler else ():
+        text = failure.text or ""
+        is_about_it = parameter.name in failure.parameters or parameter.name in text
+        is_seen = is_about_it and (failure.delivery != "raised" or is_passed_on(failure, tool.profile))
+        if is_seen and (len(named_in(text, values)) > 1 or has_phrase("choices.refusals", text)):
+            yield text
+
+
+def _narrowed(tool: Tool, parameter: Parameter, choice: Choice) -> Choice:
+    """Without null spelled as text, and without what a shared helper knows but this tool's own error rules out."""
+    nulls = {"None", "null"}
+    values = tuple(value for value in choice.values if value not in nulls or not nulls.issubset(choice.values))
+    listings = [text for text in refusals_of(tool, parameter, values) if phrases("choices.closed").search(text)]
+    named = (found for text in listings if len(found := named_in(text, values)) > 1)
+    return choice._replace(values=values if choice.closed else next(named, values))
+
+
+def tests_of(tool: Tool, parameter: Parameter) -> list[Span]:
+    """Those that depend on the parameter, and can stop the call."""
+    conditions = tool.handler.conditions if tool.handler else ()
+    return [condition.span for condition in conditions if parameter.name in condition.parameters]
 
 
 def _reads_flag(found: Choice | ValueSet) -> bool:
@@ -159,11 +198,14 @@ def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Con
     sent = (own_description(parameter), entry(tool, parameter, context))
     for listed, text in lists:
         found = _as_codes(listed, text, parameter)
-        names_parameters = not _is_selector(parameter) and _are_parameters(found.values, tool, context)
+        may_be_names = parameter.name in found.values or not _is_selector(parameter)
+        names_parameters = may_be_names and _are_parameters(found.values, tool, context)
         if names_parameters or not (judged := _judge(found, parameter)):
             continue
         is_about_else = _is_of_another(found, parameter) or _is_passing_remark(found, text, parameter)
-        if not (is_about_else or _is_open(found, text) or _are_parts(found, text, parameter)):
+        if is_about_else or _is_open(found, text) or _are_parts(found, text, parameter):
+            continue
+        if not (_are_a_selectors(found, tool, parameter, context) or _goes_on_elsewhere(found, tool)):
             is_whole = found.claims_all or phrases("choices.closed").search(found.lead) or _is_known_group(found.values)
             is_unsent = text in texts and text not in sent and " ".join(text.split()) not in _flat(tool.description)
             yield judged._replace(is_closed=bool(is_whole), source="docstring" if is_unsent else "description")
@@ -188,8 +230,30 @@ def _is_of_another(found: ValueList, parameter: Parameter) -> bool:
     """As in `only with action='add' or 'remove'`, or the explanation of one value in `'managed': by API or by host`."""
     if not found.is_quoted and re.search(r"""(?:^|[.;:] )(['"`])([\w-]+)\1(?: \([^()]*\))?: $""", found.lead):
         return not mentions(leaf_name(parameter), found.lead)
+    # `[import/export] The format` tags the operations that use the parameter.
+    if found.lead == "[" and split_words(found.tail):
+        return True
     assigned = re.search(r"(\w+) ?==? ?$", found.lead)
     return assigned is not None and assigned[1] != leaf_name(parameter)
+
+
+def _are_a_selectors(found: ValueList, tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """As in "`enable` / `disable` need this", where those are some of the values of `action`."""
+    if _is_selector(parameter) or default_of(parameter) in found.values:
+        return False
+    return any(set(found.values) < values for values in context.derive_for(tool, _values_of_operations))
+
+
+def _values_of_operations(tool: Tool, context: Context) -> list[set[str]]:
+    operations = (found for found in context.parameters(tool) if found.name in words("setters.operations"))
+    return [{*enum_values(found), *quoted_values(explanation(tool, found, context))} for found in operations]
+
+
+def _goes_on_elsewhere(found: ValueList, tool: Tool) -> bool:
+    """Whether the tool's description has the same list, and ends it with "etc."."""
+    same = _lists_by_value(tool.description or "").get(found.values[0], [])[:_MOST_LISTS]
+    longer = (other for other in same if set(found.values) < set(other.values))
+    return any(phrases("choices.unfinished").search(other.values[-1]) for other in longer)
 
 
 def _is_passing_remark(found: ValueList, text: str, parameter: Parameter) -> bool:
@@ -299,7 +363,8 @@ def _is_open(found: ValueList, text: str) -> bool:
 
 
 def _is_format(value: str) -> bool:
-    return re.search(r"(?i:yyyy|jjjj|hh:mm|qualified$)|^(MM|DD)$| N\b|^\d{4}-\d\d-\d\d|\.\.\.|\*|/$", value) is not None
+    forms = r"(?i:yyyy|jjjj|hh:mm|qualified$)|^(MM|DD)$| N\b|^\d{4}-\d\d-\d\d|\.\.\.|\*|/$|^0x\w"
+    return re.search(forms, value) is not None
 
 
 def _judge(found: ValueList, parameter: Parameter) -> ValueSet | None:
@@ -370,7 +435,11 @@ def _from_branches(parameter: Parameter, choices: list[Choice]) -> ValueSet | No
     compared = tuple(dict.fromkeys(value for choice in choices for value in choice.values if value))
     default = default_of(parameter)
     values = tuple(dict.fromkeys((*compared, default))) if default and isinstance(default, str) else compared
-    if not compared or len(values) < 2:
+    # `if team != "all"` sets one word apart from an open set.
+    if len(values) < 2 or words("choices.sentinels").issuperset(map(fold, compared)):
+        return None
+    # Tests for a few flight numbers or teams single out records.
+    if not (_is_selector(parameter) or default or _is_known_group(values)):
         return None
     is_certain = len(compared) > 1 and (_is_selector(parameter) or default in compared)
     # A general case serves a value that is named nowhere, unless that is the default.

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 
 from schemalint.catalog.words import fold, has_phrase, split_words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import entry, explanation
+from schemalint.checks.prose.explanations import entry, explanation, leaf_name
 from schemalint.checks.prose.value_sets import ValueSet, default_of, is_free_string, value_set
-from schemalint.checks.result.signals import is_passed_on
+from schemalint.checks.schema.value_verdicts import Verdict, verdict_on
 from schemalint.checks.text import listing, sentences
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.intents import AddEnum
@@ -18,45 +17,16 @@ from schemalint.model.parameter import Parameter
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
-_EVIDENCE = {
-    "code": "the code expects",
-    "description": "its description lists",
-    "docstring": "a docstring that the model never sees lists",
-    "default": "its default implies",
-}
-
 
 def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
     if not tool.profile.carries_schema:
         return
     for parameter in context.parameters(tool, nested=True):
-        is_list = _is_list_of_free_strings(parameter)
-        if not (is_list or is_free_string(parameter)) or not tool.is_resolved(*parameter.pointer, "enum"):
+        is_string = is_free_string(parameter) or _is_list_of_free_strings(parameter)
+        if not is_string or not tool.is_resolved(*parameter.pointer, "enum"):
             continue
         if found := value_set(tool, parameter, context):
-            finding = _finding(tool, parameter, found, takes_several=is_list or _is_joined(tool, parameter, context))
-            yield finding._replace(severity="note") if _is_answered(tool, parameter, found, context) else finding
-
-
-def _is_answered(tool: Tool, parameter: Parameter, found: ValueSet, context: Context) -> bool:
-    """Whether the model reads the values before the call, and any other is either meant to pass or refused."""
-    if not tool.handler:
-        return False
-    if not _names_all(f"{explanation(tool, parameter, context)} {tool.description or ''}", found.values):
-        return False
-    if found.choice and (found.choice.closed or found.choice.takes_others):
-        return True
-    refusals = (
-        failure.text or ""
-        for failure in tool.handler.failures
-        if (parameter.name in failure.parameters or parameter.name in (failure.text or ""))
-        and (failure.delivery != "raised" or is_passed_on(failure, tool.profile))
-    )
-    return any(_names_all(text, found.values) or has_phrase("choices.computed_lists", text) for text in refusals)
-
-
-def _names_all(text: str, values: tuple[str, ...]) -> bool:
-    return all(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.IGNORECASE) for value in values)
+            yield _finding(tool, parameter, found, verdict_on(tool, parameter, found, context), context)
 
 
 def _is_list_of_free_strings(parameter: Parameter) -> bool:
@@ -68,7 +38,7 @@ def _is_joined(tool: Tool, parameter: Parameter, context: Context) -> bool:
     if has_phrase("choices.several", explanation(tool, parameter, context)):
         return True
     said = () if entry(tool, parameter, context) else context.derive_for(tool, _words_beside_several)
-    return any(word in said for word in split_words(parameter.name))
+    return any(word in said for word in split_words(leaf_name(parameter)))
 
 
 def _words_beside_several(tool: Tool, context: Context) -> set[str]:
@@ -76,37 +46,53 @@ def _words_beside_several(tool: Tool, context: Context) -> set[str]:
     return {word for text in joining for word in split_words(text)}
 
 
-def _finding(tool: Tool, parameter: Parameter, found: ValueSet, *, takes_several: bool) -> Finding:
-    values = _with_default(found, parameter)
+def _finding(tool: Tool, parameter: Parameter, found: ValueSet, verdict: Verdict, context: Context) -> Finding:
+    values = tuple(value for value in _with_default(found, parameter) if value not in verdict.unhandled)
     place = tool.places.get(parameter.pointer)
-    spelled = json.dumps(values, ensure_ascii=False)
     is_python = place is not None and place.kind in ("parameter", "field")
     own_way = tool.profile.choices if is_python or place is None else None
-    if is_flag := set(map(fold, found.stated)) == {"true", "false"}:
-        advice = "annotate it as `bool`, and drop the parsing" if is_python else "make it a `boolean`"
+    is_list = _is_list_of_free_strings(parameter)
+    is_joined = not is_list and _is_joined(tool, parameter, context)
+    is_flag = set(map(fold, found.stated)) == {"true", "false"}
+    spelled = json.dumps(values, ensure_ascii=False)
+    if is_flag:
+        optional = " | None" * (_is_nullable(parameter) or default_of(parameter) == "")
+        advice = f"annotate it as `bool{optional}`, and drop the parsing" if is_python else "make it a `boolean`"
     elif own_way:
         advice = own_way.format(spelled)
     elif is_python:
-        advice = f"annotate it as `list[Literal{spelled}]`" if takes_several else f"annotate it as `Literal{spelled}`"
+        literal = f"list[Literal{spelled}]" if is_list or is_joined else f"Literal{spelled}"
+        advice = f"annotate it as `{literal}{' | None' * _is_nullable(parameter)}`"
     else:
-        advice = f'{"make it an array whose items have" if takes_several else "add"} `"enum": {spelled}`'
+        listed = json.dumps([*values, None], ensure_ascii=False) if "null" in parameter.types else spelled
+        several = f'make it an array whose items have `"enum": {spelled}`'
+        advice = several if is_list or is_joined else f'add `"enum": {listed}`'
     caveat = "" if is_flag else _newly_refused(found)
-    shown = found.stated or found.values
     fix = None
-    is_settled = found.is_certain and found.is_closed
-    if place and place.kind != "derived" and is_settled and not (takes_several or is_flag or own_way):
+    is_settled = found.is_certain and found.is_closed and not verdict.unhandled
+    if place and place.kind != "derived" and is_settled and not (is_list or is_joined or is_flag or own_way):
         fix = Fix(f"Restrict `{parameter.name}` to {listing(values)}{caveat}", "unsafe", (AddEnum(place, values),))
+    if verdict.unhandled:
+        advice = f"handle {listing(verdict.unhandled)} in the code, or else stop offering it and {advice}"
+    elif is_joined:
+        advice = f"if it takes several values in one string, stop splitting it and {advice}"
+    elif not found.is_closed:
+        advice = f"if there are no other values, {advice}"
+    is_sure = verdict.unhandled or (found.is_certain and not (is_list or is_joined))
     return Finding(
-        f"`{parameter.name}` of `{tool.name}` takes any string, but {_EVIDENCE[found.source]} "
-        f"{listing(shown, 'or')}, so the model can send a value that does not exist",
+        f"`{parameter.name}` of `{tool.name}` {verdict.problem}",
         tool.span_of(*parameter.pointer),
-        f"{'' if found.is_closed else 'if there are no other values, '}{advice}{caveat}",
-        "warning" if found.is_certain and not takes_several else "note",
+        advice + caveat,
+        "warning" if verdict.bites and is_sure else "note",
         parameters=(parameter.name,),
-        related=(Label(found.choice.span, "compared here"),) if found.choice else (),
+        related=(*([Label(found.choice.span, "compared here")] if found.choice else []), *verdict.related),
         fix=fix,
-        group="parameters take any string, but only a few values exist",
+        group=verdict.group,
     )
+
+
+def _is_nullable(parameter: Parameter) -> bool:
+    return "null" in parameter.types or (parameter.has("default") and default_of(parameter) is None)
 
 
 def _with_default(found: ValueSet, parameter: Parameter) -> tuple[str, ...]:
@@ -127,5 +113,5 @@ def _newly_refused(found: ValueSet) -> str:
     if found.choice.folds_case:
         refused.append(f"other spellings such as `{found.values[0].swapcase()}`")
     if not found.choice.closed:
-        refused.append("values that now fall to the catch-all")
+        refused.append("values that now match no branch")
     return f"; {' and '.join(refused)} would be refused" if refused else ""

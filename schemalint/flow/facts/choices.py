@@ -61,9 +61,10 @@ class _Paths:
         gates = [(index, step) for index, step in enumerate(self._steps) if self._is_gate(step)]
         # Values that an earlier test has dealt with never get to an allowlist, but they are valid too.
         allowlists = [(index, step) for index, step in gates if step.match and step.match.is_whole]
+        stop = next((index for index, step in enumerate(self._steps) if self._stops_the_rest(index, step)), None)
         matches = [
             step.match
-            for index, step in enumerate(self._steps)
+            for index, step in enumerate(self._steps[: None if stop is None else stop + 1])
             if step.match and not any(at < index and self._covers(gate, step) for at, gate in allowlists)
         ]
         if not matches:
@@ -78,6 +79,7 @@ class _Paths:
             folds_case=any(taint.marks & marks.CASE_FOLDED for match in matches for taint in match.subject.taints),
             takes_others=is_bypassed if gates else matches[-1].takes_others or any(map(self._refuses, self._steps)),
             has_general_case=any(match.has_own_else or match.takes_others for match in matches),
+            falls_to=next((match.falls_to for match in matches if match.falls_to), ""),
         )
 
     def _steps_in(self, summaries: tuple[Summary, ...], outer: tuple[tuple[Summary, Block], ...]) -> Iterator[_Step]:
@@ -135,6 +137,14 @@ class _Paths:
             return False
         tries = (block.node for _, block in step.blocks if isinstance(block.node, ast.Try))
         return not any(_carries_on(statement) for statement in tries)
+
+    def _stops_the_rest(self, index: int, step: _Step) -> bool:
+        """Whether all later steps come after this allowlist's `return`, so that none of them sees another value."""
+        match = step.match
+        if not (match and match.stops_others) or any(type(block.node) is not ast.For for _, block in step.blocks):
+            return False
+        inside = (step.summaries == later.summaries[: len(step.summaries)] for later in self._steps[index:])
+        return all(inside) and not match.takes_others
 
     def _scope(self, step: _Step) -> list[tuple[ast.AST, bool]]:
         """The branches that it lies in, but for those that the parameter's own value selects."""

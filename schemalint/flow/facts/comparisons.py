@@ -25,6 +25,9 @@ class Match(NamedTuple):
     """It lists every value by itself, as an allowlist does, and is no link in a chain."""
     takes_others: bool
     has_own_else: bool = False
+    falls_to: str = ""
+    stops_others: bool = False
+    """It is an allowlist that ends its function for every other value, whether or not as a failure."""
 
     @property
     def parameter(self) -> str:
@@ -83,20 +86,32 @@ def _compared(summary: Summary, event: Compared, ends: Ends) -> Match | None:
     takes_others = is_subset or (
         not is_closed and (is_refused or _uses(summary, miss, getattr(event.site.node, "left", event.site.node)))
     )
-    has_own_else = not is_refused and _has_own_else(summary, event.site.node)
-    return Match(event, subject, values, is_closed, is_membership and is_negative, takes_others, has_own_else)
+    chain = [] if is_refused else _chain_with_else(summary, event.site.node)
+    otherwise = _dumped(chain[-1].orelse) if chain else None
+    repeated = next((link for link in chain if _dumped(link.body) == otherwise), None)
+    falls_to = _tested_text(repeated.test) if repeated else ""
+    is_whole = is_membership and is_negative
+    stops_others = is_whole and isinstance(miss, ast.Return) and not _has_exception(summary, event.site.node)
+    has_own_else = bool(chain) and not repeated
+    return Match(event, subject, values, is_closed, is_whole, takes_others, has_own_else, falls_to, stops_others)
 
 
-def _has_own_else(summary: Summary, comparison: ast.AST) -> bool:
-    """Whether it opens a chain of `if` and `elif` whose `else` repeats none of the branches."""
+def _chain_with_else(summary: Summary, comparison: ast.AST) -> list[ast.If]:
+    """The chain of `if` and `elif` that it opens, if that ends in an `else`."""
     link = deciders(summary.site.node).get(comparison)
     if not isinstance(link, ast.If) or link in _later_links(summary.site.node):
-        return False
-    branches = [link.body]
-    while following := _next_link(link):
-        link = following
-        branches.append(link.body)
-    return bool(link.orelse) and _dumped(link.orelse) not in map(_dumped, branches)
+        return []
+    chain = [link]
+    while following := _next_link(chain[-1]):
+        chain.append(following)
+    return chain if chain[-1].orelse else []
+
+
+def _tested_text(test: ast.expr) -> str:
+    match test:
+        case ast.Compare(_, [ast.Eq()], [ast.Constant(str() as text)]):
+            return text
+    return ""
 
 
 def _next_link(statement: ast.AST) -> ast.If | None:
@@ -178,7 +193,19 @@ def _looked_up(summary: Summary, event: Read, ends: Ends) -> Match | None:
     is_closed = event.required or (not fallback and any(ends.refuses(miss[0]) for miss in misses))
     # Where other values get an answer of their own, the table holds only special cases.
     has_general_case = not is_closed and any(map(exits, misses))
-    return Match(event, event.key, values, is_closed, True, is_alias_table or has_general_case)
+    falls_to = _key_of(event.container, fallback[0]) if fallback else ""
+    return Match(event, event.key, values, is_closed, True, is_alias_table or has_general_case, falls_to=falls_to)
+
+
+def _key_of(table: FlowValue, fallback: ast.expr) -> str:
+    """The entry that a look-up's fallback repeats, as in `SIZES.get(size, SIZES["small"])`."""
+    fields = table.fields or {}
+    match fallback:
+        case ast.Subscript(_, ast.Constant(str() as key)) if key in fields:
+            return key
+        case ast.Constant(value) if value is not None:
+            return next((str(key) for key, entry in fields.items() if list(entry.constants or ()) == [value]), "")
+    return ""
 
 
 def _finds_nothing(function: Outline, test: ast.expr, lookup: ast.AST) -> bool:

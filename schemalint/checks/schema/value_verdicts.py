@@ -1,0 +1,113 @@
+"""What follows from a missing enum: what the model is told of the values, and what the code does with another."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schemalint.catalog.words import fold, split_words, words
+from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import explanation
+from schemalint.checks.prose.value_sets import ValueSet, default_of, named_in, refusals_of, tests_of
+from schemalint.checks.text import listing
+from schemalint.checks.verbs import name_verb, tool_verb
+from schemalint.model.handler import Choice, Handler
+from schemalint.model.parameter import Parameter
+from schemalint.model.span import Label
+from schemalint.model.tool import Tool
+
+DOCUMENTED = "parameters list their values in a description, but have no enum"
+_HIDDEN = "parameters take only a few values, and the model is not told which"
+_UNHANDLED = "parameters offer a value that the code does not handle"
+_UNCHECKED = "parameters have no enum, and another value changes what the tool does"
+
+
+class Verdict(NamedTuple):
+    problem: str
+    """Follows the parameter's name."""
+    group: str
+    bites: bool
+    unhandled: tuple[str, ...] = ()
+    """Values that the model is offered, and that no enum should hold as the code stands."""
+    related: tuple[Label, ...] = ()
+
+
+def verdict_on(tool: Tool, parameter: Parameter, found: ValueSet, context: Context) -> Verdict:
+    values = listing(found.stated or found.values, "or")
+    if found.choice and (verdict := _disagreement(parameter, found, found.choice)):
+        return verdict
+    if found.source == "default":
+        return Verdict(f"has no enum, but its default implies {values}", DOCUMENTED, bites=not tool.handler)
+    if hidden := _hidden(tool, parameter, found, context):
+        is_prompted = any(named_in(prompt.message, hidden) == hidden for prompt in context.server.prompts)
+        how = "expects" if found.choice and found.choice.closed else "tests for"
+        problem = f"has no enum, and no description names {listing(hidden, 'or')}, which the code {how}"
+        if found.source == "docstring":
+            problem = f"has no enum, and a docstring that the model never sees lists {values}"
+        return Verdict(problem, _HIDDEN, bites=not is_prompted)
+    problem = f"has no enum, but its description lists {values}"
+    if not tool.handler:
+        return Verdict(f"{problem}, so the model can send a value that does not exist", DOCUMENTED, bites=True)
+    unchecked = _unchecked(tool, tool.handler, parameter, found, problem)
+    return unchecked or Verdict(problem, DOCUMENTED, bites=False)
+
+
+def _hidden(tool: Tool, parameter: Parameter, found: ValueSet, context: Context) -> tuple[str, ...]:
+    """The values that the model is not told of, unless that is only the default."""
+    choice = found.choice
+    values = found.values if found.source == "docstring" else choice.values if choice else ()
+    # Beside a documented list, further values are aliases where the code is lenient, or may be kept out by a test.
+    is_lenient = choice and (choice.folds_case or choice.takes_others)
+    if found.source == "description" and (is_lenient or tests_of(tool, parameter)):
+        return ()
+    named = named_in(f"{explanation(tool, parameter, context)} {tool.description or ''}", values)
+    hidden = tuple(value for value in values if value not in named)
+    return () if hidden == (default_of(parameter),) else hidden
+
+
+def _disagreement(parameter: Parameter, found: ValueSet, choice: Choice) -> Verdict | None:
+    """The description or the default offers a value that the code refuses, or has no branch for."""
+    handled = set(map(_plain, choice.values))
+    default = default_of(parameter)
+    offered = tuple(value for value in found.documented if _plain(value) not in handled)
+    known = listing(choice.values, "or")
+    if choice.closed:
+        if isinstance(default, str) and default and _plain(default) not in handled:
+            return Verdict(f"defaults to `{default}`, but the code expects {known}", _UNHANDLED, True, (default,))
+        if offered and len(offered) < len(found.documented):
+            problem = f"is said to take {listing(offered)}, but the code expects {known}"
+            return Verdict(problem, _UNHANDLED, True, offered)
+        return None
+    # One value may be meant for the catch-all. That is unlikely where the text also lacks values that have a branch.
+    offered = tuple(value for value in offered if value != default and fold(value) not in words("choices.sentinels"))
+    has_drifted = not handled <= set(map(_plain, found.documented)) and 2 * len(offered) < len(found.documented)
+    if offered and has_drifted and not (choice.takes_others or choice.has_general_case):
+        problem = f"is said to take {listing(offered)}, but the code's branches are for {known}"
+        return Verdict(problem, _UNHANDLED, True, offered)
+    return None
+
+
+def _plain(value: str) -> str:
+    return "".join(split_words(value)) or value
+
+
+def _unchecked(tool: Tool, handler: Handler, parameter: Parameter, found: ValueSet, problem: str) -> Verdict | None:
+    """Where a value outside the list neither fails nor falls to the default, in a tool that does more than read."""
+    choice = found.choice
+    if (choice and (choice.closed or choice.takes_others)) or any(refusals_of(tool, parameter, found.values)):
+        return None
+    reached = [effect for effect in (*handler.effects, *handler.opaque_calls) if parameter.name in effect.parameters]
+    if run := next((effect for effect in reached if effect.kind == "execute" and not effect.is_query), None):
+        problem += f", and another value can reach `{run.what}`"
+        return Verdict(problem, _UNCHECKED, True, related=(Label(run.span, "passed on here"),))
+    verb = tool_verb(tool)
+    if not choice or (verb and verb.kind == "read"):
+        return None
+    without_branch = [value for value in found.values if fold(value) not in map(fold, choice.values)]
+    falls_to = choice.falls_to or (without_branch[0] if len(without_branch) == 1 and not reached else "")
+    if not falls_to:
+        return None
+    problem += f", and the code treats another value like `{falls_to}`"
+    fallback = name_verb(falls_to)
+    only_reads = (fallback and fallback.kind == "read") or fold(falls_to) in words("names.aspects", "names.reports")
+    is_harmless = only_reads or fold(falls_to) == fold(str(default_of(parameter)))
+    return Verdict(problem, _UNCHECKED, bites=not is_harmless)

@@ -1,0 +1,135 @@
+"""What `free-string-enum` says of a parameter, and when that is a warning."""
+
+import handlers
+import pytest
+from definitions import severities, string, tool, tool_list
+
+SPEEDS = "Ship it.\n\nArgs:\n    speed: One of 'slow', 'normal' or 'express'."
+SIDES = "Ship it.\n\nArgs:\n    speed: Either 'slow' or 'express'."
+
+
+def shipping(lint, body, signature="speed: str", doc=SPEEDS, name="send_parcel", helpers=""):
+    [finding] = lint(handlers.server(body, signature, name, helpers, doc=doc), "free-string-enum")
+    return finding
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param("return httpx.post('https://post.test', json={'speed': speed}).text", id="passed to a service"),
+        pytest.param("db.execute('INSERT INTO parcels VALUES (?)', (speed,))", id="stored"),
+        pytest.param("return {'slow': 1, 'normal': 2, 'express': 3}[speed]", id="refused"),
+        pytest.param(
+            "if speed not in vendor.speeds():\n    raise ValueError(f'Unknown speed {speed}')\n"
+            "subprocess.run(['ship', '--speed', speed])",
+            id="checked by other means",
+        ),
+    ],
+)
+def test_documented_values_are_a_note(lint, body):
+    finding = shipping(lint, body)
+
+    assert finding.severity == "note"
+    assert finding.message.endswith("has no enum, but its description lists `slow`, `normal` or `express`")
+
+
+def test_documented_and_hidden_values_are_grouped_apart(lint):
+    body = "return {'slow': 1, 'normal': 2, 'express': 3}[speed]"
+    documented, hidden = shipping(lint, body), shipping(lint, body, doc="Ship it, also by express.")
+
+    assert hidden.severity == "warning"
+    assert hidden.message.endswith("no description names `slow` or `normal`, which the code expects")
+    assert hidden.group != documented.group
+
+
+def test_an_unchecked_value_that_reaches_a_program(lint):
+    finding = shipping(lint, "subprocess.run(['ship', '--speed', speed])")
+
+    assert finding.severity == "warning"
+    assert finding.message.endswith("another value can reach `subprocess.run`")
+
+
+@pytest.mark.parametrize(
+    ("body", "doc", "falls_to"),
+    [
+        ("vendor.ship(9 if speed == 'slow' else 1)", SIDES, "express"),
+        ("vendor.ship({'slow': 9, 'normal': 3, 'express': 1}.get(speed, 1))", SPEEDS, "express"),
+        ("days = {'slow': 9, 'normal': 3, 'express': 1}\nvendor.ship(days.get(speed, days['slow']))", SPEEDS, "slow"),
+        ("if speed == 'slow':\n    n = 9\nelif speed == 'express':\n    n = 1\nelse:\n    n = 9", SIDES, "slow"),
+    ],
+)
+def test_the_message_says_what_another_value_falls_to(lint, body, doc, falls_to):
+    finding = shipping(lint, body, doc=doc)
+
+    assert finding.severity == "warning"
+    assert finding.message.endswith(f"the code treats another value like `{falls_to}`")
+
+
+@pytest.mark.parametrize(
+    ("name", "signature"), [("send_parcel", "speed: str = 'express'"), ("list_parcels", "speed: str")]
+)
+def test_falling_to_the_default_or_in_a_read_is_a_note(lint, name, signature):
+    assert shipping(lint, "vendor.ship(9 if speed == 'slow' else 1)", signature, SIDES, name).severity == "note"
+
+
+def test_a_default_that_the_code_refuses(lint):
+    finding = shipping(lint, "return {'slow': 1, 'express': 3}[speed]", "speed: str = 'usual'", SIDES)
+
+    assert finding.message.endswith("defaults to `usual`, but the code expects `slow` or `express`")
+    assert (finding.severity, finding.fix) == ("warning", None)
+    assert 'Literal["slow", "express"]' in finding.help
+
+
+def test_a_documented_value_without_a_branch(lint):
+    body = "".join(f"if speed == '{each}':\n    return {len(each)}\n" for each in ("slow", "normal", "overnight"))
+    finding = shipping(lint, f"{body}return 0")
+
+    assert finding.severity == "warning"
+    assert "is said to take `express`, but the code's branches are for" in finding.message
+
+
+def test_a_value_that_only_a_helper_knows_is_not_offered(lint):
+    helpers = "def days(speed):\n    if speed == 'slow':\n        return 9\n    return 0 if speed == 'courier' else 1"
+    body = "for each in [speed]:\n    if each not in ('slow', 'express'):\n        return 'No.', {}\nreturn days(speed)"
+
+    assert 'Literal["slow", "express"]' in shipping(lint, body, doc=SIDES, helpers=helpers).help
+
+
+@pytest.mark.parametrize("signature", ["speed: str | None = None", "speed: str = None"])
+def test_the_suggested_type_keeps_none(lint, signature):
+    assert '`Literal["slow", "express"] | None`' in shipping(lint, "return 1", signature, SIDES).help
+
+
+@pytest.mark.parametrize(
+    ("description", "name", "text"),
+    [
+        ("Move goods.", "format", "[import/export] The file's layout"),
+        ("Read memory.", "start", "'0x1F' / '$1F' / '31'"),
+        ("Check code.", "release", 'A valid release. ex) "3.1" or "3.2.4".'),
+        ("Ask an expert.", "category", "Category hint (law, tax, trade)"),
+        ("Query. Supported types: order, user, cart, etc.", "query_type", "Query type (order, user, cart)."),
+        ("Show a span.", "period", "Only two of `start`, `end` and `period` may be given."),
+    ],
+)
+def test_tags_notations_and_open_lists_are_no_values(lint, description, name, text):
+    definition = tool("plan_tasks", description, **{"start": string(), "end": string(), name: string(text)})
+
+    assert lint(tool_list(definition), "free-string-enum") == []
+
+
+def test_the_values_of_an_operation_are_not_those_of_the_parameter_that_it_needs(lint):
+    action = string(enum=["list", "enable", "disable"])
+    definition = tool("plan_tasks", action=action, plugin=string("`enable` / `disable` need this."))
+
+    assert lint(tool_list(definition), "free-string-enum") == []
+
+
+@pytest.mark.parametrize(
+    ("signature", "body"),
+    [
+        ("stage: str = 'prod'", "return '' if stage == 'all' else f'logs-{stage}'"),
+        ("parcel: str", "return 1 if parcel == 'px1' else 2 if parcel == 'px2' else 0"),
+    ],
+)
+def test_a_word_for_all_and_single_records_are_no_set(lint, signature, body):
+    assert severities(lint(handlers.server(body, signature), "free-string-enum")) == []
