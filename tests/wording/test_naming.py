@@ -129,14 +129,14 @@ def test_no_name_is_suggested_in_doubt(lint, definitions):
 @pytest.mark.parametrize(
     ("name", "text", "severity"),
     [
-        ("rename_data", "Rename a data label at an address.", "note"),
+        ("rename_data", "Rename a data label at an address.", None),
         ("update_data", "Update the data of a customer.", "warning"),
         ("get_data", "Get data rows from the warehouse.", "warning"),
         ("process_data", "Process data files.", "warning"),
     ],
 )
 def test_a_name_may_shorten_a_term_of_the_product(lint, name, text, severity):
-    assert severities(lint(tool_list(tool(name, text)), "vague-name")) == [severity]
+    assert severities(lint(tool_list(tool(name, text)), "vague-name")) == ([severity] if severity else [])
 
 
 def test_a_bare_verb_among_a_products_commands_is_a_note(lint):
@@ -296,6 +296,6 @@ def test_a_heading_shared_by_clear_names_is_one_note(lint):
     assert severities(lint(tool_list(*tools), "ambiguous-tools")) == ["note"]
 
 
-@pytest.mark.parametrize(("text", "severity"), [("The products on sale.", "warning"), ("Each item on sale.", "note")])
-def test_a_stand_in_is_vague_where_the_description_has_a_better_word(lint, text, severity):
-    assert severities(lint(tool_list(tool("list_items", text)), "vague-name")) == [severity]
+@pytest.mark.parametrize(("text", "expected"), [("The products on sale.", ["warning"]), ("Each item on sale.", [])])
+def test_a_stand_in_is_vague_where_the_description_has_a_better_word(lint, text, expected):
+    assert severities(lint(tool_list(tool("list_items", text)), "vague-name")) == expected

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schemalint.catalog.words import split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import restates
 from schemalint.checks.prose.explanations import explanation, is_needed, is_self_evident, is_vaguely_named, unexplained
 from schemalint.checks.prose.value_sets import needs_enum
 from schemalint.checks.text import listing
+from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.intents import DescribeParameters
 from schemalint.model.parameter import Parameter
@@ -27,17 +29,22 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if not missing:
         return
     unclear = [found for found in missing if not (is_self_evident(tool, found) or _has_own_rule(tool, found, context))]
+    unclear = [parameter for parameter in unclear if not _only_narrows_a_read(tool, parameter)]
     lost = [parameter for parameter in missing if tool.documented.get(parameter.name)]
     if _are_left_out_on_purpose(tool, missing, context):
         unclear = [parameter for parameter in unclear if is_needed(parameter) or parameter in lost]
     pressing = unclear or [parameter for parameter in lost if _says_more_than_name(tool, parameter)]
     first = next((parameter for parameter in pressing if parameter in lost), (pressing or lost or missing)[0])
     how = _HOW_TO_DESCRIBE[tool.profile.parameter_text].format(name=first.name)
+    if tool.framework == "in-house":
+        how = f"wherever your decorator takes the text for `{first.name}` from"
     names = listing(parameter.name for parameter in pressing or missing)
     if 0 < len(pressing) < len(missing):
-        names += f" (nor {len(missing) - len(pressing)} more, where it matters less)"
+        names += f" (nor {len(missing) - len(pressing)} more)"
     yield Finding(
-        f"`{tool.name}` does not describe {names}, so the model will guess what to pass",
+        f"`{tool.name}` does not describe {names}, so the model will guess what to pass"
+        if pressing
+        else f"`{tool.name}` has no separate description for {names}",
         tool.span_of(*first.pointer),
         f"what the source says of `{first.name}` never reaches the model; move it to {how}"
         if first in lost
@@ -54,6 +61,13 @@ def _are_left_out_on_purpose(tool: Tool, missing: list[Parameter], context: Cont
     """An author who describes a few of many parameters has picked the tricky ones; one who misses a few forgot them."""
     described = sum(bool(explanation(tool, parameter, context)) for parameter in context.parameters(tool))
     return 0 < described < len(missing)
+
+
+def _only_narrows_a_read(tool: Tool, parameter: Parameter) -> bool:
+    """The model can do without an optional date or order, and a wrong guess changes nothing."""
+    verb = tool_verb(tool)
+    is_narrowing = not words("parameters.narrowing").isdisjoint(split_words(parameter.name))
+    return is_narrowing and not is_needed(parameter) and verb is not None and verb.kind == "read"
 
 
 def _says_more_than_name(tool: Tool, parameter: Parameter) -> bool:

@@ -134,13 +134,16 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
         nearest = names.nearest(name, besides=own_name)
         # A file with a single tool is often one of many that are joined elsewhere.
         is_alone = len(names.tools) == 1 and not context.server.tools[0].handler
+        # An editor adds tools of its own to those of an extension.
+        is_partial = is_alone or any(tool.framework == "vscode" for tool in context.server.tools[:1])
+        lack = "this file defines no such tool" if is_partial else "the model has no such tool to call"
         yield Finding(
-            f"{where} points to `{name}`, and the model has no such tool to call",
+            f"{where} points to `{name}`, and {lack}",
             span,
             f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
-            "note" if is_alone else "warning",
+            "note" if is_partial else "warning",
             variant=name,
-            group=f"texts point to `{name}`, and the model has no such tool to call",
+            group=f"texts point to `{name}`, and {lack}",
             quote=_quote(name, text),
         )
 
@@ -230,10 +233,13 @@ def _parameter_finding(tool: Tool, where: str, unknown: list[str], span: Span, c
     nearest = parameter_meant(unknown[0], names) if len(names) <= _MOST_COMPARED else None
     # The model takes `sortBy` for the `sort_by` that it sees in the schema.
     is_respelled = len(unknown) == 1 and split_words(nearest or "") == split_words(unknown[0])
+    help = f"write `{nearest}` if that is meant" if nearest else "make the text name the parameters that the tool takes"
+    if {nearest, unknown[0]} <= set(documented_parameters(tool.description or "")):
+        help = f"remove the entry for `{unknown[0]}`; `{nearest}` has its own"
     return Finding(
-        f"{where} of `{tool.name}` speaks of {listing(unknown)}, which the tool does not take, so calls will go wrong",
+        f"{where} of `{tool.name}` speaks of {listing(unknown)}, which the tool does not take, so calls may go wrong",
         span,
-        f"write `{nearest}` if that is meant" if nearest else "make the text name the parameters that the tool takes",
+        help,
         "note" if is_respelled or set(unknown) <= set(tool.route_parameters) else "warning",
         variant=",".join(unknown),
         group="texts speak of parameters that their tool does not take",

@@ -32,7 +32,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         fault, severity = "is a placeholder", "warning"
     elif restates(tool.name, summary, _main_parameters(tool, context), is_name_clear=is_name_clear):
         is_sure = not is_name_clear or (is_bare_echo(tool.name, summary) and _needs_telling(tool, context))
-        fault, severity = "adds nothing to the name", "warning" if is_sure else "note"
+        fault, severity = ("adds nothing to the name", "warning") if is_sure else ("adds little to the name", "note")
     elif is_as_short_as_name(tool.name, summary):
         fault, severity = "is too short to add to the name", "note"
     else:

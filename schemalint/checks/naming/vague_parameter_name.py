@@ -9,7 +9,7 @@ from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import restates
 from schemalint.checks.prose.explanations import head_word, is_spoken_of, is_vaguely_named, unexplained
 from schemalint.checks.prose.names import subject_words
-from schemalint.checks.prose.value_sets import needs_enum
+from schemalint.checks.prose.value_sets import is_free_string, needs_enum
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
@@ -30,10 +30,16 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     ]
     first = (unclear or vague)[0]
     names = tuple(parameter.name for parameter in vague)
+    problem = "could mean anything, and nothing says what, so the model will guess"
+    if any(is_spoken_of(tool, parameter) for parameter in vague) or not unclear:
+        problem = f"{'have vague names' if names[1:] else 'has a vague name'} and no separate description"
+    help = f"say in a description what `{first.name}` holds, and in what form"
+    if tool.handler and any(label.message == first.name for label in tool.handler.unused_parameters):
+        help = f"remove `{first.name}`, which the function never looks at"
     yield Finding(
-        f"{listing(names)} of `{tool.name}` could mean anything, and nothing says what, so the model will guess",
+        f"{listing(names)} of `{tool.name}` {problem}",
         tool.span_of(*first.pointer),
-        f"say in a description what `{first.name}` holds, and in what form",
+        help,
         "warning" if unclear else "note",
         parameters=names,
         group="parameters have names that could mean anything, and nothing explains them",
@@ -42,12 +48,22 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 def _is_clear_from_context(tool: Tool, parameter: Parameter, context: Context) -> bool:
     """The tool's name or description speaks of it, or it is the value for a key or for the one thing that is set."""
+    is_described = not restates(tool.name, tool.description or "", [])
+    if is_described and is_spoken_of(tool, parameter):
+        return True
     if not subject_words(tool.name):
         return False
-    if is_spoken_of(tool, parameter) and not restates(tool.name, tool.description or "", []):
+    if tool.description and _takes_any_text(tool, parameter):
         return True
     if is_noun(parameter.name, "setters.values"):
         verb = name_verb(tool.name)
         has_key = any(is_noun(head_word(other), "setters.keys", "setters.fields") for other in context.parameters(tool))
         return has_key or "string" not in parameter.types or bool(verb and verb.word in words("setters.assigning"))
     return parameter.name in split_words(tool.name)
+
+
+def _takes_any_text(tool: Tool, parameter: Parameter) -> bool:
+    """A string such as `details`, in which the code looks for neither a value nor JSON."""
+    if not (tool.handler and is_free_string(parameter) and is_noun(head_word(parameter), "parameters.any_text")):
+        return False
+    return parameter.name not in (*tool.handler.json_arguments, *(choice.parameter for choice in tool.handler.choices))

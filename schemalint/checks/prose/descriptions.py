@@ -37,7 +37,9 @@ def is_placeholder(text: str) -> bool:
     if len(text) > _LONGEST_RESTATEMENT:
         return False
     empty = words("descriptions.placeholder_words", "grammar.function_words")
-    if all(word in empty or word.isdigit() for word in split_words(text)):
+    # Several numbers are a list of values: "Can be 1, 2 or 4".
+    rest = [word for word in split_words(text) if word not in empty]
+    if len(rest) <= 1 and all(map(str.isdigit, rest)):
         return True
     key = "descriptions.placeholders"
     return opens_with_phrase(key, text.strip())

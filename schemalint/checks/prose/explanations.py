@@ -210,6 +210,11 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     # A word of the tool's own domain, such as `spender` or `station`, is as clear to the model as to its author.
     if not is_noun(head, "parameters.needs_format"):
         return True
+    # An integer may count cents; a number with decimals is in the currency's main unit.
+    if is_noun(head, "parameters.money") and "number" in parameter.types:
+        return True
+    if head == "pattern" and not words("parameters.pattern_kinds").isdisjoint(_told(f"{tool.name} {tool.description}")):
+        return True
     # A default shows the format or the scale, unless it is empty or zero.
     return bool(parameter.schema.get("default")) or _has_stated_form(tool, parameter)
 

@@ -32,12 +32,18 @@ def vagueness(tool: Tool) -> Literal["warning", "note"] | None:
     verb = next((word for word in said if word in words("names.verbs", "names.empty_verbs")), None)
     nouns = [word for word in said if word != verb]
     if all(is_noun(noun, "names.empty_nouns", "names.broad_nouns") for noun in nouns) and _is_term(verb, nouns, tool):
-        return "note"
+        return None
     if all(is_noun(noun, "names.empty_nouns") for noun in nouns):
         return "warning"
     if all(is_noun(noun, "names.empty_nouns", "names.broad_nouns") for noun in nouns):
         return "warning" if verb in words("names.empty_verbs") or _stands_for_another(nouns[-1], tool) else "note"
     return None
+
+
+def vague_nouns(name: str) -> list[str]:
+    """The words of a name that are an object, though one that fits many things."""
+    nouns = (word for word in _telling_words(name) if not _is_verb(word))
+    return [noun for noun in nouns if is_noun(noun, "names.empty_nouns", "names.broad_nouns")]
 
 
 def _is_term(verb: str | None, nouns: list[str], tool: Tool) -> bool:

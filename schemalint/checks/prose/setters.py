@@ -81,13 +81,13 @@ def _from_code(tool: Tool, context: Context) -> Setter | None:
         by_name = {parameter.name: parameter for parameter in context.parameters(tool, nested=True)}
         target, value = by_name.get(write.field_parameter), by_name.get(write.value_parameter)
         if target and value and (_is_unrestricted(tool, target) or _is_mapping(target)):
-            return Setter(target, value, bool(_ids(tool, context)) or not _is_plain_store(tool, target), write.span)
+            return Setter(target, value, takes_id(tool, context) or not _is_plain_store(tool, target), write.span)
     return None
 
 
-def _ids(tool: Tool, context: Context) -> list[Parameter]:
+def takes_id(tool: Tool, context: Context) -> bool:
     """A tool that takes an id changes a record, and is no plain store."""
-    return [found for found in context.parameters(tool) if head_word(found) in words("records.ids")]
+    return any(head_word(found) in words("records.ids") and is_needed(found) for found in context.parameters(tool))
 
 
 def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: list[Parameter]) -> Setter | None:
@@ -128,7 +128,7 @@ def _is_key_of(target: Parameter, value: Parameter) -> bool:
     if not stem:
         # A `min_value` beside a `name` is one more field of the record.
         is_bare = words("names.qualifiers").issuperset(split_words(value.name)[:-1])
-        return last in words("setters.keys") or (last in words("records.names") and is_bare)
+        return last in words("setters.keys") or (last in words("records.names") and is_bare and is_needed(target))
     return last in words("setters.keys", "records.names") and split_words(value.name)[:-1] == stem
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schemalint.catalog.words import is_noun, split_words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.setters import Setter, find_setter
+from schemalint.checks.prose.setters import Setter, find_setter, named_thing, takes_id
 from schemalint.checks.text import listing
+from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
-from schemalint.model.span import Label
+from schemalint.model.span import Label, Span
 from schemalint.model.tool import Tool
 
 
@@ -17,14 +19,39 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     target, value = setter.target.name, setter.value.name
     how = f"the keys of `{target}`" if target == value else f"`{target}`"
+    test = _own_test(tool, setter)
+    is_sure = setter.is_certain and not test and not _has_open_targets(tool, setter, context)
+    problem = f"`{tool.name}` lets the model choose what to write through {how}"
+    help = _redesign(tool, setter, context)
+    written = [Label(setter.write, "written here")] if setter.write else []
     yield Finding(
-        f"`{tool.name}` lets the model choose what to write through {how}, so it can change what nobody meant it to",
+        f"{problem}, so it can change what nobody meant it to" if is_sure else problem,
         tool.span_of(*setter.target.pointer),
-        _redesign(tool, setter, context),
-        "warning" if setter.is_certain else "note",
+        help if is_sure else f"if only a few targets are meant, {help}",
+        "warning" if is_sure else "note",
         parameters=tuple(dict.fromkeys((target, value))),
-        related=(Label(setter.write, "written here"),) if setter.write else (),
+        related=(*written, *([Label(test, "this test may limit it")] if test else [])),
     )
+
+
+def _own_test(tool: Tool, setter: Setter) -> Span | None:
+    """One of the target alone against something that the model does not supply, such as a list of allowed tables."""
+    conditions = tool.handler.conditions if tool.handler and not setter.write else ()
+    own = (test for test in conditions if test.reads_state and test.parameters == (setter.target.name,))
+    return next((test.span for test in own), None)
+
+
+def _has_open_targets(tool: Tool, setter: Setter, context: Context) -> bool:
+    """Whether the code adds a record or fills a store, or sets one of a list of names that exists only at run time."""
+    if not tool.handler or any(is_noun(word, "setters.configurations") for word in split_words(tool.name)):
+        return False
+    thing, verb = named_thing(setter.target), tool_verb(tool)
+    is_adding = verb is not None and verb.kind == "create"
+    if setter.write:
+        return is_adding and is_noun(thing, "setters.keys") and not takes_id(tool, context)
+    if is_noun(thing, "setters.run_time_names"):
+        return not takes_id(tool, context)
+    return is_adding and not is_noun(thing, "setters.fields")
 
 
 def _redesign(tool: Tool, setter: Setter, context: Context) -> str:

@@ -53,7 +53,7 @@ def _faults(tool: Tool, root: dict[str, Any], part: str, context: Context) -> It
             yield from slips(node, dialect)
     # Nobody sends the defaults and examples of a result.
     if is_input:
-        yield from sample_faults(nodes, tool)
+        yield from sample_faults(nodes, tool, context)
 
 
 def _is_left_to_provider(tool: Tool, context: Context) -> bool:

@@ -8,7 +8,7 @@ from schemalint.catalog.words import is_noun, lemmas, phrases, split_words, word
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, head_word, is_needed, leaf_name
 from schemalint.checks.prose.names import object_words
-from schemalint.checks.prose.value_sets import is_free_string
+from schemalint.checks.prose.value_sets import is_free_string, tests_of
 from schemalint.checks.verbs import WRITING_KINDS, Verb, tool_verb
 from schemalint.model.finding import Finding
 from schemalint.model.parameter import Parameter, parameters
@@ -30,9 +30,17 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             continue
         if phrases("records.unambiguous").search(explanation(tool, parameter, context)):
             continue
+        if _refuses_namesakes(tool, parameter):
+            continue
         known = next(filter(None, map(context.derive(_identified).get, sorted(lemmas(entity)))), None)
         if known or (is_noun(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
             yield _finding(tool, parameter, entity, known)
+
+
+def _refuses_namesakes(tool: Tool, parameter: Parameter) -> bool:
+    failures = tool.handler.failures if tool.handler else ()
+    texts = (failure.text or "" for failure in failures if parameter.name in failure.parameters)
+    return any(map(phrases("records.several_matches").search, texts))
 
 
 def _finds_by_name(tool: Tool, verb: Verb, parameter: Parameter, entity: str, owners: set[str]) -> bool:
@@ -87,13 +95,17 @@ def _identified(server: Server) -> dict[str, tuple[Tool, Parameter]]:
 
 
 def _finding(tool: Tool, parameter: Parameter, entity: str, known: tuple[Tool, Parameter] | None) -> Finding:
+    # One test is for no match. A second may well be for several.
+    tests = tests_of(tool, parameter)[1:2]
+    effect = "which need not be unique" if tests else "so it can hit another one of the same name"
+    related = [Label(known[0].span, f"has `{known[1].name}`")] if known else []
     return Finding(
-        f"`{tool.name}` finds the {entity} by `{parameter.name}`, so it can hit another one of the same name",
+        f"`{tool.name}` finds the {entity} by `{parameter.name}`, {effect}",
         tool.span_of(*parameter.pointer),
         f"take the id instead, which `{known[0].name}` has as `{known[1].name}`"
         if known
         else f"take `{entity}_id` instead, and offer a search that returns it",
-        "warning" if known and not is_noun(entity, "records.uniquely_named") else "note",
+        "warning" if known and not tests and not is_noun(entity, "records.uniquely_named") else "note",
         parameters=(parameter.name,),
-        related=(Label(known[0].span, f"has `{known[1].name}`"),) if known else (),
+        related=(*related, *(Label(test, "this test may refuse several matches") for test in tests)),
     )

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schemalint.catalog.words import has_phrase, is_noun, phrases
+from schemalint.catalog.words import has_phrase, is_noun, phrases, singulars, split_words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, head_word
 from schemalint.checks.prose.setters import find_setter, is_free_object
 from schemalint.checks.prose.value_sets import default_of, is_free_string
-from schemalint.checks.text import listing
+from schemalint.checks.text import listing, sentences
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.intents import AddType
 from schemalint.model.parameter import Parameter
@@ -39,7 +39,7 @@ _ANY_KEYS = _Fault(
 )
 _ANY_ITEMS = _Fault(
     "items",
-    "does not say what the items of {names} are",
+    "declares no shape for the items of {names}",
     "annotate `{name}` as a list of one type, or of a model that names its fields",
     "give the `items` of `{name}` a `type`, and their `properties` if they are objects",
 )
@@ -68,16 +68,21 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         first = (pressing or parameters)[0]
         place = tool.places.get(first.pointer)
         advice = fault.python_help if place and place.kind in ("parameter", "field") else fault.schema_help
+        if first.name in tool.variadic:
+            advice = "name each parameter in the signature, or give the framework a schema in place of `{name}`"
+        elif fault is _NO_TYPE and first.name == "ctx" and context.server.is_mcp and advice == fault.python_help:
+            advice = "annotate `{name}` as `Context`, so that it leaves the schema"
         names = tuple(parameter.name for parameter in parameters)
+        effect = ", so the model will guess the shape" if pressing else ""
         yield Finding(
-            f"`{tool.name}` {fault.summary.format(names=listing(names))}, so the model will guess the shape",
+            f"`{tool.name}` {fault.summary.format(names=listing(names))}{effect}",
             tool.span_of(*first.pointer),
             advice.format(name=first.name),
             "warning" if pressing else "note",
             parameters=names,
             fix=_type_of_default(tool, parameters) if fault is _NO_TYPE else None,
             variant=fault.name,
-            group=f"a tool {fault.summary.format(names='parameters')}, so the model will guess the shape",
+            group=f"a tool {fault.summary.format(names='parameters')}{effect}",
         )
 
 
@@ -91,7 +96,11 @@ def _fault(tool: Tool, parameter: Parameter, context: Context) -> _Fault | None:
     if parameter.name in tool.unannotated or not (parameter.types - {"null"} or parameter.has(*_SHAPES)):
         return _NO_TYPE if parameter.schema.get("type") != "null" else None
     if is_free_object(parameter):
-        return _ANY_KEYS
+        # A model without fields has an empty `properties`, and a `dict` has none.
+        is_empty_model = parameter.has("$ref") and any(
+            variant.get("properties") == {} for variant in parameter.variants
+        )
+        return None if is_empty_model and tool.profile.generates_schema else _ANY_KEYS
     if any(_is_shapeless(variant["items"]) for variant in parameter.variants if "items" in variant):
         return _ANY_ITEMS
     if is_free_string(parameter) and _holds_json(tool, parameter, explanation(tool, parameter, context)):
@@ -123,9 +132,21 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
     text = explanation(tool, parameter, context)
     if re.search(r"[{\[]|\n\s*[-*] ", text) or parameter.has("examples") or tool.input_examples:
         return False
+    # LangChain's single input is a string whatever the author wants.
+    if parameter.name == "__arg1" or (fault is not _NO_TYPE and _has_keys_in_prose(tool, parameter)):
+        return False
     if is_noun(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
         return False
-    return fault in (_NO_TYPE, _JSON_TEXT) or len(text.split()) <= _LONGEST_LABEL
+    # `Any` is written on purpose, where a hand-written schema may have lost its `type`.
+    is_slip = fault is _NO_TYPE and not tool.profile.generates_schema
+    return is_slip or fault is _JSON_TEXT or len(text.split()) <= _LONGEST_LABEL
+
+
+def _has_keys_in_prose(tool: Tool, parameter: Parameter) -> bool:
+    """As in "Each of the contacts is a dict with phone and name"."""
+    spellings = singulars(head_word(parameter))
+    about_it = (text for text in sentences(tool.description or "") if not spellings.isdisjoint(split_words(text)))
+    return any(map(phrases("parameters.keys").search, about_it))
 
 
 def _type_of_default(tool: Tool, parameters: list[Parameter]) -> Fix | None:

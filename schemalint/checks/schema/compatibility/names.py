@@ -45,9 +45,9 @@ def _description_length(subject: Subject, limit: Limit) -> Iterator[Fault]:
         from inspect import cleandoc
 
         help = "put what the model must know first, and move the text about each parameter to that parameter"
-        # From 3.13 on, Python strips the indentation of a docstring.
         may_fit = subject.tool.profile.reads_docstring and len(cleandoc(text)) <= limit.maximum
         problem = f"has a description of more than {limit.maximum:,} characters"
+        help = f"it fits where Python 3.13 or later strips the indentation; otherwise {help}" if may_fit else help
         yield Fault(_DESCRIPTION, (), problem, help, severity="note" if may_fit else "error")
 
 

@@ -133,6 +133,9 @@ def _array_items(subject: Subject, limit: Limit) -> Iterator[Fault]:
         if "array" in node.types and "items" not in node.schema:
             help = 'say what it holds, as in `"items": {"type": "string"}` or `list[str]`'
             help = "take a list or an object in place of the tuple" if "prefixItems" in node.schema else help
+            if any(isinstance(branch, dict) and "items" in branch for branch in node.entries("anyOf")):
+                help = "`items` is only inside the `anyOf` that an optional list becomes; repeat it beside `type`"
+                help += ", through `json_schema_extra`" * subject.tool.profile.generates_schema
             yield Fault(node, ("items",), "has an array without `items`", help)
 
 

@@ -9,7 +9,7 @@ from schemalint.checks.schema.subschemas import DEFINITIONS, Subschema
 from schemalint.model.parameter import resolve_reference
 from schemalint.model.tool import Tool
 
-_UNRESOLVABLE = 'clients that compile it fail with "can\'t resolve reference" and lose every tool of the server'
+_UNRESOLVABLE = 'clients that compile it fail with "can\'t resolve reference" and may lose every tool beside it'
 
 
 def reference_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from schemalint.checks.schema.faults import Change, Fault, Repair, show
+from schemalint.checks.context import Context
+from schemalint.checks.schema.faults import Change, Fault, Repair, is_output, show
 from schemalint.checks.schema.subschemas import Subschema
 from schemalint.checks.schema.validity.instances import Judge
 from schemalint.model.tool import Tool
@@ -13,7 +14,7 @@ from schemalint.model.tool import Tool
 _COPIED = "a model or client that sends it is refused"
 
 
-def sample_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:
+def sample_faults(nodes: list[Subschema], tool: Tool, context: Context) -> Iterator[Fault]:
     judge = Judge(nodes[0].schema)
     # The framework made up their types or defaults, and other rules name the cause.
     made_up = {*tool.unannotated, *tool.variadic, *(name for loss in tool.losses for name in loss.stand_ins)}
@@ -24,7 +25,7 @@ def sample_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:
             if node.schema["default"] is not None:
                 yield _wrong_default(node, objection, judge)
             elif tool.profile.publishes_null:
-                yield _null_default(node, tool)
+                yield _null_default(node, tool, context)
         for index, example in enumerate(node.entries("examples")):
             if objection := judge.objection(example, node.schema):
                 problem, help = f"gives the example `{show(example)}`", "correct the example, or widen the schema"
@@ -37,19 +38,26 @@ def sample_faults(nodes: list[Subschema], tool: Tool) -> Iterator[Fault]:
             yield Fault(Subschema({}, ("input_examples",)), (index,), problem, help, effect)
 
 
-def _null_default(node: Subschema, tool: Tool) -> Fault:
+def _null_default(node: Subschema, tool: Tool, context: Context) -> Fault:
     change = Change(node.pointer, remove=("default",), makes_optional=True)
     place = tool.places.get(node.pointer)
     is_annotated = tool.profile.generates_schema or (place is not None and place.kind == "field")
     if is_annotated:
-        title, help = "Allow None in the annotation", "allow None in the annotation, as in `str | None = None`"
+        title, help = "Allow None in the annotation", "add `| None` to the type of {terms}"
     else:
         title, help = "Remove the null default", "remove the default, or add `null` to the type"
     # The mcp SDK decodes JSON in a string argument, unless the annotation is exactly `str`.
     changes_calls = tool.profile.generates_schema and tool.framework == "mcp" and node.types == ["string"]
     repair = Repair(title, "unsafe" if changes_calls else "safe", (change,))
     problem = "has a null default that its type does not allow"
-    return Fault(node, ("default",), problem, help, _COPIED, "warning", repair=repair)
+    fault = Fault(node, ("default",), problem, help, _COPIED, "warning", node.names[-1:], repair)
+    if is_output(tool, context):
+        return fault._replace(help=f"remove the default if a value is needed; otherwise {help}", severity="note")
+    # Clients fill in a published default. An agent's own model leaves the argument out.
+    is_published = context.server.is_mcp or tool.profile.target == "mcp" or not is_annotated
+    if is_annotated and tool.profile.validates == "nothing":
+        return fault._replace(effect="a client that validates its calls refuses it", severity="note")
+    return fault if is_published else fault._replace(severity="note")
 
 
 def _wrong_default(node: Subschema, objection: str, judge: Judge) -> Fault:

@@ -1,0 +1,160 @@
+"""Where the code or the description answers a fault of wording, the finding is a note."""
+
+import handlers
+import pytest
+from definitions import server, severities, string, tool, tool_list
+
+AGENT = "from agents import Agent, function_tool\n{}\nAgent(name='desk', instructions={!r}, tools=[{}])"
+
+
+def function(name, doc, signature=""):
+    return f"def {name}({signature}):\n    {doc!r}\n    return 1"
+
+
+@pytest.mark.parametrize(
+    ("name", "doc", "expected"),
+    [
+        ("write", "Write text to a file.", ["note"]),
+        ("write", "Writes.", ["warning"]),
+        ("run_task", "Start a build task of the workspace.", ["note"]),
+        ("delete_item", "Move a library item to the bin.", []),
+    ],
+)
+def test_a_description_may_supply_the_object_of_a_name(lint, name, doc, expected):
+    assert severities(lint(server(function(name, doc)), "vague-name")) == expected
+
+
+def test_a_name_that_competes_with_its_siblings(lint):
+    names = ("get_details", "get_router_details", "get_client_details")
+    [finding] = lint(server(*(function(name, "Show the battery's charge.") for name in names)), "vague-name")
+
+    assert finding.severity == "warning"
+    assert "than `details`" in finding.message
+    assert finding.message.endswith("beside `get_router_details` and `get_client_details`")
+
+
+@pytest.mark.parametrize(
+    ("name", "signature", "severity"),
+    [
+        ("update_record", "table: str, field: str, value: str", "warning"),
+        ("update_user", "user_id: int, key: str, value: str", "warning"),
+        ("set_config", "key: str, value: str", "warning"),
+        ("set_env", "name: str, value: str", "note"),
+        ("set_effect_param", "param_name: str, value: float", "note"),
+        ("insert_data", "collection_name: str, data: dict", "note"),
+    ],
+)
+def test_stores_inserts_and_names_of_run_time_are_no_generic_setters(lint, name, signature, severity):
+    assert severities(lint(handlers.server("return 1", signature, name), "generic-setter")) == [severity]
+
+
+def test_a_setter_with_a_test_of_its_target_points_at_it(lint):
+    body = "if not vendor.may_write(table, os.environ['ROLE']):\n    raise ValueError(table)\nvendor.put(table, data)"
+    [finding] = lint(handlers.server(body, "table: str, data: dict", "update_record"), "generic-setter")
+
+    assert (finding.severity, finding.related[0].message) == ("note", "this test may limit it")
+
+
+def test_an_optional_title_picks_no_field(lint):
+    definition = tool("edit_page", page=string(), new_content=string(), title=string(default=""))
+
+    assert lint(tool_list(definition), "generic-setter") == []
+
+
+def test_a_null_default_is_a_warning_where_clients_are_shown_it(lint):
+    source = function("list_orders", "List them.", "tags: list[str] = None")
+    [served] = lint(server(source), "invalid-schema")
+    [own] = lint(f"from langchain_core.tools import tool\n@tool\n{source}", "invalid-schema")
+
+    assert (served.severity, own.severity) == ("warning", "note")
+    assert served.help == "add `| None` to the type of `tags`"
+
+
+@pytest.mark.parametrize(
+    ("name", "doc", "signature", "severity"),
+    [
+        ("pay_bill", "Settle a bill.", "amount: float", "note"),
+        ("pay_bill", "Settle a bill.", "amount: int", "warning"),
+        ("find_files", "Find files that match a glob pattern.", "pattern: str", "note"),
+        ("find_files", "Find files by name.", "pattern: str", "warning"),
+        ("list_bills", "Show unpaid bills.", "since_date: str = ''", "note"),
+        ("delete_bills", "Drop unpaid bills.", "since_date: str = ''", "warning"),
+        ("resize_window", "Make it width x height pixels.", "width: int, height: int", "note"),
+    ],
+)
+def test_what_an_undescribed_parameter_leaves_to_guess(lint, name, doc, signature, severity):
+    assert severities(lint(server(function(name, doc, signature)), "missing-parameter-description")) == [severity]
+
+
+def test_a_list_of_numbers_is_a_description(lint):
+    definition = tool("set_margin", level=string('Can be "1", "2" or "4".'))
+
+    assert lint(tool_list(definition), "missing-parameter-description") == []
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "severity"),
+    [
+        ("details: str", "vendor.log(details)", "note"),
+        ("details: str", "vendor.log(json.loads(details))", "warning"),
+        ("details: list", "vendor.log(details)", "warning"),
+    ],
+)
+def test_a_vague_name_for_any_text(lint, signature, body, severity):
+    source = handlers.server(body, signature, "log_visit", doc="Add a line to the guest book.")
+
+    assert severities(lint(source, "vague-parameter-name")) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("doc", "severity"), [("Each contact is a dict with phone and name.", "note"), ("Import some contacts.", "warning")]
+)
+def test_the_description_may_give_the_keys(lint, doc, severity):
+    source = server(function("import_contacts", doc, "contacts: list"))
+
+    assert severities(lint(source, "untyped-parameter")) == [severity]
+
+
+def test_a_model_without_fields_has_no_shape_to_guess(lint):
+    model = "from pydantic import BaseModel\nclass Empty(BaseModel): ...\n"
+
+    assert lint(model + server(function("show_queue", "Show it.", "request: Empty")), "untyped-parameter") == []
+
+
+@pytest.mark.parametrize(
+    ("names", "prompt", "expected"),
+    [
+        (["evaluate_formula"], "Help.", ["note"]),
+        (["evaluate_formula", "read_sheet"], "Help.", ["warning", "warning"]),
+        (["evaluate_formula", "read_sheet"], "read_sheet gives the cells.", ["warning", "note"]),
+    ],
+)
+def test_a_tool_without_a_description_that_is_alone_or_in_the_prompt(lint, names, prompt, expected):
+    tools = "".join(f"@function_tool\ndef {name}():\n    return 1\n" for name in names)
+
+    assert severities(lint(AGENT.format(tools, prompt, ", ".join(names)), "missing-description")) == expected
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("", ["warning"]),
+        ("if len(found) > 1:\n        raise ValueError(f'Several called {album_name}')\n    ", []),
+        ("if len(found) > 1:\n        return found\n    ", ["note"]),
+    ],
+)
+def test_a_write_by_name_that_looks_for_namesakes(lint, test, expected):
+    lookup = "found = vendor.search(album_name)\n    if not found:\n        raise ValueError('None.')\n    "
+    by_name = f"def delete_album(album_name: str):\n    {lookup}{test}found[0].delete()"
+    source = "import vendor\n" + server(by_name, function("get_album", "Show it.", "album_id: int"))
+
+    assert severities(lint(source, "name-instead-of-id")) == expected
+
+
+def test_an_editor_may_supply_the_tool_that_an_extension_names(lint):
+    entry = '{"name": "%s", "modelDescription": "Prefer the `open_file` tool.", "inputSchema": {"type": "object"}}'
+    manifest = f'{{"contributes": {{"languageModelTools": [{entry % "read_cell"}, {entry % "run_cell"}]}}}}'
+    findings = lint({"package.json": manifest}, "stale-reference")
+
+    assert set(severities(findings)) == {"note"}
+    assert "this file defines no such tool" in findings[0].message
