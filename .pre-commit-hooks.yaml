@@ -6,7 +6,7 @@
   description: Lint the tools that you give to language models.
   entry: schemalint check --force-exclude
   language: python
-  files: &sources (?i)(\.(pyw?|ipynb|jsonc?|jsonl|ndjson|ya?ml|[cm]?[jt]s|[jt]sx|go|rs|java|kts?|scala|[cf]s|rb|php|swift|dart|ex|cc?|cpp)|(^|/)([^./]+|pyproject\.toml|requirements\.txt|setup\.cfg))$
+  files: &sources (?i)(\.(pyw?|ipynb|jsonc?|jsonl|ndjson|ya?ml|[cm]?[jt]s|[jt]sx|go|rs|java|kts?|scala|[cf]s|rb|php|swift|dart|ex|cc?|cpp)|(^|/)([^./]+|pyproject\.toml|requirements\.txt|setup\.cfg|(uv|poetry|pdm|Pipfile)\.lock))$
   require_serial: true
 
 - id: schemalint-fix

@@ -46,6 +46,7 @@ OTHER_LANGUAGES = {
 """By suffix, those in which tools are noticed but not read."""
 PIN_FILES = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg")
 """Where a project states the versions of its frameworks, which decide what they validate."""
+LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock")
 PYTHON_SHEBANG = re.compile(rb"#![^\n]*\b(?:python|uv run)")
 _PYTHON_STATEMENT = re.compile(rb"(?m)^(?:import \w|from [\w.]+ import |(?:async )?def \w+\()")
 _LINE_END = re.compile(r"\r\n|\r|\n")

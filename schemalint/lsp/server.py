@@ -12,7 +12,7 @@ from schemalint.lsp.snapshot import path_of
 from schemalint.version import __version__
 
 # Code, settings, baselines, pins and `.gitignore`. A document with tools counts only while it is open.
-_WATCHED = "**/*.{py,pyw,toml,json,txt,cfg,gitignore}"
+_WATCHED = "**/*.{py,pyw,toml,json,txt,cfg,lock,gitignore}"
 
 # Whole texts: pygls places partial changes by `str.splitlines`, which also breaks at form feeds and U+2028.
 server = LanguageServer("schemalint", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)

@@ -100,6 +100,21 @@ def test_a_commit_that_only_lowers_a_pin_fails(commit):
     assert (done.returncode, "shell-injection" in done.stdout) == (1, True)
 
 
+def test_a_commit_that_only_changes_a_lock_fails(commit):
+    server = (
+        "from mcp.server.fastmcp import FastMCP\n@FastMCP().tool()\ndef list_free_rooms() -> list[str]:\n"
+        '    """List the meeting rooms that are free for the next hour."""\n    return "Attic"\n'
+    )
+    lock = '[[package]]\nname = "mcp"\nversion = "{}"\n'
+    files = {"rooms.py": server, "schemalint.toml": "select = ['output-mismatch']", "uv.lock": lock.format("1.9.0")}
+    assert commit(files).returncode == 0
+    git("commit", "-m", "Add a server")
+
+    done = commit({"uv.lock": lock.format("1.20.0")})
+
+    assert (done.returncode, "output-mismatch" in done.stdout) == (1, True)
+
+
 def test_files_without_tools_and_test_fixtures_pass(commit):
     files = {"util.py": "x = 1\n", "chart.yaml": "{{ broken", "LICENSE": "tools", "tests/tools.json": UNDESCRIBED}
     empty = dict.fromkeys(["pkg/__init__.py", "todo.py", "empty.json", "empty.yaml", "py_typed"], "")

@@ -72,11 +72,11 @@ def test_a_change_shows_at_once(project, change):
     assert before != cached() == fresh()
 
 
-@pytest.mark.parametrize("file", ["requirements.txt", "shop-1.0.dist-info/METADATA"])
+@pytest.mark.parametrize("file", ["requirements.txt", "shop-1.0.dist-info/METADATA", "uv.lock"])
 def test_a_new_file_of_pins_counts(project, analysed, file):
     project(SHOP)
     cached()
-    project({file: "mcp==1.6.0"})
+    project({file: 'name = "mcp"\nversion = "1.6.0"' if file == "uv.lock" else "mcp==1.6.0"})
 
     assert cached() == fresh()
     assert len(analysed) == 3

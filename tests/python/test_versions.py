@@ -84,3 +84,51 @@ def test_results_that_the_mcp_sdk_wraps(tools, annotation, in_version_1, in_vers
     forms = [schema and ("wrapped" if schema.get("required") == ["result"] else "alone") for schema in schemas]
 
     assert forms == [in_version_1, in_version_2]
+
+
+GRAPH = "from langchain_core.tools import tool\nfrom langgraph.prebuilt import ToolNode\nToolNode(load())"
+PLAIN = "from mcp.server.fastmcp import FastMCP\n@FastMCP().tool()\ndef book(room: str) -> int: ..."
+
+
+def locked(package, *versions):
+    return "".join(f'[[package]]\nname = "{package}"\nversion = "{version}"\n' for version in versions)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "is_old"),
+    [
+        ("uv.lock", locked("mcp", "1.9.4"), True),
+        ("poetry.lock", locked("mcp", "1.9.4").replace("\n", "\r\n").encode(), True),
+        ("pdm.lock", locked("mcp", "1.9.4"), True),
+        ("Pipfile.lock", '{"default": {"mcp": {"hashes": ["sha256:00"],\n"version": "==1.9.4"}}}', True),
+        ("requirements.txt", "mcp[cli]==1.9.4 \\\n  --hash=sha256:00", True),
+        pytest.param("uv.lock", locked("mcp", "1.9.4", "1.12.0"), False, id="the newest of two"),
+        pytest.param("uv.lock", locked("mcp", "1.2.0"), False, id="left behind"),
+        pytest.param("uv.lock", locked("fastmcp", "1.9.4"), False, id="another package"),
+        pytest.param("requirements.txt", "mcp==1.*", False, id="a range"),
+    ],
+)
+def test_a_lock_settles_the_newest_version(tools, file, text, is_old):
+    files = {"server.py": PLAIN, "pyproject.toml": '[project]\ndependencies = ["mcp>=1.6"]', file: text}
+    assert (tools(files)["book"].output_schema is None) == is_old
+
+
+def test_a_lock_does_not_vouch_for_validation(tools):
+    files = {"pyproject.toml": '[project]\ndependencies = ["mcp>=1.6"]', "uv.lock": locked("mcp", "1.20.0")}
+    assert tools({"server.py": LOW_LEVEL, **files})["book"].profile.validates == "nothing"
+
+
+@pytest.mark.parametrize(
+    ("imports", "lock", "is_lost"),
+    [
+        ("from mcp.server.mcpserver import MCPServer\ntool = MCPServer().tool()", locked("mcp", "2.0.1"), False),
+        ("from mcp.server.mcpserver import MCPServer\ntool = MCPServer().tool()", locked("mcp", "2.1.0"), True),
+        (GRAPH, locked("langgraph", "0.6.0"), False),
+        (GRAPH, locked("langgraph-prebuilt", "1.0.1"), False),
+        (GRAPH, locked("langgraph-prebuilt", "1.0.2"), True),
+        ("from langchain_core.tools import tool", locked("langgraph", "0.6.0"), True),
+    ],
+)
+def test_older_versions_pass_on_any_message(lint, imports, lock, is_lost):
+    source = f"{imports}\n@tool\ndef book(room: str):\n    raise ValueError(f'Room {{room}} is taken')"
+    assert bool(lint({"server.py": source, "uv.lock": lock}, select="uninformative-error")) == is_lost

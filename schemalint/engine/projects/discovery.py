@@ -13,7 +13,7 @@ from schemalint.engine.projects.monorepos import Monorepos
 from schemalint.engine.projects.walk import Exclusion, FolderWalker, ancestors, is_marked, project_of, repository_of
 from schemalint.engine.request import Request, UsageError
 from schemalint.model.span import InputError, Problem
-from schemalint.sources import PIN_FILES, Sources, other_language
+from schemalint.sources import LOCK_FILES, PIN_FILES, Sources, other_language
 
 _OPENAPI_KEY = rb"""openapi["']?\s*:"""
 
@@ -62,7 +62,7 @@ def discover(request: Request) -> tuple[list[Project], list[Problem]]:
     def project_at(root: str) -> Project:
         files = selected.get(root, set())
         python_files = _python_among(files, request)
-        pins = files & {os.path.join(root, name) for name in PIN_FILES}
+        pins = files & {os.path.join(root, name) for name in (*PIN_FILES, *LOCK_FILES)}
         other_sources = set(filter(other_language, files))
         documents = files - python_files - pins - other_sources
         is_walked = not folders.isdisjoint(ancestors(root))

@@ -11,7 +11,7 @@ from schemalint.engine.projects.patterns import Patterns
 from schemalint.engine.request import UsageError
 from schemalint.model.settings import Settings
 from schemalint.model.span import Problem
-from schemalint.sources import DOCUMENT_SUFFIXES, PIN_FILES, PYTHON_SHEBANG, PYTHON_SUFFIXES, other_language
+from schemalint.sources import DOCUMENT_SUFFIXES, LOCK_FILES, PIN_FILES, PYTHON_SHEBANG, PYTHON_SUFFIXES, other_language
 
 _PROJECT_MARKERS = frozenset({"pyproject.toml", "schemalint.toml", ".git"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
@@ -81,7 +81,7 @@ class FolderWalker:
         excludes = [*self._excludes(top), *self._excludes(root)]
         if any(self._skips(name, root) for name in folders) or _is_hidden(path, is_folder, [], excludes):
             return True
-        is_pin_file = os.path.relpath(path, root) in PIN_FILES
+        is_pin_file = os.path.relpath(path, root) in (*PIN_FILES, *LOCK_FILES)
         return not (is_folder or is_pin_file or _has_source_suffix(path) or _is_python_script(path))
 
     def _skips(self, name: str, root: str) -> bool:

@@ -89,6 +89,16 @@ def install(registry: Registry) -> None:
     registry.teach("langgraph.create_react_agent", read_agent)
     registry.teach("langgraph.ToolNode", _tool_node)
     registry.interpreter.fallbacks["bind_tools"] = lambda model, site: Native(lambda call: _bind(registry, model, call))
+    registry.finishing.append(lambda: _follow_old_langgraph(registry))
+
+
+def _follow_old_langgraph(registry: Registry) -> None:
+    """Its `ToolNode` sent every exception to the model. Graphs are often built where their tools cannot be followed."""
+    is_recent = registry.pin("langgraph").reaches(1) and registry.pin("langgraph-prebuilt").reaches(1, 0, 2)
+    if "langgraph" in registry.libraries and not is_recent:
+        for tool in registry.definitions:
+            if tool.framework == _STYLE.framework:
+                tool.profile = tool.profile._replace(exceptions="flagged")
 
 
 def _google_paragraphs(text: str) -> Docstring:

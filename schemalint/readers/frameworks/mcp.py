@@ -95,6 +95,9 @@ def _binding(registry: Registry, call: Call) -> Value:
 
 def _define(registry: Registry, style: Style, function: Value, call: Call) -> FunctionTool:
     tool = FunctionTool(registry, style, call.site, function)
+    if not registry.pin("mcp").reaches(2, 1):
+        # Until then, the message of any exception was sent.
+        tool.profile = tool.profile._replace(exceptions="flagged")
     tool.override(call.argument(0, "name"), call.argument(2, "description"))
     tool.set_title(call.argument(1, "title"))
     tool.set_annotations(call.argument(3, "annotations"))
