@@ -27,6 +27,8 @@ class Profile(NamedTuple):
     """Dotted names of exceptions whose message reaches the model; the first is the one to recommend."""
     has_error_flag: bool = False
     """A result can be marked as a failure, so returning one as ordinary text hides it."""
+    flags_results: bool = False
+    """The server's own middleware looks at each result, and marks the failures."""
     has_output_schema: bool = False
     parameter_text: Literal["field", "annotated", "docstring", "schema"] = "schema"
     """Where to describe a parameter: `Annotated[T, Field(description=)]`, `Annotated[T, "text"]`, Args, or JSON."""

@@ -74,3 +74,5 @@ class Serving(NamedTuple):
     """Where the allowed versions differ, the requirement's lower bound is one that shares the streams."""
     on_windows: bool = False
     """Its code or guides speak of Windows."""
+    has_own_client: bool = False
+    """The project's own agent connects to it, and nothing in the project looks at a result's error flag."""

@@ -150,7 +150,7 @@ def test_a_fix_is_offered_only_if_the_same_options_make_it(project, format, call
     db = 'def count(name):\n    if not name:\n        return "Error: the name is empty"\n    return "3"\n'
     use = "import db\nprint(db.count(''))"
     project({**SHOP, "server.py": server, "db.py": db, caller: use, "ci.toml": 'exclude = ["use.py"]'})
-    options = ["check", "--select", "error-as-success", *options]
+    options = ["check", "--select", "error-as-success", "--min-severity", "note", *options]
 
     is_offered = "with the same words" in cli(*options, "--format", format).stdout
 

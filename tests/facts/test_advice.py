@@ -77,14 +77,15 @@ def test_a_default_is_not_quoted_as_the_refused_value(lint):
     [
         ('{"success": False, "error": "No such key"}', "note"),
         ('json.dumps({"status": "error", "message": "No such key"})', "warning"),
-        ('{"error": "The store is down"}', "warning"),
+        ('{"error": "The store is down"}', "note"),
     ],
 )
 def test_a_result_that_declares_its_failure_misleads_only_the_client(lint, result, severity):
-    [finding] = lint(tool(f"return {result}"), select="error-as-success")
+    body = f"try:\n        return vendor.load()\n    except Exception:\n        return {result}"
+    [finding] = lint(tool(body), select="error-as-success")
 
     assert finding.severity == severity
-    assert ("the model" in finding.message) == result.startswith('{"error"')
+    assert finding.message.endswith("so the client counts it as a success")
 
 
 @pytest.mark.parametrize(("guard", "severities"), [("key not in PEERS", []), ("key", ["error"])])

@@ -47,7 +47,7 @@ def test_a_quoted_error_keeps_the_place_of_a_value_that_has_an_empty_fallback(li
         "return [TextContent(type='text', text='Error')]",
         "return CallToolResult(isError=True, content=[TextContent(type='text', text='Internal error')])",
         "raise ValueError('Ungültige Eingabe')",
-        "raise ToolError('Not found')",
+        "raise ToolError('Invalid value')",
         "raise ValueError",
         "return fail('Error')",
         "refuse()",
@@ -149,7 +149,7 @@ def test_subclass_of_the_frameworks_error_is_passed_on(lint):
     [
         (guarded("return f'Error: {error}'"), ["warning"]),
         (guarded("return str(error)"), ["warning"]),
-        (guarded("return {'error': str(error)}"), ["warning"]),
+        (guarded("return {'error': str(error)}"), ["note"]),
         (guarded("return json.dumps({'success': False, 'reason': str(error)})"), ["warning"]),
         (guarded("return f'Auftrag {key} konnte nicht geladen werden.'"), ["warning"]),
         ("if not key:\n    return f'Order {key} not found'", ["note"]),

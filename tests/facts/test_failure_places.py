@@ -123,7 +123,8 @@ def test_an_empty_reply_has_no_cause_to_tell_unless_one_was_lost(lint, call, mes
 
 @pytest.mark.parametrize(("text", "expected"), [("❌ Cancelled.", "note"), ("❌ The shop is closed.", "warning")])
 def test_a_cross_mark_is_not_always_a_failure(lint, text, expected):
-    assert severities(lint(server(f"return {text!r}"), select="error-as-success")) == [expected]
+    body = f"try:\n    return vendor.load()\nexcept Exception:\n    return {text!r}"
+    assert severities(lint(server(body), select="error-as-success")) == [expected]
 
 
 def test_secrets_in_one_url_are_one_finding_at_the_request(lint):

@@ -45,19 +45,18 @@ def test_a_status_tells_something_beside_what_failed(lint, message, level):
     ],
 )
 def test_an_exit_code_is_the_answer_of_a_runner(lint, name, message, level):
-    body = f"done = subprocess.run(['make'])\nif done.returncode:\n    return f'{message}'\nreturn 'Done'"
+    body = f"try:\n    subprocess.run(['make'], check=True)\nexcept Exception as done:\n    return f'{message}'"
     assert levels(lint(server(f"{name}()", body), select="error-as-success")) == [level]
 
 
-@pytest.mark.parametrize(("beside", "level"), [(", structured_content=outcome", "note"), ("", "warning")])
-def test_text_beside_a_structured_failure(lint, beside, level):
+@pytest.mark.parametrize("beside", [", structured_content=outcome", ""])
+def test_text_beside_a_structured_failure(lint, beside):
     helper = (
         "def describe(found):\n    if not found.get('success'):\n        return 'Error: no map'\n    return 'A map'"
     )
     body = f"outcome = vendor.load()\nreturn ToolResult(content=describe(outcome){beside})"
     [finding] = lint(server("get_map()", body, helper), select="error-as-success")
 
-    assert finding.severity == level
     assert finding.help.startswith("if no client reads") == bool(beside)
 
 

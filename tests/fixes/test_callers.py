@@ -41,7 +41,8 @@ SERVER = dedented("""
 
 
 def check(*options):
-    return CliRunner().invoke(command, ["check", "--select", "error-as-success", *options], catch_exceptions=False)
+    selection = ["--select", "error-as-success", "--min-severity", "note"]
+    return CliRunner().invoke(command, ["check", *selection, *options], catch_exceptions=False)
 
 
 @pytest.fixture

@@ -207,7 +207,7 @@ def test_the_clients_options_are_settings(start):
 def test_the_clients_options_decide_which_callers_stand_in_the_way_of_a_fix(start, project, excluded):
     db = 'def count(name):\n    if not name:\n        return "Error: the name is empty"\n    return "3"\n'
     project({"server.py": SERVER.replace("-> int", "-> str"), "db.py": db, "use.py": "import db\nprint(db.count(''))"})
-    editor = start(options={"exclude": excluded})
+    editor = start(options={"exclude": excluded, "min-severity": "note"})
     editor.open("db.py", db)
     [found] = editor.shown("db.py", "error-as-success")
 

@@ -14,9 +14,11 @@ from schemalint.model.intents import FlagError, RaiseError
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
+_CATCH_ALLS = ("everything", "the rest", "outage")
+
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
-    if tool.handler is None or not tool.profile.has_error_flag:
+    if tool.handler is None or not tool.profile.has_error_flag or tool.profile.flags_results:
         return
     returned = [
         failure._replace(certain=False) if _is_outcome_of_run(tool, failure) else failure
@@ -25,26 +27,49 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     ]
     if not returned:
         return
-    first, *others = sorted(returned, key=_precedence)
-    what = _quoted(first)
-    # Where a stray exception ends the run, returning the text is a sound habit.
-    is_idiom = tool.profile.exceptions == "fatal"
-    misled = (
-        "the client counts it as a success" if first.is_declared else "the client and the model are told that it worked"
-    )
-    is_pressing = first.certain and not (is_idiom or _is_envelope(first) or _is_diagnostic(tool))
+    uses_flag = any(it.delivery == "raised" and it.exception[0] == "ToolError" for it in tool.handler.failures)
+    may_warn = _has_outside_clients(tool, context) and not _is_intended(tool, returned)
+    signs = {failure: _sign(failure, uses_flag) if may_warn else None for failure in returned}
+    first, *others = sorted(returned, key=lambda failure: (signs[failure] is None, *_precedence(failure)))
+    reader = "the client" if tool.profile.target == "mcp" else tool.framework
     related = [Label(span, "would catch the exception") for span in first.catch_alls]
+    places = dict.fromkeys(failure.span for failure in others if failure.span != first.span)
     yield Finding(
-        f"`{tool.name}` returns {what} as an ordinary result, so {misled}",
+        f"`{tool.name}` returns {_quoted(first)} as an ordinary result{signs[first] or ''}, "
+        f"so {reader} counts it as a success",
         first.span,
         help=_advice(tool, first),
-        severity="warning" if is_pressing else "note",
-        related=(*related, *(Label(failure.span, "also returned as a success") for failure in others)),
-        fix=None if is_idiom else _fix(tool, returned),
+        severity="note" if signs[first] is None else "warning",
+        related=(*related, *(Label(span, "also returned as a success") for span in places)),
+        # Where a stray exception ends the run, returning the text is a sound habit.
+        fix=None if tool.profile.exceptions == "fatal" else _fix(tool, returned),
         group="Failures are returned as ordinary results, without the error flag",
         # A tool has one such finding, in whichever of its functions it is shown.
         other_paths=tuple(sorted(tool.handler.entered)),
     )
+
+
+def _has_outside_clients(tool: Tool, context: Context) -> bool:
+    """An agent in the same process reads the same words either way, and Gradio shows them on its page."""
+    return tool.profile.target == "mcp" and tool.framework != "gradio" and not context.server.serving.has_own_client
+
+
+def _is_intended(tool: Tool, failures: list[Failure]) -> bool:
+    is_stated = has_phrase("errors.stated_failures", tool.description or "")
+    return is_stated or _is_diagnostic(tool) or any(failure.is_explained for failure in failures)
+
+
+def _sign(failure: Failure, uses_flag: bool) -> str | None:
+    """What shows that the flag is missed here, as a part of the message."""
+    if failure.has_stray_flag:
+        return " with the error flag on a content block"
+    if not failure.certain or failure.catches == "chosen" or _is_envelope(failure):
+        return None
+    # No client can read `"success": false` once it is text.
+    if failure.catches in _CATCH_ALLS and (failure.is_declared or not failure.is_field):
+        return " after it catches an exception"
+    is_odd = uses_flag or (failure.is_beside_raise and not failure.is_field)
+    return " while it raises other failures" if is_odd else None
 
 
 def _is_outcome_of_run(tool: Tool, failure: Failure) -> bool:
@@ -68,6 +93,10 @@ def _advice(tool: Tool, failure: Failure) -> str:
     if name and failure.catch_alls:
         places = listing(f"{os.path.basename(span.path)}:{span.line}" for span in failure.catch_alls)
         advice += f", and add `except {name.rpartition('.')[2]}: raise` above {places}, or it is caught again"
+    if name and failure.span.path != tool.span.path:
+        advice += "; see first whether other callers rely on the returned value"
+    if failure.is_field and failure.has_details:
+        return f"if the rest of the result is of no use, {advice}"
     return f"if no client reads the result's fields, {advice}" if name and _is_envelope(failure) else advice
 
 

@@ -1,6 +1,7 @@
 """A result that can be of any size, from a tool that gives the model no way to ask for less."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from schemalint.catalog.words import has_phrase, is_listed, split_words, words
 from schemalint.checks.context import Context
@@ -11,7 +12,8 @@ from schemalint.model.tool import Tool
 
 _REMEDIES = {
     "table": "add a `limit` with a default and a maximum, and an `offset` or cursor; say when rows were left out",
-    "file": "add `offset` and `max_length` parameters with a default, and say when the text was cut",
+    "file": "add `offset` and `max_length` parameters with a default, and say when the text was cut; "
+    "cut it in the tool, and not in code that an edit also uses",
     "response": "return only the fields that the model needs, or cut the text and add an `offset` to read on",
 }
 # A `LIMIT` appended to the model's own statement would break one that has a limit, a semicolon or no `SELECT`.
@@ -36,7 +38,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         yield _returned_whole(tool, queries[-1] if queries else max(exposures, key=lambda exposure: exposure.certain))
     else:
         yield Finding(
-            f"`{tool.name}` has no limit or paging parameter, so a large result can overflow the model's context",
+            f"`{tool.name}` has no limit or paging parameter, so the model cannot ask for less of a large result",
             tool.span,
             help=_REMEDIES["table"],
             # The definition does not show whether the code caps the result.
@@ -46,8 +48,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 
 def _returned_whole(tool: Tool, exposure: Exposure) -> Finding:
+    harm = " with no limit, so one call can" if exposure.certain else ", so a large result could"
     return Finding(
-        f"`{tool.name}` returns {exposure.what} with no limit, so one call can overflow the model's context",
+        f"`{tool.name}` returns {exposure.what}{harm} overflow the model's context",
         exposure.span,
         help=_QUERY_REMEDY if exposure.route == "model's query" else _REMEDIES[exposure.kind],
         severity="warning" if exposure.certain else "note",
@@ -69,7 +72,8 @@ def _promises_many(tool: Tool) -> bool:
     verb, description = name_verb(tool.name), tool.description or ""
     if _changes_things(tool) or (verb and verb.kind != "read"):
         return False
-    name = split_words(tool.name)
+    # `get_weather_by_coords` gets one thing.
+    name = list(takewhile(lambda word: word != "by", split_words(tool.name))) or [""]
     lists = not words("results.listing_verbs").isdisjoint(name) or (
         not words("results.getting_verbs").isdisjoint(name)
         and (_is_plural(name[-1]) or not words("results.totals").isdisjoint(name))

@@ -42,7 +42,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 def _has_details(failure: Failure) -> bool:
     text = failure.text or ""
-    if HOLE in text and not failure.drops_cause:
+    if failure.has_details or (HOLE in text and not failure.drops_cause):
         return True
     # A parameter's name tells the model where to look, even if it is as empty a word as `action`.
     return any(f"{quote}{name}{quote}" in text for name in failure.parameters if name in text for quote in "'\"`")
@@ -60,7 +60,7 @@ def _subjects(text: str) -> tuple[str, ...] | None:
     everything = split_words(text)
     if tuple(word for word in everything if word != "error") in word_groups("errors.complete"):
         return None
-    if has_phrase("errors.strange_replies", text):
+    if has_phrase("errors.strange_replies", text) or has_phrase("errors.stated_rules", text):
         return None
     said = [word for word in everything if not word.isdecimal() and not is_listed(word, *_FILLERS)]
     subjects = [word for word in said if not is_listed(word, "errors.kinds")]
@@ -75,35 +75,59 @@ def _empty(tool: Tool, failure: Failure) -> Finding:
     # A wrapper that fills in each tool's name is one cause.
     text = excerpt((failure.text or "").replace(tool.name, HOLE) if "_" in tool.name else failure.text or "")
     told = f'only "{text}"' if text else "no message"
-    subject = f"what was wrong with `{failure.parameters[0]}`" if len(failure.parameters) == 1 else "what went wrong"
+    # Where a reply or a helper failed, the argument that was sent along need not be at fault.
+    is_blamed = len(failure.parameters) == 1 and not failure.has_cause
+    subject = f"what was wrong with `{failure.parameters[0]}`" if is_blamed else "what went wrong"
     cause = "say what kind of failure the exception stands for" if failure.drops_cause else f"say {subject}"
-    fails = "answers any exception" if failure.drops_cause else "fails"
+    caught = "any exception" if failure.catches == "everything" else "an unforeseen exception"
+    fails = f"answers {caught}" if failure.drops_cause else "fails"
+    is_absence = _states_absence(tool, failure)
+    harm = "which suggests no next step" if is_absence or _relays_status(failure) else "which gives the model no cause"
+    is_minor = is_absence or _relays_status(failure) or _is_remote_chance(failure)
     return Finding(
-        f"`{tool.name}` {fails} with {told}, so the model can only guess or repeat the call",
+        f"`{tool.name}` {fails} with {told}, {harm}",
         failure.span,
         help=f"{cause}, and what to do next: which value to send, which tool to call first, or that a retry is useless",
-        severity="note" if _is_remote_chance(failure) or _relays_status(failure) else "warning",
+        severity="note" if is_minor else "warning",
         variant=text,
         group="Errors say neither what was wrong nor what to do next",
     )
 
 
+def _states_absence(tool: Tool, failure: Failure) -> bool:
+    """ "Task not found" names the cause, and so does "Not found" where only one thing was asked for."""
+    text = failure.text or ""
+    if failure.drops_cause or not has_phrase("errors.lacks", text):
+        return False
+    properties = tool.input_schema.get("properties")
+    is_named = len(set(split_words(text)) - words("errors.failing")) > 2
+    return is_named or not failure.parameters or (isinstance(properties, dict) and len(properties) == 1)
+
+
 def _relays_status(failure: Failure) -> bool:
     """In "Failed to get the route: 429", the model learns which request failed and whether a retry may help."""
     text = failure.text or ""
-    return ("{status}" in text or "{status_code}" in text) and bool(_subjects(text))
+    return ("{status}" in text or "{status_code}" in text) and (bool(_subjects(text)) or _names_action(text))
+
+
+def _names_action(text: str) -> bool:
+    return any(is_listed(word, *VERB_LISTS) and not is_listed(word, "errors.empty") for word in split_words(text))
 
 
 def _is_remote_chance(failure: Failure) -> bool:
     """Whether it is a "cannot happen" error, to which nothing that the model sends leads."""
-    if failure.is_defensive and any(is_listed(word, *VERB_LISTS) for word in split_words(failure.text or "")):
+    text = failure.text or ""
+    if _names_action(text) and (failure.is_defensive or not (failure.has_cause or failure.parameters)):
+        return True
+    if failure.catches == "the rest" and not words("errors.last_resorts").isdisjoint(split_words(text)):
         return True
     return failure.delivery == "raised" and not (failure.parameters or failure.drops_cause)
 
 
 def _swallowed(tool: Tool, failure: Failure) -> Finding:
+    harm = "hides the cause from the model" if failure.text == "False" else "the model takes for a real answer"
     return Finding(
-        f"`{tool.name}` swallows an exception and returns `{failure.text}`, which the model takes for a real answer",
+        f"`{tool.name}` swallows an exception and returns `{failure.text}`, which {harm}",
         failure.span,
         help=f"say what failed and what to do next: {error_advice(tool.profile)}",
         severity="warning" if failure.drops_cause else "note",
@@ -113,10 +137,12 @@ def _swallowed(tool: Tool, failure: Failure) -> Finding:
 
 
 def _undelivered(tool: Tool, failures: list[Failure]) -> Finding:
-    first = next((failure for failure in failures if failure.parameters), failures[0])
-    fate = "withholds its message" if tool.profile.exceptions == "withheld" else "lets it end the run"
+    # A `TypeError` is mostly meant for the programmer.
+    first = min(failures, key=lambda failure: (not failure.parameters, failure.exception[0] == "TypeError"))
+    is_withheld = tool.profile.exceptions == "withheld"
+    fate = "withholds its message" if is_withheld else "lets it end the run, unless your own code catches it"
     return Finding(
-        f'the model never reads "{excerpt(first.text or "")}": `{tool.name}` raises `{first.exception[0]}`, '
+        f'`{tool.name}` can raise `{first.exception[0]}` with "{excerpt(first.text or "")}", '
         f"and {tool.framework} {fate}",
         first.span,
         help=error_advice(tool.profile),

@@ -10,7 +10,8 @@ from schemalint.model.tool import Tool
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for fault in faults_of(tool, "not-json"):
-        means, harm = "no `default`", "so the call fails" if fault.certain else "so a date or decimal fails the call"
+        means = "no `default`"
+        harm = "so the call fails" if fault.certain else "so if it holds a date or decimal, the call fails"
         remedy = "pass `default=str`" if fault.repairs else "turn the value into a list or a dictionary first"
         if fault.detail:
             means, harm = f"`{fault.detail}`", "so a `Decimal`, as from `SUM`, fails the call"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from schemalint.flow.facts.failures import caught_names, is_broad
+from schemalint.flow.facts.failures import caught_names, clause_around, is_broad
 from schemalint.flow.facts.survey import enclosing
 from schemalint.flow.facts.syntax import contains, outline
-from schemalint.flow.summaries.events import Called, Entered, Event, Summary
+from schemalint.flow.summaries.events import Called, Entered, Event, Raised, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.model.span import Span
 
@@ -21,6 +21,12 @@ def catch_alls(event: Event) -> Iterator[Span]:
         if isinstance(block.node, ast.Try) and (clause := _catch_all(block.node)):
             span = event.site.module.span(clause)
             yield span._replace(end_line=span.line, end_column=span.column + len("except"))
+
+
+def own_refusals(summary: Summary) -> Iterator[Raised]:
+    """Where a function raises on a test of its own, and lets the exception out."""
+    tested = (event for event in summary.events_of(Raised) if event.block and not clause_around(event))
+    return (event for event in tested if not any(catch_alls(event)))
 
 
 @kept_on_node

@@ -8,23 +8,24 @@ from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts import labels
-from schemalint.flow.facts.messages import EXCEPTION
+from schemalint.flow.facts.effects.files import path_of
+from schemalint.flow.facts.messages import ENVELOPE_FIELDS, EXCEPTION, STRUCTURE
 from schemalint.flow.facts.raises import Escape, is_uncaught, is_withheld
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, database_calls, statements
 from schemalint.flow.facts.survey import Survey, encloses, function_name, whole_parameter
-from schemalint.flow.facts.syntax import name_words, outline
-from schemalint.flow.summaries.events import Called, Raised, Returned, Summary
+from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
+from schemalint.flow.summaries.events import Called, Raised, Returned, Summary, Tested
 from schemalint.flow.syntax import nodes_in
-from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
+from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, ExternalName, FlowValue
 from schemalint.flow.values.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
 
-_ENVELOPE_FIELDS = frozenset(("type", "text", "content", "isError", "is_error"))
 _NAMES_TRACEBACK = re.compile(r"(?i)trace|stack")
 _BODIES = frozenset(("text", "content", "text()", "json()", "read()", "decode()", "strip()"))
+_SIZES = ("st_size", "getsize")
 _ROW_VIEWS = frozenset(("all()", "mappings()", "scalars()", "to_dict()", "to_json()", "to_string()", "to_markdown()"))
 
 
@@ -94,12 +95,31 @@ def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: b
     summary, read = _call_at(survey, site)
     if not reads or summary is None or read is None:
         return None
-    if by_line and _picks_lines(summary):
+    # Bytes that a tool sends or stores only seem to reach its result, through their size or digest.
+    is_passed_on = _is_binary(read) and any(effect.kind != "read" for effect in effects)
+    if is_passed_on or (by_line and _picks_lines(summary)):
+        return None
+    if spoken_name(getattr(getattr(site.node, "func", None), "value", site.node)) in ("stdout", "stderr"):
         return None
     # Another read with an argument in it says nothing of this file, which may be the server's own.
     nearby = [effect for effect in reads if encloses(site.module.span(summary.site.node), effect.span)]
-    is_chosen = any(effect.parameters for effect in nearby)
-    return Exposure("file", site.module.span(site.node), "a whole file", is_chosen and not _is_binary(read))
+    is_chosen = any(effect.parameters for effect in nearby) and not any(survey.gather(_in_own_folder, [summary]))
+    is_large = is_chosen and not _is_binary(read) and not any(survey.gather(_measures_file))
+    return Exposure("file", site.module.span(site.node), "a whole file", is_large)
+
+
+def _in_own_folder(summary: Summary) -> Iterator[bool]:
+    """Whether it reads from a folder that the project names, and so files of the project's own making."""
+    for call in summary.events_of(Called):
+        if call.method in ("open", "read_text") and (path := path_of(call)[0]):
+            fixed = (text.partition(ARGUMENT_HOLE)[0].replace(HOLE, "").strip("./~") for text in path.texts)
+            yield bool(path.parameters and path.texts) and all(fixed)
+
+
+def _measures_file(summary: Summary) -> Iterator[bool]:
+    for event in summary.events_of(Tested):
+        if isinstance(branch := event.site.node, ast.If) and exits(branch.body):
+            yield any(spoken_name(node) in _SIZES for node in outline(summary.site.node).sources(branch.test))
 
 
 def _picks_lines(summary: Summary) -> bool:
@@ -124,10 +144,15 @@ def _rows(survey: Survey, site: Site) -> Exposure | None:
         if call is fetch:
             break
     if not sent:
+        if fetch.method.startswith("read_") and not any(value.parameters for value in fetch.arguments.values()):
+            return Exposure("table", span, "the rows of a fixed file", certain=False)
         return None if fetch.method == "fetchall" else Exposure("table", span, "every row of a table")
     if not all(statement.selects_rows for statement in sent):
         return None
     if sent[0].kind is None:
+        # An interpreter has an `execute` too.
+        if fetch.method == "execute" and words("code.databases").isdisjoint(words_in(nodes_in(site.node))):
+            return None
         return Exposure("table", span, "every row of the model's query", route="model's query")
     if any(statement.filter or "group by" in statement.text.lower() for statement in sent):
         return Exposure("table", span, "every matching row", certain=False)
@@ -154,6 +179,12 @@ def _limits_in(summary: Summary) -> Iterator[bool]:
     for call in summary.events_of(Called):
         if call.method in limits or not limits.isdisjoint(call.arguments.keywords):
             yield True
+    for event in summary.events_of(Tested):
+        match event.site.node:
+            case ast.If(
+                ast.Compare(ast.Call(ast.Name("len")), [ast.Gt() | ast.GtE()]), [*_, ast.Break() | ast.Return()]
+            ):
+                yield True
     yield from (statement.has_limit for call in database_calls(summary) for statement in statements(call))
 
 
@@ -165,7 +196,7 @@ def returns_outside_text(returns: Returns, effects: tuple[Effect, ...]) -> bool:
 
 
 def _is_computed(value: FlowValue) -> bool:
-    if value.labels - {labels.STRUCTURE} or any(HOLE in text for text in value.texts):
+    if value.labels - {STRUCTURE} or any(HOLE in text for text in value.texts):
         return True
     if value.texts or value.constants or (value.parameters and not value.contents()):
         return False
@@ -175,6 +206,6 @@ def _is_computed(value: FlowValue) -> bool:
 def returns_structure(returns: Returns) -> bool:
     values = [exit.event.value for exit in returns.successes]
     return any(
-        labels.STRUCTURE in value.labels or (value.fields and not value.refs and value.fields.keys() - _ENVELOPE_FIELDS)
+        STRUCTURE in value.labels or (value.fields and not value.refs and value.fields.keys() - ENVELOPE_FIELDS)
         for value in values
     )

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import ast
+import re
+from collections.abc import Iterator
 from typing import Literal
 
-from schemalint.catalog.words import words
+from schemalint.catalog.words import has_phrase, words
 from schemalint.flow.facts.fallbacks import is_defensive
 from schemalint.flow.facts.messages import EXCEPTION
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
 from schemalint.flow.facts.syntax import outline, spoken_name
-from schemalint.flow.summaries.events import Event, Raised, Returned, Summary
+from schemalint.flow.summaries.events import Entered, Event, Raised, Returned, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values.taint import TOOL_NAME
-from schemalint.model.handler import HOLE, Failure
+from schemalint.model.handler import HOLE, Catches, Failure
 
 _CODES = ("status_code", "status", "returncode", "code", "errno")
+_REMARKS = re.compile(r'(?s)#[^\n]*|""".*?"""')
 
 
 def failure_at(
@@ -33,8 +36,66 @@ def failure_at(
         told,
         parameters=parameters,
         drops_cause=is_blind,
+        has_cause=clause_around(event) is not None or _tests_outcome(summary, event),
         is_defensive=is_defensive(summary, event),
+        has_details=_has_details(summary, event, text),
+        catches=catches(summary, event),
     )
+
+
+def catches(summary: Summary, event: Event) -> Catches:
+    clause = clause_around(event)
+    if clause is None:
+        return "nothing"
+    clauses = _clauses_beside(summary, clause)
+    if is_broad(clause):
+        return "everything" if len(clauses) < 2 else "the rest"
+    if any(isinstance(other.body[-1], ast.Raise) for other in clauses):
+        return "chosen"
+    return "outage" if is_outage(clause) else "some"
+
+
+def is_outage(clause: ast.ExceptHandler) -> bool:
+    """Unlike a `KeyError`, `sqlite3.Error` does not mean that there is nothing."""
+    return any(name.lower() in words("errors.outages") for name in caught_names(clause))
+
+
+def _tests_outcome(summary: Summary, event: Event) -> bool:
+    """Whether the test that leads to it, or that it follows, is of a status or of what a helper gave."""
+    branch = event.block.node if event.block else None
+    if not isinstance(branch, ast.If):
+        branch = _branches_before(summary.site.node).get(event.site.node)
+    nodes = nodes_in(branch.test) if branch else []
+    if any(isinstance(node, ast.Attribute) and node.attr in (*_CODES, "ok", "is_success") for node in nodes):
+        return True
+    assigned = outline(summary.site.node).assigned
+    stored = [value for node in nodes if isinstance(node, ast.Name) for value in assigned.get(node.id, ())]
+    calls = {node.value if isinstance(node, ast.Await) else node for node in (*nodes, *stored)}
+    return any(call.site.node in calls for call in summary.events_of(Entered))
+
+
+@kept_on_node
+def _branches_before(function: ast.AST) -> dict[ast.AST | None, ast.If]:
+    return {after: node for node, after in reversed(outline(function).following.items()) if isinstance(node, ast.If)}
+
+
+def _has_details(summary: Summary, event: Returned | Raised, text: str | None) -> bool:
+    """As in `{"message": "Failed", "failed_items": failures}`. A repeated argument tells the model nothing."""
+    if text and type(event) is Returned and len(event.value.texts) > 1 and text in event.value.texts:
+        # Words from elsewhere, among the many that a variable may hold, need not be what this path returns.
+        sources = outline(summary.site.node).sources(event.site.node)
+        return not any(isinstance(node, ast.Constant) and str(node.value) in text and node.value for node in sources)
+    told = words("errors.error_keys", "errors.message_keys", "errors.code_keys", "errors.status_keys")
+    others = (inner for key, inner in (event.value.fields or {}).items() if key not in told)
+    return any(EXCEPTION in inner.labels or inner.contents() for inner in others)
+
+
+def explanations(summary: Summary) -> Iterator[bool]:
+    """Whether the function's comments or docstring say that it returns its failures on purpose."""
+    remarks = (
+        _REMARKS.findall(summary.site.module.source(node)) if isinstance(node := summary.site.node, ast.stmt) else []
+    )
+    yield has_phrase("errors.never_raises", " ".join(remarks))
 
 
 def declares_failure(event: Returned) -> bool:
@@ -97,12 +158,19 @@ def drops_cause(summary: Summary, event: Returned | Raised) -> bool:
 
 def _is_last_resort(summary: Summary, clause: ast.ExceptHandler) -> bool:
     """Whether an earlier clause passes on the expected errors, so that the rest are masked on purpose."""
-    clauses: list[ast.ExceptHandler] = next(
-        (found for node in outline(summary.site.node).following if clause in (found := getattr(node, "handlers", []))),
-        [],
-    )
-    earlier = (other for other in clauses if other is not clause and other.name)
+    earlier = (other for other in _clauses_beside(summary, clause) if other is not clause and other.name)
     return any(isinstance(other.body[-1], ast.Raise) and _tells_of(other) for other in earlier)
+
+
+def _clauses_beside(summary: Summary, clause: ast.ExceptHandler) -> list[ast.ExceptHandler]:
+    """All those of its `try`."""
+    return _clauses_in(summary.site.node).get(clause, [clause])
+
+
+@kept_on_node
+def _clauses_in(function: ast.AST) -> dict[ast.ExceptHandler, list[ast.ExceptHandler]]:
+    tries = (node for node in outline(function).following if isinstance(node, ast.Try))
+    return {clause: node.handlers for node in tries for clause in node.handlers}
 
 
 def _tells_of(clause: ast.ExceptHandler) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from schemalint.catalog.runtime import lists_holding
 from schemalint.flow.facts.effects import HTTP_METHODS, is_request
-from schemalint.flow.facts.messages import EXCEPTION, FAILURE, failure_messages
+from schemalint.flow.facts.messages import EXCEPTION, FAILURE, STRUCTURE, failure_messages
 from schemalint.flow.facts.statements import is_database_method, statements
 from schemalint.flow.summaries.events import Called, Caught
 
@@ -14,7 +14,6 @@ TRACEBACK = "<traceback>"
 ROWS = "<rows>"
 FILE = "<file>"
 RESPONSE = "<response>"
-STRUCTURE = "<structure>"
 BASE64 = "<base64>"
 
 _TRACEBACKS = ("traceback.format_exc", "traceback.format_exception", "traceback.format_tb", "traceback.format_stack")

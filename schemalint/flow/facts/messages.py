@@ -13,6 +13,8 @@ from schemalint.python.values import NONE
 FAILURE = "<failure>"
 """Starts the label of a failure that was turned into JSON text. Its message follows."""
 EXCEPTION = "<exception>"
+STRUCTURE = "<structure>"
+ENVELOPE_FIELDS = frozenset(("type", "text", "content", "isError", "is_error"))
 _FLAGS = ("isError", "is_error")
 _WRAPPER_FIELDS = ("content", "text", "result")
 _OPENING_LENGTH = 120
@@ -23,21 +25,26 @@ class Message(NamedTuple):
     text: str | None
     flagged: bool = False
     certain: bool = True
+    is_field: bool = False
+    has_stray_flag: bool = False
 
 
 def failure_messages(value: FlowValue) -> list[Message]:
     """The failures that a result may be."""
     fields = value.fields or {}
+    is_block = any(name.endswith(".TextContent()") for name in value.names)
+    if is_block and any(fields[key].constants == (True,) for key in (*_FLAGS, "error") if key in fields):
+        return [Message(text, has_stray_flag=True) for text in wordings(value)]
     if _is_flagged(value):
         return [Message(text, flagged=True) for text in wordings(value)]
     found = [message for text in _general_first(value.texts) if (message := _judge(text))]
     for taint in value.taints:
         if taint.origin[0].startswith(FAILURE):
-            found.append(Message(taint.origin[0].removeprefix(FAILURE) or None))
+            found.append(Message(taint.origin[0].removeprefix(FAILURE) or None, is_field=True))
     if _has_failed(value):
         # A declared result type with `success=False` may report how a build or a test went.
         is_certain = EXCEPTION in value.labels or not value.refs or value.names != []
-        return found + [Message(text, certain=is_certain) for text in wordings(value)]
+        return found + [Message(text, certain=is_certain, is_field=True) for text in wordings(value)]
     wrapped = [fields[name] for name in _WRAPPER_FIELDS if name in fields] if len(fields) < 4 else []
     if value.items and len(value.items) == 1:
         wrapped += value.items
@@ -95,12 +102,13 @@ def _tells_of_success(text: str) -> bool:
 
 def caught_message(value: FlowValue) -> Message:
     """The words around a caught exception, wherever in a result they stand."""
-    pending = [value]
+    pending, is_field = [value], False
     for data in pending:
+        is_field = is_field or STRUCTURE in data.labels or not ENVELOPE_FIELDS.issuperset(data.fields or ())
         if data.texts and any(taint.origin[0] == EXCEPTION for taint in data.taints):
-            return Message(wordings(data)[0])
+            return Message(wordings(data)[0], is_field=is_field)
         pending += [inner for inner in data.contents() if inner.level]
-    return Message(None)
+    return Message(None, is_field=is_field)
 
 
 def readable(text: str) -> str:

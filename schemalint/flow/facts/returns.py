@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from schemalint.catalog.words import words
-from schemalint.flow.facts.catching import catch_alls, is_unreachable
+from schemalint.flow.facts.catching import catch_alls, is_unreachable, own_refusals
 from schemalint.flow.facts.failures import (
-    caught_names,
+    catches,
     clause_around,
     declares_failure,
     drops_cause,
+    explanations,
     failure_at,
     is_broad,
+    is_outage,
 )
 from schemalint.flow.facts.fallbacks import Fallback, fallback_for
 from schemalint.flow.facts.formatters import last_resorts, only_formats
@@ -40,6 +42,7 @@ class Exit(NamedTuple):
 
 class Returns:
     def __init__(self, survey: Survey) -> None:
+        self._survey = survey
         self.exits: list[Exit] = []
         self.successes: list[Exit] = []
         self.failures: list[Failure] = []
@@ -83,6 +86,11 @@ class Returns:
                 if _words_an_envelope(event, callee):
                     self.failures[first:] = [
                         failure._replace(is_declared=True, is_structured=True) for failure in self.failures[first:]
+                    ]
+                if (caught := catches(summary, callee)) != "nothing":
+                    self.failures[first:] = [
+                        failure._replace(catches=caught) if failure.catches == "nothing" else failure
+                        for failure in self.failures[first:]
                     ]
                 if outer := tuple(catch_alls(callee)):
                     self.failures[first:] = [
@@ -130,6 +138,10 @@ class Returns:
                         certain=message.certain,
                         is_declared=declares_failure(event),
                         is_structured=exit.is_direct and bool(event.value.fields),
+                        is_field=message.is_field,
+                        has_stray_flag=message.has_stray_flag,
+                        is_beside_raise=any(self._survey.gather(own_refusals, [summary])),
+                        is_explained=any(self._survey.gather(explanations, [summary])),
                         catch_alls=tuple(catch_alls(event)),
                     )
                 )
@@ -209,9 +221,7 @@ def _is_empty(value: FlowValue) -> bool:
 
 
 def _hides_outage(clause: ast.ExceptHandler, event: Returned) -> bool:
-    """Unlike a `KeyError`, `sqlite3.Error` does not mean that there is nothing."""
-    is_unconditional = event.block is not None and event.block.node is clause
-    return is_unconditional and any(name.lower() in words("errors.outages") for name in caught_names(clause))
+    return event.block is not None and event.block.node is clause and is_outage(clause)
 
 
 def _swallowed(event: Returned | Caught, answer: ast.AST | None, is_blind: bool) -> Failure:

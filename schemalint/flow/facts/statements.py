@@ -61,7 +61,7 @@ class Statement(NamedTuple):
     def selects_rows(self) -> bool:
         """Whether it may give any number of rows of the user's data."""
         if self.kind is None:
-            return True
+            return not any(re.search(r"(?i)\blimit\b", text) for text in self.data.texts)
         is_select = re.match(r"(?is)\s*(?:select|with)\b.*\bfrom\b", self.text)
         return bool(is_select) and not self.has_limit and not re.search(_CATALOGUES, self.text, re.IGNORECASE)
 

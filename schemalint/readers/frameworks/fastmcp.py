@@ -333,6 +333,10 @@ class Server(Rewriting):
 
     def _add_middleware(self, middleware: Value) -> None:
         """The first to be added is the last to see the list."""
+        if isinstance(middleware, Instance) and isinstance(hook := middleware.cls.find("on_call_tool"), Function):
+            from schemalint.readers.frameworks.fastmcp_middleware import flagging
+
+            self.last_rewrites += flagging(hook)
         if isinstance(middleware, Instance) and middleware.cls.find("on_list_tools"):
             from schemalint.readers.frameworks.listings import by_middleware
 

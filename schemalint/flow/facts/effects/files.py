@@ -21,7 +21,7 @@ _SCRATCH_PATH = re.compile(r"^/tmp/|/\.?cache\b|\.(?:tmp|lock|log|pid)$")
 
 
 def of_file(summary: Summary, call: Called, group: str | None) -> Effect:
-    path, written = _path(call)
+    path, written = path_of(call)
     if group == "read_file" or (group == "open" and not _writes(call)):
         is_own = _is_scratch(path, set(name_words(spoken_name(written))) if written else set())
         return effect_of("read", call, target=_place(path))._replace(is_incidental=is_own and not _is_chosen(path))
@@ -40,7 +40,7 @@ def of_file(summary: Summary, call: Called, group: str | None) -> Effect:
     )
 
 
-def _path(call: Called) -> tuple[FlowValue | None, ast.AST | None]:
+def path_of(call: Called) -> tuple[FlowValue | None, ast.AST | None]:
     """The file that is read or changed, and its expression."""
     given = getattr(call.site.node, "args", [])
     is_method = call.names[0].startswith(_ON_A_PATH) and call.method != "save"

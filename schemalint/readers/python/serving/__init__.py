@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from schemalint.model.runtime import Serving
 from schemalint.readers.python.group import Group
+from schemalint.readers.python.serving.clients import has_own_client
 from schemalint.readers.python.serving.launches import launches_of
 from schemalint.readers.python.serving.programs import Program
 from schemalint.readers.python.serving.start_up import start_up_output
@@ -14,8 +15,9 @@ __all__ = ["Program", "serving_of"]
 def serving_of(group: Group, program: Program) -> Serving:
     launches = launches_of(group, program) if group.has_stdio else []
     on_stdio = [launch for launch in launches if launch.is_stdio]
+    is_private = has_own_client(group.site.module.path, program)
     if not on_stdio and (launches or not group.has_stdio):
-        return Serving(blocks_on_functions=group.blocks_on_functions, on_http=True)
+        return Serving(blocks_on_functions=group.blocks_on_functions, on_http=True, has_own_client=is_private)
     start_up = start_up_output(group, on_stdio, program)
     is_certain = bool(on_stdio) and not program.redirects_output(group.site.module.path, *(it.path for it in on_stdio))
     return Serving(
@@ -27,4 +29,5 @@ def serving_of(group: Group, program: Program) -> Serving:
         on_http=any(launch.is_http for launch in launches),
         names_old_version=group.names_old_version,
         on_windows=group.shares_streams is not False and program.speaks_of_windows(group.site.module.path),
+        has_own_client=is_private,
     )

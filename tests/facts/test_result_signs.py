@@ -1,0 +1,150 @@
+"""The signs in the code that make a fault of a result a warning, and those that answer it."""
+
+import textwrap
+
+import pytest
+
+HEADER = """
+import json, os, sqlite3
+from pathlib import Path
+import requests
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+from fastmcp.server.middleware import Middleware
+from mcp.types import TextContent
+
+mcp = FastMCP("ferry")
+db = sqlite3.connect("ferry.db")
+"""
+TRY = "try:\n    return vendor.book(key)\n"
+CATCH_ALL = TRY + "except Exception as error:\n    return f'Error: {error}'"
+CLIENT = "from mcp.client.stdio import stdio_client\nstdio_client(PARAMETERS)\n"
+
+
+def server(body, helpers="", signature="book_crossing(key: str)"):
+    return f"{HEADER}\n{helpers}\n@mcp.tool\ndef {signature}:\n{textwrap.indent(body, '    ')}\n"
+
+
+def levels(findings):
+    return [finding.severity for finding in findings]
+
+
+@pytest.mark.parametrize(
+    ("body", "level"),
+    [
+        (CATCH_ALL, "warning"),
+        (TRY + "except requests.RequestException as error:\n    return f'Error: {error}'", "warning"),
+        (TRY + "except KeyError as error:\n    return f'Error: {error}'", "note"),
+        (TRY + "except OSError as error:\n    return f'Error: {error}'\nexcept Exception:\n    raise", "note"),
+        (TRY + "except Exception as error:\n    return {'error': str(error)}", "note"),
+        (TRY + "except Exception as error:\n    return json.dumps({'error': str(error)})", "note"),
+        (TRY + "except Exception as error:\n    return {'seats': [], 'warning': str(error)}", "note"),
+        ("if not key:\n    return 'Error: key is required'", "note"),
+        ("if not key:\n    raise ValueError('Send a key')\nif vendor.full():\n    return 'Error: full'", "warning"),
+        ("if not key:\n    raise ToolError('Send a key')\nif vendor.full():\n    return {'error': 'Full'}", "warning"),
+        ("if not key:\n    return [TextContent(type='text', text='Send a key', isError=True)]", "warning"),
+        ("# Never raise: the kiosk shows this text.\n" + CATCH_ALL, "note"),
+        ("# Raise the ramp first.\n" + CATCH_ALL, "warning"),
+        ('"""Book a crossing. Returns the ticket, or an error message."""\n' + CATCH_ALL, "note"),
+    ],
+)
+def test_a_returned_failure_is_a_warning_only_with_a_sign(lint, body, level):
+    assert levels(lint(server(body), select="error-as-success")) == [level]
+
+
+def test_the_finding_stands_at_the_sign(lint):
+    [finding] = lint(server(f"if not key:\n    return 'Error: key is required'\n{CATCH_ALL}"), "error-as-success")
+
+    assert finding.message == (
+        '`book_crossing` returns "Error: {}" as an ordinary result after it catches an exception, '
+        "so the client counts it as a success"
+    )
+    assert [label.span.line for label in finding.related] == [finding.span.line - 4]
+
+
+def test_a_tool_in_the_agents_own_process_has_no_client(lint):
+    source = server(CATCH_ALL).replace("@mcp.tool", "from strands import tool\n@tool")
+    [finding] = lint(source, select="error-as-success")
+
+    assert (finding.severity, "client" in finding.message) == ("note", False)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "level"),
+    [
+        ("agent.py", CLIENT, "note"),
+        ("agent.py", CLIENT + "print(result.isError)", "warning"),
+        ("examples/agent.py", CLIENT, "warning"),
+    ],
+)
+def test_the_projects_own_client_may_not_need_the_flag(lint, file, text, level):
+    assert levels(lint({"server.py": server(CATCH_ALL), file: text}, select="error-as-success")) == [level]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("pass", "result.is_error = looks_bad(result)", []),
+        ("pass", "mark(result)", []),
+        ("pass", "if 'Error' in result.content[0].text: raise ToolError(result.content[0].text)", []),
+        ("pass", "log(result.is_error)", ["warning"]),
+        ("if not context.user: raise ToolError('Sign in')", "pass", ["warning"]),
+    ],
+)
+def test_middleware_may_set_the_flag(lint, before, after, expected):
+    helpers = f"""
+def mark(result):
+    result.is_error = True
+class Outcomes(Middleware):
+    async def on_call_tool(self, context, call_next):
+        {before}
+        result = await call_next(context)
+        {after}
+        return result
+mcp.add_middleware(Outcomes())
+"""
+    assert levels(lint(server(CATCH_ALL, helpers), select="error-as-success")) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if key not in SEATS:\n    return 'Task not found.'", ["note"]),
+        ("if key not in SEATS:\n    return 'Error: No crossing.'", ["note"]),
+        (TRY + "except Exception:\n    return 'Error: Not found'", ["warning"]),
+        ("if key in SEATS:\n    return 'Error: non-booked crossing cannot be booked'", []),
+        ("if key in SEATS:\n    return {'error': 'Failed', 'refusals': [{'why': vendor.why()}]}", []),
+        ("if key in SEATS:\n    return {'error': 'Failed', 'key': key}", ["warning"]),
+        ("if vendor.is_busy():\n    return 'Could not book the crossing.'", ["note"]),
+        ("if not attempt():\n    return 'Could not book the crossing.'", ["warning"]),
+        (TRY + "except KeyError:\n    raise\nexcept Exception:\n    return 'An unexpected error occurred'", ["note"]),
+        (TRY + "except Exception:\n    return 'An unexpected error occurred'", ["warning"]),
+    ],
+)
+def test_few_words_may_be_enough(lint, body, expected):
+    helpers = "def attempt():\n    try:\n        return vendor.book()\n    except Exception:\n        return None"
+    assert levels(lint(server(body, helpers), select="uninformative-error")) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return (Path(os.environ['NOTES']) / key).read_text()", ["warning"]),
+        ("return (Path('tickets') / key).read_text()", ["note"]),
+        ("if os.path.getsize(key) > 9000:\n    raise ToolError('Too long')\nreturn open(key).read()", ["note"]),
+        ("open(key).close()\nreturn vendor.start().stdout.read()", []),
+        ("return db.execute(key).fetchall()", ["warning"]),
+        ("return list(db.execute(key))", ["warning"]),
+        ("if 'LIMIT' not in key:\n    key += ' LIMIT 50'\nreturn db.execute(key).fetchall()", []),
+        ("return vendor.Calculator().execute(key)", []),
+    ],
+)
+def test_a_result_is_large_only_where_the_data_may_be(lint, body, expected):
+    assert levels(lint(server(body), select="unbounded-result")) == expected
+
+
+def test_a_tool_has_one_output_mismatch(lint):
+    body = "if not key:\n    return 'No key'\nif vendor.full():\n    return {'full': True}\nreturn ['A1']"
+    [finding] = lint(server(body, signature="list_seats(key: str) -> list[str]"), select="output-mismatch")
+
+    assert [label.span.line for label in finding.related] == [finding.span.line + 2]
