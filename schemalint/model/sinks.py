@@ -6,8 +6,8 @@ from schemalint.model.intents import Intent
 from schemalint.model.span import Label, Span
 
 SinkKind = Literal["sql", "shell", "argv", "eval", "path", "url", "template", "deserialize"]
-Gap = Literal["prefix", "resolved"]
-"""A folder's prefix is tested without the separator, or `..` is looked for in a path that has been resolved."""
+Gap = Literal["prefix", "resolved", "absolute"]
+"""A folder's prefix is tested without the separator; `..` is looked for once it is resolved; or only `..` is."""
 
 
 class UnprovedCheck(NamedTuple):

@@ -75,6 +75,7 @@ def test_a_check_is_named_and_not_asked_for(finding, body):
         pytest.param("if not file_exists(x):\n    raise ValueError\nopen(x)", id="existence"),
         pytest.param("if Path(x).suffix not in ALLOWED:\n    raise ValueError\nopen(x)", id="file-type"),
         pytest.param("if not x.startswith('https://'):\n    raise ValueError\nhttpx.get(x)", id="scheme"),
+        pytest.param("if ':' not in x:\n    raise ValueError\nos.system(x)", id="separator"),
         pytest.param("only_select(y)\ndb.execute(x)", id="another-argument"),
         pytest.param("db.execute(x)\nonly_select(x)", id="too-late"),
         pytest.param("problem_with(x)\ndb.execute(x)", id="verdict-unread"),
@@ -114,8 +115,9 @@ def test_a_search_for_parents_after_resolving_is_named_as_the_gap(finding):
     assert found.help.startswith("a resolved path holds no `..`")
 
 
-def test_an_absolute_path_is_named_as_the_gap(finding):
-    found = finding("if '..' in x:\n    raise ValueError\nopen(ROOT / x)")
+@pytest.mark.parametrize("tested", ["x", "x.replace('|', '/').split('/')"])
+def test_an_absolute_path_is_named_as_the_gap(finding, tested):
+    found = finding(f"if '..' in {tested}:\n    raise ValueError\nopen(ROOT / x)")
 
     assert found.message.startswith("the model can ")
     assert found.help.startswith("an absolute path holds no `..`")

@@ -40,6 +40,10 @@ _GAPS: dict[Gap, _KnownGap] = {
         "also admits a sibling folder",
         "`startswith` lets `/srv/notes-private` pass for `/srv/notes`: test `path.is_relative_to(ROOT)` instead",
     ),
+    "absolute": _KnownGap(
+        "lets an absolute path through",
+        "an absolute path holds no `..`: resolve the path, and test `path.is_relative_to(ROOT)`",
+    ),
     "resolved": _KnownGap(
         "looks for `..` only once it is resolved away",
         "a resolved path holds no `..`: test `path.is_relative_to(ROOT)` instead",

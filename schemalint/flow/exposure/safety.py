@@ -198,8 +198,6 @@ def is_encoded(taint: Taint) -> bool:
 def _gap(use: Use, taint: Taint, proved: int) -> str:
     if use.kind == "path" and is_one_name(taint, proved):
         return "a name without slashes can still be `..`: refuse that too"
-    if use.kind == "path" and proved & marks.NO_PARENT and not proved & marks.RELATIVE and _is_rebased(taint):
-        return "an absolute path holds no `..`, and replaces the folder that it is joined to: refuse that too"
     if use.kind == "url" and proved & marks.PUBLIC:
         return "a public address can redirect to a private one: turn redirects off, or check the address of each"
     if use.kind == "url" and _is_rebased(taint) and not taint.before:

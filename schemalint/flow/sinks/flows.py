@@ -75,7 +75,7 @@ def find_sinks(root: Summary, tool: Tool, symbols: Symbols, models: Models) -> t
     harms = list(harms_in(root, symbols, models))
     judged = {it.exposure.taint.parameter for it in harms if it.exposure.kind not in _PLACES}
     for calls, event, it in hand_overs(root, tool, symbols, judged):
-        refusal = Refusals(root).before(calls, event, symbols.symbol(it.taint.parameter), it.kind)
+        refusal = Refusals(root).before(calls, event, symbols.symbol(it.taint.parameter), it)
         harms.append(Harm(calls, event, _CLAIMED, it, refusal))
     return flows_of(harms, tool)
 
@@ -97,7 +97,7 @@ def harms_in(root: Summary, symbols: Symbols, models: Models) -> Iterator[Harm]:
                 if place in places:
                     continue
                 places.add(place)
-            refusal = refusals.before(calls, event, symbols.symbol(exposure.taint.parameter), exposure.kind)
+            refusal = refusals.before(calls, event, symbols.symbol(exposure.taint.parameter), exposure)
             yield Harm(calls, event, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
 
 

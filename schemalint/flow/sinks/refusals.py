@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from schemalint.catalog.words import words
+from schemalint.flow.exposure.safety import Exposure
 from schemalint.flow.facts.survey import enclosing
 from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
 from schemalint.flow.limits import MAX_ENTRIES
@@ -36,6 +37,7 @@ _TEXT_TESTS = frozenset(
     {"startswith", "endswith", "match", "fullmatch", "search", "findall", "fnmatch", "is_relative_to", "isalnum"}
     | {"isidentifier", "issubset", "isdisjoint", "intersection", "is_global", "is_private", "is_loopback"}
 )
+_SEPARATORS = frozenset(":,=_")
 _WRAPPERS = frozenset({"any", "all", "bool", "next", "len", "list"})
 _RESOLVING = frozenset({"resolve", "resolved", "realpath", "abspath"})
 _FOLDER = re.compile(r"'/\w")
@@ -46,7 +48,7 @@ _ON_THE_POINT = {
     "url": rf"(?i){_OF_ANY_KIND}|host|netloc|domain|(?<![a-z])ip(?![a-z])|private|global|public|loopback|://\w",
 }
 """A path or an address is tested for many things that have no bearing on its folder or its host."""
-_BESIDE_THE_POINT = r"(?i)suffix|splitext|(?<![a-z])ext(?:ension)?s?\b|mime|format|scheme"
+_BESIDE_THE_POINT = r"(?i)suffix|splitext|(?<![a-z])ext(?:ension)?s?\b|mime|format|schem[ae]"
 
 
 class Refusal(NamedTuple):
@@ -62,8 +64,9 @@ class Refusals:
         self._root = root
         self._functions: dict[Summary, _Function] = {}
 
-    def before(self, calls: Calls, sink: Called, symbol: str, kind: SinkKind) -> Refusal | None:
+    def before(self, calls: Calls, sink: Called, symbol: str, exposure: Exposure) -> Refusal | None:
         """The first, unless another is a known way to get a folder wrong."""
+        kind, taint = exposure.kind, exposure.taint
         summaries = (self._root, *(call.summary for call in calls))
         steps: tuple[Event, ...] = (*calls, sink)
         found = [
@@ -74,8 +77,12 @@ class Refusals:
         ]
         if kind != "path":
             return found[0]._replace(gap=None) if found else None
-        # Another test may do what a search for `..` in a resolved path does not.
-        return min(found, key=lambda it: ("prefix", None, "resolved").index(it.gap), default=None)
+        may_be_absolute = (taint.marks & marks.JOINED or not taint.before) and not (
+            taint.proved(sink.guards) & marks.RELATIVE
+        )
+        found = [it._replace(gap=None) if it.gap == "absolute" and not may_be_absolute else it for it in found]
+        # Another test may do what a search for `..` does not.
+        return min(found, key=lambda it: ("prefix", None, "resolved", "absolute").index(it.gap), default=None)
 
     def function(self, summary: Summary) -> _Function:
         if summary not in self._functions:
@@ -181,7 +188,7 @@ class _Function:
             if isinstance(node, ast.Compare):
                 for event in events:
                     if type(event) is Compared and (parameters := _compared_in(event)):
-                        yield Refusal(site, parameters, "resolved" if self._seeks_resolved_parent(event) else None)
+                        yield Refusal(site, parameters, self._gap_in(event))
             elif helpers := [it for it in events if type(it) is Entered]:
                 for call in helpers if depth else ():
                     if _free_in(call.variables.values()):
@@ -230,11 +237,13 @@ class _Function:
         given = self._summary.parameters
         return _free_in(given[name] for name in self._outline.variables_behind(node) if name in given)
 
-    def _seeks_resolved_parent(self, event: Compared) -> bool:
-        """`normpath` is left out, since it keeps a leading `..`."""
-        taints = event.right.all_taints()
-        is_resolved = event.left.text == ".." and taints and all(taint.marks & marks.RESOLVED for taint in taints)
-        return bool(is_resolved) and not _RESOLVING.isdisjoint(words_in(self._outline.sources(event.site.node)))
+    def _gap_in(self, event: Compared) -> Gap | None:
+        if event.left.text != "..":
+            return None
+        is_resolved = all(taint.marks & marks.RESOLVED for taint in event.right.all_taints())
+        # `normpath` keeps a leading `..`.
+        is_gone = is_resolved and not _RESOLVING.isdisjoint(words_in(self._outline.sources(event.site.node)))
+        return "resolved" if is_gone else "absolute"
 
     def _is_bare_prefix(self, node: ast.expr, test: ast.expr) -> bool:
         """Whether it asks if a resolved path starts with a folder, without the separator."""
@@ -306,9 +315,10 @@ def _free_in(values: Iterable[FlowValue]) -> frozenset[str]:
 
 
 def _compared_in(event: Compared) -> frozenset[str]:
-    """None where it only looks for a key, or in the text of an error."""
+    """None where it only looks for a key, for a harmless character, or in the text of an error."""
     is_search = event.left.text is not None and isinstance(event.operator, ast.In | ast.NotIn)
-    if is_search and (event.right.fields or any("<error>" in it.origin for it in event.right.taints)):
+    is_harmless = event.left.text in _SEPARATORS
+    if is_search and (is_harmless or event.right.fields or any("<error>" in it.origin for it in event.right.taints)):
         return frozenset()
     return _free_in((event.left, event.right))
 
