@@ -31,8 +31,9 @@ def _convention(finding: Finding) -> Hashable:
 
 
 def _missing_guard(finding: Finding) -> Hashable:
-    """One check, one join, or else one parameter is the place to mend all the calls that a path goes on to."""
-    if finding.rule != "path-traversal":
+    """One check, one join, or else one joined parameter is the place to mend all the calls that a path goes on to."""
+    # Where nothing is checked or joined, no one line is at fault, and reports for people fold the warnings anyway.
+    if finding.rule != "path-traversal" or (finding.by_design and not finding.related):
         return None
     return finding.group, frozenset((part.related or part.trace)[0].span for part in finding.merged or [finding])
 
