@@ -115,6 +115,16 @@ def test_the_description_may_give_the_keys(lint, doc, severity):
     assert severities(lint(source, "untyped-parameter")) == [severity]
 
 
+def test_an_explained_any_is_a_note_unless_it_is_the_context(lint):
+    def untyped(name):
+        doc = f"Show it.\n\nArgs:\n    {name}: Handed on to the report as given."
+        source = "from typing import Any\n" + server(function("show_queue", doc, f"{name}: Any"))
+        [finding] = lint(source, "untyped-parameter")
+        return finding.severity, "`Context`" in finding.help
+
+    assert (untyped("limit"), untyped("ctx")) == (("note", False), ("warning", True))
+
+
 def test_a_model_without_fields_has_no_shape_to_guess(lint):
     model = "from pydantic import BaseModel\nclass Empty(BaseModel): ...\n"
 

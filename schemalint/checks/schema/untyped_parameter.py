@@ -70,7 +70,7 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         advice = fault.python_help if place and place.kind in ("parameter", "field") else fault.schema_help
         if first.name in tool.variadic:
             advice = "name each parameter in the signature, or give the framework a schema in place of `{name}`"
-        elif fault is _NO_TYPE and first.name == "ctx" and context.server.is_mcp and advice == fault.python_help:
+        elif fault is _NO_TYPE and _is_meant_as_context(tool, first, context):
             advice = "annotate `{name}` as `Context`, so that it leaves the schema"
         names = tuple(parameter.name for parameter in parameters)
         effect = ", so the model will guess the shape" if pressing else ""
@@ -127,7 +127,7 @@ def _holds_json(tool: Tool, parameter: Parameter, text: str) -> bool:
 
 def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, context: Context) -> bool:
     """Not where the text explains the shape, or where any shape is the point."""
-    if parameter.name in tool.unannotated:
+    if parameter.name in tool.unannotated or (fault is _NO_TYPE and _is_meant_as_context(tool, parameter, context)):
         return True
     text = explanation(tool, parameter, context)
     if re.search(r"[{\[]|\n\s*[-*] ", text) or parameter.has("examples") or tool.input_examples:
@@ -140,6 +140,11 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
     # `Any` is written on purpose, where a hand-written schema may have lost its `type`.
     is_slip = fault is _NO_TYPE and not tool.profile.generates_schema
     return is_slip or fault is _JSON_TEXT or len(text.split()) <= _LONGEST_LABEL
+
+
+def _is_meant_as_context(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """An MCP server injects its context by the annotation, and otherwise asks the model for it."""
+    return parameter.name == "ctx" and context.server.is_mcp and tool.profile.generates_schema
 
 
 def _has_keys_in_prose(tool: Tool, parameter: Parameter) -> bool:
