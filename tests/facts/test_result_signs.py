@@ -81,6 +81,11 @@ def test_the_projects_own_client_may_not_need_the_flag(lint, file, text, level):
     assert levels(lint({"server.py": server(CATCH_ALL), file: text}, select="error-as-success")) == [level]
 
 
+def test_a_tool_that_raises_tool_errors_counts_on_the_flag(lint):
+    source = server(f"if not key:\n    raise ToolError('Send a key')\n{CATCH_ALL}")
+    assert levels(lint({"server.py": source, "agent.py": CLIENT}, select="error-as-success")) == ["warning"]
+
+
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [

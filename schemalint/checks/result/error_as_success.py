@@ -28,7 +28,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if not returned:
         return
     uses_flag = any(it.delivery == "raised" and it.exception[0] == "ToolError" for it in tool.handler.failures)
-    may_warn = _has_outside_clients(tool, context) and not _is_intended(tool, returned)
+    is_flag_read = _has_client(tool) and (uses_flag or not context.server.serving.has_own_client)
+    may_warn = is_flag_read and not _is_intended(tool, returned)
     signs = {failure: _sign(failure, uses_flag) if may_warn else None for failure in returned}
     first, *others = sorted(returned, key=lambda failure: (signs[failure] is None, *_precedence(failure)))
     reader = "the client" if tool.profile.target == "mcp" else tool.framework
@@ -49,9 +50,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     )
 
 
-def _has_outside_clients(tool: Tool, context: Context) -> bool:
+def _has_client(tool: Tool) -> bool:
     """An agent in the same process reads the same words either way, and Gradio shows them on its page."""
-    return tool.profile.target == "mcp" and tool.framework != "gradio" and not context.server.serving.has_own_client
+    return tool.profile.target == "mcp" and tool.framework != "gradio"
 
 
 def _is_intended(tool: Tool, failures: list[Failure]) -> bool:

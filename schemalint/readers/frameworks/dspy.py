@@ -16,7 +16,7 @@ from schemalint.readers.python.registry import Registry
 
 _STYLE = Style(
     "dspy",
-    Profile(validates="schema", parameter_text="docstring"),
+    Profile(validates="schema", has_error_flag=True, parameter_text="docstring"),
     Dialect(titles=False, inline=True, annotated_options=frozenset(), default_options=frozenset()),
     variadic=as_written,
     enforced=without_metadata,
