@@ -20,6 +20,7 @@ from schemalint.loops.trace import ToolRun, Trace, span_of
 from schemalint.loops.unanswered import AnsweredCalls, unanswered_in
 from schemalint.model.loop import Answer, Dispatch, Loop, Orphan, Parse, Promotion, Run, Unanswered
 from schemalint.model.span import Span
+from schemalint.sources import is_notebook
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -46,7 +47,7 @@ def describe(interpreter: Interpreter, traces: list[Trace]) -> list[Loop]:
             has_strict_mode = not all(request.is_guess for request in trace.requests)
             runs = [
                 describe_run(run, definitions, is_answered, failures)._replace(
-                    is_one_shot=is_script, has_strict_mode=has_strict_mode
+                    is_one_shot=is_script or is_notebook(run.site.module.path), has_strict_mode=has_strict_mode
                 )
                 for run, is_answered in answered
                 if is_answered or run.callee.role or (run.checks.tool and run.passing == "spread")

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from loop_samples import APIS, line_of, loop
 
@@ -216,3 +218,14 @@ DEMONSTRATION = loop(run=CALL, helpers="converse('Weather in Bonn?')")
 )
 def test_a_note_in_a_script_with_a_fixed_prompt(lint, files, severity):
     assert [finding.severity for finding in lint(files, RULE)] == [severity]
+
+
+@pytest.mark.parametrize(("name", "severity"), [("agent.ipynb", "note"), ("agent.py", "warning")])
+def test_a_note_in_a_notebook_whose_request_is_out_of_sight(lint, name, severity):
+    code = loop(run=CALL).replace(
+        'client.chat.completions.create(model="gpt-5", messages=messages, tools=DEFINITIONS)', "question.ask(messages)"
+    )
+    notebook = {"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "metadata": {}, "source": code}]}
+    text = code if name.endswith(".py") else json.dumps(notebook)
+
+    assert [finding.severity for finding in lint({name: text}, RULE)] == [severity]
