@@ -10,6 +10,8 @@ SEVERITY_RANK: dict[str, int] = {"note": 0, "warning": 1, "error": 2}
 ALSO_HERE = "also here"
 """Labels another place with the same fault. Reports for people show the source of the first few."""
 MAX_REPEATS_SHOWN = 8
+IS_CHECKED = "is checked here"
+"""Ends the label of a check that an argument passes on its way to a sink."""
 
 
 class Edit(NamedTuple):

@@ -69,20 +69,13 @@ def test_a_namesake_must_take_the_arguments(found, call, expected):
     assert levels(found(f"globals()['bot'].{call}", helpers)) == expected
 
 
-def test_the_calls_after_one_join_are_one_finding(found):
-    [finding] = found("path = ROOT / x\npath.parent.mkdir()\npath.write_text('')\npath.chmod(0o600)")
+def test_each_call_after_a_join_points_at_it(found):
+    first, second = found("path = ROOT / x\npath.write_text('')\npath.chmod(0o600)")
 
-    line = finding.span.line
-    assert finding.trace[-1].message.endswith("write_text`")
-    assert [(it.span.line - line, it.message) for it in finding.related] == [
-        (-2, "check the path once it is joined"),
-        (-1, "also here"),
-        (1, "also here"),
+    assert first.related == second.related
+    assert [(it.span.line - first.span.line, it.message) for it in first.related] == [
+        (-1, "check the path once it is joined")
     ]
-
-
-def test_two_joins_are_two_findings(found):
-    assert levels(found("one = ROOT / x\nother = ROOT / y\nopen(one)\nopen(other)")) == ["error", "error"]
 
 
 def test_the_tools_behind_one_faulty_check_are_one_finding(sinks):

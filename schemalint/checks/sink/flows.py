@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schemalint.checks.context import Context
 from schemalint.checks.sink.splices import weighed
 from schemalint.checks.text import listing
-from schemalint.model.finding import Finding, Fix, ToolId
+from schemalint.model.finding import IS_CHECKED, Finding, Fix, ToolId
 from schemalint.model.intents import AvoidShell, BindSql, Intent, UseSafeCall
 from schemalint.model.sinks import Gap, SinkFlow, SinkKind
 from schemalint.model.span import Label
@@ -152,7 +152,7 @@ def _on_check(rule: SinkRule, flow: SinkFlow) -> str:
 
 def _places_to_change(flow: SinkFlow) -> tuple[Label, ...]:
     if flow.checks:
-        return tuple({it.span: Label(it.span, f"`{it.parameter}` is checked here") for it in flow.checks}.values())
+        return tuple({it.span: Label(it.span, f"`{it.parameter}` {IS_CHECKED}") for it in flow.checks}.values())
     is_elsewhere = flow.join and (flow.join.path, flow.join.line) != (flow.call.path, flow.call.line)
     return (
         (Label(flow.join, "check the path once it is joined"),)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from schemalint.engine.checking.merging import joint_fix, unite
-from schemalint.model.finding import ALSO_HERE, MAX_REPEATS_SHOWN, SEVERITY_RANK, Finding
+from schemalint.model.finding import ALSO_HERE, IS_CHECKED, MAX_REPEATS_SHOWN, SEVERITY_RANK, Finding
 from schemalint.model.span import Label
 
 _CONVENTIONS = ("error-as-success", "unguarded-destructive", "invalid-schema")
@@ -19,7 +19,7 @@ _MAX_SLIPS_IN_SERVER = 10
 
 def fold_habits(findings: list[Finding]) -> list[Finding]:
     findings = _fold(findings, _convention, 1)
-    findings = _fold(findings, _missing_guard, 1)
+    findings = _fold(findings, _faulty_check, 1)
     findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
     return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
 
@@ -30,12 +30,12 @@ def _convention(finding: Finding) -> Hashable:
     return finding.rule in _CONVENTIONS and not is_broken and (finding.server, finding.group)
 
 
-def _missing_guard(finding: Finding) -> Hashable:
-    """One check, one join, or else one joined parameter is the place to mend all the calls that a path goes on to."""
-    # Where nothing is checked or joined, no one line is at fault, and reports for people fold the warnings anyway.
-    if finding.rule != "path-traversal" or (finding.by_design and not finding.related):
+def _faulty_check(finding: Finding) -> Hashable:
+    """One check is the line to mend for all the calls that a path goes on to."""
+    if finding.rule != "path-traversal":
         return None
-    return finding.group, frozenset((part.related or part.trace)[0].span for part in finding.merged or [finding])
+    checks = frozenset(label.span for label in finding.related if label.message.endswith(IS_CHECKED))
+    return checks and (finding.group, checks)
 
 
 def _fold(findings: list[Finding], habit_of: Callable[[Finding], Hashable], limit: int) -> list[Finding]:
