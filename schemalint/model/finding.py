@@ -52,6 +52,8 @@ class Finding(NamedTuple):
     """Tells apart findings of one rule on the same tool and parameters. Never holds a position."""
     group: str = ""
     """Reports for people fold a server's findings with the same rule and group into one entry, headed by this."""
+    decision: str = ""
+    """What the author decided once for many tools. A server's findings of one rule and decision are one finding."""
     tools: tuple[str, ...] = ()
     rule: str = ""
     server: str = ""

@@ -96,3 +96,20 @@ def test_the_fix_mends_every_place(project):
 
     assert json.dumps(finding["fix"]).count("ToolError(") == (folder / "server.py").read_text().count("ToolError(") == 3
     assert result.exit_code == 0
+
+
+def test_a_fix_that_writes_a_list_is_folded_too(lint):
+    schema = {"type": "object", "properties": {"region": {"type": "string", "default": None}}}
+    tools = [{"name": name, "description": "Show it.", "inputSchema": schema} for name in ("get_a", "get_b")]
+
+    [finding] = lint({"tools.json": json.dumps({"tools": tools})}, "invalid-schema")
+
+    assert len(finding.fix.intents) == 2
+
+
+def test_one_reason_for_lost_descriptions_is_one_finding(lint):
+    template = '\n@mcp.tool()\ndef get_{name}():\n    f"""Show the {name} in {{os.name}}."""\n'
+
+    [finding] = lint(server(template, "order", "invoice"), "missing-description")
+
+    assert finding.tools == ("get_order", "get_invoice")

@@ -39,6 +39,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             severity=severity,
             parameters=names,
             group=f"The model supplies its own {kind} as an argument",
+            decision=kind,
         )
 
 

@@ -51,6 +51,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         ),
         judged=act.kind,
         group=f"Tools {act.kind} with no approval, confirmation or hint",
+        decision=act.kind,
     )
 
 

@@ -24,6 +24,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             loss.remedy,
             "warning",
             group=f"tools have no description: {loss.cause}",
+            decision=loss.cause,
         )
         return
     what = "a docstring" if tool.profile.reads_docstring else "a `description`"

@@ -144,6 +144,7 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
             "note" if is_partial else "warning",
             variant=name,
             group=f"texts point to `{name}`, and {lack}",
+            decision=name,
             quote=_quote(name, text),
         )
 
@@ -160,6 +161,7 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
                 "warning",
                 variant=name,
                 group=f"texts point to `{name}`, and the model has no such tool to call",
+                decision=name,
                 quote=_quote(name, text),
             )
 

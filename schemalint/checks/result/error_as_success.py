@@ -45,6 +45,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         # Where a stray exception ends the run, returning the text is a sound habit.
         fix=None if tool.profile.exceptions == "fatal" else _fix(tool, returned),
         group="Failures are returned as ordinary results, without the error flag",
+        decision="failures are returned",
         # A tool has one such finding, in whichever of its functions it is shown.
         other_paths=tuple(sorted(tool.handler.entered)),
     )

@@ -26,7 +26,9 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
             if tool.is_resolved(*fault.pointer):
                 causes.setdefault((fault.problem, fault.effect), []).append(fault)
         for faults in causes.values():
-            yield to_finding(faults, tool, context, guarded_fix(faults, tool, context))
+            finding = to_finding(faults, tool, context, guarded_fix(faults, tool, context))
+            # A broken schema is mended by itself; a lesser slip, such as `x: str = None`, is a way of writing.
+            yield finding if finding.severity == "error" else finding._replace(decision=finding.group)
 
 
 def _faults(tool: Tool, root: dict[str, Any], part: str, context: Context) -> Iterator[Fault]:

@@ -6,11 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from schemalint.engine.checking.merging import joint_fix, unite
-from schemalint.model.finding import ALSO_HERE, IS_CHECKED, MAX_REPEATS_SHOWN, SEVERITY_RANK, Finding
+from schemalint.model.finding import ALSO_HERE, IS_CHECKED, MAX_REPEATS_SHOWN, Finding
 from schemalint.model.span import Label
 
-_CONVENTIONS = ("error-as-success", "unguarded-destructive", "invalid-schema")
-"""How a server reports failures, marks its tools or spells an optional parameter is decided once for all of them."""
 _SLIPS = ("stdout-on-stdio", "inherited-stdin", "blocking-call", "missing-timeout", "url-path-injection")
 """A few of these are separate oversights, and many are a habit."""
 _MAX_SLIPS_IN_FILE = 3
@@ -18,16 +16,10 @@ _MAX_SLIPS_IN_SERVER = 10
 
 
 def fold_habits(findings: list[Finding]) -> list[Finding]:
-    findings = _fold(findings, _convention, 1)
+    findings = _fold(findings, lambda each: each.decision and (each.server, each.decision), 1)
     findings = _fold(findings, _faulty_check, 1)
     findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
     return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
-
-
-def _convention(finding: Finding) -> Hashable:
-    # A broken schema is mended by itself, with its own message.
-    is_broken = SEVERITY_RANK[finding.own_severity or finding.severity] > SEVERITY_RANK["warning"]
-    return finding.rule in _CONVENTIONS and not is_broken and (finding.server, finding.group)
 
 
 def _faulty_check(finding: Finding) -> Hashable:
