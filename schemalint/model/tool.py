@@ -127,6 +127,8 @@ class Server(NamedTuple):
     serving: Serving = Serving()
     further_instructions: tuple[Label, ...] = ()
     """Other parts of the system prompt, and the other texts that a function may return for it."""
+    is_left_over: bool = False
+    """Its definitions stand in a module that nothing in the project loads."""
 
     @property
     def prompts(self) -> tuple[Label, ...]:

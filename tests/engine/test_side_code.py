@@ -71,3 +71,20 @@ def test_the_settings_have_the_last_word(lint):
     files = {**OWN, "examples/other.py": SERVER + UNDESCRIBED}
 
     assert levels(lint(files, "missing-description", severity={"missing-description": "error"}))["other.py"] == "error"
+
+
+LISTED = 'PARCEL_TOOLS = [{"name": "find_parcel", "inputSchema": {"type": "object", "properties": {}}}]\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({**OWN, "parcels.py": LISTED}, "note"),
+        ({"parcels.py": LISTED}, "warning"),
+        ({**OWN, "parcels.py": LISTED, "app.py": "import parcels"}, "warning"),
+        ({**OWN, "parcels.py": LISTED, "app.py": "import importlib\nimportlib.import_module(input())"}, "warning"),
+        ({**OWN, "parcels.py": LISTED + 'ANSWERS = {"tools/list": PARCEL_TOOLS}'}, "warning"),
+    ],
+)
+def test_definitions_that_nothing_loads(lint, files, level):
+    assert levels(lint(files, "missing-description"))["parcels.py"] == level

@@ -23,15 +23,16 @@ class SideCode:
     def __init__(self, root: str, named: Iterable[str], tools: Sequence[RatedTool]) -> None:
         self._tops = {root, *map(os.path.abspath, named)}
         self._is_side_folder = cache(self._lies_aside)
-        self._own_servers = {
-            rated.server_id for rated in tools if not self._is_aside((rated.server_span or rated.tool.span).path)
-        }
+        self._left_over = {rated.server_id for rated in tools if rated.is_left_over}
+        in_use = (rated for rated in tools if not rated.is_left_over)
+        self._own_servers = {it.server_id for it in in_use if not self._is_aside((it.server_span or it.tool.span).path)}
 
     def lowered(self, finding: Finding) -> Finding:
         # A project that has nothing but examples is about them.
         if finding.severity != "warning" or not self._own_servers or finding.server in self._own_servers:
             return finding
-        is_minor = rule_families()[finding.rule] not in _ALWAYS_SHOWN and self._is_aside(finding.span.path)
+        is_aside = finding.server in self._left_over or self._is_aside(finding.span.path)
+        is_minor = is_aside and rule_families()[finding.rule] not in _ALWAYS_SHOWN
         return finding._replace(severity="note") if is_minor else finding
 
     def _is_aside(self, path: str) -> bool:
