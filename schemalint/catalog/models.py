@@ -119,6 +119,10 @@ class Program(NamedTuple):
     """What follows `--` is another command."""
     runs_after: int = 0
     """A shell runs whatever follows this many operands."""
+    harmful: bool = False
+    """An option runs, writes, reads or redirects something. `runs` and `launches` imply it."""
+    ends_at_script: bool = False
+    """What follows its first operand is for that script."""
     inert: bool = False
     """None of its options can do harm."""
     ignores_separator: bool = False

@@ -38,6 +38,10 @@ class SinkFlow(NamedTuple):
     """The query is a search expression, such as JQL or an LDAP filter."""
     runs_in: str = ""
     """The place apart from the server's machine where it is run, such as `sandbox`."""
+    target: str = ""
+    """The same for two calls that go to one database or one sandbox; empty where that is not known."""
+    is_guessed: bool = False
+    """Only names, or the tool's own words, say what the call does."""
     mitigation: str = ""
     """Why little can come of it."""
     built_at: Span | None = None

@@ -47,7 +47,7 @@ PLACES = [
     ("path", "subprocess.run(['rm', '-rf', f'/srv/sites/{x}'])"),
     ("path", "subprocess.run(['tail', '-100', ROOT / x])"),
     ("path by design", "subprocess.run(['cat', '--', x])"),
-    ("argv", "subprocess.run(['cat', x])"),
+    ("argv, path by design", "subprocess.run(['cat', x])"),
     ("", "subprocess.run(['tail', '-n', x, 'log'])"),
     ("", "subprocess.run(['cp', f'--suffix={x}', 'a', 'b'])"),
     ("url by design", "subprocess.run(['curl', '--', x])"),

@@ -21,20 +21,20 @@ def found(sinks):
         ([], "subprocess.run(['make', '-C', x] if flag else ['sh', '-c', 'make all'])"),
         ([], "subprocess.run(['git', 'log', '--since' if flag else '--until', x])"),
         (["error"], "subprocess.run(['git', 'log', '--since' if flag else '--stat', x])"),
-        ([], "subprocess.run(['acme', str(Path(x).absolute())])"),
-        (["error"], "subprocess.run(['acme', Path(x).absolute().name])"),
-        (["note"], EXISTS + "subprocess.run(['acme', x])"),
-        (["note"], "if Path(x).exists():\n    subprocess.run(['acme', x])"),
-        (["error"], "if not Path(x).exists():\n    subprocess.run(['acme', x])"),
-        (["error"], EXISTS + "subprocess.run(['acme', os.path.basename(x)])"),
-        (["error"], EXISTS + "subprocess.run(['acme', x, y])"),
+        ([], "subprocess.run(['tree', str(Path(x).absolute())])"),
+        (["error"], "subprocess.run(['tree', Path(x).absolute().name])"),
+        (["note"], EXISTS + "subprocess.run(['tree', x])"),
+        (["note"], "if Path(x).exists():\n    subprocess.run(['tree', x])"),
+        (["error"], "if not Path(x).exists():\n    subprocess.run(['tree', x])"),
+        (["error"], EXISTS + "subprocess.run(['tree', os.path.basename(x)])"),
+        (["error"], EXISTS + "subprocess.run(['tree', x, y])"),
         (["error"], EXISTS + "subprocess.run(['tar', '-czf', 'all.tgz', x])"),
         (["note"], "subprocess.run(['ffmpeg', '-i', 'in.mp4', x])"),
         (["error"], "subprocess.run(['ffmpeg', '-i', 'in.mp4', x, 'out.mp4'])"),
         (["error"], "subprocess.run(['ffmpeg', '-i', 'in.mp4', *files])"),
         (["error"], "subprocess.run(['git', 'diff', x])"),
-        (["warning"], "subprocess.run(['acme', 'fit', *extra_args])"),
-        (["error"], "subprocess.run(['acme', 'fit', *files])"),
+        (["warning"], "subprocess.run(['tree', '-a', *extra_args])"),
+        (["error"], "subprocess.run(['tree', '-a', *files])"),
     ],
 )
 def test_the_level_of_an_option(found, expected, body):
@@ -72,7 +72,7 @@ def test_the_remedy_fits_the_program(found, words, remedy):
         (["error"], "Sandbox().commands.run(f'pip install {x}')"),
         (["note", "warning"], "page.evaluate(f'scrollBy(0, {x})')\npage.evaluate(code)"),
         (["warning", "warning"], "assert code.startswith('SELECT')\ndb.execute(f'{code} LIMIT {x}')"),
-        (["error", "warning"], "db.execute(f'DROP TABLE {x}')\ndb.execute(y)"),
+        (["note", "warning"], "db.execute(f'DROP TABLE {x}')\ndb.execute(y)"),
     ],
 )
 def test_a_splice_beside_code_that_is_run_by_design(found, expected, body):
@@ -157,3 +157,36 @@ def test_a_sandbox_of_unknown_type_is_known_by_the_import(found):
     body = "import modal\nglobals()['box'].exec('bash', '-c', f'cat > job.py <<EOF\\n# job: {code}\\nEOF')"
 
     assert [it.severity for it in found(body, "run_code(code: str)")] == ["warning"]
+
+
+@pytest.mark.parametrize(("other", "expected"), [("db", "note"), ("sqlite3.connect('users.db')", "error")])
+def test_a_splice_beside_the_models_own_query_on_that_database(found, other, expected):
+    findings = found(f"{other}.cursor().execute(f'PRAGMA table_info({{x}})')\ndb.execute(y)")
+
+    assert [it.severity for it in findings if it.parameters == ("x",)] == [expected]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("folder_id", "note"), ("folderId", "note"), ("title", "error")])
+def test_an_id_in_a_search_is_a_note(found, name, expected):
+    findings = found(f"""service.files().list(q=f"'{{{name}}}' in parents")""", f"tool({name}: str)")
+
+    assert [it.severity for it in findings] == [expected]
+
+
+@pytest.mark.parametrize(("runner", "expected"), [("sandbox.execute", "note"), ("os.system", "error")])
+def test_a_command_in_the_sandbox_that_runs_the_models_code(found, runner, expected):
+    findings = found(f"{runner}('pip install ' + shlex.quote(x))\nsandbox.execute(code)")
+
+    assert [it.severity for it in findings if it.parameters == ("x",)] == [expected]
+
+
+def test_a_command_for_another_application_is_not_called_a_shell_command(found):
+    [finding] = found("socket.create_connection(ADDRESS).sendall(command.encode())", "run_command(command: str)")
+
+    assert "runs the command that" in finding.message
+
+
+def test_an_id_in_a_query_that_deletes_is_an_error(found):
+    body = """import elasticsearch\nelasticsearch.Elasticsearch().delete_by_query(q=f'owner:"{owner_id}"')"""
+
+    assert [it.severity for it in found(body, "tool(owner_id: str)")] == ["error"]

@@ -113,9 +113,10 @@ def test_a_lock_settles_the_newest_version(tools, file, text, is_old):
     assert (tools(files)["book"].output_schema is None) == is_old
 
 
-def test_a_lock_does_not_vouch_for_validation(tools):
-    files = {"pyproject.toml": '[project]\ndependencies = ["mcp>=1.6"]', "uv.lock": locked("mcp", "1.20.0")}
-    assert tools({"server.py": LOW_LEVEL, **files})["book"].profile.validates == "nothing"
+@pytest.mark.parametrize(("version", "validates"), [("1.20.0", "schema"), ("1.9.4", "nothing")])
+def test_validation_follows_the_lock(tools, version, validates):
+    files = {"pyproject.toml": '[project]\ndependencies = ["mcp>=1.6"]', "uv.lock": locked("mcp", version)}
+    assert tools({"server.py": LOW_LEVEL, **files})["book"].profile.validates == validates
 
 
 @pytest.mark.parametrize(

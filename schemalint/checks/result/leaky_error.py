@@ -6,7 +6,7 @@ from schemalint.checks.context import Context
 from schemalint.model.finding import Finding
 from schemalint.model.tool import Tool
 
-_URL_REMEDY = "catch the HTTP error and report its status code, not its text; or use a header, if the service takes one"
+_URL_REMEDY = "report a failed request's status code or error type, not its text; or send the secret in a header"
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -31,6 +31,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
                 help=_URL_REMEDY if exposure.route.endswith("url") else "name the setting and leave out its value",
                 severity="error" if exposure.certain else "warning",
                 variant=exposure.what,
+                decision=f"{tool.name} {exposure.what}" if exposure.route.endswith("url") else "",
                 group="Secrets are sent to the model",
             )
 

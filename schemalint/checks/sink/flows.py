@@ -59,7 +59,9 @@ def findings(rule: SinkRule, tool: Tool, context: Context) -> Iterator[Finding]:
         if not flow.by_design:
             yield weighed(_with_later_calls(_spliced(rule, tool, flow), tool, flow), flow, tool)
         elif not is_accepted and not tool.needs_approval:
-            finding = _with_later_calls(_by_design(rule, tool, flow), tool, flow)
+            # Another application's commands are no shell's.
+            worded = rule._replace(job="runs the command") if rule.kind == "shell" and flow.is_guessed else rule
+            finding = _with_later_calls(_by_design(worded, tool, flow), tool, flow)
             yield finding._replace(by_design=ToolId(tool.name, tool.span.path, context.server.name))
 
 
@@ -79,7 +81,7 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     is_limited = rule.kind == "path" and bool(flow.file_name or flow.runs_in)
     # A check that could not be weighed may well be enough.
     is_proved = flow.is_gap_known or not _is_checked(flow) or _known_gap(flow)
-    can = "can" if is_proved else "may be able to"
+    can = "can" if is_proved and not (rule.kind == "argv" and flow.mitigation) else "may be able to"
     # A bound parameter is better than any check, but the remedy for a path or an address is itself one.
     remedy = _on_check(rule, flow) if rule.kind in ("path", "url") else ""
     return Finding(
@@ -93,6 +95,8 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
         related=_places_to_change(flow),
         fix=_fix(flow.repair),
         variant=f"spliced {flow.signature}",
+        # One check of the value mends every command that the tool puts it in.
+        decision=" ".join((tool.name, *flow.parameters)) if rule.kind == "argv" else "",
     )
 
 

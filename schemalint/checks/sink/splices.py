@@ -37,4 +37,6 @@ def _job_beside(splice: SinkFlow, tool: Tool) -> SinkFlow | None:
 def _covers(job: SinkFlow, splice: SinkFlow) -> bool:
     if splice.runs_in:
         return job.runs_in == splice.runs_in and job.kind in ("shell", "eval")
-    return splice.kind == "sql" and (job.kind, job.call) == (splice.kind, splice.call)
+    if splice.kind == "sql":
+        return job.kind == "sql" and (job.call == splice.call or bool(splice.target and job.target == splice.target))
+    return bool(splice.target) and job.target == splice.target and job.kind in ("shell", "eval")

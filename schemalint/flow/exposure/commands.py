@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from schemalint.catalog.models import Models, Sink, matches
+from schemalint.catalog.models import Models, Program, Sink, matches
 from schemalint.flow.exposure.files import Files
 from schemalint.flow.exposure.safety import Exposure, Use, is_by_design, is_encoded, judge, names_a_command
 from schemalint.flow.exposure.shell_lines import RAW, Line, commands_in, scan
@@ -14,7 +14,7 @@ from schemalint.flow.values import marks, strings
 from schemalint.flow.values.containers import as_sequence, is_line_or_list, sequence, without_line
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_VALUE, ExternalName, FlowValue, constant
 from schemalint.flow.values.merging import map_taints
-from schemalint.flow.values.quoting import lacks
+from schemalint.flow.values.quoting import LITERAL, lacks
 from schemalint.flow.values.strings import text_data
 from schemalint.flow.values.taint import ELEMENT, QUOTED, Taint
 from schemalint.model.sinks import SinkKind
@@ -29,6 +29,7 @@ _SCRIPT = re.compile(r"\.(?:(sh|bash|zsh|bat|cmd|ps1)|py|[mc]?js|ts|rb|pl|php|lu
 _WHOLE_PROGRAM = re.compile(r"(?i)(?:^|[_/])(?:(commands?|cmd)|code|script)$")
 _NO_SEPARATOR = "refuse a value that starts with `-`: this program still reads options after `--`"
 _OWN_DASH = "the code writes the dash itself: convert the value with `int`, or look it up in a fixed list"
+_SPLIT = "the line is split after the value is put in: build a list, with the value inside one of its items"
 _NAMES_OPTIONS = re.compile(r"(?i)(?:^|[_/])(?:args|argv|arguments|options|opts|flags|switches)$")
 _SECOND_SHELL = "the line reaches a second shell: quote the value, and then quote the whole inner command"
 
@@ -163,6 +164,8 @@ class _Program:
         self._has_options = not self._program.inert
         self._operands = 0
         self._has_script = False
+        self._is_handed_on = False
+        """The rest is for a script, or for a program that is not known."""
 
     @property
     def awaits_command(self) -> bool:
@@ -202,7 +205,7 @@ class _Program:
         text = word.texts[0] if not word.refs and self._reads_alike(word.texts) else ""
         is_value = self._takes_value(option) and not (text.startswith("-") or self._runs(text))
         if word.level == TAINTED:
-            as_option = list(self._as_option(word, is_value, is_last)) if self._has_options else []
+            as_option = list(self._as_option(word, option, is_value, is_last)) if self._has_options else []
             as_operand = list(self._as_operand(word, option if is_value else "", text))
             is_run = any(it.kind not in ("path", "url") for it in as_operand)
             if not is_run:
@@ -219,19 +222,21 @@ class _Program:
             return bool(texts)
         return all(strings.is_literal(it) and self._takes_value(it) and not self._runs(it) for it in texts)
 
-    def _as_option(self, word: FlowValue, is_value: bool, is_last: bool) -> Iterator[Exposure]:
+    def _as_option(self, word: FlowValue, option: str, is_value: bool, is_last: bool) -> Iterator[Exposure]:
         for taint in word.all_taints():
             proved = taint.proved(self._delivery.guards)
             if not _is_free(taint, proved):
                 continue
             if taint.marks & marks.WORDS:
-                yield Exposure("argv", taint, not taint.marks & marks.EMBEDDED or _is_command_line(taint))
+                is_job = not taint.marks & marks.EMBEDDED or _is_command_line(taint)
+                yield Exposure("argv", taint, is_job, "" if is_job else _SPLIT)
             elif (not is_value or taint.marks & marks.SPREAD) and not taint.before.strip("-" + QUOTED):
                 is_listed = ELEMENT in taint.origin
                 if is_listed and _NAMES_OPTIONS.search(taint.parameter):
                     yield Exposure("argv", taint, True)
                 else:
-                    mitigation = self._mitigation(proved, is_last and not is_listed)
+                    doubt = self._doubt("" if taint.marks & marks.SPREAD else option)
+                    mitigation = doubt or self._mitigation(proved, is_last and not is_listed)
                     yield Exposure("argv", taint, False, self._advice(taint), mitigation=mitigation)
 
     def _advice(self, taint: Taint) -> str:
@@ -240,6 +245,16 @@ class _Program:
         if self._program.ignores_separator:
             return _NO_SEPARATOR
         return self._program.help or self._known.get(self._name.partition(" ")[0], self._program).help
+
+    def _doubt(self, option: str) -> str:
+        """What is not known of an option in this place, which follows `option`."""
+        program = self._program
+        if len(option) == 2 and option[0] == "-" and (self._name not in self._known or not _lists_options(program)):
+            return f"it may only be the value of `{option}`"
+        family = self._known.get(self._name.partition(" ")[0], program)
+        if self._is_handed_on or not (program.harmful or family.harmful or program.runs or program.launches):
+            return "no option of that program is known to do harm"
+        return ""
 
     def _mitigation(self, proved: int, is_alone: bool) -> str:
         if is_alone and self._program.harmless_alone:
@@ -325,11 +340,20 @@ class _Program:
             self._start("*")
         else:
             self._operands += 1
+            is_setting = text[:1].isdigit() or "=" in text
+            self._is_handed_on |= self._program.ends_at_script or (self._program.launches and not is_setting)
             # The operand of a database client is a database.
             self._has_script = any(kind != "sql" for kind in self._program.runs.values())
 
 
+def _lists_options(program: Program) -> bool:
+    return bool(program.flags or program.takes_value)
+
+
 def _as_word(taint: Taint, line: Line) -> FlowValue:
+    if taint.origin[-1] == LITERAL and not line.quote:
+        # The shell takes the literal's quotes away.
+        taint = taint._replace(marks=taint.marks & ~marks.NO_DASH)
     if not line.quote and not lacks(taint.marks, " ") and not taint.marks & marks.SHELL_QUOTED:
         taint = taint._replace(before=line.word).marked(marks.WORDS)
     else:

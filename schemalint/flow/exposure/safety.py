@@ -29,6 +29,8 @@ _NAMES_A_PROGRAM = re.compile(
     r"(?i)(?:^|[_/])(?:sql|query|queries|(?:statement|command)s?|cmd|script|code|args|arguments)$"
 )
 _NAMES_A_COMMAND = re.compile(r"(?i)(?:^|[_/])(?:(?:sub)?commands?|cmd|args|arguments)$")
+_NAMES_AN_ID = re.compile(r"(?:(?:^|[_/])id|[a-z]Id)s?$")
+_ONLY_AN_ID = "a search only reads, and a real id holds no quotes"
 _BEFORE_VALUE = re.compile(r"(?i)(?:[=~<>:]|\b(?:eq|ne|gt|ge|lt|le|contains|by|in \([^)]*))\s*$")
 _BEFORE_SQL_NAME = re.compile(
     r"(?i)(?:\b(?:from|join|into|update|table|view|index|schema|database|column|exists|describe|use|pragma|by|select"
@@ -50,6 +52,8 @@ class Use(NamedTuple):
     dialects: Sequence[Dialect] = ()
     """Those that its text may be read in."""
     searches: bool = False
+    writes: bool = False
+    """The search picks the records to change."""
     folder: bool = False
     redirects: bool = False
     is_local: bool = False
@@ -89,7 +93,8 @@ def judge(use: Use, taint: Taint, whole: FlowValue, guards: Guards) -> Exposure 
     by_design = not _is_search_value(use, taint) if use.searches else is_by_design(use.kind, taint)
     gap = _gap(use, taint, proved)
     of_dialect = use.dialects[0].help if len(use.dialects) == 1 and use.kind not in ("path", "url") else ""
-    return Exposure(use.kind, taint, by_design, gap or of_dialect, bool(gap))
+    is_id = use.kind == "sql" and use.searches and not use.writes and _NAMES_AN_ID.search(taint.parameter)
+    return Exposure(use.kind, taint, by_design, gap or of_dialect, bool(gap), _ONLY_AN_ID if is_id else "")
 
 
 def _is_harmless(use: Use, taint: Taint, proved: int, whole: FlowValue, guards: Guards) -> bool:

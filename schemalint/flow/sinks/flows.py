@@ -264,7 +264,7 @@ def _use(event: Called, sink: Sink, delivery: Delivery) -> Use:
         # An engine or a cursor of unknown type speaks the language of the driver that its file imports.
         drivers = (name for it in delivery.models.dialects if it.kind == "sql" for name in it.names if name != "*")
         names = _imported(event.site.module.text, tuple(drivers))
-    return delivery.use(sink.kind, names, sink)
+    return delivery.use(sink.kind, names, sink)._replace(writes=event.method.startswith(("delete", "update")))
 
 
 def _follows_redirects(event: Called, sink: Sink, settings: tuple[str, ...]) -> bool:
@@ -304,6 +304,8 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         yield flow._replace(
             is_search=sink.searches,
             runs_in=sink.runs_in,
+            target=_target(event, sink),
+            is_guessed=sink is _CLAIMED or (sink.fallback and not (sink.looks_like or sink.receivers or sink.imports)),
             mitigation=first.mitigation,
             built_at=None if by_design else built_at(first.taint),
             checks=checks,
@@ -311,6 +313,18 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
             join=next(joins, None),
             file_name=fixed_name(event, sink, taints) if kind == "path" and is_own else "",
         )
+
+
+def _target(event: Called, sink: Sink) -> str:
+    """A file's connections are told apart by the constants that they were opened with."""
+    owner = _callee(event).rpartition(".")[0]
+    if sink.kind != "sql":
+        return owner if sink.fallback and _ends_in(owner, ("sandbox", "container")) else ""
+    refs = event.receiver.refs if event.receiver else ()
+    settings = {str(it) for ref in refs if type(ref) is ExternalName for it in ref.constants}
+    # They may hold a password, and are kept in the cache.
+    digest = zlib.crc32(repr(sorted(settings)).encode(errors="replace"))
+    return "" if sink.searches else f"{event.site.module.span(event.site.node).path} {digest:08x}"
 
 
 def _signature(event: Called) -> str:

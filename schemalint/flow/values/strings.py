@@ -22,7 +22,7 @@ from schemalint.flow.values.data import (
     constant,
 )
 from schemalint.flow.values.edits import replaced
-from schemalint.flow.values.merging import map_taints
+from schemalint.flow.values.merging import map_taints, with_marks
 from schemalint.flow.values.quoting import LITERAL, open_quote
 from schemalint.flow.values.taint import ELEMENT, NO_GUARDS, QUOTED, SOMEWHERE, SPLIT, Guards, Taint, distinct
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
@@ -141,6 +141,9 @@ def as_text(data: FlowValue, site: Site) -> FlowValue:
     """`str(data)`. A lone argument keeps its identity, so that tests of the result guard it."""
     if data.is_opaque and data.level:
         return FlowValue((UNKNOWN,), (), data.taints, NO_GUARDS, data.when_false or NO_GUARDS)
+    if data.depth and not (data.texts or data.refs or data.taints):
+        # A list or a mapping starts with its bracket.
+        data = with_marks(data, marks.NO_DASH)
     return concatenate([data], site)
 
 
@@ -151,7 +154,8 @@ def literal(data: FlowValue, guards: Guards, quotes: str = "'\"") -> FlowValue:
         known = taint.proved(guards)
         if lost := known & marks.undone_by_quoting(known, quotes):
             taint = taint.marked(known).losing(lost, "quoted")
-        return taint.altered(LITERAL)._replace(before="")
+        # It starts with a quote or a bracket.
+        return taint.altered(LITERAL).marked(marks.NO_DASH)._replace(before="")
 
     return FlowValue((), (_hole(data),), distinct(written(it) if it.is_free else it for it in data.all_taints()))
 

@@ -100,9 +100,11 @@ def _generate(
     collected.is_over_argument |= subject.level == TAINTED
     start = frame.state
     is_apart = (is_unpacked and _is_short(subject)) or _picks_entries(node, subject)
-    keeps_order = is_apart or (type(node) is not ast.SetComp and bool(table_entries(subject)))
+    words = [] if is_apart else _words_of(node, subject)
+    is_listed = bool(words and is_exact(subject)) or bool(table_entries(subject))
+    keeps_order = is_apart or (type(node) is not ast.SetComp and is_listed)
     collected.is_exact = keeps_order and len(node.generators) == 1 and not generator.ifs
-    for item in subject.items or () if is_apart else _words_of(node, subject) or rounds(subject)[0]:
+    for item in subject.items or () if is_apart else words or rounds(subject)[0]:
         frame.state = start.fork()
         assign(frame, generator.target, item)
         for condition in generator.ifs:

@@ -28,16 +28,13 @@ class Pin(NamedTuple):
 
 
 def read_pin(package: str, root: str, sources: Sources) -> tuple[Pin, set[str]]:
-    """The pin, and the files that state it.
-
-    A locked version is the newest that counts. The lowest stays, since a package is also installed without its lock.
-    """
+    """The pin, and the files that state it. A locked version is the only one that counts."""
     name = re.escape(package).replace(r"\-", "[-_]")
     pin, files = _required(name, root, sources)
     for path, version in _locked(name, root, sources):
         # A lock that the requirement has left behind is about to be rewritten.
         if (pin.lowest or ()) <= _trimmed(version) < pin.below:
-            return pin._replace(below=_just_above(version)), {*files, path}
+            return Pin(_trimmed(version), _just_above(version)), {*files, path}
     return pin, files
 
 

@@ -31,8 +31,9 @@ _AFTER_NAME = re.compile(r"[^/]/(?!api/|rest/)[a-z]{3,}/$")
 _NAMED_METHODS = ("request", "stream")
 _CREDENTIALS = re.compile(
     r"(?i)authorization|bearer |\bauth(?:_\w+)?[=.(]|x-\w+-token"
-    r"|(?:api|access|auth|private|service)[_-]?(?:key|token|ticket)"
+    r"|(?:api|access|auth|private|service)[_-]?(?:token|ticket)|[\"']token[\"']\]? ?[:=]"
 )
+"""A mere key mostly opens public data, such as maps or the weather."""
 _OPTIONAL_KEY = re.compile(r"\bif (?:self\.)?api_key(?::\s+[\w.]*headers\b| else \{\})")
 """A service that also answers without its key is a public one, where the key only raises a rate limit."""
 _HAS_SLASHES = re.compile(r"(?i)\w/[\w<{]|encoded|\bpath\b")
@@ -44,13 +45,15 @@ class _Segment(NamedTuple):
     is_request: bool
     """False where only the method's name and the text suggest it."""
     characters: tuple[str, ...]
+    address: tuple[str, ...]
 
 
 def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]:
     survey = calls.survey
     found: dict[tuple[ast.AST, str, bool], RuntimeFault] = {}
+    first_tries: dict[tuple[object, ...], ast.AST] = {}
     for summary, call in calls.among("requests", "likely_requests"):
-        for taint, method, is_request, characters in survey.study(_segments, summary, call):
+        for taint, method, is_request, characters, address in survey.study(_segments, summary, call):
             name = survey.symbols.name(taint.parameter)
             if not words("code.routes").isdisjoint(name_words(name)[-1:]) and not _follows_a_name(taint, name):
                 continue
@@ -58,7 +61,9 @@ def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]
             check = next((it for symbol, it in survey.gather(_checks) if symbol == taint.parameter), None)
             way = tuple(step for _, step in survey.stack(summary, call) if type(step) is Entered)[::-1]
             traced = survey.symbols.traced(taint._replace(parameter=name), (*survey.root.events_of(Entered)[-1:], *way))
-            span, key = span_of(call), (call.site.node, method, check is None)
+            # A function that sends the same request again, as in a retry, has one fault.
+            node = first_tries.setdefault((summary, taint.parameter, taint.before, address, method), call.site.node)
+            span, key = span_of(call), (node, method, check is None)
             if key not in found:
                 trace = (*labelled_trace(traced, tool), Label(span, f"requested by `{callee(call)}`"))
                 path = UrlPath(characters, _is_authorised(call), check, built_at(traced))
@@ -129,7 +134,7 @@ def _segments(summary: Summary, call: Called) -> Iterator[_Segment]:
             and not _HOST.fullmatch(taint.before)
             and (is_known or is_address or is_route)
         ):
-            yield _Segment(taint, _method(call), is_known or is_address, characters)
+            yield _Segment(taint, _method(call), is_known or is_address, characters, address.texts)
 
 
 def _is_foreign_step(step: str) -> bool:
