@@ -39,6 +39,8 @@ class Effect(NamedTuple):
     """An argument decides the target: what is run, or which host is asked."""
     is_query: bool = False
     """It is a statement for a database."""
+    is_in_decorator: bool = False
+    """A wrapper around the tool's own function makes this change."""
 
 
 class Choice(NamedTuple):
@@ -152,7 +154,7 @@ class Handler(NamedTuple):
     is_shared: bool = False
     """A dispatcher's branch for this tool could not be told from those of others, so `effects` are theirs too."""
     is_stub: bool = False
-    """It does no work, and gives an answer that is written out in its code."""
+    """It does no work, and its answer is written out in its code or is said to be a mock."""
     sinks: tuple[SinkFlow, ...] = ()
     effects: tuple[Effect, ...] = ()
     opaque_calls: tuple[Effect, ...] = ()
@@ -172,6 +174,8 @@ class Handler(NamedTuple):
     is_async: bool = False
     conditions: tuple[Condition, ...] = ()
     """Every ownership check. Other tests may be left out once one is found that reads state."""
+    mentions_owner: bool = False
+    """It takes an id, and its code speaks of an owner or of the caller, so it may hold a check of an unknown kind."""
     asks_user: bool = False
     """It waits for a person's consent, as with `ctx.elicit` or `interrupt`."""
     switch: Span | None = None
@@ -189,8 +193,8 @@ class Handler(NamedTuple):
     entered: frozenset[str] = frozenset()
     """The files of the functions that it runs."""
     dependencies: frozenset[str] = frozenset()
-    unknown_callee: Span | None = None
-    """A call that hands all the arguments to a function which could not be identified."""
+    unknown_callee: Label | None = None
+    """A call that hands all the arguments to an unidentified function. The message is its module, if it is imported."""
     is_widened: bool = False
     """It reaches so much code that only its first calls were analysed exactly. Beyond them, only sinks are known."""
     exhausted: str | None = None

@@ -196,7 +196,7 @@ READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
     [
         ("r.hset(key, 'a', 1)", ["error"]),
         ("r.lpop(key)", ["error"]),
-        ("vendor.Client().delete_order(key)", ["warning"]),
+        ("vendor.Client().delete_order(key)", ["note"]),
         ("subprocess.run(['git', 'commit', '-m', key])", ["warning"]),
         ("os.system(key)", ["warning"]),
         ("r.execute_command(*key.split())", ["warning"]),

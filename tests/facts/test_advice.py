@@ -88,7 +88,7 @@ def test_a_result_that_declares_its_failure_misleads_only_the_client(lint, resul
     assert finding.message.endswith("so the client counts it as a success")
 
 
-@pytest.mark.parametrize(("guard", "severities"), [("key not in PEERS", []), ("key", ["error"])])
+@pytest.mark.parametrize(("guard", "severities"), [("key not in PEERS", []), ("key", ["note"])])
 def test_an_object_that_is_built_on_first_use_is_no_write(lint, guard, severities):
     source = f"""{HEAD}
 PEERS = {{}}

@@ -19,8 +19,8 @@ READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
         ({"body": "SYMBOLS.clear()", "name": "reset_state", "helpers": "SYMBOLS = {}"}, ["note"]),
         ({"body": "ORDERS.clear()", "name": "reset_state", "helpers": "ORDERS = {}"}, ["warning"]),
         ({"body": "smtplib.SMTP('mail').sendmail('a', key, 'hello')"}, ["warning"]),
-        ({"body": "vendor.drop(key)", "name": "delete_order"}, ["warning"]),
-        ({"body": "vendor.drop(key)", "name": "remove_order"}, ["warning"]),
+        ({"body": "vendor.drop(key)", "name": "delete_order"}, ["note"]),
+        ({"body": "vendor.drop(key)", "name": "remove_order"}, ["note"]),
         ({"body": "vendor.drop(key)", "name": "remove_order_from_list"}, []),
         ({"body": DELETE, "decorator": "mcp.tool(annotations={'destructiveHint': True})"}, []),
         ({"body": DELETE, "decorator": "mcp.tool(annotations=vendor.HINTS)"}, []),
@@ -76,11 +76,22 @@ def test_points_at_the_sibling_that_has_a_guard(lint):
     assert finding.related[-1].message == "`drop_shop` is declared destructive"
 
 
-def test_an_agent_has_no_client_that_would_ask(lint):
-    source = "import requests, vendor\nfrom agents import function_tool\n"
-    source += f"@function_tool\ndef delete_marker(key: str):\n    {CALL}"
+@pytest.mark.parametrize(
+    ("name", "body", "expected"),
+    [
+        ("delete_customer", CALL, "warning"),
+        ("delete_marker", CALL, "note"),
+        ("cancel_flight", "vendor.state.flights.off = key", "warning"),
+        ("purchase_item", "vendor.tick(key)", "note"),
+        ("send_email", "smtplib.SMTP('mail').sendmail('a', key, 'hello')", "warning"),
+        ("send_message", "slack_sdk.WebClient().chat_postMessage(channel=key, text='hello')", "note"),
+    ],
+)
+def test_an_agents_tool(lint, name, body, expected):
+    source = "import requests, slack_sdk, smtplib, vendor\nfrom agents import function_tool\n"
+    source += f"@function_tool\ndef {name}(key: str):\n    {body}"
 
-    assert severities(lint(source, select="unguarded-destructive")) == ["warning"]
+    assert severities(lint(source, select="unguarded-destructive")) == [expected]
 
 
 def test_a_list_that_a_read_only_mode_filters_is_a_switch(lint):
@@ -120,18 +131,18 @@ def test_a_stub_may_leave_a_parameter_unused(lint, body, expected):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("crm_delete_contact", ["warning"]),
-        ("sendEmail", ["warning"]),
-        ("transfer_funds", ["warning"]),
-        ("kunde_loeschen", ["warning"]),
+        ("crm_delete_contact", ["note"]),
+        ("sendEmail", ["note"]),
+        ("transfer_funds", ["note"]),
+        ("kunde_loeschen", ["note"]),
         ("delete_label", ["note"]),
-        ("cancel_flight", ["warning"]),
-        ("cancel_order_by_id", ["warning"]),
-        ("booking_cancel", ["warning"]),
+        ("cancel_flight", ["note"]),
+        ("cancel_order_by_id", ["note"]),
+        ("booking_cancel", ["note"]),
         ("cancel_order_export", ["note"]),
-        ("remove_volume", ["warning"]),
+        ("remove_volume", ["note"]),
         ("cancel_job", ["note"]),
-        ("terminate_instance", ["warning"]),
+        ("terminate_instance", ["note"]),
         ("terminate", []),
         ("get_refund", []),
         ("list_deleted_items", []),

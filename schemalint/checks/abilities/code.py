@@ -24,7 +24,7 @@ def lost_code(tool: Tool) -> Label | None:
     if handler is None:
         return Label(tool.span, "there is no code to read")
     if handler.unknown_callee:
-        return Label(handler.unknown_callee, "its arguments go to a function that could not be identified")
+        return Label(handler.unknown_callee.span, "its arguments go to a function that could not be identified")
     if handler.is_shared or not handler.handled:
         return Label(handler.span, "its branch of the dispatcher could not be found")
     if handler.is_widened or handler.exhausted:

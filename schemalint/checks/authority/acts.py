@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schemalint.catalog.words import is_listed, is_noun, split_words, words
 from schemalint.checks.verbs import Verb, name_verb
 from schemalint.model.ability import DOING, AbilityKind
-from schemalint.model.handler import Effect
+from schemalint.model.handler import Effect, Handler
 from schemalint.model.parameter import parameters
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
@@ -93,10 +93,22 @@ def is_grave(verb: str, name: list[str]) -> bool:
     if verb in words("verbs.also_nouns") and name[0] != verb and name[-1] != verb:
         return False
     if verb in words("authority.endings"):
-        return any(is_noun(word, "authority.valuables", "authority.wholes") for word in name)
+        return any(map(is_whole, name))
     if verb in words("authority.grave_pairs"):
         return any(is_listed(word, "authority.grave_objects") for word in name)
     return verb in words("authority.grave_verbs")
+
+
+def is_whole(word: str) -> bool:
+    return is_noun(word, "authority.valuables", "authority.wholes")
+
+
+def followed_in_full(tool: Tool) -> Handler | None:
+    """Only there does a check that was not seen not exist."""
+    handler = tool.handler
+    if handler is None or handler.exhausted or handler.is_widened or handler.is_shared or handler.unknown_callee:
+        return None
+    return handler if handler.handled else None
 
 
 def effects_of(tool: Tool, *kinds: str) -> list[Effect]:

@@ -11,7 +11,7 @@ from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding, Severity
 from schemalint.model.parameter import Parameter
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 _MESSAGES = {
     "privileges": "the model supplies its own privileges to `{}` in {}, so it can grant them to itself",
@@ -29,6 +29,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     claims: dict[tuple[str, Severity], list[Parameter]] = {}
     for parameter in context.parameters(tool, nested=True):
         if claim := _claim(parameter, tool):
+            # A server that keeps no state has put the token into the conversation itself.
+            if claim[0] == "credentials" and "token" in parameter.name.lower() and context.derive(_issues_tokens):
+                claim = "credentials", "note"
             claims.setdefault(claim, []).append(parameter)
     for (kind, severity), parameters in claims.items():
         names = tuple(parameter.name for parameter in parameters)
@@ -97,6 +100,12 @@ def _credential_claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] 
     if is_stored or is_optional or parameter.is_nested or _is_about(tool, "authority.sign_ins"):
         return "credentials", "note"
     return "credentials", "warning"
+
+
+def _issues_tokens(server: Server) -> bool:
+    names = (split_words(tool.name) for tool in server.tools)
+    # `get_token_price` is about a coin.
+    return any(name and name[-1] in words("authority.token_issuers") for name in names)
 
 
 def _stores(tool: Tool) -> bool:

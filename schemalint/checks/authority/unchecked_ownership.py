@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schemalint.catalog.words import split_words, words
+from schemalint.checks.authority.acts import followed_in_full
 from schemalint.checks.context import Context
 from schemalint.model.finding import Finding
 from schemalint.model.handler import Condition
@@ -13,8 +14,7 @@ from schemalint.model.tool import Server, Tool
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
-    handler = tool.handler
-    if handler is None or handler.exhausted or handler.is_widened or not handler.handled or tool.needs_approval:
+    if (handler := followed_in_full(tool)) is None or tool.needs_approval:
         return
     checked = context.derive(_checked_ids)
     # A tool that tests who is calling, such as one for staff, has its own rule.
@@ -24,11 +24,13 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if parameter.name in checked:
             sibling, condition = checked[parameter.name]
             yield Finding(
-                f"`{tool.name}` uses `{parameter.name}` without the ownership check that `{sibling}` makes, "
+                f"`{sibling}` checks who owns `{parameter.name}`, and no such check was recognised in `{tool.name}`"
+                if handler.mentions_owner
+                else f"`{tool.name}` uses `{parameter.name}` without the ownership check that `{sibling}` makes, "
                 "so the model may reach other users' records",
                 tool.span_of(*parameter.pointer),
                 help=f"make the same check as `{sibling}`, best in one helper that loads the record for both",
-                severity="warning",
+                severity="note" if handler.mentions_owner else "warning",
                 parameters=(parameter.name,),
                 related=(Label(condition.span, f"`{sibling}` checks the owner here"),),
             )

@@ -5,10 +5,11 @@ from itertools import takewhile
 
 from schemalint.catalog.ability_words import names_message
 from schemalint.catalog.words import has_phrase, is_listed, is_noun, split_words, words
-from schemalint.checks.authority.acts import Act, empties_store, evidence, irreversible_act, waits_for_consent
+from schemalint.checks.authority.acts import Act, empties_store, evidence, irreversible_act, is_whole, waits_for_consent
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
+from schemalint.model.handler import POST
 from schemalint.model.span import Label
 from schemalint.model.tool import Server, Tool
 
@@ -27,17 +28,12 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     approval = tool.profile.approval
     takes_hints = "destructiveHint" in (approval or "")
-    has_client = takes_hints or tool.profile.target == "mcp"
-    # Where a definition has no place for a guard, the application around it may well have one.
-    may_be_guarded = approval is None and act.effect is None
     switch = tool.handler.switch if tool.handler else None
     is_stub = tool.handler is not None and tool.handler.is_stub
     is_answered = is_undone or is_stub or switch or tool.annotations.get("readOnlyHint") is False
     sibling = context.derive(_guarded_sibling)
-    is_sure = act.certain and not may_be_guarded and _is_models_choice(tool, act, context)
-    bites = (
-        is_sure and not is_answered and not _takes_a_part(tool, act) and (sibling or _is_weighty(tool, act, has_client))
-    )
+    is_sure = act.certain and _is_confirmed(tool, act) and _is_models_choice(tool, act, context)
+    bites = is_sure and not is_answered and not _takes_a_part(tool, act) and (sibling or _is_weighty(tool, act))
     lack = "has no confirmation or `destructiveHint`" if takes_hints else "no approval or confirmation was found for it"
     yield Finding(
         f"`{tool.name}` {_doing(tool, act)}, and {lack}{'; its code is only a stub so far' if is_stub else ''}",
@@ -62,6 +58,14 @@ def _doing(tool: Tool, act: Act) -> str:
         return f"is named as a tool that {act.doing}" if act.certain or not verb else f"has `{verb.word}` in its name"
     # A statement may be the first half of a rewrite.
     return f"can run `{effect.what}`" if effect.is_query and not _is_named_for(tool, act) else act.doing
+
+
+def _is_confirmed(tool: Tool, act: Act) -> bool:
+    """Whether the code shows the act. No one call shows that a booking is cancelled, so there the name has to do."""
+    if act.effect:
+        # A definition with no place for a guard may post its calls to a service that has one.
+        return not act.effect.is_in_decorator and (act.effect.what != POST or tool.profile.approval is not None)
+    return bool(act.cancels and tool.handler and tool.profile.approval)
 
 
 def _is_called_undoable(tool: Tool) -> bool:
@@ -106,15 +110,14 @@ def _takes_a_part(tool: Tool, act: Act) -> bool:
     return any(is_noun(word, "authority.parts") for word in named[-1:])
 
 
-def _is_weighty(tool: Tool, act: Act, has_client: bool) -> bool:
+def _is_weighty(tool: Tool, act: Act) -> bool:
     """Whether real mail or money goes out, or a whole file, store or record of the user's goes."""
     effect, objects = act.effect, _objects(tool)
     if act.kind != "delete" or act.cancels or _is_called_final(tool) or not (objects and _is_named_for(tool, act)):
         return True
     if effect and effect.is_in_memory:
-        return any(map(_is_whole, (*objects, *split_words(effect.what))))
-    # A client treats a tool without hints as destructive, so a plain deletion in MCP has that much of a guard.
-    return not has_client or bool(effect and (effect.is_query or empties_store(effect))) or any(map(_is_whole, objects))
+        return any(map(is_whole, (*objects, *split_words(effect.what))))
+    return bool(effect and (effect.is_query or empties_store(effect))) or any(map(is_whole, objects))
 
 
 def _objects(tool: Tool) -> list[str]:
@@ -124,16 +127,16 @@ def _objects(tool: Tool) -> list[str]:
     return list(takewhile(lambda word: word not in words("running.prepositions"), name))
 
 
-def _is_whole(word: str) -> bool:
-    return is_noun(word, "authority.valuables", "authority.wholes")
-
-
 def _is_models_choice(tool: Tool, act: Act, context: Context) -> bool:
     """Not an alert to the operator, a reply to the user or the server's own tidying, which nobody would hold back."""
     verb = name_verb(tool.name)
     if act.kind == "send":
         # A booking or an update that also sends word of itself.
         if verb and verb.kind in ("create", "update") and not names_message(tuple(split_words(tool.name))):
+            return False
+        # A message in a chat is what its tool is there for, and can be deleted.
+        spoken = split_words(f"{tool.name} {act.effect.what} {act.effect.target}" if act.effect else tool.name)
+        if not any(is_listed(word, "authority.mail") for word in spoken):
             return False
         named = (word for parameter in context.parameters(tool, nested=True) for word in split_words(parameter.name))
         is_broadcast = any(is_listed(word, "authority.broadcasts") for word in split_words(tool.name))

@@ -26,7 +26,7 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     call = tool.handler and tool.handler.unknown_callee
-    if gap := tool.unfollowed or (call and Gap(call, _UNKNOWN_CALLEE, _CALL_DIRECTLY)):
+    if gap := tool.unfollowed or (call and _of_call(call)):
         yield Finding(
             f"the code behind `{tool.name}` was not checked: {gap.message}",
             tool.span,
@@ -44,3 +44,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             severity="note",
             variant="depth",
         )
+
+
+def _of_call(call: Label) -> Gap:
+    if not call.message:
+        return Gap(call.span, _UNKNOWN_CALLEE, _CALL_DIRECTLY)
+    reason = f"its arguments go to a function whose import from `{call.message}` could not be resolved"
+    return Gap(call.span, reason, "correct the import, or import the function from the module that defines it")

@@ -15,6 +15,9 @@ from schemalint.model.parameter import Parameter, parameters
 from schemalint.model.span import Label, Span
 from schemalint.model.tool import Loss, Server, Tool
 
+_MAX_KEYS_OF_OTHERS = 2
+"""Code that looks for more of the other tools' parameters than this was written for those tools too."""
+
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     yield from (_lost(tool, loss) for loss in tool.losses if loss.part == "parameters")
@@ -58,15 +61,25 @@ def _check_use(tool: Tool, handler: Handler, context: Context) -> Iterator[Findi
 def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[Finding]:
     unused = [each for each in unused if not _is_for_show(tool, each, context)]
     is_stub = tool.handler is not None and tool.handler.is_stub
+    is_mcp = context.server.is_mcp or tool.profile.target == "mcp"
+    # An agent's own loop sees each call, and takes the question of `ask_human` or the text of `finish` from there.
+    is_signal = not is_mcp and tool.handler is not None and _only_signals(tool.handler)
+    is_slight = all(_is_customary(each, context) or (each.required and is_signal) for each in unused)
     if names := tuple(each.name for each in unused):
+        outcome = ", so the model's choice is ignored" if is_mcp else ""
+        unless = "" if is_mcp else ", unless your own loop reads it from the call"
         yield Finding(
-            f"`{tool.name}` offers {listing(names)}, which its handler never reads, so the model's choice is ignored",
+            f"`{tool.name}` offers {listing(names)}, which its handler never reads{outcome}",
             tool.span_of(*unused[0].pointer),
-            help="use the argument in the handler, or remove the parameter",
-            severity="note" if is_stub or all(_is_customary(each, context) for each in unused) else "warning",
+            help=f"use the argument in the handler, or remove the parameter{unless}",
+            severity="note" if is_stub or is_slight else "warning",
             parameters=names,
             variant="ignored",
         )
+
+
+def _only_signals(handler: Handler) -> bool:
+    return handler.asks_user or all(effect.is_incidental for effect in handler.effects + handler.opaque_calls)
 
 
 def _is_customary(parameter: Parameter, context: Context) -> bool:
@@ -82,7 +95,9 @@ def _is_for_show(tool: Tool, parameter: Parameter, context: Context) -> bool:
     is_empty = parameter.types - {"null"} == {"object"} and any(
         each.get("properties") == {} for each in parameter.variants
     )
-    return is_remark or is_empty or phrases("parameters.without_effect").search(text) is not None
+    # Some clients and frameworks cannot call a tool that has no parameter.
+    is_dummy = parameter.name in words("parameters.dummies") and len(context.parameters(tool)) == 1
+    return is_remark or is_empty or is_dummy or phrases("parameters.without_effect").search(text) is not None
 
 
 def _lost(tool: Tool, loss: Loss) -> Finding:
@@ -112,13 +127,15 @@ def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], c
     for read in sorted(handler.argument_reads, key=lambda read: not read.required):
         reads.setdefault(read.key, read)
     ignored = [name for name in declared if name not in reads] if handler.reads_are_complete else []
+    extras = reads.keys() - declared.keys()
+    is_converter = sum(key in context.derive(_declared_names) for key in extras) > _MAX_KEYS_OF_OTHERS
     for key, read in reads.items():
         if key in declared:
             if read.required and not declared[key].required:
                 yield _needs_optional(tool, read)
         # A key with a leading underscore is one that the server adds for itself.
         elif not (tool.input_schema.get("additionalProperties") or key.startswith("_")):
-            is_shared = context.derive(_readers)[read.span] > 1
+            is_shared = is_converter or context.derive(_readers)[read.span] > 1
             # A key that is read for every tool is rarely a misspelling of one tool's parameter.
             meant = _nearest(key, ignored, 0.8 if is_shared and not read.required else 0.5)
             # Code that several tools share may look for the arguments of any of them.
@@ -140,6 +157,7 @@ def _undeclared(tool: Tool, read: ArgumentRead, meant: str | None, *, is_shared:
         severity="error" if read.required else "note" if read.is_fallback or (is_shared and not meant) else "warning",
         parameters=(read.key,),
         variant="undeclared",
+        decision=f"optional keys in {read.span.path}" if is_shared and not (read.required or meant) else "",
     )
 
 

@@ -11,7 +11,7 @@ from schemalint.flow.facts.arguments import (
     unused_parameters,
 )
 from schemalint.flow.facts.choices import find_choices
-from schemalint.flow.facts.conditions import find_conditions
+from schemalint.flow.facts.conditions import find_conditions, mentions_owner
 from schemalint.flow.facts.consent import asks_user
 from schemalint.flow.facts.effects import find_effects
 from schemalint.flow.facts.exposures import find_exposures, limits_result, returns_outside_text, returns_structure
@@ -22,7 +22,7 @@ from schemalint.flow.facts.raises import escaping_raises, raised_failures
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.runtime import find_faults
 from schemalint.flow.facts.runtime.waiting import is_async
-from schemalint.flow.facts.stubs import gives_canned_answer
+from schemalint.flow.facts.stubs import gives_canned_answer, is_called_mock
 from schemalint.flow.facts.survey import Notes, Survey
 from schemalint.flow.facts.switches import Switches, refusing_switches
 from schemalint.flow.summaries.events import Summary
@@ -55,7 +55,9 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
     handler = Handler(
         span,
         handled=not is_dispatched or is_handled(survey, returns),
-        is_stub=function is not None and not effects and gives_canned_answer(function.node),
+        is_stub=function is not None
+        and not effects
+        and (gives_canned_answer(function.node) or (not opaque_calls and is_called_mock(function))),
         effects=named(effects),
         opaque_calls=named(opaque_calls),
         choices=named(find_choices(survey)),
@@ -69,6 +71,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         faults=find_faults(survey, returns, tool),
         is_async=is_async(survey),
         conditions=named(find_conditions(survey, effects + opaque_calls, tool)),
+        mentions_owner=mentions_owner(survey, tool),
         asks_user=asks_user(survey),
         switch=next(iter(survey.gather(refusing_switches)), None),
         returns_outside_text=returns_outside_text(returns, effects),

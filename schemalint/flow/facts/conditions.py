@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ def find_conditions(survey: Survey, effects: tuple[Effect, ...], tool: Tool) -> 
 
     found = conditions(survey.gather(_checks_in, near))
     # Plain tests are many and costly. Once one reads state, the rules learn nothing from more, unless a role is tested.
-    takes_role = _takes_role(tool)
+    takes_role = _takes(tool, "authority.roles")
     for summary in near:
         if not takes_role and any(condition.reads_state for condition in found):
             break
@@ -52,10 +52,29 @@ def find_conditions(survey: Survey, effects: tuple[Effect, ...], tool: Tool) -> 
     return tuple(dict.fromkeys(found))
 
 
-def _takes_role(tool: Tool) -> bool:
+def mentions_owner(survey: Survey, tool: Tool) -> bool:
+    return _takes(tool, "authority.ids") and any(_mentions_owner(each.site.node) for each in survey.callers)
+
+
+@kept_on_node
+def _mentions_owner(function: ast.AST) -> bool:
+    """In a name, a key or a piece of SQL. A dispatcher's other branches count too, which errs towards a note."""
+    for node in nodes_in(function):
+        text = getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "arg", None)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            names = re.findall(r"^\w+$|\w+(?= ?=)", node.value[:500])
+        else:
+            names = [text] if text else []
+        if any(_names_owner(name) or _checks_owner(name) or name == "deps" for name in names):
+            return True
+    return False
+
+
+def _takes(tool: Tool, key: str) -> bool:
+    """Whether a word of this list is in the name of a parameter."""
     properties = tool.input_schema.get("properties")
     names = properties if isinstance(properties, dict) else ()
-    return any(not words("authority.roles").isdisjoint(name_words(str(name))) for name in names)
+    return any(not words(key).isdisjoint(name_words(str(name))) for name in names)
 
 
 def _with_parameters(survey: Survey, test: _Test) -> Condition:
@@ -193,7 +212,10 @@ def _of_call(summary: Summary, call: Called) -> Condition | None:
     filters = " ".join(statement.filter for statement in statements(call))
     if filters:
         columns = re.findall(r"(\w+)\s*(?:[=<>]|in\b)", filters, re.IGNORECASE)
-        is_owned = any(map(_names_owner, columns)) and _names_self(summary, node)
+        # The values may be gathered in a list beforehand, so any use of the caller in the function will do.
+        is_owned = any(map(_names_owner, columns)) and (
+            _names_self(summary, node) or _is_told_caller(summary, summary.parameters)
+        )
         if is_owned or len(columns) > 1:
             return Condition(span_of(call), parameters_behind(summary, node), True, is_owned)
     elif isinstance(node, ast.Call):
@@ -240,8 +262,12 @@ def _names_self(summary: Summary, node: ast.AST) -> bool:
     is_fetched = any(isinstance(it, ast.Call) and name_words(spoken_name(it))[-1:] == ("request",) for it in nodes)
     if not words("authority.selves").isdisjoint(words_in(nodes) - ({"request"} if is_fetched else set())):
         return True
-    # A helper is told who the user is through a parameter that the model does not fill.
-    given = ((inner.id, summary.parameters.get(inner.id)) for inner in nodes if isinstance(inner, ast.Name))
+    return _is_told_caller(summary, (inner.id for inner in nodes if isinstance(inner, ast.Name)))
+
+
+def _is_told_caller(summary: Summary, names: Iterable[str]) -> bool:
+    """A helper is told who the user is through a parameter that the model does not fill."""
+    given = ((name, summary.parameters.get(name)) for name in names)
     return any(data and not data.parameters and _names_owner(name) for name, data in given)
 
 

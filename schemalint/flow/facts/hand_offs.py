@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from schemalint.flow.facts.survey import Survey, enclosing, span_of
 from schemalint.flow.summaries.events import Called, Entered, Read, Summary
+from schemalint.flow.syntax import kept_on_node
 from schemalint.flow.values.data import FlowValue
 from schemalint.flow.values.taint import ARGUMENTS, TOOL_NAME
-from schemalint.model.span import Span
+from schemalint.model.span import Label
 
 _CALLEES = frozenset(f"?.{name}" for name in ("?", "execute", "run", "run_tool", "handle", "handler", "func", "fn"))
 _IMPORTED = "importlib.import_module()"
@@ -18,15 +19,27 @@ _PICKED_AT_RUN_TIME = (
     _IMPORTED,
     "builtins.__import__()",
     "sys.modules",
-    "builtins.eval()",
 )
+_EVALUATED = "builtins.eval()"
+"""Only a call of the result itself is a dispatch. Its methods are those of a chart, a table or a number."""
 
 
-def unknown_callee(survey: Survey) -> Span | None:
+def unknown_callee(survey: Survey) -> Label | None:
     calls = survey.gather(_unknown_calls)
     if calls and set(survey.gather(_imports_by_class)) == {True}:
         calls = [call for call in calls if not any(name.startswith(_IMPORTED) for name in call.names)]
-    return span_of(calls[0]) if calls else None
+    return Label(span_of(calls[0]), _imported_from(calls[0])) if calls else None
+
+
+def _imported_from(call: Called) -> str:
+    callee = getattr(call.site.node, "func", None)
+    return _imports(call.site.module.tree).get(callee.id, "") if isinstance(callee, ast.Name) else ""
+
+
+@kept_on_node
+def _imports(tree: ast.AST) -> dict[str, str]:
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+    return {each.asname or each.name: "." * node.level + (node.module or "") for node in imports for each in node.names}
 
 
 def _imports_by_class(summary: Summary) -> Iterator[bool]:
@@ -38,18 +51,22 @@ def _imports_by_class(summary: Summary) -> Iterator[bool]:
 
 def _unknown_calls(summary: Summary) -> Iterator[Called]:
     for call in summary.events_of(Called):
-        is_unknown = all(name in _CALLEES or name.startswith(_PICKED_AT_RUN_TIME) for name in call.names)
+        is_unknown = all(name in _CALLEES or _is_picked(name) for name in call.names)
         # A table that is filled at start-up gives an unknown alternative beside the function that it holds.
         entered = (other.site.node for other in summary.events_of(Entered))
         if is_unknown and _hands_over(summary, call) and call.site.node not in entered and not _is_broadcast(call):
             yield call
 
 
+def _is_picked(name: str) -> bool:
+    return name.startswith(_PICKED_AT_RUN_TIME) or name == _EVALUATED
+
+
 def _hands_over(summary: Summary, call: Called) -> bool:
     """Whether it is given all the arguments, or some after an import or a look-up by a computed name."""
     given = [data for data in call.arguments.values() if data.parameters]
     is_spread = any(keyword.arg is None for keyword in getattr(call.site.node, "keywords", ()))
-    if given and not is_spread and call.names[0].startswith(_PICKED_AT_RUN_TIME):
+    if given and not is_spread and _is_picked(call.names[0]):
         return True
     is_looked_up = call.names == ("?.?",) and any(_is(read.key, TOOL_NAME) for read in summary.events_of(Read))
     return bool(given) and (is_looked_up or _forwards(summary, call) or any(_is(it, ARGUMENTS) for it in given))

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import ast
 
-from schemalint.catalog.words import words
+from schemalint.catalog.words import has_phrase, words
 from schemalint.flow.facts.syntax import spoken_name
 from schemalint.flow.syntax import kept_on_node
+from schemalint.python.values import Function
 
 _WRITTEN_OUT = (
     *(ast.Expr, ast.Assign, ast.Return, ast.Pass, ast.Await, ast.keyword, ast.expr_context),
     *(ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.List, ast.Tuple, ast.Dict),
 )
+
+
+def is_called_mock(function: Function) -> bool:
+    """By its docstring or a comment."""
+    lines = function.scope.module.lines[function.node.lineno : function.node.end_lineno]
+    return has_phrase("code.mocks", "\n".join(lines))
 
 
 @kept_on_node

@@ -16,7 +16,7 @@ from schemalint.model.span import InputError, Span
 from schemalint.python.entry import Entry
 from schemalint.python.modules import Module
 from schemalint.python.signatures import callable_in, signature_of
-from schemalint.python.values import Class, Dict, Function, Partial, Value, text_of
+from schemalint.python.values import UNKNOWN, Class, Dict, Function, Partial, Value, text_of
 from schemalint.readers.python.branches import branches_in
 from schemalint.readers.python.classes import RUNNING_METHODS
 
@@ -28,6 +28,7 @@ Nearness = Callable[[str], int]
 
 HANDLER_NAMES = ("do_%s", "handle_%s", "_handle_%s", "tool_%s", "_tool_%s", "%s_tool")
 TAKES_ALL = ("args", "arguments", "params", "parameters", "input", "inputs", "tool_input", "payload")
+_TOOL_NAMES = ("name", "tool", "tool_name", "function_name")
 _RESULTS = frozenset(("result", "results", "output", "response", "error"))
 _ONLOOKERS = frozenset(("log", "print", "show", "display", "format", "describe", "summarize", "validate", "check"))
 _TEST = re.compile(r"(?:==|\bin [(\[{]|\bcase ).*")
@@ -77,11 +78,17 @@ class Handlers:
         # A dispatcher may check, convert or rename the arguments on their way to the handler.
         dispatchers = (each for each in self._dispatchers[name] if not namesake or f"{name}(" in _body(each))
         if nearest := sorted(_nearest(dispatchers, in_program), key=_dispatches_less):
-            is_spread = nearest[0].node.args.kwarg and not _takes_all(_parameters(nearest[0])[1:2])
-            return Entry(self._callable(nearest[0]), "spread" if is_spread else "dispatch", name)
+            return self._dispatch(nearest[0], name)
         handler = self._callable(namesake) if namesake else own or self._other_handler(name, in_program, parameters)
         handler = handler or self._of_module(home, parameters)
         return self.entry(handler, parameters) if handler else self._branch(name, in_program)
+
+    def _dispatch(self, function: Function, name: str) -> Entry:
+        callee = self._callable(function)
+        if ahead := _ahead_of_name(function):
+            return Entry(Partial(callee, [UNKNOWN] * ahead, {}), "dispatch", name)
+        is_spread = function.node.args.kwarg and not _takes_all(_parameters(function)[1:2])
+        return Entry(callee, "spread" if is_spread else "dispatch", name)
 
     def _branch(self, name: str, nearness: Nearness) -> Entry | None:
         """Its arm in a function that takes the model's call apart, or in the loop itself."""
@@ -238,7 +245,7 @@ class Handlers:
 
 def _may_dispatch(function: Function) -> bool:
     """Whether it takes a tool's name and then its arguments. One that takes a result only shortens or shows it."""
-    names = _parameters(function)
+    names = _parameters(function)[_ahead_of_name(function) :]
     if not names or not names[0].endswith(("name", "tool")):
         return False
     if _takes_all(names[1:2]):
@@ -246,6 +253,13 @@ def _may_dispatch(function: Function) -> bool:
     if function.node.args.kwarg:
         return "tool" in names[0] or "func" in names[0] or getattr(function.node, "name", "") in RUNNING_METHODS
     return len(names) == 2 and _RESULTS.isdisjoint(names[1].split("_"))
+
+
+def _ahead_of_name(function: Function) -> int:
+    """How many parameters, such as a client or a session, come before the tool's name and its arguments."""
+    names = _parameters(function)
+    pairs = (index for index, name in enumerate(names) if name in _TOOL_NAMES and _takes_all(names[index + 1 :][:1]))
+    return next(pairs, 0)
 
 
 def _dispatches_less(function: Function) -> bool:

@@ -48,7 +48,8 @@ def find_effects(survey: Survey, function: ast.AST | None) -> tuple[tuple[Effect
         elif effect.kind not in MUTATIONS:
             effects[effect] = None
         elif not _is_private_machinery(effect, helpers := _helpers(survey, seen, function)):
-            effects[_judged(survey, seen, helpers, writes_file)] = None
+            is_in_decorator = _is_in_decorator(survey, seen, function)
+            effects[_judged(survey, seen, helpers, writes_file)._replace(is_in_decorator=is_in_decorator)] = None
     # Where the statements are known, a commit adds nothing. With an object mapper, it may be all that shows.
     has_statements = any(effect.is_query for effect in effects)
     return tuple(effects), tuple(it for it in opaque_calls if not (has_statements and it.what.endswith(".commit")))
@@ -59,6 +60,12 @@ def _helpers(survey: Survey, seen: Sighting, function: ast.AST | None) -> Names:
     stack = [caller for caller, _ in survey.stack(seen.summary, seen.event)][:-1]
     own = next((depth for depth, helper in enumerate(stack) if helper.site.node is function), len(stack))
     return [name_words(function_name(helper)) for helper in stack[:own]]
+
+
+def _is_in_decorator(survey: Survey, seen: Sighting, function: ast.AST | None) -> bool:
+    if any(caller.site.node is function for caller, _ in survey.stack(seen.summary, seen.event)):
+        return False
+    return bool(getattr(function, "decorator_list", ())) and any(it.site.node is function for it in survey.callers)
 
 
 def _as_its_callers_say(survey: Survey, seen: Sighting, helpers: Names) -> Effect | None:
