@@ -64,7 +64,9 @@ def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[
     is_mcp = context.server.is_mcp or tool.profile.target == "mcp"
     # An agent's own loop sees each call, and takes the question of `ask_human` or the text of `finish` from there.
     is_signal = not is_mcp and tool.handler is not None and _only_signals(tool.handler)
-    is_slight = all(_is_customary(each, context) or (each.required and is_signal) for each in unused)
+    is_slight = all(
+        _is_customary(each, context) or (is_signal and each.required and not each.has("default")) for each in unused
+    )
     if names := tuple(each.name for each in unused):
         outcome = ", so the model's choice is ignored" if is_mcp else ""
         unless = "" if is_mcp else ", unless your own loop reads it from the call"
