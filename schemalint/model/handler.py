@@ -95,8 +95,6 @@ class Failure(NamedTuple):
     """It answers any exception at all, or an outage, and passes on nothing of it."""
     has_cause: bool = False
     """The code had a cause at hand: a caught exception, a reply's status, or a helper's reason to give up."""
-    is_defensive: bool = False
-    """It answers an empty reply of a call whose real failures are raised, so it has no cause to tell."""
     is_direct: bool = False
     """The span is a `return` whose value goes to the framework unchanged."""
     certain: bool = True
@@ -105,17 +103,19 @@ class Failure(NamedTuple):
     """A field of the result says that the call failed, as `"success": False` does."""
     is_structured: bool = False
     """The framework gets it as an object, so a client can read its fields."""
+    is_for_caller: bool = False
+    """A helper gives it as an object, which its caller does not look at and sends on as text."""
     is_field: bool = False
     """The message stands in an object, such as `{"error": ...}`, which may then be encoded as text."""
     has_details: bool = False
-    """Computed fields beside the message may say more."""
+    """Something computed in the message, or a field beside it, may say more."""
     catches: Catches = "nothing"
     has_stray_flag: bool = False
     """A content block has `isError=True` or the like, where clients do not look for it."""
     is_beside_raise: bool = False
     """Its function raises other failures."""
     is_explained: bool = False
-    """A comment in its function says that it is returned on purpose, and not raised."""
+    """A comment or docstring says that it is returned on purpose, and not raised."""
     catch_alls: tuple[Span, ...] = ()
     """The `except` clauses that would stop an exception raised in its place, innermost first."""
 

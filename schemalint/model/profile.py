@@ -23,6 +23,8 @@ class Profile(NamedTuple):
     """A list or an object that arrives as JSON text is parsed first."""
     exceptions: Literal["flagged", "text", "withheld", "fatal"] = "flagged"
     """What becomes of an ordinary exception: sent as an error, sent as plain text, hidden, or the run ends."""
+    has_runner: bool = True
+    """False until an agent is seen to run the tool, where projects also call such tools themselves."""
     error_classes: tuple[str, ...] = ()
     """Dotted names of exceptions whose message reaches the model; the first is the one to recommend."""
     has_error_flag: bool = False

@@ -102,6 +102,14 @@ def test_a_manifest_is_a_sign_where_no_source_is(lint, kind, count):
     assert len(lint({"manifest.json": MANIFEST.replace("node", kind)}, "unread-source")) == count
 
 
+@pytest.mark.parametrize(("sources", "count"), [({}, 0), ({"src/main.js": "start();"}, 1)])
+def test_a_proxy_to_a_remote_server_holds_no_tools(lint, sources, count):
+    manifest = json.loads(MANIFEST)
+    manifest["server"]["entry_point"] = "node_modules/mcp-remote/dist/proxy.js"
+
+    assert len(lint({"manifest.json": json.dumps(manifest), **sources}, "unread-source")) == count
+
+
 def test_a_named_manifest_stands_for_its_code_and_a_named_capture_does_not(project):
     project({**NODE_PROJECT, "tools.json": CLEAN})
 

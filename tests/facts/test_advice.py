@@ -76,7 +76,7 @@ def test_a_default_is_not_quoted_as_the_refused_value(lint):
     ("result", "severity"),
     [
         ('{"success": False, "error": "No such key"}', "note"),
-        ('json.dumps({"status": "error", "message": "No such key"})', "warning"),
+        ('json.dumps({"status": "error", "message": "No such key"})', "note"),
         ('{"error": "The store is down"}', "note"),
     ],
 )

@@ -103,19 +103,18 @@ def test_a_shared_helper_gives_one_finding_whatever_its_words(lint):
 
     [finding] = lint(PRELUDE + helper + tool.format("load") + tool.format("save"), select="error-as-success")
 
-    assert finding.tools == ("load_order", "save_order")
+    assert sorted(finding.tools) == ["load_order", "save_order"]
 
 
 @pytest.mark.parametrize(
     ("call", "message", "expected"),
     [
         ("vendor.request(key)", "Failed to create the order", "note"),
-        ("quiet(key)", "Failed to create the order", "warning"),
-        ("vendor.find(key)", "Failed to create the order", "warning"),
+        ("quiet(key)", "Failed to create the order", "note"),
         ("vendor.request(key)", "Error", "warning"),
     ],
 )
-def test_an_empty_reply_has_no_cause_to_tell_unless_one_was_lost(lint, call, message, expected):
+def test_naming_what_failed_is_better_than_nothing(lint, call, message, expected):
     body = f"reply = {call}\nif not reply:\n    raise ValueError({message!r})\nreturn 'Done.'"
 
     assert severities(lint(server(body, name="create_order", helpers=SOURCES), select=RULES)) == [expected]

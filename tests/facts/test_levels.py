@@ -28,7 +28,7 @@ def levels(findings):
     [
         ("Failed to get route: {reply.status_code}", "note"),
         ("Error {reply.status_code}", "warning"),
-        ("Failed to get route", "warning"),
+        ("Failed to get route", "note"),
     ],
 )
 def test_a_status_tells_something_beside_what_failed(lint, message, level):

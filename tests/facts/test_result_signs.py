@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 HEADER = """
-import json, os, sqlite3
+import json, os, sqlite3, sys, yaml
 from pathlib import Path
 import requests
 from fastmcp import FastMCP
@@ -44,6 +44,8 @@ def levels(findings):
         ("if not key:\n    raise ToolError('Send a key')\nif vendor.full():\n    return {'error': 'Full'}", "warning"),
         ("if not key:\n    return [TextContent(type='text', text='Send a key', isError=True)]", "warning"),
         ("# Never raise: the kiosk shows this text.\n" + CATCH_ALL, "note"),
+        (TRY + "except Exception as error:\n    return yaml.dump({'status': 'error', 'why': f'{error}'})", "note"),
+        (TRY + "except Exception as error:\n    out = {'error': str(error)}\n    return yaml.safe_dump(out)", "note"),
         ("# Raise the ramp first.\n" + CATCH_ALL, "warning"),
         ('"""Book a crossing. Returns the ticket, or an error message."""\n' + CATCH_ALL, "note"),
     ],
@@ -121,7 +123,7 @@ mcp.add_middleware(Outcomes())
         ("if key in SEATS:\n    return {'error': 'Failed', 'refusals': [{'why': vendor.why()}]}", []),
         ("if key in SEATS:\n    return {'error': 'Failed', 'key': key}", ["warning"]),
         ("if vendor.is_busy():\n    return 'Could not book the crossing.'", ["note"]),
-        ("if not attempt():\n    return 'Could not book the crossing.'", ["warning"]),
+        ("if not attempt():\n    return 'Could not book the crossing.'", ["note"]),
         (TRY + "except KeyError:\n    raise\nexcept Exception:\n    return 'An unexpected error occurred'", ["note"]),
         (TRY + "except Exception:\n    return 'An unexpected error occurred'", ["warning"]),
     ],
@@ -134,7 +136,12 @@ def test_few_words_may_be_enough(lint, body, expected):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return (Path(os.environ['NOTES']) / key).read_text()", ["warning"]),
+        ("return (Path(os.environ['NOTES']) / key).read_text()", ["note"]),
+        ("return open(os.path.join(vendor.root(), key)).read()", ["note"]),
+        ("return Path(key).expanduser().resolve().read_text()", ["warning"]),
+        ("return open(os.path.abspath(key)).read()", ["warning"]),
+        ("return {'path': key, 'content': open(key).read()}", ["warning"]),
+        ("return {'a': 1, 'b': 2, 'c': 3, 'd': 4, 'e': 5, 'settings': open(key).read()}", ["note"]),
         ("return (Path('tickets') / key).read_text()", ["note"]),
         ("if os.path.getsize(key) > 9000:\n    raise ToolError('Too long')\nreturn open(key).read()", ["note"]),
         ("open(key).close()\nreturn vendor.start().stdout.read()", []),
@@ -153,3 +160,107 @@ def test_a_tool_has_one_output_mismatch(lint):
     [finding] = lint(server(body, signature="list_seats(key: str) -> list[str]"), select="output-mismatch")
 
     assert [label.span.line for label in finding.related] == [finding.span.line + 2]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "return {'error': 'FAILED', 'stderr': done.stderr}",
+        "return json.dumps({'error': 'Failed', 'output': done.stdout.strip()})",
+        "return {'error': 'Failed', 'next': 'Ask the harbour master'}",
+        "return {'error': 'Failed', 'code': 'SOLD_OUT'}",
+        "out = (done.get('output') or '').strip()\nreturn f'Error: {out}'",
+        "out = {'error': 'Failed'}\nout['log'] = done.log\nreturn out",
+        "out = {'error': 'Failed'}\nout.update(done.details())\nreturn out",
+        "return {'error': 'Failed', **done.details}",
+        "return refusal('Failed', done.stderr)",
+        "return [TextContent(type='text', text='Error'), TextContent(type='text', text=done.stderr)]",
+        "raise vendor.ApiError('Failed', body=done.text)",
+        "try:\n    done.check()\nexcept Exception:\n    return f'Error: {sys.exc_info()[1]}'",
+        "try:\n    done.check()\nexcept Exception:\n    return f'Error: {done.stderr}'",
+    ],
+)
+def test_only_is_claimed_only_of_a_failure_that_is_written_out(lint, answer):
+    body = f"done = vendor.book(key)\nif done.failed:\n{textwrap.indent(answer, '    ')}\nreturn 'Booked.'"
+    helpers = "def refusal(text, more):\n    return {'error': text, 'more': more}"
+
+    assert lint(server(body, helpers), select="uninformative-error") == []
+
+
+def test_one_empty_answer_to_exceptions_is_one_decision(lint):
+    body = TRY + "except Exception:\n    return 'Something went wrong'"
+    source = server(body) + server(body, signature="move_crossing(key: str)").removeprefix(HEADER)
+    [finding] = lint(source, select="uninformative-error")
+
+    assert finding.tools == ("book_crossing", "move_crossing")
+
+
+LANGCHAIN = "from langchain.agents import create_agent\nfrom langchain_core.tools import tool\n@tool"
+ADK = "from google.adk import Agent\nfrom google.adk.tools import FunctionTool"
+
+
+@pytest.mark.parametrize(
+    ("header", "kind", "use", "expected"),
+    [
+        (LANGCHAIN, "str", "create_agent('m', [book])", ["warning"]),
+        (LANGCHAIN, "str", "book.invoke({'deck': 'top'})", ["note"]),
+        (LANGCHAIN, "str", "create_agent('m', [book], middleware=[vendor.guard])", ["note"]),
+        (LANGCHAIN, "Literal['top', 'car']", "create_agent('m', [book])", []),
+        (ADK, "str", "Agent(name='a', tools=[FunctionTool(book)])", ["warning"]),
+        (ADK, "str", "TOOLS = [FunctionTool(book)]", ["note"]),
+    ],
+)
+def test_an_exception_ends_a_run_only_if_there_is_one(lint, header, kind, use, expected):
+    source = f"""from typing import Literal
+{header}
+def book(deck: {kind}):
+    "Book a place."
+    if vendor.DECKS.get(deck) is None:
+        raise ValueError(f"There is no deck {{deck}}")
+{use}
+"""
+    assert levels(lint(source, select="uninformative-error")) == expected
+
+
+WRAPPER = """
+import functools
+def friendly(function):
+    "{}"
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        try:
+            return function(*args, **kwargs)
+        except Exception as error:
+            return f"Error: {{error}}"
+    return wrapper
+"""
+
+
+@pytest.mark.parametrize(
+    ("of_module", "of_decorator", "level"),
+    [
+        ("Helpers.", "Wrap a tool.", "warning"),
+        ("Helpers.", "Catches exceptions and returns friendly messages.", "note"),
+        ("Failures are returned as strings rather than raised.", "Wrap a tool.", "note"),
+    ],
+)
+def test_a_shared_helper_may_state_the_convention(lint, of_module, of_decorator, level):
+    source = server("return vendor.book(key)", "from shared import friendly").replace(".tool\n", ".tool\n@friendly\n")
+    files = {"server.py": source, "shared.py": f'"{of_module}"' + WRAPPER.format(of_decorator)}
+
+    assert levels(lint(files, select="error-as-success")) == [level]
+
+
+def test_a_tool_that_does_work_leads_the_finding(lint):
+    idle = server("return 'Ahoy'", WRAPPER.format("Wrap a tool."), "greet()")
+    busy = server("return requests.post(URL, json=[key]).text").removeprefix(HEADER)
+    [finding] = lint((idle + busy).replace(".tool\n", ".tool\n@friendly\n"), select="error-as-success")
+
+    assert finding.tools == ("book_crossing", "greet")
+
+
+def test_a_helpers_verdict_that_is_encoded_unread_is_no_design(lint):
+    helper = "def attempt(key):\n" + textwrap.indent(
+        TRY + "except Exception as error:\n    return {'success': False, 'message': str(error)}", "    "
+    )
+    assert levels(lint(server("return json.dumps(attempt(key))", helper), select="error-as-success")) == ["warning"]

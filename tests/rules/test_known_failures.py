@@ -114,7 +114,6 @@ def test_a_default_is_of_the_wrong_type(lint, signature):
     [
         "f'Error: {error}'",
         "str(error)",
-        "json.dumps({'success': False, 'message': str(error)})",
         "[TextContent(type='text', text=f'The oven did not answer: {error}')]",
         "CallToolResult(content=[TextContent(type='text', text=f'Fehler: {error}')])",
     ],

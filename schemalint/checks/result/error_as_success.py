@@ -9,7 +9,7 @@ from schemalint.checks.context import Context
 from schemalint.checks.result.signals import error_advice, error_class
 from schemalint.checks.text import excerpt, listing
 from schemalint.model.finding import Finding, Fix
-from schemalint.model.handler import Failure
+from schemalint.model.handler import HOLE, Failure
 from schemalint.model.intents import FlagError, RaiseError
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
@@ -46,6 +46,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         fix=None if tool.profile.exceptions == "fatal" else _fix(tool, returned),
         group="Failures are returned as ordinary results, without the error flag",
         decision="failures are returned",
+        is_rare=not (_quotes_cause(first) and (tool.handler.effects or tool.handler.opaque_calls)),
         # A tool has one such finding, in whichever of its functions it is shown.
         other_paths=tuple(sorted(tool.handler.entered)),
     )
@@ -67,7 +68,6 @@ def _sign(failure: Failure, uses_flag: bool) -> str | None:
         return " with the error flag on a content block"
     if not failure.certain or failure.catches == "chosen" or _is_envelope(failure):
         return None
-    # No client can read `"success": false` once it is text.
     if failure.catches in _CATCH_ALLS and (failure.is_declared or not failure.is_field):
         return " after it catches an exception"
     is_odd = uses_flag or (failure.is_beside_raise and not failure.is_field)
@@ -81,13 +81,19 @@ def _is_outcome_of_run(tool: Tool, failure: Failure) -> bool:
 
 
 def _is_envelope(failure: Failure) -> bool:
-    """An object with `"success": False` tells the model, and any client that looks."""
-    return failure.is_declared and failure.is_structured
+    """An object with `"success": False` that is written for the client, in any encoding, is a design."""
+    return failure.is_declared and (failure.is_structured or not failure.is_for_caller)
 
 
 def _precedence(failure: Failure) -> tuple[bool, ...]:
     # What a helper has turned into text never gets to the `except` around it, so mending that alone changes nothing.
-    return not failure.certain, _is_envelope(failure), not (failure.is_direct or failure.catch_alls)
+    is_outer = not (failure.is_direct or failure.catch_alls)
+    return not failure.certain, _is_envelope(failure), is_outer, not _quotes_cause(failure)
+
+
+def _quotes_cause(failure: Failure) -> bool:
+    """Fixed words are mostly a last resort."""
+    return HOLE in (failure.text or "")
 
 
 def _advice(tool: Tool, failure: Failure) -> str:
@@ -99,7 +105,11 @@ def _advice(tool: Tool, failure: Failure) -> str:
         advice += "; see first whether other callers rely on the returned value"
     if failure.is_field and failure.has_details:
         return f"if the rest of the result is of no use, {advice}"
-    return f"if no client reads the result's fields, {advice}" if name and _is_envelope(failure) else advice
+    return (
+        f"if no client reads the result's fields, {advice}"
+        if name and failure.is_declared and failure.is_structured
+        else advice
+    )
 
 
 def _quoted(failure: Failure) -> str:

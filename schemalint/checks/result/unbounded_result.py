@@ -17,7 +17,10 @@ _REMEDIES = {
     "response": "return only the fields that the model needs, or cut the text and add an `offset` to read on",
 }
 # A `LIMIT` appended to the model's own statement would break one that has a limit, a semicolon or no `SELECT`.
-_QUERY_REMEDY = "fetch at most a fixed number of rows, as with `fetchmany`, and say when rows were left out"
+_QUERY_REMEDY = (
+    "return at most a fixed number of rows, as with `fetchmany`, and say when rows were left out; "
+    "leave other callers of a shared helper their whole result"
+)
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -49,11 +52,13 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 def _returned_whole(tool: Tool, exposure: Exposure) -> Finding:
     harm = " with no limit, so one call can" if exposure.certain else ", so a large result could"
+    # Most tables that a tool lists whole are small by their nature.
+    is_chosen = exposure.kind != "table" or exposure.route == "model's query"
     return Finding(
         f"`{tool.name}` returns {exposure.what}{harm} overflow the model's context",
         exposure.span,
         help=_QUERY_REMEDY if exposure.route == "model's query" else _REMEDIES[exposure.kind],
-        severity="warning" if exposure.certain else "note",
+        severity="warning" if exposure.certain and is_chosen else "note",
         group="Whole tables, files or responses are returned with no limit",
     )
 

@@ -19,7 +19,7 @@ _FILLERS = ("errors.empty", "errors.placeholders", "grammar.function_words")
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     failures = tool.handler.failures if tool.handler else ()
     lost = [failure for failure in failures if failure.delivery == "raised" and not is_passed_on(failure, tool.profile)]
-    if worded := [failure for failure in lost if failure.text]:
+    if worded := [failure for failure in lost if failure.text and not _is_ruled_out(tool, failure, context)]:
         yield _undelivered(tool, worded)
     # Helpers can give each tool hundreds of failures, with few texts among them.
     asked = {lemma for word in split_words(tool.name) for lemma in lemmas(word)} if failures else set()
@@ -38,6 +38,14 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             yield _swallowed(tool, failure)
         elif span not in telling and failure not in undelivered:
             yield _empty(tool, failure)
+
+
+def _is_ruled_out(tool: Tool, failure: Failure, context: Context) -> bool:
+    """Whether it refuses only arguments that the framework has already held to a list of values."""
+    if tool.profile.validates != "schema" or failure.has_cause or not failure.parameters:
+        return False
+    closed = {parameter.name for parameter in context.parameters(tool) if parameter.has("enum", "const")}
+    return closed.issuperset(failure.parameters)
 
 
 def _has_details(failure: Failure) -> bool:
@@ -83,7 +91,7 @@ def _empty(tool: Tool, failure: Failure) -> Finding:
     fails = f"answers {caught}" if failure.drops_cause else "fails"
     is_absence = _states_absence(tool, failure)
     harm = "which suggests no next step" if is_absence or _relays_status(failure) else "which gives the model no cause"
-    is_minor = is_absence or _relays_status(failure) or _is_remote_chance(failure)
+    is_minor = is_absence or _names_failure(text) or _is_remote_chance(failure)
     return Finding(
         f"`{tool.name}` {fails} with {told}, {harm}",
         failure.span,
@@ -91,6 +99,7 @@ def _empty(tool: Tool, failure: Failure) -> Finding:
         severity="note" if is_minor else "warning",
         variant=text,
         group="Errors say neither what was wrong nor what to do next",
+        decision="" if is_minor or not failure.drops_cause else f"exceptions are answered with {told}",
     )
 
 
@@ -107,19 +116,18 @@ def _states_absence(tool: Tool, failure: Failure) -> bool:
 def _relays_status(failure: Failure) -> bool:
     """In "Failed to get the route: 429", the model learns which request failed and whether a retry may help."""
     text = failure.text or ""
-    return ("{status}" in text or "{status_code}" in text) and (bool(_subjects(text)) or _names_action(text))
+    return ("{status}" in text or "{status_code}" in text) and _names_failure(text)
 
 
-def _names_action(text: str) -> bool:
-    return any(is_listed(word, *VERB_LISTS) and not is_listed(word, "errors.empty") for word in split_words(text))
+def _names_failure(text: str) -> bool:
+    """ "Failed to get the route" at least says what did not happen."""
+    said = (word for word in split_words(text) if not is_listed(word, "errors.empty"))
+    return bool(_subjects(text)) or any(is_listed(word, *VERB_LISTS) for word in said)
 
 
 def _is_remote_chance(failure: Failure) -> bool:
-    """Whether it is a "cannot happen" error, to which nothing that the model sends leads."""
-    text = failure.text or ""
-    if _names_action(text) and (failure.is_defensive or not (failure.has_cause or failure.parameters)):
-        return True
-    if failure.catches == "the rest" and not words("errors.last_resorts").isdisjoint(split_words(text)):
+    """Whether it is a "cannot happen" error, or a last resort after clauses for the foreseen ones."""
+    if failure.catches == "the rest" and not words("errors.last_resorts").isdisjoint(split_words(failure.text or "")):
         return True
     return failure.delivery == "raised" and not (failure.parameters or failure.drops_cause)
 
@@ -139,15 +147,18 @@ def _swallowed(tool: Tool, failure: Failure) -> Finding:
 def _undelivered(tool: Tool, failures: list[Failure]) -> Finding:
     # A `TypeError` is mostly meant for the programmer.
     first = min(failures, key=lambda failure: (not failure.parameters, failure.exception[0] == "TypeError"))
-    is_withheld = tool.profile.exceptions == "withheld"
-    fate = "withholds its message" if is_withheld else "lets it end the run, unless your own code catches it"
+    if tool.profile.exceptions == "withheld":
+        fate = f"and {tool.framework} withholds its message"
+    elif tool.profile.has_runner:
+        fate = f"and {tool.framework} lets it end the run, unless your own code catches it"
+    else:
+        fate = f"which would end the run if {tool.framework} called the tool and nothing caught it"
     return Finding(
-        f'`{tool.name}` can raise `{first.exception[0]}` with "{excerpt(first.text or "")}", '
-        f"and {tool.framework} {fate}",
+        f'`{tool.name}` can raise `{first.exception[0]}` with "{excerpt(first.text or "")}", {fate}',
         first.span,
         help=error_advice(tool.profile),
         # A broken set-up is nothing that the model could mend.
-        severity="warning" if first.parameters else "note",
+        severity="warning" if first.parameters and tool.profile.has_runner else "note",
         related=tuple(Label(failure.span, "also lost") for failure in failures if failure is not first),
         variant="undelivered",
         group=f"Error messages are raised as exceptions that {tool.framework} does not pass on to the model",

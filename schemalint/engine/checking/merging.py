@@ -23,6 +23,8 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
         if same[0].rule == "url-path-injection":
             # A request that changes data says best what is at stake.
             same.sort(key=lambda finding: finding.variant.endswith("GET"))
+        elif same[0].rule == "error-as-success":
+            same.sort(key=lambda finding: finding.is_rare)
     return [unite(same) if len(same) > 1 else same[0] for same in by_cause.values()]
 
 

@@ -30,6 +30,8 @@ _NOT_SHIPPED = (
 _COMMENT = re.compile(rb"\s*(?://|/?\*|#(?!\[))")
 _SUPPRESSION = re.compile(rb"(?m)^[ \t]*(?://|#|/\*)\s*schemalint\s*:\s*ignore\s*\[[^\]]*\b(?:unread-source|meta)\b")
 _NODE_SERVER = re.compile(rb'"type"\s*:\s*"node"')
+_PROXY = re.compile(rb'"(?:entry_point|command|args)"\s*:\s*(?:\[[^\]]*?)?"[^"]*\bmcp-remote\b')
+"""It only forwards to a server at a URL, so it holds no tools."""
 _MANIFESTS = ("mcpb", "vscode")
 
 
@@ -57,7 +59,8 @@ def unread_sources(project: Project, tools: Iterable[Tool], request: Request) ->
     manifests = frozenset(path for path, framework in documents.items() if framework in _MANIFESTS)
     shipped = sorted(path for path in paths if not re.search(_NOT_SHIPPED, path.removeprefix(project.root)))
     found = [each for path in shipped for each in _in_source(path, request.overlay)]
-    found = found or [each for path in sorted(manifests) for each in _in_manifest(path, request.overlay)]
+    may_be_proxy = {"JavaScript", "TypeScript"}.isdisjoint(map(other_language, shipped))
+    found = found or [each for path in sorted(manifests) for each in _in_manifest(path, request.overlay, may_be_proxy)]
     languages = sorted({each.language for each in found})
     return [_outcome(each, languages, manifests) for each in found]
 
@@ -91,9 +94,10 @@ def _in_source(path: str, overlay: Mapping[str, bytes]) -> Iterator[_Unread]:
             yield _Unread(language, _span(path, match), bool(_SUPPRESSION.search(content)))
 
 
-def _in_manifest(path: str, overlay: Mapping[str, bytes]) -> Iterator[_Unread]:
+def _in_manifest(path: str, overlay: Mapping[str, bytes], may_be_proxy: bool) -> Iterator[_Unread]:
     with suppress(InputError):
-        if match := _NODE_SERVER.search(Sources(overlay).read(path).replace(b"\0", b"")):
+        content = Sources(overlay).read(path).replace(b"\0", b"")
+        if (match := _NODE_SERVER.search(content)) and not (may_be_proxy and _PROXY.search(content)):
             yield _Unread("JavaScript", _span(path, match), False)
 
 

@@ -14,17 +14,19 @@ from schemalint.flow.facts.raises import Escape, is_uncaught, is_withheld
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, database_calls, statements
-from schemalint.flow.facts.survey import Survey, encloses, function_name, whole_parameter
+from schemalint.flow.facts.survey import Survey, function_name, whole_parameter
 from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
 from schemalint.flow.summaries.events import Called, Raised, Returned, Summary, Tested
 from schemalint.flow.syntax import nodes_in
-from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, ExternalName, FlowValue
+from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
+from schemalint.flow.values.marks import EMBEDDED, JOINED
 from schemalint.flow.values.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
 
 _NAMES_TRACEBACK = re.compile(r"(?i)trace|stack")
 _BODIES = frozenset(("text", "content", "text()", "json()", "read()", "decode()", "strip()"))
+_MAX_FIELDS_OF_FILE = 5
 _SIZES = ("st_size", "getsize")
 _ROW_VIEWS = frozenset(("all()", "mappings()", "scalars()", "to_dict()", "to_json()", "to_string()", "to_markdown()"))
 
@@ -48,7 +50,7 @@ def find_exposures(
         labelled = list(_labelled(exit.event.value.all_taints()))
         # What is cut on one path is whole on the other only because it is short.
         cut = {taint.origin[0] for taint, _ in labelled if SLICE in taint.origin}
-        bulk = (_bulk(survey, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
+        bulk = (_bulk(survey, exit, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
         found += filter(None, bulk)
     return tuple(dict.fromkeys(found))
 
@@ -74,14 +76,15 @@ def _labelled(taints: Iterable[Taint]) -> Iterator[tuple[Taint, Site]]:
     return ((taint, taint.trace.site) for taint in taints if not taint.parameter and taint.trace)
 
 
-def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...]) -> Exposure | None:
+def _bulk(survey: Survey, exit: Exit, taint: Taint, site: Site, effects: tuple[Effect, ...]) -> Exposure | None:
     label, *way = (step for step in taint.origin if step != VALUE)
     if label == labels.ROWS:
         rest = [step for step in way if step not in _ROW_VIEWS]
         is_one_row = rest[:1] != [ELEMENT] or "".join(rest[1:2]).lstrip("-").isdecimal()
         return None if rest and is_one_row else _rows(survey, site)
     if label == labels.FILE and _BODIES.issuperset(step for step in way if step != ELEMENT):
-        return _file(survey, site, effects, by_line=ELEMENT in way)
+        file = _file(survey, site, effects, by_line=ELEMENT in way)
+        return file._replace(certain=False) if file and _is_report(exit.event.value) else file
     if label == labels.RESPONSE and way and _BODIES.issuperset(way):
         _, request = _call_at(survey, site)
         address = request.arguments.get(0, "url") if request else None
@@ -101,19 +104,21 @@ def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: b
         return None
     if spoken_name(getattr(getattr(site.node, "func", None), "value", site.node)) in ("stdout", "stderr"):
         return None
-    # Another read with an argument in it says nothing of this file, which may be the server's own.
-    nearby = [effect for effect in reads if encloses(site.module.span(summary.site.node), effect.span)]
-    is_chosen = any(effect.parameters for effect in nearby) and not any(survey.gather(_in_own_folder, [summary]))
+    is_chosen = any(survey.gather(_opens_any_path, [summary]))
     is_large = is_chosen and not _is_binary(read) and not any(survey.gather(_measures_file))
     return Exposure("file", site.module.span(site.node), "a whole file", is_large)
 
 
-def _in_own_folder(summary: Summary) -> Iterator[bool]:
-    """Whether it reads from a folder that the project names, and so files of the project's own making."""
+def _opens_any_path(summary: Summary) -> Iterator[bool]:
+    """Whether the model gives the whole path. A folder that the project picks mostly holds its own small files."""
     for call in summary.events_of(Called):
         if call.method in ("open", "read_text") and (path := path_of(call)[0]):
-            fixed = (text.partition(ARGUMENT_HOLE)[0].replace(HOLE, "").strip("./~") for text in path.texts)
-            yield bool(path.parameters and path.texts) and all(fixed)
+            yield any(taint.parameter and not taint.marks & (EMBEDDED | JOINED) for taint in path.taints)
+
+
+def _is_report(result: FlowValue) -> bool:
+    """Whether it has more fields than a file's text, name, size and a status need."""
+    return len(result.fields or ()) > _MAX_FIELDS_OF_FILE
 
 
 def _measures_file(summary: Summary) -> Iterator[bool]:
@@ -146,6 +151,8 @@ def _rows(survey: Survey, site: Site) -> Exposure | None:
     if not sent:
         if fetch.method.startswith("read_") and not any(value.parameters for value in fetch.arguments.values()):
             return Exposure("table", span, "the rows of a fixed file", certain=False)
+        if fetch.method.startswith("read_") and whole_parameter(fetch.first):
+            return Exposure("file", span, "every row of a file")
         return None if fetch.method == "fetchall" else Exposure("table", span, "every row of a table")
     if not all(statement.selects_rows for statement in sent):
         return None

@@ -8,16 +8,15 @@ from collections.abc import Iterator
 from typing import Literal
 
 from schemalint.catalog.words import has_phrase, words
-from schemalint.flow.facts.fallbacks import is_defensive
-from schemalint.flow.facts.messages import EXCEPTION
+from schemalint.flow.facts.details import STATUS_CODES, has_details
+from schemalint.flow.facts.messages import EXCEPTION, failure_messages
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
-from schemalint.flow.facts.syntax import outline, spoken_name
+from schemalint.flow.facts.syntax import contains, outline, spoken_name
 from schemalint.flow.summaries.events import Entered, Event, Raised, Returned, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values.taint import TOOL_NAME
 from schemalint.model.handler import HOLE, Catches, Failure
 
-_CODES = ("status_code", "status", "returncode", "code", "errno")
 _REMARKS = re.compile(r'(?s)#[^\n]*|""".*?"""')
 
 
@@ -37,8 +36,7 @@ def failure_at(
         parameters=parameters,
         drops_cause=is_blind,
         has_cause=clause_around(event) is not None or _tests_outcome(summary, event),
-        is_defensive=is_defensive(summary, event),
-        has_details=_has_details(summary, event, text),
+        has_details=has_details(summary, event, text),
         catches=catches(summary, event),
     )
 
@@ -66,7 +64,7 @@ def _tests_outcome(summary: Summary, event: Event) -> bool:
     if not isinstance(branch, ast.If):
         branch = _branches_before(summary.site.node).get(event.site.node)
     nodes = nodes_in(branch.test) if branch else []
-    if any(isinstance(node, ast.Attribute) and node.attr in (*_CODES, "ok", "is_success") for node in nodes):
+    if any(isinstance(node, ast.Attribute) and node.attr in (*STATUS_CODES, "ok", "is_success") for node in nodes):
         return True
     assigned = outline(summary.site.node).assigned
     stored = [value for node in nodes if isinstance(node, ast.Name) for value in assigned.get(node.id, ())]
@@ -79,23 +77,23 @@ def _branches_before(function: ast.AST) -> dict[ast.AST | None, ast.If]:
     return {after: node for node, after in reversed(outline(function).following.items()) if isinstance(node, ast.If)}
 
 
-def _has_details(summary: Summary, event: Returned | Raised, text: str | None) -> bool:
-    """As in `{"message": "Failed", "failed_items": failures}`. A repeated argument tells the model nothing."""
-    if text and type(event) is Returned and len(event.value.texts) > 1 and text in event.value.texts:
-        # Words from elsewhere, among the many that a variable may hold, need not be what this path returns.
-        sources = outline(summary.site.node).sources(event.site.node)
-        return not any(isinstance(node, ast.Constant) and str(node.value) in text and node.value for node in sources)
-    told = words("errors.error_keys", "errors.message_keys", "errors.code_keys", "errors.status_keys")
-    others = (inner for key, inner in (event.value.fields or {}).items() if key not in told)
-    return any(EXCEPTION in inner.labels or inner.contents() for inner in others)
-
-
 def explanations(summary: Summary) -> Iterator[bool]:
-    """Whether the function's comments or docstring say that it returns its failures on purpose."""
-    remarks = (
-        _REMARKS.findall(summary.site.module.source(node)) if isinstance(node := summary.site.node, ast.stmt) else []
-    )
-    yield has_phrase("errors.never_raises", " ".join(remarks))
+    """Whether it, or a helper that words its failures, is documented to return them on purpose."""
+    helpers = {call.summary for call in summary.events_of(Entered) if failure_messages(call.summary.result)}
+    for site in {summary.site, *(helper.site for helper in helpers)}:
+        if isinstance(site.node, ast.stmt):
+            remarks = [
+                *_REMARKS.findall(site.module.source(site.node)),
+                *_docstrings_around(site.module.tree, site.node),
+            ]
+            yield has_phrase("errors.never_raises", " ".join(" ".join(remarks).split()))
+
+
+def _docstrings_around(outer: ast.AST | None, function: ast.stmt) -> Iterator[str]:
+    """Those of its module, of its class, and of the decorator whose wrapper it is."""
+    while isinstance(outer, ast.Module | ast.ClassDef | ast.FunctionDef) and outer is not function:
+        yield ast.get_docstring(outer, clean=False) or ""
+        outer = next((inner for inner in outer.body if contains(inner, function)), None)
 
 
 def declares_failure(event: Returned) -> bool:
@@ -190,4 +188,4 @@ def _sole_code(statement: ast.AST) -> str:
     if sum(isinstance(node, ast.FormattedValue) for node in nodes) > 1:
         return ""
     names = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    return min(names.intersection(_CODES), default="")
+    return min(names.intersection(STATUS_CODES), default="")

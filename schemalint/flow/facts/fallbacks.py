@@ -9,10 +9,8 @@ from operator import attrgetter
 from typing import Literal
 
 from schemalint.catalog.words import words
-from schemalint.flow.facts.survey import enclosing
 from schemalint.flow.facts.syntax import name_words, outline, spoken_name, words_in
-from schemalint.flow.limits import MAX_HELPER_DEPTH
-from schemalint.flow.summaries.events import Entered, Event, Returned, Summary
+from schemalint.flow.summaries.events import Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 
 Fallback = Literal["none", "on empty", "on failure"]
@@ -53,39 +51,6 @@ def _alternatives(branch: ast.If | ast.While | ast.IfExp, name: str) -> Iterator
         for step in inner:
             if isinstance(step, ast.Assign) and spoken_name(step.targets[0]) == name:
                 yield step.value
-
-
-def is_defensive(summary: Summary, event: Event) -> bool:
-    """Whether it answers an empty reply of a call that raises its real failures, so that no cause is known."""
-    branch = event.block.node if event.block else None
-    tested = _tested_for_emptiness(branch.test) if isinstance(branch, ast.If) else None
-    stored = outline(summary.site.node).assigned.get(tested.id, ()) if tested else ()
-    calls = [call for call in map(_awaited, stored) if isinstance(call, ast.Call)]
-    # An empty look-up has a cause to name: there is no such record.
-    if not calls or any(not words("code.lookups").isdisjoint(name_words(spoken_name(call.func))) for call in calls):
-        return False
-    return not any(_swallows(entered.summary) for entered in summary.events_of(Entered) if entered.site.node in calls)
-
-
-def _swallows(summary: Summary, depth: int = 0) -> bool:
-    returns = summary.events_of(Returned)
-    if any(isinstance(block.node, ast.ExceptHandler) for event in returns for block in enclosing(event)):
-        return True
-    handed_on = {node for event in returns for node in nodes_in(event.site.node)}
-    callees = {
-        call.summary for call in summary.events_of(Entered) if call.site.node in handed_on and depth < MAX_HELPER_DEPTH
-    }
-    return any(_swallows(callee, depth + 1) for callee in callees)
-
-
-def _tested_for_emptiness(test: ast.expr) -> ast.Name | None:
-    """The `x` of `x`, `not x`, `x is None` and `x is not None`."""
-    match test:
-        case ast.UnaryOp(ast.Not(), ast.Name() as tested) | (ast.Name() as tested):
-            return tested
-        case ast.Compare(ast.Name() as tested, _, [ast.Constant(None)]):
-            return tested
-    return None
 
 
 def _tests_for_failure(test: ast.expr) -> bool:

@@ -20,7 +20,7 @@ from schemalint.flow.facts.failures import (
 )
 from schemalint.flow.facts.fallbacks import Fallback, fallback_for
 from schemalint.flow.facts.formatters import last_resorts, only_formats
-from schemalint.flow.facts.messages import EXCEPTION, caught_message, failure_messages, may_be_flagged
+from schemalint.flow.facts.messages import ENVELOPE_FIELDS, EXCEPTION, caught_message, failure_messages, may_be_flagged
 from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, span_of
 from schemalint.flow.facts.syntax import contains, outline, spoken_name
 from schemalint.flow.summaries.events import Caught, Entered, Raised, Returned, Summary, Tested
@@ -138,7 +138,8 @@ class Returns:
                         certain=message.certain,
                         is_declared=declares_failure(event),
                         is_structured=exit.is_direct and bool(event.value.fields),
-                        is_field=message.is_field,
+                        is_for_caller=not exit.is_direct and _is_record(event.value),
+                        is_field=message.is_field or (message.text is None and _builds_record(summary, event)),
                         has_stray_flag=message.has_stray_flag,
                         is_beside_raise=any(self._survey.gather(own_refusals, [summary])),
                         is_explained=any(self._survey.gather(explanations, [summary])),
@@ -157,6 +158,16 @@ class Returns:
 def _expression(event: Returned) -> ast.AST | None:
     node = event.site.node
     return node.value if isinstance(node, ast.Return) else node
+
+
+def _is_record(value: FlowValue) -> bool:
+    return not ENVELOPE_FIELDS.issuperset(value.fields or ())
+
+
+def _builds_record(summary: Summary, event: Returned) -> bool:
+    """Finds the object in an encoding that the walk does not know, such as YAML."""
+    records = (node for node in outline(summary.site.node).sources(event.site.node) if isinstance(node, ast.Dict))
+    return any(getattr(key, "value", None) not in ENVELOPE_FIELDS for record in records for key in record.keys)
 
 
 def _payloads(summary: Summary, event: Returned, formatters: set[ast.AST]) -> Iterator[tuple[ast.AST, bool]]:

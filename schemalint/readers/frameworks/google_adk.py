@@ -18,6 +18,7 @@ _STYLE = Style(
     Profile(
         target="gemini-json-schema",
         exceptions="fatal",
+        has_runner=False,
         parameter_text="field",
         approval="FunctionTool(..., require_confirmation=True)",
     ),
@@ -75,6 +76,7 @@ class Agent(OpenAgent):
         return FunctionTool(self.registry, _STYLE, site, function) if callable_in(function) else None
 
     def add(self, definition: Definition) -> Definition:
+        definition.profile = definition.profile._replace(has_runner=True)
         if given(self.options.get("on_tool_error_callback")):
             definition.profile = definition.profile._replace(exceptions="text")
         return super().add(definition)

@@ -55,6 +55,7 @@ _STYLE = Style(
     Profile(
         validates="schema",
         exceptions="fatal",
+        has_runner=False,
         error_classes=("langchain_core.tools.ToolException",),
         has_error_flag=True,
         parameter_text="annotated",
@@ -223,6 +224,12 @@ def _subclass(subclassed: Subclassed) -> Definition | None:
 class Agent(Group):
     def convert(self, function: Value, site: Site) -> Definition:
         return _define(self.registry, function, Call([], {}, site), None)
+
+    def add(self, definition: Definition) -> Definition:
+        # A wrapper around each call is mostly there to catch its exceptions.
+        if not any(given(self.options.get(name)) for name in ("middleware", "wrap_tool_call", "awrap_tool_call")):
+            definition.profile = definition.profile._replace(has_runner=True)
+        return super().add(definition)
 
 
 class Binding(Group):
