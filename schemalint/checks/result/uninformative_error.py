@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from schemalint.catalog.words import has_phrase, is_listed, lemmas, split_words, word_groups, words
 from schemalint.checks.context import Context
-from schemalint.checks.result.signals import error_advice, is_passed_on
+from schemalint.checks.result.signals import error_advice, error_class, is_passed_on
 from schemalint.checks.text import excerpt
 from schemalint.checks.verbs import VERB_LISTS
 from schemalint.model.finding import Finding
@@ -156,7 +156,8 @@ def _undelivered(tool: Tool, failures: list[Failure]) -> Finding:
     return Finding(
         f'`{tool.name}` can raise `{first.exception[0]}` with "{excerpt(first.text or "")}", {fate}',
         first.span,
-        help=error_advice(tool.profile),
+        # A helper's callers would take a returned message for its answer.
+        help=("" if error_class(tool.profile) else "catch it in the tool, and ") + error_advice(tool.profile),
         # A broken set-up is nothing that the model could mend.
         severity="warning" if first.parameters and tool.profile.has_runner else "note",
         related=tuple(Label(failure.span, "also lost") for failure in failures if failure is not first),

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts import labels
-from schemalint.flow.facts.effects.files import path_of
 from schemalint.flow.facts.messages import ENVELOPE_FIELDS, EXCEPTION, STRUCTURE
 from schemalint.flow.facts.raises import Escape, is_uncaught, is_withheld
 from schemalint.flow.facts.returns import Exit, Returns
@@ -19,14 +18,12 @@ from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name
 from schemalint.flow.summaries.events import Called, Raised, Returned, Summary, Tested
 from schemalint.flow.syntax import nodes_in
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
-from schemalint.flow.values.marks import EMBEDDED, JOINED
 from schemalint.flow.values.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
 
 _NAMES_TRACEBACK = re.compile(r"(?i)trace|stack")
 _BODIES = frozenset(("text", "content", "text()", "json()", "read()", "decode()", "strip()"))
-_MAX_FIELDS_OF_FILE = 5
 _SIZES = ("st_size", "getsize")
 _ROW_VIEWS = frozenset(("all()", "mappings()", "scalars()", "to_dict()", "to_json()", "to_string()", "to_markdown()"))
 
@@ -50,7 +47,7 @@ def find_exposures(
         labelled = list(_labelled(exit.event.value.all_taints()))
         # What is cut on one path is whole on the other only because it is short.
         cut = {taint.origin[0] for taint, _ in labelled if SLICE in taint.origin}
-        bulk = (_bulk(survey, exit, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
+        bulk = (_bulk(survey, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
         found += filter(None, bulk)
     return tuple(dict.fromkeys(found))
 
@@ -76,15 +73,14 @@ def _labelled(taints: Iterable[Taint]) -> Iterator[tuple[Taint, Site]]:
     return ((taint, taint.trace.site) for taint in taints if not taint.parameter and taint.trace)
 
 
-def _bulk(survey: Survey, exit: Exit, taint: Taint, site: Site, effects: tuple[Effect, ...]) -> Exposure | None:
+def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...]) -> Exposure | None:
     label, *way = (step for step in taint.origin if step != VALUE)
     if label == labels.ROWS:
         rest = [step for step in way if step not in _ROW_VIEWS]
         is_one_row = rest[:1] != [ELEMENT] or "".join(rest[1:2]).lstrip("-").isdecimal()
         return None if rest and is_one_row else _rows(survey, site)
     if label == labels.FILE and _BODIES.issuperset(step for step in way if step != ELEMENT):
-        file = _file(survey, site, effects, by_line=ELEMENT in way)
-        return file._replace(certain=False) if file and _is_report(exit.event.value) else file
+        return _file(survey, site, effects, by_line=ELEMENT in way)
     if label == labels.RESPONSE and way and _BODIES.issuperset(way):
         _, request = _call_at(survey, site)
         address = request.arguments.get(0, "url") if request else None
@@ -94,7 +90,7 @@ def _bulk(survey: Survey, exit: Exit, taint: Taint, site: Site, effects: tuple[E
 
 
 def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: bool) -> Exposure | None:
-    reads = [effect for effect in effects if effect.kind == "read" and effect.certain]
+    reads = any(effect.kind == "read" and effect.certain for effect in effects)
     summary, read = _call_at(survey, site)
     if not reads or summary is None or read is None:
         return None
@@ -104,21 +100,9 @@ def _file(survey: Survey, site: Site, effects: tuple[Effect, ...], *, by_line: b
         return None
     if spoken_name(getattr(getattr(site.node, "func", None), "value", site.node)) in ("stdout", "stderr"):
         return None
-    is_chosen = any(survey.gather(_opens_any_path, [summary]))
-    is_large = is_chosen and not _is_binary(read) and not any(survey.gather(_measures_file))
-    return Exposure("file", site.module.span(site.node), "a whole file", is_large)
-
-
-def _opens_any_path(summary: Summary) -> Iterator[bool]:
-    """Whether the model gives the whole path. A folder that the project picks mostly holds its own small files."""
-    for call in summary.events_of(Called):
-        if call.method in ("open", "read_text") and (path := path_of(call)[0]):
-            yield any(taint.parameter and not taint.marks & (EMBEDDED | JOINED) for taint in path.taints)
-
-
-def _is_report(result: FlowValue) -> bool:
-    """Whether it has more fields than a file's text, name, size and a status need."""
-    return len(result.fields or ()) > _MAX_FIELDS_OF_FILE
+    if any(survey.gather(_measures_file)):
+        return None
+    return Exposure("file", site.module.span(site.node), "a whole file", certain=False)
 
 
 def _measures_file(summary: Summary) -> Iterator[bool]:
@@ -151,8 +135,6 @@ def _rows(survey: Survey, site: Site) -> Exposure | None:
     if not sent:
         if fetch.method.startswith("read_") and not any(value.parameters for value in fetch.arguments.values()):
             return Exposure("table", span, "the rows of a fixed file", certain=False)
-        if fetch.method.startswith("read_") and whole_parameter(fetch.first):
-            return Exposure("file", span, "every row of a file")
         return None if fetch.method == "fetchall" else Exposure("table", span, "every row of a table")
     if not all(statement.selects_rows for statement in sent):
         return None
