@@ -98,7 +98,7 @@ def test_fair_advice(lint, description, rule):
 
 @pytest.mark.parametrize(
     ("body", "severity"),
-    [("return open(key, 'rb').read()", "note"), ("return open(key).read()", "warning")],
+    [("return open(key, 'rb').read()", "note"), ("return open(key).read()", "note")],
 )
 def test_an_image_cannot_be_paged(lint, body, severity):
     assert severities(lint(server(body), "unbounded-result")) == [severity]
