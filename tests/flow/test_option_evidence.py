@@ -80,3 +80,26 @@ def run(command):
 
 def test_one_value_in_two_commands_is_one_finding(levels):
     assert levels("subprocess.run(['git', 'fetch', x])\nsubprocess.run(['git', 'log', x])") == E
+
+
+def test_an_absolute_path_is_no_option(levels):
+    assert levels("if Path(x).is_absolute():\n    subprocess.run(['find', x])") == []
+    assert levels("if not Path(x).is_absolute():\n    subprocess.run(['find', x])") == E
+
+
+@pytest.mark.parametrize(("refused", "expected"), [("-", []), ("~", E)])
+def test_a_validator_sees_the_text_before_it_is_a_path(sinks, refused, expected):
+    findings = sinks(f"""
+        from pydantic import BeforeValidator
+
+        def checked(text):
+            if text.startswith("{refused}"):
+                raise ValueError(text)
+            return text
+
+        @mcp.tool()
+        def tool(folder: Annotated[Path, BeforeValidator(checked)]):
+            subprocess.run(["find", str(folder)])
+    """)
+
+    assert [it.severity for it in findings if it.rule == "argument-injection"] == expected

@@ -194,17 +194,20 @@ def validate(
     if data.level != TAINTED or annotation is None or depth > MAX_NESTING:
         return data
     bare, metadata = unwrap(frame.walker.resolver.interpreter, annotation)
+    externals = [item for item in (bare, *metadata, default) if isinstance(item, External)]
+    # These see the value as it came, and the last of them first.
+    for item in reversed(externals):
+        if item.name.endswith("BeforeValidator()") and item.arguments:
+            data = frame.walker.invoke(frame, frame.walker.resolver.lift(item.arguments[0]), Arguments((data,)), node)
     alternatives = [it for it in union_members(bare) or () if key_of(it) is not None]
     if alternatives:
         data = join_all(validate(frame, data, it, None, node, depth) for it in alternatives)
     else:
         data = _of_type(frame, data, bare, node, depth)
-    for item in (bare, *metadata, default):
-        if not isinstance(item, External):
-            continue
+    for item in externals:
         if pattern := text_of(item.keywords.get("pattern") or item.keywords.get("regex")):
             data = with_marks(data, patterns.of_constraint(pattern))
-        elif item.name.endswith(("AfterValidator()", "BeforeValidator()", "PlainValidator()")) and item.arguments:
+        elif item.name.endswith(("AfterValidator()", "PlainValidator()")) and item.arguments:
             data = frame.walker.invoke(frame, frame.walker.resolver.lift(item.arguments[0]), Arguments((data,)), node)
     return data
 

@@ -63,7 +63,7 @@ def _of_path(frame: FlowFrame, path: FlowValue, name: str, arguments: Arguments)
     if name == "relative_to":
         frame.prove(conditions.contained(path, folder))
         return strings.as_path(strings.altered(path, "<relative>", marks.RELATIVE))
-    return verdict(NO_GUARDS, guard(path, marks.RELATIVE), path) if name == "is_absolute" else None
+    return verdict(guard(path, marks.NO_DASH), guard(path, marks.RELATIVE), path) if name == "is_absolute" else None
 
 
 def _of_string(text: FlowValue, name: str, arguments: Arguments, site: Site, guards: Guards) -> FlowValue | None:

@@ -100,12 +100,12 @@ def _names_credentials(source: str) -> bool:
     return bool(_CREDENTIALS.search(source)) and not _OPTIONAL_KEY.search(source)
 
 
-def _characters(taint: Taint, proved: int) -> tuple[str, ...]:
+def _characters(taint: Taint, proved: int, is_cut: bool) -> tuple[str, ...]:
     """Those that it may hold, of the ones that mislead a request. Whoever encodes a value has chosen its slashes."""
     stays_below = lacks(proved, "/") or proved & marks.NO_PARENT or "<quoted>" in taint.origin
     delimiters = tuple(it for it in "#?" if not lacks(proved, it))
     # A test of the parts of a value that has been cut several times may not have been kept.
-    return delimiters if stays_below or (not delimiters and is_altered(taint.origin)) else (*delimiters, "../")
+    return delimiters if stays_below or (not delimiters and is_cut) else (*delimiters, "../")
 
 
 def _follows_a_name(taint: Taint, name: str) -> bool:
@@ -119,9 +119,10 @@ def _segments(summary: Summary, call: Called) -> Iterator[_Segment]:
     if address is None or address.level != TAINTED or address.depth:
         return
     is_known = "requests" in lists_holding(call.names)
+    cut = {taint.parameter for taint in address.taints if is_altered(taint.origin)}
     for taint in address.taints:
         proved = taint.proved(call.guards)
-        characters = _characters(taint, proved)
+        characters = _characters(taint, proved, taint.parameter in cut)
         if not taint.is_free or taint.parameter.startswith(ANY_ARGUMENT) or not characters:
             continue
         # A value that a library has made from the argument, or looked up by it, is that library's business.
