@@ -5,9 +5,9 @@ from handlers import listed, server, severities
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return db.execute('SELECT * FROM orders').fetchall()", ["note"]),
-        ("return [dict(row) for row in db.execute('SELECT * FROM orders')]", ["note"]),
-        ("cursor = db.cursor()\ncursor.execute('SELECT * FROM orders')\nreturn str(cursor.fetchall())", ["note"]),
+        ("return db.execute('SELECT * FROM orders').fetchall()", ["warning"]),
+        ("return [dict(row) for row in db.execute('SELECT * FROM orders')]", ["warning"]),
+        ("cursor = db.cursor()\ncursor.execute('SELECT * FROM orders')\nreturn str(cursor.fetchall())", ["warning"]),
         ("return json.dumps(db.execute(key).fetchall())", ["warning"]),
         ("return Path(key).read_text()", ["note"]),
         ("with open(key) as file:\n    return file.read()", ["note"]),

@@ -94,6 +94,7 @@ def test_a_bad_example_is_reported(lint, rule, files):
     findings = [finding for finding in lint(files) if finding.rule == rule.name]
 
     assert findings
+    assert rule.severity == "note" or any(finding.severity != "note" for finding in findings)
     for finding in findings:
         assert SEVERITY_RANK[finding.severity] <= SEVERITY_RANK[rule.severity]
         assert finding.help

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from schemalint.catalog.words import has_phrase, is_listed, split_words, words
+from schemalint.catalog.words import has_phrase, is_listed, is_noun, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
@@ -52,13 +52,16 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 def _returned_whole(tool: Tool, exposure: Exposure) -> Finding:
     harm = " with no limit, so one call can" if exposure.certain else ", so a large result could"
-    # Most tables that a tool lists whole are small by their nature.
-    is_chosen = exposure.kind != "table" or exposure.route == "model's query"
+    # Many tables that a tool lists whole are small by their nature.
+    tables = [effect.target for effect in tool.handler.effects if effect.is_query] if tool.handler else []
+    nouns = (word for name in (tool.name, *tables) for word in split_words(name)[-1:])
+    grows = any(is_noun(noun, "results.growing_sets") for noun in nouns)
+    may_be_large = exposure.kind != "table" or exposure.route == "model's query" or grows
     return Finding(
         f"`{tool.name}` returns {exposure.what}{harm} overflow the model's context",
         exposure.span,
         help=_QUERY_REMEDY if exposure.route == "model's query" else _REMEDIES[exposure.kind],
-        severity="warning" if exposure.certain and is_chosen else "note",
+        severity="warning" if exposure.certain and may_be_large else "note",
         group="Whole tables, files or responses are returned with no limit",
     )
 
