@@ -18,7 +18,8 @@ FaultKind = Literal[
     "result-shape",
     "url-path",
 ]
-Length = Literal["brief", "ordinary", "long"]
+Length = Literal["brief", "ordinary", "long", "open-ended"]
+"""The last is as long as the model asks, or repeated by `while True`."""
 
 
 class UrlPath(NamedTuple):
@@ -51,6 +52,8 @@ class RuntimeFault(NamedTuple):
     """For a wait in a plain function: the call by which a coroutine gets there, labelled with the function called."""
     is_rare: bool = False
     """It is in an error handler, or in code that runs only the first time."""
+    is_conditional: bool = False
+    """Its function can run without it."""
     only_on_windows: bool = False
     url_path: UrlPath = UrlPath()
 

@@ -52,5 +52,5 @@ class SinkFlow(NamedTuple):
     """`help` says why the guard that the argument has passed does not hold."""
     join: Span | None = None
     """Where a path's argument is first joined to other text."""
-    file_name: str = ""
-    """The fixed name that a path ends in, where the argument picks only the folder."""
+    file_names: tuple[str, ...] = ()
+    """The fixed names that a path may end in, where the argument picks only the folder."""

@@ -26,7 +26,26 @@ def levels(findings):
         pytest.param("open(f'My Notes/{x}')", ["error"], id="folder-with-a-space"),
         pytest.param("Path(x).glob(f'*{y}')", ["warning"], id="folder-is-the-models"),
         pytest.param("open(x)\nROOT.glob(f'*{y}')", ["error", "warning"], id="folder-is-fixed"),
-        pytest.param("open(ROOT / x / 'SKILL.md')", ["warning"], id="fixed-name"),
+        pytest.param("open(ROOT / x / 'SKILL.md')", ["note"], id="fixed-name-read"),
+        pytest.param("for n in ('a.yml', 'a.yaml'):\n    (ROOT / x / n).read_text()", ["note"], id="fixed-names"),
+        pytest.param("return (ROOT / x / 'SKILL.md').read_text()", ["warning"], id="fixed-name-returned"),
+        pytest.param("open(os.environ['PLACE'].format(name=x))", ["warning"], id="unread-template"),
+        pytest.param("open(ROOT / os.environ['PLACE'].format(name=x))", ["error"], id="unread-template-in-a-folder"),
+        pytest.param("open(ROOT / x / 'SKILL.md', 'w')", ["warning"], id="fixed-name-written"),
+        pytest.param("(ROOT / x / 'SKILL.md').open(y)", ["warning"], id="fixed-name-any-mode"),
+        pytest.param("open(ROOT / x / 'credentials.json')", ["warning"], id="fixed-name-of-secrets"),
+        pytest.param("open(ROOT / f'clip_{x}.mp4')", ["note"], id="name-prefix"),
+        pytest.param("open(f'/tmp/{uuid.uuid4()}.{x}', 'w')", ["note"], id="extension"),
+        pytest.param("open((ROOT / f'clip_{x}.mp4').resolve())", ["error"], id="prefix-resolved-away"),
+        pytest.param("p = ROOT / f'a_{x}'\nos.makedirs(p.parent)\nopen(p)", ["error", "note"], id="prefix-made"),
+        pytest.param("open(ROOT / f'user_{x}' / y)", ["error"], id="prefix-of-a-folder"),
+        pytest.param("open('/srv/data' + x)", ["error"], id="folder-without-its-slash"),
+        pytest.param("open(ROOT / f'.{x}')", ["error"], id="dot"),
+        pytest.param("ROOT.glob(f'*.{x}')", ["error"], id="wildcard-prefix"),
+        pytest.param("os.makedirs(ROOT / x)", ["error"], id="only-a-folder"),
+        pytest.param("os.makedirs(ROOT / x)\nopen(ROOT / y)", ["error", "error"], id="another-paths-folder"),
+        pytest.param("os.listdir('/'.join(f'/srv/{x}'.split('/')[:-1]))", ["error"], id="parent-by-splitting"),
+        pytest.param("os.listdir('/'.join(x.split('/')[:-1]))", ["warning"], id="parent-of-a-whole-path"),
         pytest.param("open(ROOT / x / y)", ["error"], id="chosen-name"),
         pytest.param("open(ROOT / x / f'{y}.md')", ["error"], id="fixed-ending"),
         pytest.param("open(x)\nos.listdir(ROOT / Path(x).name)", ["note", "warning"], id="last-name-of-a-free-path"),
@@ -41,7 +60,7 @@ def test_levels(found, body, expected):
 
 
 def test_a_fixed_name_is_in_the_message(found):
-    [finding] = found("open(ROOT / x / 'SKILL.md')")
+    [finding] = found("open(ROOT / x / 'SKILL.md', 'w')")
 
     assert finding.message.startswith("the model can reach a `SKILL.md` outside the intended folder")
 
@@ -97,3 +116,70 @@ def test_the_tools_behind_one_faulty_check_are_one_finding(sinks):
 
     assert finding.tools == ("read", "write")
     assert [it.message for it in finding.related] == ["`name` is checked here", "also here"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_reported"),
+    [
+        ("urlparse(x).netloc", False),
+        ("urlparse(x).hostname", False),
+        ("x.rpartition('/')[2]", False),
+        ("x.split('/')[-1].split('?')[0]", False),
+        ("'_'.join(x.split('/'))", False),
+        ("''.join(Path(x).suffixes)", False),
+        ("urlparse(x).path", True),
+        ("acme.parse(x).host", True),
+        ("x.rpartition('/')[0]", True),
+        ("unquote(x.split('/')[-1]).split('?')[0]", True),
+        ("unquote(urlparse(x).netloc)", True),
+        ("x.split('/')[-1].replace('_', '/')", True),
+        ("'/'.join(x.split('/'))", True),
+    ],
+)
+def test_results_that_hold_no_slash(found, name, is_reported):
+    assert bool(found(f"open(ROOT / ({name} + '.txt'))", "import acme")) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        pytest.param("if ask() != 'ok':\n    return\nopen(ROOT / x, 'w')", "note", id="first"),
+        pytest.param("file = open(ROOT / x, 'r+')\nif ask() != 'ok':\n    return", "note", id="before-the-update"),
+        pytest.param("open(ROOT / x, 'w')\nif ask() != 'ok':\n    return", "warning", id="too-late"),
+        pytest.param("if y:\n    if ask() != 'ok':\n        return\nopen(ROOT / x, 'w')", "warning", id="at-times"),
+        pytest.param("ask()\nopen(ROOT / x, 'w')", "warning", id="answer-unused"),
+    ],
+)
+def test_a_person_is_asked(found, body, expected):
+    assert levels(found(body, "def ask():\n    return input()", min_severity="note")) == [expected]
+
+
+def test_a_sanitisers_name_proves_nothing(found):
+    assert levels(found("open(ROOT / sanitize_path(x))", "def sanitize_path(it):\n    return it.strip()")) == ["error"]
+
+
+def test_a_lookup_in_an_index_is_pointed_at(found):
+    helpers = """
+        def summary_of(path):
+            row = db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
+            if not row:
+                return None
+            return {"id": row[0]}
+    """
+    [finding] = found("if not summary_of(x):\n    return 'error: not indexed'\nopen(ROOT / x)", helpers)
+
+    assert finding.message.endswith("after a check that was not shown to confine the value")
+
+
+@pytest.mark.parametrize(
+    ("address", "expected"),
+    [
+        ("https://{x}/status", "warning"),
+        ("http://{x}:{y}", "warning"),
+        ("https://{x}.shop.example/", "error"),
+        ("https://{x}:secret@shop.example/", "error"),
+        ("https://shop.example{x}", "error"),
+    ],
+)
+def test_a_whole_host_is_the_tools_job(found, address, expected):
+    assert levels(found(f"requests.get(f'{address}')")) == [expected]

@@ -257,3 +257,9 @@ def test_the_text_report_shows_a_few_places_of_a_long_habit(project, source):
 
     assert output.count("also here") == 8
     assert "`--format json` lists every place" in output
+
+
+def test_a_print_after_the_client_has_gone_is_a_note(levels):
+    body = "try:\n    name.strip()\nexcept anyio.ClosedResourceError:\n    print('gone')"
+
+    assert levels("stdout-on-stdio", body, helpers="import anyio", framework="mcp 1") == ["note"]

@@ -55,7 +55,15 @@ def test_blocking_in_a_coroutine(levels, body, expected):
     [("mcp 1", "", W), ("mcp 2", "", []), ("fastmcp", "fastmcp<3", W), ("fastmcp", "fastmcp>=3", [])],
 )
 def test_a_plain_function_blocks_only_where_it_gets_no_thread(levels, framework, pin, expected):
-    assert levels("blocking-call", "time.sleep(9)", framework=framework, files={"requirements.txt": pin}) == expected
+    assert (
+        levels("blocking-call", "time.sleep(int(name))", framework=framework, files={"requirements.txt": pin})
+        == expected
+    )
+
+
+@pytest.mark.parametrize("body", ["while name:\n    time.sleep(9)", "subprocess.run(['make'], timeout=int(name))"])
+def test_a_plain_function_on_stdio_may_take_its_time(levels, body):
+    assert levels("blocking-call", body, framework="mcp 1") == N
 
 
 @pytest.mark.parametrize(

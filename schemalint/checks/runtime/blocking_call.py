@@ -39,7 +39,10 @@ def _is_felt(fault: RuntimeFault, server: Server, is_async: bool) -> bool:
         # An agent mostly awaits one tool at a time. A request that may never end stops the whole application.
         return fault.length == "long" and fault.detail == "the network" and not fault.helper
     is_shared = server.serving.on_http and (is_async or not server.serving.on_stdio)
-    return fault.length == "long" or (fault.length == "ordinary" and is_shared)
+    if fault.kind == "sleep" and not (is_async or server.serving.on_http):
+        # Such a server is written to serve its one client a call at a time.
+        return fault.length == "open-ended"
+    return fault.length in ("long", "open-ended") or (fault.length == "ordinary" and is_shared)
 
 
 def _remedy(fault: RuntimeFault) -> str:

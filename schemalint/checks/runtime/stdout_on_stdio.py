@@ -29,7 +29,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     for fault in faults_of(tool, "print", "child-output"):
         if all(fault.span != other.span for other in serving.start_up):
-            writes = "writes to" if fault.certain and not fault.is_rare else "can write to"
+            writes = "writes to" if fault.certain and not (fault.is_rare or fault.is_conditional) else "can write to"
             act = writes if fault.kind == "print" else "lets a child process write to"
             message = f"`{fault.what}` {act} standard output while `{tool.name}` runs, {_HARM}{proviso(serving)}"
             yield _finding(fault, message, fault.certain and likely_shares_pipes(serving) and not serving.may_redirect)

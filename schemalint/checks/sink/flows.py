@@ -78,7 +78,7 @@ def _with_later_calls(finding: Finding, tool: Tool, flow: SinkFlow) -> Finding:
 def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     # A person who approves the call can see where a path leads, but hardly what a quote does to a command.
     is_reviewed = rule.kind == "path" and (tool.needs_approval or bool(tool.handler and tool.handler.asks_user))
-    is_limited = rule.kind == "path" and bool(flow.file_name or flow.runs_in)
+    is_limited = rule.kind == "path" and bool(flow.file_names or flow.runs_in)
     # A check that could not be weighed may well be enough.
     is_proved = flow.is_gap_known or not _is_checked(flow) or _known_gap(flow)
     can = "can" if is_proved and not (rule.kind == "argv" and flow.mitigation) else "may be able to"
@@ -101,8 +101,8 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
 
 
 def _harm(rule: SinkRule, flow: SinkFlow) -> str:
-    if flow.file_name:
-        return f"reach a `{flow.file_name}` outside the intended folder"
+    if flow.file_names:
+        return f"reach a {' or '.join(f'`{name}`' for name in flow.file_names)} outside the intended folder"
     if rule.kind == "path" and flow.runs_in:
         return f"{rule.harm} of a {flow.runs_in}"
     return "rewrite a search expression" if flow.is_search and rule.kind == "sql" else rule.harm

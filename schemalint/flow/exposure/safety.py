@@ -16,6 +16,8 @@ from schemalint.model.sinks import SinkKind
 
 _PICKS_HOST = re.compile(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
 _IS_SUBDOMAIN = re.compile(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
+_BEFORE_WHOLE_HOST = re.compile(rf"\s*[\w+{HOLE}]+://(?:{ARGUMENT_HOLE}:)?")
+_IS_USER = re.compile(rf"://[^/?#]*{ARGUMENT_HOLE}[^/?#]*@")
 _STATEMENT_START = {
     # A statement may be wrapped to be explained, counted or limited.
     "sql": re.compile(
@@ -91,6 +93,7 @@ def judge(use: Use, taint: Taint, whole: FlowValue, guards: Guards) -> Exposure 
     if proved & marks.SAFE_FOR[use.kind] or _is_harmless(use, taint, proved, whole, guards):
         return None
     by_design = not _is_search_value(use, taint) if use.searches else is_by_design(use.kind, taint)
+    by_design |= use.kind == "url" and _is_whole_host(taint, whole)
     gap = _gap(use, taint, proved)
     of_dialect = use.dialects[0].help if len(use.dialects) == 1 and use.kind not in ("path", "url") else ""
     is_id = use.kind == "sql" and use.searches and not use.writes and _NAMES_AN_ID.search(taint.parameter)
@@ -176,7 +179,11 @@ def _stays_in_folder(taint: Taint, proved: int, opens_folder: bool) -> bool:
 
 
 def is_one_name(taint: Taint, proved: int) -> bool:
-    return lacks(proved, "/") or taint.origin[-3:] == (SPLIT + "/", ELEMENT, "-1")
+    origin = taint.origin
+    last = next((at for at in range(len(origin)) if origin[at : at + 3] == (SPLIT + "/", ELEMENT, "-1")), None)
+    # Cutting the last name further brings no slash back.
+    is_last = last is not None and all(it.startswith(SPLIT) or it[:1] != "<" for it in origin[last:])
+    return is_last or lacks(proved, "/")
 
 
 def _keeps_host(taint: Taint, proved: int, whole: FlowValue) -> bool:
@@ -187,6 +194,12 @@ def _keeps_host(taint: Taint, proved: int, whole: FlowValue) -> bool:
     if proved & marks.ROOTED and taint.before.partition("://")[2]:
         return True
     return lacks(proved, "/#?@\\") and any(_IS_SUBDOMAIN.search(text) for text in whole.texts)
+
+
+def _is_whole_host(taint: Taint, whole: FlowValue) -> bool:
+    """`https://{host}/status` has no host of its own to escape from, as `https://{region}.example.com` has."""
+    is_a_part = taint.marks & marks.BEFORE_NAME or any(map(_IS_USER.search, whole.texts))
+    return not is_a_part and bool(_BEFORE_WHOLE_HOST.fullmatch(taint.before))
 
 
 def _is_decoded_and_run(taint: Taint, whole: FlowValue) -> bool:
@@ -223,6 +236,8 @@ def is_by_design(kind: SinkKind, taint: Taint) -> bool:
     before = taint.before
     if kind in ("deserialize", "argv"):
         return False
+    if kind == "path" and taint.marks & marks.UNPLACED and "/" not in before:
+        return True
     if kind in ("path", "url"):
         return before.startswith(ARGUMENT_HOLE) or (not before and (kind == "path" or not _is_rebased(taint)))
     if not taint.marks & marks.EMBEDDED:

@@ -8,13 +8,41 @@ from functools import lru_cache
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts.effects import first_group
-from schemalint.flow.facts.survey import Survey, function_name, is_refused_on
+from schemalint.flow.facts.survey import Survey, enclosing, function_name, is_refused_on
 from schemalint.flow.facts.syntax import name_words, spoken_name
-from schemalint.flow.summaries.events import Called, Entered, Summary
+from schemalint.flow.summaries.events import Called, Entered, Event, Summary
+from schemalint.flow.summaries.traces import Calls
+
+_MAX_PROMPT_DEPTH = 2
+"""Of the helpers around the call that asks."""
 
 
 def asks_user(survey: Survey) -> bool:
     return any(survey.gather(_asks_about_the_call))
+
+
+def is_approved(root: Summary, calls: Calls, sink: Called, may_ask_later: bool) -> bool:
+    """Whether a person is asked whenever the call is reached, and the answer can end the function that asks."""
+    steps: tuple[Event, ...] = (*calls, sink)
+    for summary, step in zip((root, *(call.summary for call in calls)), steps, strict=True):
+        for event in summary.events:
+            if event.site.node is step.site.node and not (may_ask_later and step is sink):
+                break
+            is_asked = _prompts(event, _MAX_PROMPT_DEPTH) and _arms(event) <= _arms(step)
+            if is_asked and is_refused_on(summary, event.site.node):
+                return True
+    return False
+
+
+def _prompts(event: Event, depth: int) -> bool:
+    if type(event) is Entered:
+        return depth > 0 and any(_prompts(it, depth - 1) and not _arms(it) for it in event.summary.events)
+    # A form may only ask for a missing value.
+    return type(event) is Called and "elicit" not in event.method and first_group(event.names) == "consent"
+
+
+def _arms(event: Event) -> set[tuple[ast.AST, bool]]:
+    return {(it.node, it.taken) for it in enclosing(event) if not isinstance(it.node, ast.Try)}
 
 
 def _asks_about_the_call(summary: Summary) -> Iterator[bool]:

@@ -37,6 +37,9 @@ _OBJECTS = frozenset({Object, Instance})
 PROJECT_REFS = _OBJECTS | {Module, Class, Function}
 _TEXT_ATTRIBUTES = ("text", "content", "output", "value")
 _HOST_ATTRIBUTES = ("hostname", "netloc", "host")
+_URL_NAMES = (*_HOST_ATTRIBUTES, "scheme", "port")
+"""The parts of a parsed address that end at the first slash."""
+_URL_PARSERS = ("urllib.parse.", "urllib3.util.", "httpx.URL", "yarl.URL", "pydantic.")
 
 
 def class_of(ref: Ref) -> Class | None:
@@ -133,12 +136,16 @@ def _of_tainted(data: FlowValue, name: str, refs: tuple[Ref, ...]) -> FlowValue:
         return source(distinct(folders)).but(refs=(PATH,))
     if PATH in data.refs and name in ("name", "stem", "suffix"):
         return base_name(data, f"<{name}>")
+    if PATH in data.refs and name == "suffixes":
+        return FlowValue(items=(), rest=(base_name(data, "<suffix>"),))
     if PATH in data.refs and name == "parts":
         return data.but(refs=(), texts=(), taints=(), items=(), rest=(piece(data, "<split>/", "[]"),))
     if PATH in data.refs:
         # A method that is passed on, as to a thread.
         return FlowValue(refs, taints=data.taints)
     part = piece(data, HOST) if name in _HOST_ATTRIBUTES and refs else piece(data, VALUE, name)
+    if name in _URL_NAMES and data.names and all(it.startswith(_URL_PARSERS) for it in data.names):
+        part = part.but(taints=tuple(it.marked(marks.without("/") | marks.RELATIVE) for it in part.taints))
     return part.but(refs=refs) if refs else part
 
 

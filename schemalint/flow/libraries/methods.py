@@ -80,6 +80,8 @@ def _of_string(text: FlowValue, name: str, arguments: Arguments, site: Site, gua
         separator = None if first is NONE_VALUE and name != "splitlines" else first.text or "\n"
         if separator == "/" and name == "rsplit" and (arguments.get(1, "maxsplit") or NONE_VALUE).constants == (1,):
             return sequence([strings.altered(text, "<head>"), strings.base_name(text, "<tail>")])
+        if separator == "/" and name == "rpartition":
+            return sequence([strings.altered(text, "<head>"), UNKNOWN_VALUE, strings.base_name(text, "<tail>")])
         return strings.split(text, separator, name.endswith("split") and not arguments.get(1, "maxsplit"))
     if name in _CHARACTER_TESTS:
         return conditions.character_test(text, name)

@@ -14,9 +14,17 @@ from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow.exposure.commands import Delivery, command_of, words_of
 from schemalint.flow.exposure.files import Files, written_by
 from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name
+from schemalint.flow.facts.consent import is_approved
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.sinks.claims import hand_overs, is_claimed_code
-from schemalint.flow.sinks.paths import fixed_name, in_context
+from schemalint.flow.sinks.paths import (
+    PathUses,
+    fixed_names,
+    in_context,
+    is_only_read,
+    opens_for_update,
+    with_preparations_lowered,
+)
 from schemalint.flow.sinks.refusals import Refusal, Refusals
 from schemalint.flow.sinks.repairs import repair_for
 from schemalint.flow.summaries.events import Called, Summary
@@ -97,6 +105,10 @@ def harms_in(root: Summary, symbols: Symbols, models: Models) -> Iterator[Harm]:
                 if place in places:
                     continue
                 places.add(place)
+            if exposure.kind == "path" and is_approved(root, calls, event, opens_for_update(event)):
+                exposure = exposure._replace(mitigation="a person is asked before the tool goes on")
+            elif exposure.kind == "path" and is_only_read(exposure, event, sink, root.result):
+                exposure = exposure._replace(mitigation="the file is only read")
             refusal = refusals.before(calls, event, symbols.symbol(exposure.taint.parameter), exposure)
             yield Harm(calls, event, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
 
@@ -112,10 +124,10 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     running = (it for it in harms if it.exposure.kind not in _PLACES)
     followed = {(call.site.node, it.exposure.taint.parameter) for it in running for call in it.calls}
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
-    opened_whole = {it.exposure.taint.parameter for it in harms if it.exposure.kind == "path" and it.exposure.by_design}
+    uses = PathUses.of([(it.event, it.exposure) for it in harms if it.exposure.kind == "path"])
     for _, event, sink, exposure, refusal in harms:
         if exposure.kind == "path":
-            exposure = in_context(exposure, event, sink, opened_whole)
+            exposure = in_context(exposure, event, sink, uses)
         parameter = exposure.taint.parameter
         # A guess by a method's name gives way where the method was the project's own after all.
         if not (sink.fallback and (event.site.node, parameter) in followed):
@@ -127,7 +139,7 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
                 arrival.refusals[parameter] = refusal
     # Of several calls with one cause, the first is shown.
     ordered = sorted(arrivals.items(), key=lambda it: it[0][1] == "path" and it[1].event.method in _INCIDENTAL)
-    return tuple(flow for (_, kind), arrival in ordered for flow in _flows(kind, arrival, tool))
+    return with_preparations_lowered([(it.event, flow) for (_, kind), it in ordered for flow in _flows(kind, it, tool)])
 
 
 def _harms(event: Called, files: Files, models: Models) -> list[tuple[Sink, Exposure]]:
@@ -311,7 +323,7 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
             checks=checks,
             is_gap_known=first.is_guard_broken,
             join=next(joins, None),
-            file_name=fixed_name(event, sink, taints) if kind == "path" and is_own else "",
+            file_names=fixed_names(event, sink, taints) if kind == "path" and is_own else (),
         )
 
 

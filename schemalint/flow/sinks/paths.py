@@ -3,29 +3,49 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 from schemalint.catalog.models import Sink
 from schemalint.flow.exposure.safety import Exposure, is_one_name
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.summaries.events import Called
 from schemalint.flow.values import marks
+from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, FlowValue
 from schemalint.flow.values.strings import CLEANED_STEP
 from schemalint.flow.values.taint import Taint
+from schemalint.model.sinks import SinkFlow
 
 _LAST_NAME = re.compile(r"/([\w.-]+\.\w+)$")
+_NAME_PREFIX = re.compile(rf"(?:^|/)[\w{HOLE}][\w {HOLE}.-]*[_.-]$")
+_ARGUMENT_IN_FOLDER = re.compile(f"{ARGUMENT_HOLE}.*/")
+_MAY_HOLD_SECRETS = re.compile(r"(?i)secret|token|credential|auth|key|passw|config|settings|\.env|\.pem")
+_MAKES_FOLDERS = frozenset({"mkdir", "makedirs"})
 
 
-def in_context(exposure: Exposure, event: Called, sink: Sink, opened_whole: Container[str]) -> Exposure:
-    """`opened_whole` holds the parameters that the tool uses as whole paths."""
+class PathUses(NamedTuple):
+    """What a tool does with its parameters."""
+
+    opened_whole: Container[str]
+    made_folders: Container[str]
+
+    @classmethod
+    def of(cls, paths: Sequence[tuple[Called, Exposure]]) -> PathUses:
+        return cls(
+            {it.taint.parameter for _, it in paths if it.by_design},
+            {it.taint.parameter for event, it in paths if event.method in _MAKES_FOLDERS},
+        )
+
+
+def in_context(exposure: Exposure, event: Called, sink: Sink, uses: PathUses) -> Exposure:
     folder = event.receiver.taints if event.receiver else ()
-    if any(it.is_free and not it.before and it.parameter in opened_whole for it in folder):
+    if any(it.is_free and not it.before and it.parameter in uses.opened_whole for it in folder):
         # In `Path(folder).glob(pattern)`, no folder is the intended one.
         exposure = exposure._replace(by_design=True)
-    return exposure._replace(mitigation=exposure.mitigation or _mitigation(exposure, event, sink, opened_whole))
+    return exposure._replace(mitigation=exposure.mitigation or _mitigation(exposure, event, sink, uses))
 
 
-def _mitigation(exposure: Exposure, event: Called, sink: Sink, opened_whole: Container[str]) -> str:
+def _mitigation(exposure: Exposure, event: Called, sink: Sink, uses: PathUses) -> str:
     taint = exposure.taint
     if sink.runs_in and exposure.by_design:
         return f"the files are those of a {sink.runs_in}"
@@ -35,9 +55,64 @@ def _mitigation(exposure: Exposure, event: Called, sink: Sink, opened_whole: Con
         return "the code opens one name at a time below a folder's descriptor"
     if _is_cleaned(taint):
         return "a function that was not followed may have cleaned it"
-    if not exposure.by_design and taint.parameter in opened_whole and is_one_name(taint, taint.proved(event.guards)):
+    if exposure.by_design:
+        return ""
+    if taint.parameter in uses.opened_whole and is_one_name(taint, taint.proved(event.guards)):
         return "only its last name is joined here, and the tool also uses it as a whole path"
+    if taint.parameter not in uses.made_folders and _ends_a_file_name(taint, event, sink):
+        return "it follows the start of a file's name, so outside Windows that needs a folder whose name starts alike"
     return ""
+
+
+def is_only_read(exposure: Exposure, event: Called, sink: Sink, result: FlowValue) -> bool:
+    """Whether it reads a file of a fixed, ordinary name, which the tool's `result` is not seen to hold."""
+    names = () if exposure.by_design else fixed_names(event, sink, [exposure.taint])
+    is_ordinary = bool(names) and not any(map(_MAY_HOLD_SECRETS.search, names))
+    return is_ordinary and _mode(event) in ("r", "rb", "rt") and not _holds_result_of(event.names[0], result)
+
+
+def _holds_result_of(call: str, data: FlowValue) -> bool:
+    parts = (*(data.items or ()), *data.rest, *(data.fields or {}).values())
+    return any(name.startswith(f"{call}()") for name in data.names) or any(_holds_result_of(call, it) for it in parts)
+
+
+def _ends_a_file_name(taint: Taint, event: Called, sink: Sink) -> bool:
+    """POSIX looks up each name in `out/clip_/../../x`. Windows, like `normpath`, cancels it against the `..`."""
+    if sink.folder or taint.marks & (marks.RESOLVED | marks.BEFORE_SLASH) or not _NAME_PREFIX.search(taint.before):
+        return False
+    texts = [text for data in selected(event, sink.arguments) for text in data.texts]
+    return not any(map(_ARGUMENT_IN_FOLDER.search, texts))
+
+
+def _mode(event: Called) -> str | None:
+    """That in which the call opens its file, if known."""
+    if event.method in ("read_text", "read_bytes"):
+        return "r"
+    is_method = event.names[0].startswith("pathlib.")
+    if event.method != "open" or not (is_method or event.names[0] in ("builtins.open", "io.open", "aiofiles.open")):
+        return None
+    mode = event.arguments.get(0 if is_method else 1, "mode")
+    return mode.text if mode else "r"
+
+
+def opens_for_update(event: Called) -> bool:
+    """Such a call changes nothing yet."""
+    return _mode(event) in ("r+", "r+b", "rb+")
+
+
+def with_preparations_lowered(flows: Sequence[tuple[Called, SinkFlow]]) -> tuple[SinkFlow, ...]:
+    """The folder that is made for a file is not a second fault."""
+    shown = {_path_of(flow) for event, flow in flows if event.method not in _MAKES_FOLDERS and not flow.mitigation}
+    return tuple(
+        flow._replace(mitigation="another finding covers the same path")
+        if event.method in _MAKES_FOLDERS and not flow.mitigation and _path_of(flow) in shown
+        else flow
+        for event, flow in flows
+    )
+
+
+def _path_of(flow: SinkFlow) -> tuple[object, ...]:
+    return flow.kind, flow.by_design, frozenset(flow.parameters), flow.join
 
 
 def _is_cleaned(taint: Taint) -> bool:
@@ -47,10 +122,10 @@ def _is_cleaned(taint: Taint) -> bool:
     return step is not None
 
 
-def fixed_name(event: Called, sink: Sink, taints: list[Taint]) -> str:
-    """`SKILL.md` for `ROOT / name / "SKILL.md"`; empty if the model has a say in the file's name."""
+def fixed_names(event: Called, sink: Sink, taints: list[Taint]) -> tuple[str, ...]:
+    """`SKILL.md` for `ROOT / name / "SKILL.md"`; none if the model has a say in the file's name."""
     if sink.folder or not all(taint.marks & marks.BEFORE_SLASH for taint in taints):
-        return ""
+        return ()
     texts = (text for data in selected(event, sink.arguments) if data.parameters for text in data.texts or ("",))
     names = {found[1] if (found := _LAST_NAME.search(text)) else "" for text in texts}
-    return names.pop() if len(names) == 1 else ""
+    return () if "" in names else tuple(sorted(names))

@@ -37,6 +37,8 @@ _TEXT_TESTS = frozenset(
     {"startswith", "endswith", "match", "fullmatch", "search", "findall", "fnmatch", "is_relative_to", "isalnum"}
     | {"isidentifier", "issubset", "isdisjoint", "intersection", "is_global", "is_private", "is_loopback"}
 )
+_LOOKUPS = ("fetchone", "find_one", "one_or_none", "scalar_one_or_none")
+"""A value that must be in a table is limited to those that were put there."""
 _SEPARATORS = frozenset(":,=_")
 _WRAPPERS = frozenset({"any", "all", "bool", "next", "len", "list"})
 _RESOLVING = frozenset({"resolve", "resolved", "realpath", "abspath"})
@@ -199,6 +201,8 @@ class _Function:
             elif name in _TEXT_TESTS or self._tests_parsed(node):
                 parameters = frozenset(value.parameters) or self._behind(node)
                 yield Refusal(site, parameters, "prefix" if self._is_bare_prefix(node, expression) else None)
+            elif name in _LOOKUPS:
+                yield Refusal(site, self._behind(node))
             elif _names_a_check(name):
                 yield from (Refusal(site, _given_to(it)) for it in events if type(it) is Called or type(it) is Deferred)
 
@@ -324,6 +328,8 @@ def _compared_in(event: Compared) -> frozenset[str]:
 
 
 def _bears_on(kind: SinkKind, refusal: Refusal) -> bool:
+    if last_name(refusal.site.node) in _LOOKUPS:
+        return kind == "path"
     if kind not in _ON_THE_POINT or (refusal.gap and kind == "path"):
         return True
     test = _spelling(refusal.site.node)

@@ -89,6 +89,10 @@ SPREAD = next(_bits)
 """Any number of words in a row, of which an option takes only the first."""
 ASKED = next(_bits)
 """Given to a method of a library's object. Its result may be this text changed, but a list or record is an answer."""
+UNPLACED = next(_bits)
+"""Filled into a template that was not read, so the text in front of it is a guess."""
+BELOW_FOLDER = next(_bits)
+"""One of the names of a path that was split at its slashes, and that starts with a folder of the author's."""
 FOLLOWED = next(_bits)
 """Fixed text comes right after it. The next two say how that starts."""
 BEFORE_SLASH = next(_bits)

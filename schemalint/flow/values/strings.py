@@ -226,7 +226,8 @@ def _substituted(
 
 def _loosely(template: FlowValue, given: list[FlowValue], site: Site) -> FlowValue:
     """Where the fields of a template cannot be told, every value is taken to follow it."""
-    return concatenate([template, *(part for data in given for part in (UNKNOWN_VALUE, data))], site)
+    unplaced = (with_marks(data, marks.UNPLACED) if data.level == TAINTED else data for data in given)
+    return concatenate([template, *(part for data in unplaced for part in (UNKNOWN_VALUE, data))], site)
 
 
 def format_fields(template: FlowValue, arguments: Arguments, site: Site, guards: Guards) -> FlowValue:
@@ -274,7 +275,21 @@ def join_items(separator: FlowValue, values: FlowValue, site: Site) -> FlowValue
     else:
         listed = [*values.items, *values.rest, *([piece(values, ELEMENT)] if values.taints else [])]
         listed += [] if is_exact(values) else [UNKNOWN_VALUE]
+    if separator.text == "/" and listed and listed[0].taints and all(map(_keeps_its_folder, listed[0].taints)):
+        listed.insert(0, UNKNOWN_VALUE)
+    elif separator.text in ("_", "-", "__", "--"):
+        listed = [map_taints(item, _without_slashes) for item in listed]
     return concatenate([part for item in listed for part in (separator, item)][1:], site)
+
+
+def _without_slashes(taint: Taint) -> Taint:
+    """As in `"_".join(name.split("/"))`."""
+    return taint.marked(marks.without("/") | marks.RELATIVE) if taint.origin[-2:] == (SPLIT + "/", ELEMENT) else taint
+
+
+def _keeps_its_folder(taint: Taint) -> bool:
+    """As in `f"{root}/{name}".split("/")[:-1]`."""
+    return bool(taint.marks & marks.BELOW_FOLDER) and taint.origin[-2:] == (":-1", ELEMENT)
 
 
 def replace(data: FlowValue, old: FlowValue, new: FlowValue, site: Site) -> FlowValue:
@@ -330,12 +345,18 @@ def split(data: FlowValue, separator: str | None, is_complete: bool) -> FlowValu
     if not any(taint.before and taint.is_free for taint in data.taints):
         return sequence((), (piece(data, *way),))
     # `statement.split(";")[0]` is still the author's statement, with the argument where it stood.
-    later = source(distinct(it.part(*way).marked(it.marks & marks.EMBEDDED) for it in data.taints))
+    later = source(distinct(it.part(*way).marked(_kept_in_pieces(it, separator)) for it in data.taints))
     if not separator or any(separator in taint.before for taint in data.taints):
         return sequence((), (later,))
     lacking = marks.without(separator) if len(separator) == 1 and is_complete else 0
     taints = distinct(taint.altered(*way, "0").marked(lacking) for taint in data.taints)
     return sequence([text_data([text.partition(separator)[0] for text in texts_of(data)], taints)], (later,))
+
+
+def _kept_in_pieces(taint: Taint, separator: str | None) -> int:
+    has_folder = taint.before.endswith("/") and "://" not in taint.before and ARGUMENT_HOLE not in taint.before[:1]
+    is_below = separator == "/" and has_folder and not taint.marks & marks.JOINED
+    return taint.marks & marks.EMBEDDED | marks.BELOW_FOLDER * is_below
 
 
 def words(data: FlowValue) -> FlowValue:

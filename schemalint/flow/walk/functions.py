@@ -178,9 +178,15 @@ def _deferred(
 
 @kept_on_node
 def _cleaner_in(function: FunctionNode) -> str:
-    """Its own name or that of a function that it calls, if that speaks of cleaning a value."""
+    """Its own name or that of a function that it calls, if that speaks of cleaning a name or a path."""
     names = (getattr(function, "name", ""), *(last_name(it) for it in nodes_in(function) if type(it) is ast.Call))
-    return next((name for name in names if not words("guards.cleaning").isdisjoint(split_words(name))), "")
+    return next(filter(_cleans_a_name, names), "")
+
+
+def _cleans_a_name(function: str) -> bool:
+    """`sanitize_filename`; not `sanitize_html`."""
+    said, verbs = set(split_words(function)), words("guards.cleaning")
+    return bool(said & verbs) and said <= verbs | words("guards.cleaned")
 
 
 class _WidenedCall:

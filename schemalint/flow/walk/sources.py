@@ -155,11 +155,24 @@ class ToolCall:
         keywords = {renamed.get(str(name), str(name)): data for name, data in (given.fields or {}).items()}
         annotations = self._parsing.annotations if self._parsing else {}
         for parameter, _, _ in parameters_of(self._function.node.args):
+            if given.keys and parameter.arg not in keywords and self._is_the_applications(parameter):
+                keywords[parameter.arg] = UNKNOWN_VALUE
+                continue
             data, annotation = keywords.get(parameter.arg), annotations.get(parameter.arg)
             if data is not None and annotation and not _is_plain(parameter.annotation):
                 keywords[parameter.arg] = records.validate(self._frame, data, annotation, None, self._function.node)
         keywords |= Injector(self._frame, self._function, keywords).parameters_of(self._function, keywords)
         return Arguments(keywords=keywords, more_keywords=given.but(fields={}) if given.keys else None)
+
+    def _is_the_applications(self, parameter: ast.arg) -> bool:
+        """Where the schema is not known: a context, or an object that JSON cannot give."""
+        if _is_plain(parameter.annotation):
+            return False
+        kinds = list(classes(self._frame.walker.resolver.interpreter, self._annotation(parameter) or UNKNOWN))
+        return bool(kinds) and all(
+            isinstance(kind, Class) and (parameter.arg == "ctx" or not (record_kind(kind) or kind.external_base))
+            for kind in kinds
+        )
 
     def _route(self, given: FlowValue) -> Arguments:
         values: dict[str, FlowValue] = {}

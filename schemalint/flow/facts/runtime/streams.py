@@ -29,8 +29,11 @@ def stream_faults(calls: ListedCalls) -> Iterator[RuntimeFault]:
     if written and not calls.among("redirects") and not any(survey.gather(_replaces_stdout)):
         for summary, call, fault in written:
             blocks = list(survey.blocks(summary, call))
-            is_optional = any(map(_is_switch, blocks))
-            yield fault._replace(certain=fault.certain and not is_optional, is_rare=any(map(_is_seldom_run, blocks)))
+            yield fault._replace(
+                certain=fault.certain and not any(_is_switch(it) or _is_after_hang_up(it) for it in blocks),
+                is_rare=any(map(_is_seldom_run, blocks)),
+                is_conditional=any(not isinstance(it.node, ast.Try) for it in enclosing(call)),
+            )
     for summary, call, fault in calls.judged(_child_input, "children", "shells"):
         if (fault.only_on_windows or not fault.detail) and passes_command_line(call, survey.symbols):
             yield fault._replace(
@@ -84,6 +87,12 @@ def _is_seldom_run(block: Block) -> bool:
         case ast.If(ast.Compare(_, [ast.Is()], [ast.Constant(None)])):
             return block.taken
     return isinstance(block.node, ast.ExceptHandler)
+
+
+def _is_after_hang_up(block: Block) -> bool:
+    """The SDK's streams raise this once the client has gone, and nobody is left to read."""
+    caught = block.node.type if isinstance(block.node, ast.ExceptHandler) else None
+    return caught is not None and "ClosedResourceError" in ast.unparse(caught)
 
 
 def _child_output(summary: Summary, call: Called) -> Iterator[RuntimeFault]:

@@ -77,7 +77,10 @@ def _blocking(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
 
 def _sleep_length(summary: Summary, call: Called) -> Length:
     seconds = _seconds(call.first)
-    if call.first.level or any(isinstance(block.node, ast.While) for block in enclosing(call)):
+    loops = [block.node for block in enclosing(call) if isinstance(block.node, ast.While)]
+    if call.first.parameters or any(isinstance(loop.test, ast.Constant) for loop in loops):
+        return "open-ended"
+    if loops:
         return "long"
     if seconds is not None and seconds < _NOTICEABLE_SLEEP:
         return "brief"
@@ -92,7 +95,7 @@ def _wait_length(summary: Summary, call: Called) -> Length:
         return "brief"
     lists = lists_holding(call.names)
     is_unbounded = _is_coroutine(summary) and leaves_out(call, "timeout") and "ends_soon" not in lists
-    is_generous = (seconds or 0) > _USUAL_TIMEOUT or (limit and limit.level)
+    is_generous = (seconds or 0) > _USUAL_TIMEOUT
     return "long" if is_unbounded or is_generous or ("children" in lists and _may_run_long(call)) else "ordinary"
 
 
