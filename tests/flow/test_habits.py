@@ -61,7 +61,7 @@ CASES = [
     ("", "if flag:\n    a = x\nelse:\n    a = y\ncheck(a)\nos.system(f'ls {a}')"),
     ("", "if x.split('/')[2] in ALLOWED:\n    httpx.get(x)"),
     ("url by design", "if x.split('/')[3] in ALLOWED:\n    httpx.get(x)"),
-    ("url", "import pandas\npandas.read_csv(f'https://{x}/a.csv')"),
+    ("url by design", "import pandas\npandas.read_csv(f'https://{x}/a.csv')"),
     ("url by design", "import openai\nopenai.OpenAI(base_url=x)"),
     ("sql", "db.execute(f'DESCRIBE {x};'.split(';')[0])"),
     ("sql", "for part in f'BEGIN; DROP TABLE {x}'.split(';'):\n    db.execute(part)"),

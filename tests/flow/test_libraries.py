@@ -47,7 +47,7 @@ SINKS = [
         "from playwright.async_api import async_playwright\nasync with async_playwright() as p:\n"
         "    await (await (await p.chromium.launch()).new_page()).goto(x)",
     ),
-    ("url", "unknown.get(f'http://{x}:8080/')"),
+    ("url by design", "unknown.get(f'http://{x}:8080/')"),
     ("template by design", "from mako.template import Template\nTemplate(x)"),
     ("template by design", "from flask import render_template_string\nrender_template_string(x)"),
     ("deserialize", "import io\npickle.load(io.BytesIO(bytes.fromhex(x)))"),
@@ -75,7 +75,7 @@ SINKS = [
     ("path by design", "from playwright.sync_api import Page\nPage().locator('a').set_input_files(x)"),
     ("url by design", "import httpx2\nhttpx2.get(x)"),
     ("url by design", "import pymongo\npymongo.MongoClient(x)"),
-    ("url", "import sqlalchemy\nsqlalchemy.create_engine(f'postgresql://{x}/a')"),
+    ("url by design", "import sqlalchemy\nsqlalchemy.create_engine(f'postgresql://{x}/a')"),
     ("path by design", "from mcp.server.fastmcp import Image\nImage(path=x)"),
     ("path by design", "from urllib.request import url2pathname\nopen(url2pathname(urlparse(x).path))"),
     ("path by design", "Path.from_uri(x).read_text()"),

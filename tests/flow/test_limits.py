@@ -75,7 +75,7 @@ def test_checked_fields_beside_many_pieces_of_another_argument(verdict):
     assert verdict(f"{check}\nos.system('echo ' + table['a'] + ' ' + table['b'] + ' ' + {quoted})") == ""
 
 
-@pytest.mark.parametrize(("last", "expected"), [("https://", "url"), ("https://example.com/", "")])
+@pytest.mark.parametrize(("last", "expected"), [("https://", "url by design"), ("https://example.com/", "")])
 def test_one_host_among_many_paths(verdict, last, expected):
     arms = "".join(f"elif n == {i}:\n    url = 'https://example.com/' + table['k{i}']\n" for i in range(32))
     body = f"if flag:\n    url = 'https://example.com'\n{arms}else:\n    url = '{last}' + table['last']\n"

@@ -100,7 +100,7 @@ def test_code(verdict, body, expected):
         ("cd /srv && git log --author {q}", ""),
         ("cat /srv/files/{q}", "path"),
         ("echo done > /srv/files/{q}", "path"),
-        ("curl -- https://{q}/status", "url"),
+        ("curl -- https://{q}/status", "url by design"),
         ("curl https://example.com/{q}", ""),
         ("sh -c {q}", "shell by design"),
         ("ssh host ls {q}", "shell"),

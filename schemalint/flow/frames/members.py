@@ -145,7 +145,7 @@ def _of_tainted(data: FlowValue, name: str, refs: tuple[Ref, ...]) -> FlowValue:
         return FlowValue(refs, taints=data.taints)
     part = piece(data, HOST) if name in _HOST_ATTRIBUTES and refs else piece(data, VALUE, name)
     if name in _URL_NAMES and data.names and all(it.startswith(_URL_PARSERS) for it in data.names):
-        part = part.but(taints=tuple(it.marked(marks.without("/") | marks.RELATIVE) for it in part.taints))
+        part = part.but(taints=tuple(it.marked(marks.without("/")) for it in part.taints))
     return part.but(refs=refs) if refs else part
 
 
