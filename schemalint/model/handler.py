@@ -58,6 +58,8 @@ class Choice(NamedTuple):
     """Some test has work of its own for other values, such as an `else` that repeats none of its branches."""
     falls_to: str = ""
     """The value whose branch or entry the catch-all repeats."""
+    is_handed_on: bool = False
+    """A value that no test names also leaves the project's code, so the tests do not settle what becomes of it."""
 
 
 class FieldWrite(NamedTuple):
@@ -65,6 +67,14 @@ class FieldWrite(NamedTuple):
 
     field_parameter: str
     value_parameter: str
+    span: Span
+
+
+class KeyRead(NamedTuple):
+    """A fixed key that the code looks for in an argument, or in the items of one."""
+
+    parameter: str
+    key: str
     span: Span
 
 
@@ -163,6 +173,7 @@ class Handler(NamedTuple):
     field_writes: tuple[FieldWrite, ...] = ()
     json_arguments: tuple[str, ...] = ()
     """The parameters whose text is parsed as JSON."""
+    key_reads: tuple[KeyRead, ...] = ()
     argument_reads: tuple[ArgumentRead, ...] = ()
     reads_are_complete: bool = False
     """The arguments come as a mapping, and nothing but `argument_reads` is taken from it."""

@@ -106,7 +106,9 @@ def test_a_reference_leads_nowhere(lint, definition):
     ["stop: str = None", "stops: list[str] = None", "count: int = 'many'", "stop: str = 3", "day: bool = None"],
 )
 def test_a_default_is_of_the_wrong_type(lint, signature):
-    assert severities(lint(handlers.server("return 1", signature), "invalid-schema")) == ["warning"]
+    source = handlers.server("return 1", f"{signature}, page: int | None = None")
+
+    assert severities(lint(source, "invalid-schema")) == ["warning"]
 
 
 @pytest.mark.parametrize(
@@ -178,5 +180,5 @@ HELPER = """
 def test_an_enum_is_left_to_the_code(lint, function, values):
     [finding] = lint("from pydantic import Field\n" + server(function), "free-string-enum")
 
-    assert finding.severity == ("note" if function == PROSE else "warning")
+    assert finding.severity == ("note" if function in (PROSE, HELPER) else "warning")
     assert f"Literal{values}" in finding.help

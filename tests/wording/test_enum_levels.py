@@ -42,10 +42,11 @@ def test_documented_and_hidden_values_are_grouped_apart(lint):
     assert hidden.group != documented.group
 
 
-def test_an_unchecked_value_that_reaches_a_program(lint):
-    finding = shipping(lint, "subprocess.run(['ship', '--speed', speed])")
+@pytest.mark.parametrize(("name", "severity"), [("speed", "note"), ("action", "warning")])
+def test_an_unchecked_value_that_reaches_a_program(lint, name, severity):
+    finding = shipping(lint, f"subprocess.run(['ship', {name}])", f"{name}: str", SPEEDS.replace("speed", name))
 
-    assert finding.severity == "warning"
+    assert finding.severity == severity
     assert finding.message.endswith("another value can reach `subprocess.run`")
 
 

@@ -62,7 +62,7 @@ def test_an_optional_title_picks_no_field(lint):
 
 
 def test_a_null_default_is_a_warning_where_clients_are_shown_it(lint):
-    source = function("list_orders", "List them.", "tags: list[str] = None")
+    source = function("list_orders", "List them.", "tags: list[str] = None, page: int | None = None")
     [served] = lint(server(source), "invalid-schema")
     [own] = lint(f"from langchain_core.tools import tool\n@tool\n{source}", "invalid-schema")
 

@@ -139,7 +139,7 @@ def test_an_operation_that_finds_and_replaces_is_no_read(lint):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return shop.order(json.loads(lines))", ["warning"]),
+        ("return shop.order(json.loads(lines))", ["note"]),
         ("return shop.order(json.loads(lines) if lines.startswith('[') else [lines])", []),
     ],
 )
@@ -241,7 +241,7 @@ def test_a_tool_of_one_kind_is_accepted(lint, definition):
 def test_a_parameter_without_a_shape(lint, schema, words):
     [finding] = lint(tool_list(tool("quote_shipping", parcel=schema)), "untyped-parameter")
 
-    assert finding.severity == "warning"
+    assert finding.severity == ("warning" if schema in ({}, {"type": "array", "items": {}}) else "note")
     assert words in finding.message
 
 

@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from schemalint.catalog.words import split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import restates
-from schemalint.checks.prose.explanations import explanation, is_needed, is_self_evident, is_vaguely_named, unexplained
+from schemalint.checks.prose.explanations import (
+    explanation,
+    head_word,
+    is_beside_the_point,
+    is_needed,
+    is_self_evident,
+    is_vaguely_named,
+    mentions,
+    unexplained,
+)
 from schemalint.checks.prose.value_sets import needs_enum
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import tool_verb
@@ -16,6 +26,8 @@ from schemalint.model.intents import DescribeParameters
 from schemalint.model.parameter import Parameter
 from schemalint.model.tool import Tool
 
+_LITERAL = r"""(['"]).*?\1"""
+_BRACKETED = r"\[[^][{}]*\]|\{[^][{}]*\}"
 _HOW_TO_DESCRIBE = {
     "field": '`{name}: Annotated[..., Field(description="...")]`',
     "annotated": '`{name}: Annotated[..., "..."]`',
@@ -29,11 +41,13 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if not missing:
         return
     unclear = [found for found in missing if not (is_self_evident(tool, found) or _has_own_rule(tool, found, context))]
-    unclear = [parameter for parameter in unclear if not _only_narrows_a_read(tool, parameter)]
+    unclear = [parameter for parameter in unclear if not _can_be_left_out(tool, parameter)]
     lost = [parameter for parameter in missing if tool.documented.get(parameter.name)]
     if _are_left_out_on_purpose(tool, missing, context):
         unclear = [parameter for parameter in unclear if is_needed(parameter) or parameter in lost]
-    pressing = unclear or [parameter for parameter in lost if _says_more_than_name(tool, parameter)]
+    pressing = unclear or [parameter for parameter in lost if _loses_something(tool, parameter)]
+    shown = _shown_in_calls(tool, context) if pressing else set()
+    pressing = [found for found in pressing if found.name not in shown and not is_beside_the_point(tool, found)]
     first = next((parameter for parameter in pressing if parameter in lost), (pressing or lost or missing)[0])
     how = _HOW_TO_DESCRIBE[tool.profile.parameter_text].format(name=first.name)
     if tool.framework == "in-house":
@@ -54,6 +68,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         parameters=tuple(parameter.name for parameter in missing),
         fix=_move_from_docstring(tool, lost),
         group="tools do not describe their parameters, so the model will guess what to pass",
+        decision="the text in the source is not sent" if first in lost else "",
     )
 
 
@@ -63,15 +78,32 @@ def _are_left_out_on_purpose(tool: Tool, missing: list[Parameter], context: Cont
     return 0 < described < len(missing)
 
 
-def _only_narrows_a_read(tool: Tool, parameter: Parameter) -> bool:
-    """The model can do without an optional date or order, and a wrong guess changes nothing."""
+def _can_be_left_out(tool: Tool, parameter: Parameter) -> bool:
+    """The model can do without an optional timeout, or the date or order of a read."""
     verb = tool_verb(tool)
     is_narrowing = not words("parameters.narrowing").isdisjoint(split_words(parameter.name))
-    return is_narrowing and not is_needed(parameter) and verb is not None and verb.kind == "read"
+    is_read = verb is not None and verb.kind == "read"
+    return not is_needed(parameter) and ((is_narrowing and is_read) or head_word(parameter) == "timeout")
 
 
-def _says_more_than_name(tool: Tool, parameter: Parameter) -> bool:
-    """Losing "The id of the agent" from `agent_id` loses nothing."""
+def _shown_in_calls(tool: Tool, context: Context) -> set[str]:
+    """The parameters that have a value in an example such as `get_topic('/odom', depth=2)`."""
+    shown: set[str] = set()
+    names = [parameter.name for parameter in context.parameters(tool)]
+    for _, after in mentions(tool.name, tool.description or ""):
+        flat = re.sub(_LITERAL, "0", after[1:]) if after.startswith("(") else ")"
+        while (simpler := re.sub(_BRACKETED, "0", flat)) != flat:
+            flat = simpler
+        for name, argument in zip(names, flat.partition(")")[0].split(","), strict=False):
+            if value := re.match(r"\s*(?:(\w+) ?= ?)?(?:-?\d|[Tt]rue|[Ff]alse)", argument):
+                shown.add(value[1] or name)
+    return shown
+
+
+def _loses_something(tool: Tool, parameter: Parameter) -> bool:
+    """Losing "The id of the agent" from `agent_id` loses nothing, and a default shows the scale of a number."""
+    if type(parameter.schema.get("default")) in (int, float) and is_self_evident(tool, parameter):
+        return False
     return not restates(f"{parameter.name} {tool.name}", tool.documented[parameter.name], [])
 
 

@@ -12,7 +12,7 @@ from schemalint.catalog.words import phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import leaf_name, mentions
 from schemalint.checks.prose.misspellings import parameter_meant, tool_meant
-from schemalint.checks.prose.references import bare_names, documented_parameters, references
+from schemalint.checks.prose.references import bare_names, documented_parameters, is_internal, is_pointed_to, references
 from schemalint.checks.prose.value_sets import enum_values
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -141,7 +141,7 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
             f"{where} points to `{name}`, and {lack}",
             span,
             f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
-            "note" if is_partial else "warning",
+            "note" if is_partial or is_internal(name, text) else "warning",
             variant=name,
             group=f"texts point to `{name}`, and {lack}",
             decision=name,
@@ -158,7 +158,7 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
                 f"the description of `{tool.name}` names `{name}`, and the model has no such tool to call",
                 span,
                 f"write `{nearest}` if that is meant",
-                "warning",
+                "warning" if is_pointed_to(name, text) else "note",
                 variant=name,
                 group=f"texts point to `{name}`, and the model has no such tool to call",
                 decision=name,

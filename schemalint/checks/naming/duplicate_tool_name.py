@@ -22,10 +22,11 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
         is_repeat = all(
             (tool.description, tool.input_schema) == (first.description, first.input_schema) for tool in tools
         )
+        help = "remove the repeated definition" if is_repeat else "rename each after what sets it apart, or remove one"
         yield Finding(
             f"{len(tools)} tools are named `{name}`: a call reaches only one, and providers may refuse the whole list",
             second.span,
-            "remove the repeated definition" if is_repeat else "rename each after what sets it apart, or remove one",
+            help if name else "give each a name in ASCII letters, since frameworks may drop other characters",
             "warning" if is_repeat else "error",
             related=(Label(first.span, "first defined here"), *(Label(tool.span, "and again") for tool in others[:5])),
             tools=(name,),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from schemalint.catalog.words import split_words, word_groups, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation
+from schemalint.checks.prose.explanations import explanation, whole_text
 from schemalint.checks.prose.value_sets import enum_values, is_free_string, needs_enum
 from schemalint.checks.text import listing
 from schemalint.model.finding import Finding
@@ -80,6 +80,8 @@ def _means_the_same(use: _Use, listed: _Use, context: Context) -> bool:
     """By its default or its description, since `status` and `type` mean something else for each kind of record."""
     if use.parameter.schema.get("default") in enum_values(listed.parameter):
         return True
+    if context.derive_for(use.tool, whole_text) is None:
+        return False
     own, other = (set(split_words(explanation(*each, context))) - words("grammar.articles") for each in (use, listed))
     if not own and not other:
         return not set(split_words(use.tool.name)[1:]).isdisjoint(split_words(listed.tool.name)[-1:])

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from schemalint.catalog.words import is_noun, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import restates
-from schemalint.checks.prose.explanations import head_word, is_spoken_of, is_vaguely_named, unexplained
+from schemalint.checks.prose.explanations import (
+    head_word,
+    is_beside_the_point,
+    is_spoken_of,
+    is_vaguely_named,
+    unexplained,
+)
 from schemalint.checks.prose.names import subject_words
 from schemalint.checks.prose.value_sets import is_free_string, needs_enum
 from schemalint.checks.text import listing
@@ -40,7 +46,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         f"{listing(names)} of `{tool.name}` {problem}",
         tool.span_of(*first.pointer),
         help,
-        "warning" if unclear else "note",
+        "warning" if not all(is_beside_the_point(tool, parameter) for parameter in unclear) else "note",
         parameters=names,
         group="parameters have names that could mean anything, and nothing explains them",
     )

@@ -73,6 +73,22 @@ def explanation(tool: Tool, parameter: Parameter, context: Context) -> str:
     return own_description(parameter) or entry(tool, parameter, context)
 
 
+def whole_text(tool: Tool, context: Context) -> str | None:
+    """All the prose and examples in a definition. None if a part is unresolved, and so might say anything."""
+    if any(part == "description" or re.fullmatch("inputSchema/.*description", part) for part in tool.unresolved):
+        return None
+    variants = (variant for found in context.parameters(tool, nested=True) for variant in found.variants)
+    said = (variant.get(key) for variant in (tool.input_schema, *variants) for key in ("description", "examples"))
+    return "\n".join(str(text) for text in (tool.description, *said, *tool.input_examples) if text)
+
+
+def is_beside_the_point(tool: Tool, parameter: Parameter) -> bool:
+    """Whether another rule has the cause: the tool's whole docstring is lost, or the function ignores the value."""
+    unused = tool.handler.unused_parameters if tool.handler and not tool.handler.is_stub else ()
+    is_lost = not tool.description and any(loss.part == "description" for loss in tool.losses)
+    return is_lost or any(label.message == parameter.name for label in unused)
+
+
 def unexplained(tool: Tool, context: Context) -> list[Parameter]:
     """The top-level parameters of which the model is certainly told nothing."""
     if tool.profile.fixes_parameters or not tool.is_resolved("description"):

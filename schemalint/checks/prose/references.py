@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from schemalint.catalog.words import fold, phrases, split_words, words
-from schemalint.checks.prose.explanations import entry_pattern
+from schemalint.checks.prose.explanations import entry_pattern, mentions
 from schemalint.checks.text import sentences
 from schemalint.checks.verbs import name_verb
 
@@ -61,6 +61,20 @@ def bare_names(text: str) -> Iterator[str]:
         is_other = phrases("references.not_a_tool").match(after.lstrip(_DECORATION)) or _is_foreign(before, after)
         if "_" in name and not is_other and name not in _shown_as_values(text):
             yield name
+
+
+def is_pointed_to(name: str, text: str) -> bool:
+    """Whether the model is shown a call of it, or is sent there, as in "the id from list_orders"."""
+    pointers = phrases("references.pointers")
+    is_sent = (
+        after[:1] == "(" or pointers.search(before.rstrip(_DECORATION)) for before, after in mentions(name, text)
+    )
+    return any(is_sent) and not is_internal(name, text)
+
+
+def is_internal(name: str, text: str) -> bool:
+    """Whether each sentence that has the name tells how the tool works inside."""
+    return all(phrases("references.internals").search(sentence) for sentence in sentences(text) if name in sentence)
 
 
 @lru_cache(maxsize=2048)

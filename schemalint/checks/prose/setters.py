@@ -21,6 +21,8 @@ class Setter(NamedTuple):
     value: Parameter
     is_certain: bool = True
     write: Span | None = None
+    is_table: bool = False
+    """The target is a table or a kind of record, and no field."""
 
 
 def is_free_object(parameter: Parameter) -> bool:
@@ -168,7 +170,7 @@ def _table_writer(tool: Tool, free: list[Parameter], parameters: list[Parameter]
         return None
     # In `create_workflow(name, table=None, attributes=None)`, both are extras of one kind of record.
     is_extra = not (is_needed(target) or is_needed(payload)) and any(map(is_needed, parameters))
-    return None if is_extra else Setter(target, payload)
+    return None if is_extra else Setter(target, payload, is_table=True)
 
 
 def _picks_kind_of_record(tool: Tool, parameter: Parameter) -> bool:

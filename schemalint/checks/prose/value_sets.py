@@ -72,6 +72,8 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     said = (own_description(parameter), entry(tool, parameter, context), tool.documented.get(parameter.name))
     texts = [text for text in dict.fromkeys(said) if text]
     listed = max(_from_prose(tool, parameter, texts, context), key=lambda found: found.is_certain, default=None)
+    if listed and choices:
+        listed = _without_remarks(listed, choices, texts)
     documented = listed.values if listed and listed.source == "description" and listed.is_certain else ()
     choices = [_narrowed(tool, parameter, choice) for choice in choices]
     for choice in choices:
@@ -102,6 +104,16 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     if any(phrases("choices.unfinished").search(found.tail) for text in texts for found in value_lists(text)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def _without_remarks(listed: ValueSet, choices: list[Choice], texts: list[str]) -> ValueSet:
+    """Among values of one word each, an unquoted phrase that the code does not know is the rest of the sentence."""
+    compared = [value for choice in choices for value in choice.values]
+    if any(" " in value for value in compared):
+        return listed
+    known = {tuple(split_words(value)) for value in (*compared, *(v for text in texts for v in quoted_values(text)))}
+    values = tuple(value for value in listed.values if " " not in value or tuple(split_words(value)) in known)
+    return listed._replace(values=values) if len(values) > 1 else listed
 
 
 def named_in(text: str, values: tuple[str, ...]) -> tuple[str, ...]:

@@ -42,13 +42,15 @@ def _own_test(tool: Tool, setter: Setter) -> Span | None:
 
 
 def _has_open_targets(tool: Tool, setter: Setter, context: Context) -> bool:
-    """Whether the code adds a record or fills a store, or sets one of a list of names that exists only at run time."""
+    """Whether the code adds a record, fills a store or picks a table, or sets a name that exists only at run time."""
     if not tool.handler or any(is_noun(word, "setters.configurations") for word in split_words(tool.name)):
         return False
     thing, verb = named_thing(setter.target), tool_verb(tool)
     is_adding = verb is not None and verb.kind == "create"
     if setter.write:
         return is_adding and is_noun(thing, "setters.keys") and not takes_id(tool, context)
+    if setter.is_table:
+        return True
     if is_noun(thing, "setters.run_time_names"):
         return not takes_id(tool, context)
     return is_adding and not is_noun(thing, "setters.fields")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from schemalint.catalog.words import is_noun, lemmas, phrases, split_words, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation, head_word, is_needed, leaf_name
+from schemalint.checks.prose.explanations import explanation, head_word, is_needed, leaf_name, whole_text
 from schemalint.checks.prose.names import object_words
 from schemalint.checks.prose.value_sets import is_free_string, tests_of
 from schemalint.checks.verbs import WRITING_KINDS, Verb, tool_verb
@@ -34,7 +34,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             continue
         known = next(filter(None, map(context.derive(_identified).get, sorted(lemmas(entity)))), None)
         if known or (is_noun(entity, "records.people") and verb.kind in ("delete", "pay", "update")):
-            yield _finding(tool, parameter, entity, known)
+            finding = _finding(tool, parameter, entity, known)
+            # A text that is not known may say that the name is unique.
+            yield finding._replace(severity="note") if whole_text(tool, context) is None else finding
 
 
 def _refuses_namesakes(tool: Tool, parameter: Parameter) -> bool:

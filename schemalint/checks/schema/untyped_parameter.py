@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from schemalint.catalog.words import has_phrase, is_noun, phrases, singulars, split_words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation, head_word
+from schemalint.checks.prose.explanations import explanation, head_word, is_beside_the_point, whole_text
 from schemalint.checks.prose.setters import find_setter, is_free_object
-from schemalint.checks.prose.value_sets import default_of, is_free_string
+from schemalint.checks.prose.value_sets import default_of, is_free_string, named_in
 from schemalint.checks.text import listing, sentences
 from schemalint.model.finding import Finding, Fix
+from schemalint.model.handler import KeyRead
 from schemalint.model.intents import AddType
 from schemalint.model.parameter import Parameter
+from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
@@ -74,15 +76,23 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
             advice = "annotate `{name}` as `Context`, so that it leaves the schema"
         names = tuple(parameter.name for parameter in parameters)
         effect = ", so the model will guess the shape" if pressing else ""
+        problem = fault.summary.format(names=listing(found.name for found in pressing or parameters))
+        if 0 < len(pressing) < len(parameters):
+            problem += f" (nor for {len(parameters) - len(pressing)} more)"
+        reads = _unnamed_keys(tool, first, context) if pressing else []
+        evidence = f"; the code looks for {listing(read.key for read in reads)} in `{first.name}`" if reads else ""
+        is_bare = fault is _NO_TYPE and context.parameter_names(tool) <= set(tool.unannotated) - set(tool.variadic)
         yield Finding(
-            f"`{tool.name}` {fault.summary.format(names=listing(names))}{effect}",
+            f"`{tool.name}` {problem}{effect}{evidence}",
             tool.span_of(*first.pointer),
             advice.format(name=first.name),
             "warning" if pressing else "note",
             parameters=names,
+            related=tuple(Label(read.span, f"`{read.key}` is read here") for read in reads[:1]),
             fix=_type_of_default(tool, parameters) if fault is _NO_TYPE else None,
             variant=fault.name,
             group=f"a tool {fault.summary.format(names='parameters')}{effect}",
+            decision="functions are not annotated" if is_bare else "",
         )
 
 
@@ -126,20 +136,37 @@ def _holds_json(tool: Tool, parameter: Parameter, text: str) -> bool:
 
 
 def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, context: Context) -> bool:
-    """Not where the text explains the shape, or where any shape is the point."""
-    if parameter.name in tool.unannotated or (fault is _NO_TYPE and _is_meant_as_context(tool, parameter, context)):
+    """Where a type is left out, or the code needs keys that the model is not told of."""
+    if fault is _NO_TYPE and _is_meant_as_context(tool, parameter, context):
         return True
+    if parameter.name in tool.unannotated:
+        return True
+    if context.derive_for(tool, whole_text) is None:
+        return False
+    if _unnamed_keys(tool, parameter, context) and not is_beside_the_point(tool, parameter):
+        return True
+    # `Any` is written on purpose, where a hand-written schema may have lost its `type`.
+    is_slip = fault is _NO_TYPE and not tool.profile.generates_schema
+    is_bare_list = any(variant.get("items") in ({}, True) for variant in parameter.variants)
+    if not (is_slip or is_bare_list):
+        return False
     text = explanation(tool, parameter, context)
     if re.search(r"[{\[]|\n\s*[-*] ", text) or parameter.has("examples") or tool.input_examples:
         return False
-    # LangChain's single input is a string whatever the author wants.
-    if parameter.name == "__arg1" or (fault is not _NO_TYPE and _has_keys_in_prose(tool, parameter)):
-        return False
     if is_noun(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
         return False
-    # `Any` is written on purpose, where a hand-written schema may have lost its `type`.
-    is_slip = fault is _NO_TYPE and not tool.profile.generates_schema
-    return is_slip or fault is _JSON_TEXT or len(text.split()) <= _LONGEST_LABEL
+    return is_slip or (len(text.split()) <= _LONGEST_LABEL and not _has_keys_in_prose(tool, parameter))
+
+
+def _unnamed_keys(tool: Tool, parameter: Parameter, context: Context) -> list[KeyRead]:
+    """Empty unless they are most of those that the code reads. One alone may be a special case in an open object."""
+    every = reversed(tool.handler.key_reads) if tool.handler else ()
+    reads = sorted({r.key: r for r in every if r.parameter == parameter.name}.values(), key=lambda r: r.span.order)
+    if not reads or (told := context.derive_for(tool, whole_text)) is None:
+        return []
+    texts = (told, *(prompt.message for prompt in context.server.prompts))
+    unnamed = [read for read in reads if not any(named_in(text, (read.key,)) for text in texts)]
+    return unnamed if len(unnamed) > max(1, len(reads) / 2) else []
 
 
 def _is_meant_as_context(tool: Tool, parameter: Parameter, context: Context) -> bool:

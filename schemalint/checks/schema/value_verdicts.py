@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schemalint.catalog.words import fold, split_words, words
+from schemalint.catalog.words import fold, phrases, split_words, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation
-from schemalint.checks.prose.value_sets import ValueSet, default_of, named_in, refusals_of, tests_of
+from schemalint.checks.prose.explanations import explanation, is_beside_the_point, is_needed, whole_text
+from schemalint.checks.prose.value_sets import ValueSet, default_of, enum_values, named_in, refusals_of, tests_of
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb, tool_verb
 from schemalint.model.handler import Choice, Handler
-from schemalint.model.parameter import Parameter
+from schemalint.model.parameter import Parameter, parameters
 from schemalint.model.span import Label
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 DOCUMENTED = "parameters list their values in a description, but have no enum"
 _HIDDEN = "parameters take only a few values, and the model is not told which"
+_UNLISTED = "parameters take only a few values, but have no enum"
 _UNHANDLED = "parameters offer a value that the code does not handle"
 _UNCHECKED = "parameters have no enum, and another value changes what the tool does"
+_MOST_SIBLINGS = 50
 
 
 class Verdict(NamedTuple):
@@ -35,23 +37,31 @@ def verdict_on(tool: Tool, parameter: Parameter, found: ValueSet, context: Conte
     values = listing(found.stated or found.values, "or")
     if found.choice and (verdict := _disagreement(parameter, found, found.choice)):
         return verdict
+    told = context.derive_for(tool, whole_text)
+    # A file of definitions is all that there is to judge. In Python, code that was not found may check the value.
+    is_all = told is not None and any(place.kind == "document" for place in tool.places.values())
     if found.source == "default":
-        return Verdict(f"has no enum, but its default implies {values}", DOCUMENTED, bites=not tool.handler)
-    if hidden := _hidden(tool, parameter, found, context):
-        is_prompted = any(named_in(prompt.message, hidden) == hidden for prompt in context.server.prompts)
+        return Verdict(f"has no enum, but its default implies {values}", DOCUMENTED, bites=is_all)
+    if hidden := _hidden(tool, parameter, found, told or ""):
         how = "expects" if found.choice and found.choice.closed else "tests for"
+        is_unsent = found.source == "docstring"
+        if told is None:
+            source = "the docstring lists" if is_unsent else f"the code {how}"
+            return Verdict(f"has no enum, but {source} {values}", _UNLISTED, bites=False)
+        if sibling := _sibling_that_lists(tool, parameter, hidden, context):
+            return Verdict(f"has no enum, but `{sibling.name}` lists {listing(hidden, 'or')}", _UNLISTED, bites=False)
         problem = f"has no enum, and no description names {listing(hidden, 'or')}, which the code {how}"
-        if found.source == "docstring":
+        if is_unsent:
             problem = f"has no enum, and a docstring that the model never sees lists {values}"
-        return Verdict(problem, _HIDDEN, bites=not is_prompted)
+        return Verdict(problem, _HIDDEN, bites=_must_be_guessed(tool, parameter, found, hidden, context))
     problem = f"has no enum, but its description lists {values}"
     if not tool.handler:
-        return Verdict(f"{problem}, so the model can send a value that does not exist", DOCUMENTED, bites=True)
+        return Verdict(f"{problem}, so the model can send a value that does not exist", DOCUMENTED, bites=is_all)
     unchecked = _unchecked(tool, tool.handler, parameter, found, problem)
     return unchecked or Verdict(problem, DOCUMENTED, bites=False)
 
 
-def _hidden(tool: Tool, parameter: Parameter, found: ValueSet, context: Context) -> tuple[str, ...]:
+def _hidden(tool: Tool, parameter: Parameter, found: ValueSet, told: str) -> tuple[str, ...]:
     """The values that the model is not told of, unless that is only the default."""
     choice = found.choice
     values = found.values if found.source == "docstring" else choice.values if choice else ()
@@ -59,9 +69,45 @@ def _hidden(tool: Tool, parameter: Parameter, found: ValueSet, context: Context)
     is_lenient = choice and (choice.folds_case or choice.takes_others)
     if found.source == "description" and (is_lenient or tests_of(tool, parameter)):
         return ()
-    named = named_in(f"{explanation(tool, parameter, context)} {tool.description or ''}", values)
+    named = named_in(told, values) if found.source != "description" or told else values
     hidden = tuple(value for value in values if value not in named)
     return () if hidden == (default_of(parameter),) else hidden
+
+
+def _sibling_that_lists(tool: Tool, parameter: Parameter, hidden: tuple[str, ...], context: Context) -> Tool | None:
+    for sibling, namesake in context.derive(_by_parameter).get(parameter.name, [])[:_MOST_SIBLINGS]:
+        said = " ".join((*enum_values(namesake), explanation(sibling, namesake, context)))
+        if sibling is not tool and named_in(said, hidden) == hidden:
+            return sibling
+    return None
+
+
+def _by_parameter(server: Server) -> dict[str, list[tuple[Tool, Parameter]]]:
+    uses: dict[str, list[tuple[Tool, Parameter]]] = {}
+    for tool in server.tools:
+        for parameter in parameters(tool):
+            uses.setdefault(parameter.name, []).append((tool, parameter))
+    return uses
+
+
+def _must_be_guessed(
+    tool: Tool, parameter: Parameter, found: ValueSet, hidden: tuple[str, ...], context: Context
+) -> bool:
+    if is_beside_the_point(tool, parameter):
+        return False
+    if any(named_in(prompt.message, hidden) == hidden for prompt in context.server.prompts):
+        return False
+    if not found.choice or found.source == "docstring":
+        return True
+    if not found.choice.closed:
+        # The tests may single out a few of the values that a service takes.
+        return not found.choice.is_handed_on
+    # A refusal that lists the values costs one turn, and only in calls that use the parameter.
+    refusals = refusals_of(tool, parameter, found.values)
+    is_taught = any(
+        named_in(text, hidden) == hidden or phrases("choices.computed_values").search(text) for text in refusals
+    )
+    return not is_taught or is_needed(parameter)
 
 
 def _disagreement(parameter: Parameter, found: ValueSet, choice: Choice) -> Verdict | None:
@@ -98,12 +144,14 @@ def _unchecked(tool: Tool, handler: Handler, parameter: Parameter, found: ValueS
     reached = [effect for effect in (*handler.effects, *handler.opaque_calls) if parameter.name in effect.parameters]
     if run := next((effect for effect in reached if effect.kind == "execute" and not effect.is_query), None):
         problem += f", and another value can reach `{run.what}`"
-        return Verdict(problem, _UNCHECKED, True, related=(Label(run.span, "passed on here"),))
+        # A program refuses an unknown format or status, but has further operations than those offered.
+        is_operation = parameter.name in words("setters.operations")
+        return Verdict(problem, _UNCHECKED, is_operation, related=(Label(run.span, "passed on here"),))
     verb = tool_verb(tool)
-    if not choice or (verb and verb.kind == "read"):
+    if not choice or choice.is_handed_on or (verb and verb.kind == "read"):
         return None
     without_branch = [value for value in found.values if fold(value) not in map(fold, choice.values)]
-    falls_to = choice.falls_to or (without_branch[0] if len(without_branch) == 1 and not reached else "")
+    falls_to = choice.falls_to or (without_branch[0] if len(without_branch) == 1 else "")
     if not falls_to:
         return None
     problem += f", and the code treats another value like `{falls_to}`"

@@ -7,6 +7,7 @@ from schemalint.flow.facts.arguments import (
     enters_other_tools,
     is_handled,
     json_arguments,
+    key_reads,
     reads_are_complete,
     unused_parameters,
 )
@@ -63,6 +64,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         choices=named(find_choices(survey)),
         field_writes=find_field_writes(survey),
         json_arguments=tuple(map(symbols.name, dict.fromkeys(survey.gather(json_arguments)))),
+        key_reads=named(survey.gather(key_reads)),
         argument_reads=argument_reads(survey) if takes_mapping else (),
         reads_are_complete=takes_mapping and reads_are_complete(survey),
         unused_parameters=unused_parameters(survey, entry),

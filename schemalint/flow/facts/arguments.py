@@ -16,9 +16,10 @@ from schemalint.flow.facts.survey import Survey, enclosing, span_of, whole_param
 from schemalint.flow.facts.syntax import spoken_name
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Raised, Read, Stored, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
+from schemalint.flow.values import marks
 from schemalint.flow.values.data import FlowValue
-from schemalint.flow.values.taint import ARGUMENTS, TOOL_NAME
-from schemalint.model.handler import ArgumentRead
+from schemalint.flow.values.taint import ALTERNATIVE, ARGUMENTS, ELEMENT, TOOL_NAME
+from schemalint.model.handler import ArgumentRead, KeyRead
 from schemalint.model.span import Label
 from schemalint.python.entry import Entry
 from schemalint.python.signatures import written_function
@@ -256,3 +257,21 @@ def json_arguments(summary: Summary) -> Iterator[str]:
         text = call.arguments.get(0) if call.names[0].endswith("json.loads") else None
         if text and (name := whole_parameter(text)) and not any(map(_allows_other_text, enclosing(call))):
             yield name
+
+
+def key_reads(summary: Summary) -> Iterator[KeyRead]:
+    # The code may read back what it has put there itself, or throw a key away.
+    added = {store.key.text for store in summary.events_of(Stored) if _record_of(store.target)}
+    for read in summary.events_of(Read):
+        if (key := read.key.text) and key not in added and (parameter := _record_of(read.container)):
+            node = read.site.node
+            if read.required or not (isinstance(node, ast.Call) and spoken_name(node.func) == "pop"):
+                yield KeyRead(parameter, key, span_of(read))
+
+
+def _record_of(data: FlowValue) -> str | None:
+    """The parameter that a value is, or is an item of."""
+    if data.fields or len({taint.parameter for taint in data.taints}) != 1:
+        return None
+    is_whole = all(set(taint.origin[1:]) <= {ELEMENT, ALTERNATIVE} for taint in data.taints)
+    return data.taints[0].parameter if is_whole and not any(t.marks & marks.EMBEDDED for t in data.taints) else None

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from schemalint.catalog.words import words
 from schemalint.flow.facts.comparisons import LOOKS_AT_A_PART, Ends, Match, matches_in
 from schemalint.flow.facts.messages import failure_messages
 from schemalint.flow.facts.survey import Survey, enclosing, parameters_behind, span_of
@@ -80,7 +81,16 @@ class _Paths:
             takes_others=is_bypassed if gates else matches[-1].takes_others or any(map(self._refuses, self._steps)),
             has_general_case=any(match.has_own_else or match.takes_others for match in matches),
             falls_to=next((match.falls_to for match in matches if match.falls_to), ""),
+            is_handed_on=any(map(self._hands_on, self._steps)),
         )
+
+    def _hands_on(self, step: _Step) -> bool:
+        call = step.event
+        if type(call) is not Called or call.method in words("code.onlookers"):
+            return False
+        is_given = any(data.level and self._parameter in data.parameters for data in call.arguments.values())
+        is_look_up = any(match.event.site.node is call.site.node for match in self._matches.values())
+        return is_given and not is_look_up and not any(self._names_it(block) for _, block in step.blocks)
 
     def _steps_in(self, summaries: tuple[Summary, ...], outer: tuple[tuple[Summary, Block], ...]) -> Iterator[_Step]:
         summary = summaries[-1]

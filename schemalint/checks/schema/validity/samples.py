@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 
 from schemalint.checks.context import Context
+from schemalint.checks.prose.explanations import explanation
 from schemalint.checks.schema.faults import Change, Fault, Repair, is_output, show
 from schemalint.checks.schema.subschemas import Subschema
 from schemalint.checks.schema.validity.instances import Judge
-from schemalint.model.tool import Tool
+from schemalint.model.parameter import parameters
+from schemalint.model.tool import Server, Tool
 
 _COPIED = "a model or client that sends it is refused"
 
@@ -57,7 +60,19 @@ def _null_default(node: Subschema, tool: Tool, context: Context) -> Fault:
     is_published = context.server.is_mcp or tool.profile.target == "mcp" or not is_annotated
     if is_annotated and tool.profile.validates == "nothing":
         return fault._replace(effect="a client that validates its calls refuses it", severity="note")
-    return fault if is_published else fault._replace(severity="note")
+    is_style = place is not None and place.kind in ("parameter", "field") and not place.builder
+    is_likely = not is_style or tool.span.path in context.derive(_files_with_null) or _invites_null(node, tool, context)
+    return fault if is_published and is_likely else fault._replace(severity="note")
+
+
+def _files_with_null(server: Server) -> set[str]:
+    """A model that may send null for some parameters will send it for their neighbours."""
+    return {tool.span.path for tool in server.tools if any("null" in found.types for found in parameters(tool))}
+
+
+def _invites_null(node: Subschema, tool: Tool, context: Context) -> bool:
+    own = (found for found in context.parameters(tool, nested=True) if found.pointer == node.pointer)
+    return any(re.search(r"\b(?:None|null)\b", explanation(tool, found, context)) for found in own)
 
 
 def _wrong_default(node: Subschema, objection: str, judge: Judge) -> Fault:
