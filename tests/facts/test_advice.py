@@ -144,7 +144,7 @@ def test_the_message_and_the_help_name_the_same_parameter(lint):
 
 @pytest.mark.parametrize(("text", "severity"), [("Additional company properties", "note"), ("The company", "warning")])
 def test_further_properties_are_open_on_purpose(lint, text, severity):
-    schema = {"type": "object", "properties": {"firm": {"type": "object", "description": text}}}
+    schema = {"type": "object", "properties": {"firm": {"description": text}}}
     listed = json.dumps({"tools": [{"name": "add_firm", "description": "Add a firm.", "inputSchema": schema}]})
 
     assert [finding.severity for finding in lint({"tools.json": listed}, select="untyped-parameter")] == [severity]

@@ -284,7 +284,7 @@ def test_overlapping_fixes_converge(project, seed):
     rng = random.Random(seed)
     source = "\n\n".join([HEAD, *(tangled_tool(rng, number) for number in range(3))])
     project(source)
-    before = {(finding["rule"], *finding["tools"]) for finding in findings()}
+    before = {(finding["rule"], tool) for finding in findings() for tool in finding["tools"]}
 
     after = findings("--fix", "--unsafe-fixes")
     fixed = Path("server.py").read_text(encoding="utf-8")
@@ -293,7 +293,7 @@ def test_overlapping_fixes_converge(project, seed):
     assert [finding["rule"] for finding in after if finding["fix"]] == []
     # An enum that only one tool's code bears out rightly leaves a note on its namesake in the next.
     after = [finding for finding in after if finding["rule"] != "inconsistent-parameters"]
-    assert {(finding["rule"], *finding["tools"]) for finding in after} < before
+    assert {(finding["rule"], tool) for finding in after for tool in finding["tools"]} < before
     assert check("--diff", "--unsafe-fixes").stdout == ""
     assert list(schemas(fixed)) == [tool.name for tool in schemalint.load_tools(".")] == list(schemas(source))
 

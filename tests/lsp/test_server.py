@@ -15,7 +15,7 @@ mcp = FastMCP("shop")
 def list_orders(label: str = "😀é", order: str = "asc") -> str:
     """List the open orders. `label` is the heading. `order` is the direction of their dates."""
     if order not in ("asc", "desc"):
-        raise ValueError("order must be asc or desc")
+        raise ValueError("the orders cannot be sorted in that way")
     return label
 '''
 UNDESCRIBED = json.dumps([{"title": "😀", "name": "ship_order", "inputSchema": {"type": "object"}}], ensure_ascii=False)
@@ -263,7 +263,7 @@ def test_follows_an_unsaved_helper_in_a_test_folder(editor, project):
 
 
 def test_marks_each_place_of_a_habit(editor):
-    tool = '@mcp.tool()\ndef find_{}(region: str = None):\n    "Find them."\n'
+    tool = '@mcp.tool()\ndef find_{}(region: str = None, page: int | None = None):\n    "Find them."\n'
     head = "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP()\n"
     editor.open("server.py", head + tool.format("orders") + tool.format("parcels"))
 

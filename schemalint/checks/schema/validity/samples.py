@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from schemalint.checks.context import Context
@@ -12,6 +13,7 @@ from schemalint.checks.schema.faults import Change, Fault, Repair, is_output, sh
 from schemalint.checks.schema.subschemas import Subschema
 from schemalint.checks.schema.validity.instances import Judge
 from schemalint.model.parameter import parameters
+from schemalint.model.span import Span
 from schemalint.model.tool import Server, Tool
 
 _COPIED = "a model or client that sends it is refused"
@@ -60,9 +62,15 @@ def _null_default(node: Subschema, tool: Tool, context: Context) -> Fault:
     is_published = context.server.is_mcp or tool.profile.target == "mcp" or not is_annotated
     if is_annotated and tool.profile.validates == "nothing":
         return fault._replace(effect="a client that validates its calls refuses it", severity="note")
-    is_style = place is not None and place.kind in ("parameter", "field") and not place.builder
+    # One line that builds many parameters is mended at once, where a way of writing has to be changed everywhere.
+    is_built = place is not None and context.derive_for(tool, _uses_of_places)[place.span] > 1
+    is_style = place is not None and place.kind in ("parameter", "field") and not is_built
     is_likely = not is_style or tool.span.path in context.derive(_files_with_null) or _invites_null(node, tool, context)
     return fault if is_published and is_likely else fault._replace(severity="note")
+
+
+def _uses_of_places(tool: Tool, context: Context) -> Counter[Span]:
+    return Counter(tool.span_of(*parameter.pointer) for parameter in context.parameters(tool))
 
 
 def _files_with_null(server: Server) -> set[str]:
