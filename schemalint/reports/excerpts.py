@@ -84,7 +84,8 @@ def _marks(finding: Finding) -> list[Mark]:
         return sorted(marks, key=lambda mark: (mark.span.path != finding.span.path, mark.span.order))
     last = len(finding.trace)
     steps = [Mark(step.span, f"{n}. {step.message}", n == last) for n, step in enumerate(finding.trace, 1)]
-    return steps + related
+    traced = {step.span for step in finding.trace}
+    return steps + [mark for mark in related if mark.span not in traced]
 
 
 class _File:

@@ -113,3 +113,13 @@ def test_one_reason_for_lost_descriptions_is_one_finding(lint):
     [finding] = lint(server(template, "order", "invoice"), "missing-description")
 
     assert finding.tools == ("get_order", "get_invoice")
+
+
+def test_many_calls_after_one_join_are_one_finding(lint):
+    def errors(calls):
+        body = "".join(f"    open(folder + '/{number}.txt', 'w').write('')\n" for number in range(calls))
+        return lint(HEAD + '@mcp.tool()\ndef start(name: str):\n    folder = "/srv/" + name\n' + body, "path-traversal")
+
+    assert len(errors(5)) == 5
+    [finding] = errors(6)
+    assert sum(label.message == "also here" for label in finding.related) == 5

@@ -107,7 +107,7 @@ def test_an_image_cannot_be_paged(lint, body, severity):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return pandas.read_csv(key).to_json()", ["note"]),
+        ("return pandas.read_csv(key).to_json()", ["warning"]),
         ("return pandas.read_csv(key).head().to_json()", []),
         ("return pandas.read_csv(key, nrows=20).to_json()", []),
         ("return ''.join(open(key).readlines())", ["note"]),

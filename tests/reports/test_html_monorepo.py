@@ -11,7 +11,9 @@ HEAD = 'import os\nfrom mcp.server.fastmcp import FastMCP\nmcp = FastMCP("{}")\n
 PINGS = [f"ping_{name}" for name in "abcdefghijkl"]
 READERS = [f"read_{name}" for name in "abcdefghijkl"]
 IS_UNCOVERED = """(element) => {
-    const { top } = element.getBoundingClientRect();
+    // A browser leaves a tall block of code where it is, as long as a part of it shows.
+    const box = element.getBoundingClientRect();
+    const top = element.matches(".code") ? Math.max(box.top, Math.min(box.bottom - 40, innerHeight / 2)) : box.top;
     return top >= document.getElementById("filters").getBoundingClientRect().bottom - 1 && top < innerHeight - 10;
 }"""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
+from schemalint.catalog.rules import rule_families
 from schemalint.engine.checking.merging import joint_fix, unite
 from schemalint.model.finding import ALSO_HERE, IS_CHECKED, MAX_REPEATS_SHOWN, Finding
 from schemalint.model.span import Label
@@ -13,11 +14,13 @@ _SLIPS = ("stdout-on-stdio", "inherited-stdin", "blocking-call", "missing-timeou
 """A few of these are separate oversights, and many are a habit."""
 _MAX_SLIPS_IN_FILE = 3
 _MAX_SLIPS_IN_SERVER = 10
+_MAX_CALLS_OF_ARGUMENT = 5
 
 
 def fold_habits(findings: list[Finding]) -> list[Finding]:
     findings = _fold(findings, lambda each: each.decision and (each.server, each.decision), 1)
     findings = _fold(findings, _faulty_check, 1)
+    findings = _fold(findings, _origin, _MAX_CALLS_OF_ARGUMENT)
     findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
     return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
 
@@ -28,6 +31,15 @@ def _faulty_check(finding: Finding) -> Hashable:
         return None
     checks = frozenset(label.span for label in finding.related if label.message.endswith(IS_CHECKED))
     return checks and (finding.group, checks)
+
+
+def _origin(finding: Finding) -> Hashable:
+    """Where an argument is joined, or else enters: one check there mends all the dangerous calls that it goes on to."""
+    parts = finding.merged or [finding]
+    is_splice = rule_families()[finding.rule] == "sink" and not finding.by_design and finding.rule not in _SLIPS
+    if not is_splice or not all(part.trace for part in parts):
+        return None
+    return finding.group, frozenset((part.related or part.trace)[0].span for part in parts)
 
 
 def _fold(findings: list[Finding], habit_of: Callable[[Finding], Hashable], limit: int) -> list[Finding]:
