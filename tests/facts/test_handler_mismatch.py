@@ -41,7 +41,8 @@ def check(lint):
     ("body", "expected"),
     [
         ("return vendor.go(arguments['port_name'], arguments.get('day'))", ("port_name", "error")),
-        ("return vendor.go(arguments['port'], arguments.get('day'), arguments.get('deck'))", ("deck", "warning")),
+        ("return vendor.go(arguments['port'], arguments.get('day'), arguments.get('deck'))", ("deck", "note")),
+        ("return vendor.go(arguments['port'], arguments.get('days'), arguments)", ("days", "warning")),
         ("return vendor.go(arguments['port'], arguments['day'])", ("day", "warning")),
         ("return vendor.go(arguments['port'])", ("day", "warning")),
         (
@@ -121,3 +122,59 @@ def test_a_key_that_may_be_that_of_an_inner_object(lint, stop, record, undeclare
 
 def test_an_extra_that_is_read_for_every_tool_is_a_note(check):
     assert check(dispatch=f"vendor.route(arguments.get('tenant'))\n{CHAIN}") == [("book", "cancel", "tenant", "note")]
+
+
+@pytest.mark.parametrize("first", ["pass", "vendor.log(arguments['port'])"])
+@pytest.mark.parametrize("rest", [FINE, "return vendor.go(arguments)"])
+def test_code_behind_a_default_that_the_caller_replaces_counts(lint, first, rest):
+    source = f"""
+    import vendor
+    SCHEMA = {{"type": "object", "properties": {{"port": {{"type": "string"}}, "day": {{"type": "string"}}}}}}
+    TOOLS = [{{"name": "book", "description": "Book a trip.", "input_schema": {{**SCHEMA, "required": ["port"]}}}}]
+    def book(arguments, session=None):
+        {first}
+        if session is None:
+            return "No session."
+        {rest}
+    """
+
+    assert lint(source, select="handler-mismatch") == []
+
+
+def test_a_dispatcher_that_stops_early_may_still_read(check):
+    dispatch = "if name == 'cancel':\n    return cancel(arguments)\nlink = None\nvendor.log(arguments['port'])\n"
+
+    assert check(dispatch=f"{dispatch}if link is None:\n    return 'Down'\n{FINE}") == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "level"), [("{'note': 'The line has closed.'}", "note"), ("vendor.go()", "warning")]
+)
+def test_a_tool_that_relays_a_fixed_notice_is_a_stub(lint, answer, level):
+    source = f"""
+    from fastmcp import FastMCP
+    import vendor
+    mcp = FastMCP("ferry")
+    def answer():
+        return {answer}
+    @mcp.tool
+    def book(port: str):
+        "Book a trip."
+        return answer()
+    """
+
+    assert [found.severity for found in lint(source, select="handler-mismatch")] == [level]
+
+
+@pytest.mark.parametrize(("signature", "level"), [("text: str", "note"), ("text: str, day: str", "warning")])
+def test_the_only_input_of_a_langchain_tool_may_be_a_filler(lint, signature, level):
+    source = f"""
+    from langchain_core.tools import tool
+    import requests
+    @tool
+    def list_ports({signature}):
+        "List the ports."
+        return requests.get("https://ferry.example/ports").text
+    """
+
+    assert [found.severity for found in lint(source, select="handler-mismatch")] == [level]

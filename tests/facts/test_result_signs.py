@@ -46,6 +46,7 @@ def levels(findings):
         ("# Never raise: the kiosk shows this text.\n" + CATCH_ALL, "note"),
         (TRY + "except Exception as error:\n    return yaml.dump({'status': 'error', 'why': f'{error}'})", "note"),
         (TRY + "except Exception as error:\n    out = {'error': str(error)}\n    return yaml.safe_dump(out)", "note"),
+        (TRY + "except Exception as error:\n    return f'Error (TraceID {vendor.trace()}): {error}'", "note"),
         ("# Raise the ramp first.\n" + CATCH_ALL, "warning"),
         ('"""Book a crossing. Returns the ticket, or an error message."""\n' + CATCH_ALL, "note"),
     ],
@@ -259,3 +260,53 @@ def test_a_helpers_verdict_that_is_encoded_unread_is_no_design(lint):
         TRY + "except Exception as error:\n    return {'success': False, 'message': str(error)}", "    "
     )
     assert levels(lint(server("return json.dumps(attempt(key))", helper), select="error-as-success")) == ["warning"]
+
+
+def test_an_error_object_is_placed_where_it_is_written(lint):
+    helpers = """
+def stamp(data):
+    if isinstance(data, dict):
+        copy = data.copy()
+        copy["at"] = vendor.now()
+        return copy
+    return data
+def encode(data):
+    return json.dumps(stamp(data))
+"""
+    source = server(TRY + "except Exception as error:\n    return encode({'error': str(error)})", helpers)
+    [finding] = lint(source, select="error-as-success")
+
+    assert "return encode(" in source.splitlines()[finding.span.line - 1]
+    assert finding.severity == "note"
+
+
+@pytest.mark.parametrize(
+    ("check", "attempt", "expected"),
+    [
+        ("reply.raise_for_status()", "reply.json()", []),
+        ("if reply.status_code > 204:\n    return reply.text", "reply.json()", []),
+        ("pass", "reply.json()", ["warning"]),
+        ("reply.raise_for_status()", "vendor.confirm(reply.json())", ["warning"]),
+    ],
+)
+def test_an_empty_body_after_a_status_check_is_no_failure(lint, check, attempt, expected):
+    body = f"reply = requests.delete(key)\n{check}\ntry:\n    return {attempt}\nexcept Exception:\n    return {{}}"
+
+    assert levels(lint(server(body), select="uninformative-error")) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("if key not in vendor.PORTS:\n    return 'Send north or south.'", []),
+        ("if not key or key not in vendor.PORTS:\n    return 'Send north or south.'", []),
+        ("if not key:\n    return 'Send north or south.'", ["warning"]),
+        ("if key not in vendor.PORTS:\n    vendor.log(key)", ["warning"]),
+        ("if vendor.strict():\n    if key not in vendor.PORTS:\n        return 'Send north.'", ["warning"]),
+        ("if key not in vendor.PORTS:\n    return 'Send north.'\nkey = key[1:]", ["warning"]),
+    ],
+)
+def test_a_raise_that_the_caller_forestalls_is_not_reported(lint, before, expected):
+    helpers = "def book(port):\n    if port not in vendor.PORTS:\n        raise ValueError('Invalid input')"
+
+    assert levels(lint(server(f"{before}\nreturn book(key)", helpers), select="uninformative-error")) == expected

@@ -75,6 +75,8 @@ PHOTO = "encoded = base64.b64encode(Path('gate.png').read_bytes()).decode()\n"
         (PHOTO + "return [TextContent(type='text', text=encoded)]", W),
         ("return base64.b64encode(Path(name).read_bytes()).decode()", N),
         ("if name == os.environ.get('INLINE'):\n    " + PHOTO + "    return encoded", N),
+        ("image = requests.get('https://eye.example/scan.pdf').content\nreturn base64.b64encode(image).decode()", N),
+        ("image = requests.get('https://eye.example/pdf/1.png').content\nreturn base64.b64encode(image).decode()", W),
         (PHOTO + "return Image(data=encoded)", []),
         (PHOTO + "return [{'type': 'image', 'data': encoded}]", []),
         (PHOTO + "return requests.post('https://eye.example', json={'image': encoded}).json()", []),

@@ -59,7 +59,9 @@ def _has_client(tool: Tool) -> bool:
 
 def _is_intended(tool: Tool, failures: list[Failure]) -> bool:
     is_stated = has_phrase("errors.stated_failures", tool.description or "")
-    return is_stated or _is_diagnostic(tool) or any(failure.is_explained for failure in failures)
+    # Words that give a trace id to quote were designed for the reader.
+    is_designed = any(has_phrase("errors.references", failure.text or "") for failure in failures)
+    return is_stated or is_designed or _is_diagnostic(tool) or any(failure.is_explained for failure in failures)
 
 
 def _sign(failure: Failure, uses_flag: bool) -> str | None:
@@ -88,7 +90,9 @@ def _is_envelope(failure: Failure) -> bool:
 def _precedence(failure: Failure) -> tuple[bool, ...]:
     # What a helper has turned into text never gets to the `except` around it, so mending that alone changes nothing.
     is_outer = not (failure.is_direct or failure.catch_alls)
-    return not failure.certain, _is_envelope(failure), is_outer, not _quotes_cause(failure)
+    # A helper's error object is a design of its own; the flag belongs where the tool answers.
+    is_inner_object = not failure.is_direct and (failure.is_declared or failure.is_field)
+    return not failure.certain, _is_envelope(failure), is_inner_object, is_outer, not _quotes_cause(failure)
 
 
 def _quotes_cause(failure: Failure) -> bool:

@@ -141,6 +141,7 @@ def _swallowed(tool: Tool, failure: Failure) -> Finding:
         severity="warning" if failure.drops_cause else "note",
         variant="swallowed",
         group="Exceptions are swallowed, so a failure looks like an empty result",
+        decision=f"exceptions are swallowed as {failure.text}" if failure.drops_cause else "",
     )
 
 

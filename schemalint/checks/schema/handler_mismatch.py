@@ -67,6 +67,8 @@ def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[
     is_slight = all(
         _is_customary(each, context) or (is_signal and each.required and not each.has("default")) for each in unused
     )
+    # LangChain's older agents give every tool one input, whether it needs one or not.
+    is_filler = tool.framework == "langchain" and len(context.parameters(tool)) == 1
     if names := tuple(each.name for each in unused):
         outcome = ", so the model's choice is ignored" if is_mcp else ""
         unless = "" if is_mcp else ", unless your own loop reads it from the call"
@@ -74,7 +76,7 @@ def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[
             f"`{tool.name}` offers {listing(names)}, which its handler never reads{outcome}",
             tool.span_of(*unused[0].pointer),
             help=f"use the argument in the handler, or remove the parameter{unless}",
-            severity="note" if is_stub or is_slight else "warning",
+            severity="note" if is_stub or is_slight or is_filler else "warning",
             parameters=names,
             variant="ignored",
         )
@@ -128,7 +130,8 @@ def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], c
     reads: dict[str, ArgumentRead] = {}
     for read in sorted(handler.argument_reads, key=lambda read: not read.required):
         reads.setdefault(read.key, read)
-    ignored = [name for name in declared if name not in reads] if handler.reads_are_complete else []
+    unread = [name for name in declared if name not in reads]
+    ignored = list(unread) if handler.reads_are_complete else []
     extras = reads.keys() - declared.keys()
     is_converter = sum(key in context.derive(_declared_names) for key in extras) > _MAX_KEYS_OF_OTHERS
     for key, read in reads.items():
@@ -139,11 +142,13 @@ def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], c
         elif not (tool.input_schema.get("additionalProperties") or key.startswith("_")):
             is_shared = is_converter or context.derive(_readers)[read.span] > 1
             # A key that is read for every tool is rarely a misspelling of one tool's parameter.
-            meant = _nearest(key, ignored, 0.8 if is_shared and not read.required else 0.5)
+            meant = _nearest(key, ignored, 0.8 if is_shared and not read.required else 0.5) or _nearest(
+                key, unread, 0.8
+            )
             # Code that several tools share may look for the arguments of any of them.
             if read.required or meant or key not in context.derive(_declared_names):
                 yield _undeclared(tool, read, meant, is_shared=is_shared)
-            if meant:
+            if meant in ignored:
                 ignored.remove(meant)
     yield from _ignored(tool, [declared[name] for name in ignored], context)
 
@@ -155,8 +160,8 @@ def _undeclared(tool: Tool, read: ArgumentRead, meant: str | None, *, is_shared:
         f"the handler of `{tool.name}` reads `{read.key}`, which its schema lacks, {outcome}",
         read.span,
         help=f"read `{meant}`, if that is the schema's name for it; or {declare}" if meant else declare,
-        # An optional extra may be an old name that is still accepted, or a setting that other callers give any tool.
-        severity="error" if read.required else "note" if read.is_fallback or (is_shared and not meant) else "warning",
+        # An optional extra may be an old name that is still accepted, or a setting that is kept from the model.
+        severity="error" if read.required else "note" if read.is_fallback or not meant else "warning",
         parameters=(read.key,),
         variant="undeclared",
         decision=f"optional keys in {read.span.path}" if is_shared and not (read.required or meant) else "",

@@ -23,7 +23,7 @@ from schemalint.flow.facts.raises import escaping_raises, raised_failures
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.runtime import find_faults
 from schemalint.flow.facts.runtime.waiting import is_async
-from schemalint.flow.facts.stubs import gives_canned_answer, is_called_mock
+from schemalint.flow.facts.stubs import gives_canned_answer, is_called_mock, relays_canned_answer
 from schemalint.flow.facts.survey import Notes, Survey
 from schemalint.flow.facts.switches import Switches, refusing_switches
 from schemalint.flow.summaries.events import Summary
@@ -58,7 +58,10 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         handled=not is_dispatched or is_handled(survey, returns),
         is_stub=function is not None
         and not effects
-        and (gives_canned_answer(function.node) or (not opaque_calls and is_called_mock(function))),
+        and (
+            gives_canned_answer(function.node)
+            or (not opaque_calls and (is_called_mock(function) or relays_canned_answer(survey, function.node)))
+        ),
         effects=named(effects),
         opaque_calls=named(opaque_calls),
         choices=named(find_choices(survey)),

@@ -13,8 +13,8 @@ from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, whole_parameter
-from schemalint.flow.facts.syntax import spoken_name
-from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Raised, Read, Stored, Summary
+from schemalint.flow.facts.syntax import outline, spoken_name
+from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Raised, Read, Stored, Summary, Tested
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import FlowValue
@@ -105,7 +105,43 @@ def reads_are_complete(survey: Survey) -> bool:
         for name, data in summary.parameters.items()
         if _holds_mapping(data)
     }
-    return not any(_unpacks(*holder) for holder in holders) and not _holds_mapping(survey.root.result)
+    if any(_unpacks(*holder) for holder in holders) or _holds_mapping(survey.root.result):
+        return False
+    return not _has_unwalked_use(survey)
+
+
+def _has_unwalked_use(survey: Survey) -> bool:
+    """The walk takes a default such as `session=None` for certain, and skips code that a real call reaches."""
+    walked = {event.site.node for kind in (Read, Entered) for _, event in survey.events(kind)}
+    return any(
+        not _uses(summary.site.node, name) <= walked
+        for summary in survey.callers
+        for name, data in summary.parameters.items()
+        if _holds_mapping(data) and not _skips_only_other_tools(summary)
+    )
+
+
+def _skips_only_other_tools(summary: Summary) -> bool:
+    given = summary.parameters.items()
+    names = {name for name, data in given if any(taint.origin == (TOOL_NAME,) for taint in data.all_taints())}
+    decided = (test.site.node for test in summary.events_of(Tested) if len(test.subject.constants or ()) == 1)
+    tests = (node.test for node in decided if isinstance(node, ast.If))
+    function = outline(summary.site.node)
+    return bool(names) and not any(names.isdisjoint(function.variables_behind(test)) for test in tests)
+
+
+@lru_cache(maxsize=512)
+def _uses(function: ast.AST, mapping: str) -> set[ast.AST]:
+    """The expressions that take a key from the mapping, or give it to a function."""
+    found: set[ast.AST] = set()
+    for node in nodes_in(function):
+        match node:
+            case ast.Subscript(ast.Name(name), _, ast.Load()) | ast.Call(ast.Attribute(ast.Name(name), "get" | "pop")):
+                found.update([node] if name == mapping else ())
+            case ast.Call(callee, args, keywords) if spoken_name(callee) not in words("code.onlookers"):
+                given = (*args, *(each.value for each in keywords))
+                found.update([node] if any(getattr(each, "id", "") == mapping for each in given) else ())
+    return found
 
 
 def _only_takes_keys(survey: Survey) -> bool:

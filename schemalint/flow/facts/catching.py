@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from schemalint.flow.facts.details import STATUS_CODES
 from schemalint.flow.facts.failures import caught_names, clause_around, is_broad
 from schemalint.flow.facts.survey import enclosing
-from schemalint.flow.facts.syntax import contains, outline
+from schemalint.flow.facts.syntax import contains, outline, spoken_name
 from schemalint.flow.summaries.events import Called, Entered, Event, Raised, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.model.span import Span
 
 _TOOL_ERRORS = frozenset(("ToolError", "ToolException", "ModelRetry"))
+_STATUS_CHECKS = (*STATUS_CODES, "ok", "is_success", "raise_for_status")
 
 
 def catch_alls(event: Event) -> Iterator[Span]:
@@ -55,6 +57,20 @@ def _guarded_calls(function: ast.AST) -> dict[ast.ExceptHandler, set[ast.AST]]:
             calls: set[ast.AST] = {node for step in statement.body for node in nodes_in(step) if type(node) is ast.Call}
             found.update(dict.fromkeys(statement.handlers, calls))
     return found
+
+
+def only_decodes_reply(summary: Summary, clause: ast.ExceptHandler) -> bool:
+    """Whether its `try` only parses a reply whose status was looked at, so that it stands for an empty body."""
+    match list(_guarded_calls(summary.site.node).get(clause, ())):
+        case [ast.Call(ast.Attribute(ast.Name(reply), "json"), lineno=line)]:
+            sent = (value.lineno for value in outline(summary.site.node).assigned.get(reply, ()))
+            start = max((each for each in sent if each < line), default=0)
+            looks = (node for node in nodes_in(summary.site.node) if isinstance(node, ast.Attribute))
+            return any(
+                node.attr in _STATUS_CHECKS and spoken_name(node.value) == reply and start <= node.lineno < line
+                for node in looks
+            )
+    return False
 
 
 def _only_calls(statement: ast.stmt) -> bool:

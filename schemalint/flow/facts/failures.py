@@ -101,6 +101,9 @@ def declares_failure(event: Returned) -> bool:
     fields = (event.value.fields or {}).items()
     if any(_says_failed(key, False if value.constants == (False,) else value.text) for key, value in fields):
         return True
+    keywords = (node for node in nodes_in(event.site.node) if isinstance(node, ast.keyword))
+    if any(_says_failed(each.arg, getattr(each.value, "value", None)) for each in keywords):
+        return True
     written = (node for node in nodes_in(event.site.node) if isinstance(node, ast.Dict))
     pairs = (pair for node in written for pair in zip(node.keys, node.values, strict=True))
     return any(_says_failed(getattr(key, "value", None), getattr(value, "value", None)) for key, value in pairs)

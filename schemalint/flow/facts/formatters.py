@@ -6,6 +6,7 @@ import ast
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import clause_around
+from schemalint.flow.facts.messages import failure_messages, may_be_flagged
 from schemalint.flow.facts.survey import whole_parameter
 from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.limits import MAX_HELPER_DEPTH
@@ -24,6 +25,15 @@ def only_formats(summary: Summary, depth: int = 0) -> bool:
         return _only_encodes(summary)
     callees = {callee.summary for callee in summary.events_of(Entered) if callee.summary.site != summary.site}
     return all(only_formats(callee, depth + 1) for callee in callees)
+
+
+def passes_on_failure(call: Entered) -> bool:
+    """Whether it is given an error object that is written out in the call, and neither raises nor flags it."""
+    match call.site.node:
+        case ast.Call(args=[ast.Dict()], keywords=[]) if not call.summary.events_of(Raised):
+            given, result = call.summary.parameters.get(_subject(call.summary) or ""), call.summary.result
+            return bool(given and failure_messages(given) and failure_messages(result)) and not may_be_flagged(result)
+    return False
 
 
 def last_resorts(summary: Summary) -> list[Returned]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
+from schemalint.flow.facts.prechecks import is_forestalled
 from schemalint.flow.facts.survey import Survey
 from schemalint.flow.facts.syntax import spoken_name
 from schemalint.flow.summaries.events import Called, Caught, Event, Raised, Summary
@@ -160,6 +161,8 @@ def _classes(event: Raised) -> tuple[str, ...]:
 
 def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
     for summary, event, _, is_relayed in escapes:
+        if is_forestalled(survey, summary, event):
+            continue
         for failure in survey.study(_relayed if is_relayed else _raised, summary, event):
             if event.block is None and not failure.parameters:
                 failure = failure._replace(parameters=tested_parameters(*survey.callers[summary]))

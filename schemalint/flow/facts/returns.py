@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from schemalint.catalog.words import words
-from schemalint.flow.facts.catching import catch_alls, is_unreachable, own_refusals
+from schemalint.flow.facts.catching import catch_alls, is_unreachable, only_decodes_reply, own_refusals
 from schemalint.flow.facts.failures import (
     catches,
     clause_around,
@@ -19,7 +19,7 @@ from schemalint.flow.facts.failures import (
     is_outage,
 )
 from schemalint.flow.facts.fallbacks import Fallback, fallback_for
-from schemalint.flow.facts.formatters import last_resorts, only_formats
+from schemalint.flow.facts.formatters import last_resorts, only_formats, passes_on_failure
 from schemalint.flow.facts.messages import ENVELOPE_FIELDS, EXCEPTION, caught_message, failure_messages, may_be_flagged
 from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, span_of
 from schemalint.flow.facts.syntax import contains, outline, spoken_name
@@ -60,7 +60,7 @@ class Returns:
         formatters: set[ast.AST] = set()
         unreachable: set[str | None] = set()
         for call in summary.events_of(Entered):
-            if only_formats(call.summary):
+            if only_formats(call.summary) or passes_on_failure(call):
                 formatters.add(call.site.node)
                 unreachable.update(
                     said.text for end in last_resorts(call.summary) for said in failure_messages(end.value)
@@ -147,7 +147,7 @@ class Returns:
                     )
                 )
         if clause and not messages and _is_empty(event.value):
-            if not exit.is_screened and not _yields(clause):
+            if not exit.is_screened and not _yields(clause) and not only_decodes_reply(summary, clause):
                 is_blind = drops_cause(summary, event) or _hides_outage(clause, event)
                 self.failures.append(_swallowed(event, event.site.node, is_blind))
         elif not messages or not isinstance(_expression(event), (ast.Constant, ast.JoinedStr, ast.Dict)):

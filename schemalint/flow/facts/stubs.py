@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 
 from schemalint.catalog.words import has_phrase, words
+from schemalint.flow.facts.survey import Survey
 from schemalint.flow.facts.syntax import spoken_name
+from schemalint.flow.summaries.events import Entered
 from schemalint.flow.syntax import kept_on_node
 from schemalint.python.values import Function
 
@@ -19,6 +21,16 @@ def is_called_mock(function: Function) -> bool:
     """By its docstring or a comment."""
     lines = function.scope.module.lines[function.node.lineno : function.node.end_lineno]
     return has_phrase("code.mocks", "\n".join(lines))
+
+
+def relays_canned_answer(survey: Survey, function: ast.AST) -> bool:
+    """Whether it only returns a helper's fixed notice, such as that the service has closed."""
+    match getattr(function, "body", None):
+        case [ast.Return(answer)] | [ast.Expr(ast.Constant()), ast.Return(answer)]:
+            answer = answer.value if isinstance(answer, ast.Await) else answer
+            helpers = [call.summary.site.node for _, call in survey.events(Entered) if call.site.node is answer]
+            return bool(helpers) and all(map(gives_canned_answer, helpers))
+    return False
 
 
 @kept_on_node

@@ -216,6 +216,9 @@ def _medium(summary: Summary, call: Called, tool: Tool) -> str | None:
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     named = {*words_in(nodes), *name_words(function_name(summary)), *name_words(tool.name)}
     named.update(word for text in texts for word in split_words(text[-40:]))
+    # A scan may be called an image and still come as a PDF, which no image block can carry.
+    if not named.isdisjoint(words("code.documents")) and named.isdisjoint(words("code.picture_formats", "code.sounds")):
+        return "a file"
     for key, what in (("code.pictures", "a picture"), ("code.sounds", "a sound")):
         if not named.isdisjoint(words(key)):
             return what
