@@ -166,7 +166,9 @@ def test_a_tool_that_relays_a_fixed_notice_is_a_stub(lint, answer, level):
     assert [found.severity for found in lint(source, select="handler-mismatch")] == [level]
 
 
-@pytest.mark.parametrize(("signature", "level"), [("text: str", "note"), ("text: str, day: str", "warning")])
+@pytest.mark.parametrize(
+    ("signature", "level"), [("text: str", "note"), ("text: str, day: str", "warning"), ("day: str = ''", "warning")]
+)
 def test_the_only_input_of_a_langchain_tool_may_be_a_filler(lint, signature, level):
     source = f"""
     from langchain_core.tools import tool

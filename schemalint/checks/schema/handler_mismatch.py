@@ -68,7 +68,7 @@ def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[
         _is_customary(each, context) or (is_signal and each.required and not each.has("default")) for each in unused
     )
     # LangChain's older agents give every tool one input, whether it needs one or not.
-    is_filler = tool.framework == "langchain" and len(context.parameters(tool)) == 1
+    is_filler = tool.framework == "langchain" and [each.required for each in context.parameters(tool)] == [True]
     if names := tuple(each.name for each in unused):
         outcome = ", so the model's choice is ignored" if is_mcp else ""
         unless = "" if is_mcp else ", unless your own loop reads it from the call"
