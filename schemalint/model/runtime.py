@@ -27,7 +27,6 @@ class UrlPath(NamedTuple):
 
     characters: tuple[str, ...] = ()
     """Those of `#`, `?` and `../` that they may hold."""
-    is_authorised: bool = False
     check: Label | None = None
     """A function that may refuse them, labelled with its name."""
     built_at: Span | None = None

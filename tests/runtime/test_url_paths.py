@@ -26,15 +26,9 @@ def send(method, endpoint):
         ("send('DELETE', f'lists/{name}')", W),
         ("send('DELETE', f'lists/{validate_id(name)}')", N),
         ("send('GET', f'lists/{name}')", N),
-        ("requests.get(f'{API}/lists/{name}', auth=LOGIN)", W),
-        ("requests.get(f'{API}/lists/{name}', headers={'Authorization': KEY})", W),
-        ("requests.get(f'{API}/lists/{name}', headers={'Accept': 'text/plain'})", N),
-        ("requests.get(f'{API}/lists/{name}', headers={'x-api-key': api_key} if api_key else {})", N),
-        ("requests.get(f'{API}/lists/{name}', params={'api_key': KEY})", N),
-        ("requests.get(f'{API}/lists/{name}', params={'key': KEY, 'token': USER})", W),
+        ("requests.get(f'{API}/lists/{name}', auth=LOGIN)", N),
         ("url = f'{API}/lists/{name}'\nif not requests.delete(url).ok:\n    requests.delete(url)", W),
         ("requests.delete(f'{API}/lists/{name}/items')\nrequests.delete(f'{API}/lists/{name}')", W + W),
-        ("if '/' not in name:\n    requests.get(f'{API}/lists/{name}', auth=LOGIN)", N),
         ("if '/' not in name:\n    requests.delete(f'{API}/lists/{name}')", W),
         ("requests.delete(f'{API}/lists/{quote(name)}')", []),
         ("requests.delete(f'{API}/lists?name={name}')", []),
@@ -123,7 +117,7 @@ mcp = FastMCP.from_fastapi(app)
     assert [it.severity for it in lint(server, RULE)] == expected
 
 
-def test_a_shared_request_is_led_by_the_tool_that_changes_data(lint, source):
+def test_a_shared_request_warns_only_for_the_tool_that_changes_data(lint, source):
     helpers = """
         def send(method, endpoint):
             return requests.request(method, f"https://shop.example/{endpoint}", auth=LOGIN)
@@ -132,7 +126,9 @@ def test_a_shared_request_is_led_by_the_tool_that_changes_data(lint, source):
         def get_list(name: str):
             send("GET", f"lists/{name}")
     """
-    [finding] = lint(source("send('DELETE', f'lists/{name}')", helpers=helpers), RULE)
+    findings = lint(source("send('DELETE', f'lists/{name}')", helpers=helpers), RULE)
 
-    assert "sends a DELETE request of tool `act`" in finding.message
-    assert [it.message for it in finding.related] == ["built here for `act`", "built here for `get_list`"]
+    assert {it.severity: [place.message for place in it.related] for it in findings} == {
+        "warning": ["built here for `act`"],
+        "note": ["built here for `get_list`"],
+    }

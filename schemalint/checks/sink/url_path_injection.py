@@ -42,11 +42,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 
 def _does_harm(fault: RuntimeFault, tool: Tool) -> bool:
-    leaves_route = "../" in fault.url_path.characters
     # A route's own path has carried the value, so it is one segment, of the kind that the route is for.
-    if tool.route_parameters and not leaves_route:
+    if tool.route_parameters and "../" not in fault.url_path.characters:
         return False
-    return _changes_data(fault.detail, tool) or (leaves_route and fault.url_path.is_authorised)
+    return _changes_data(fault.detail, tool)
 
 
 def _changes_data(method: str, tool: Tool) -> bool:

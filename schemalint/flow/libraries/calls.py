@@ -277,7 +277,7 @@ def _handed_on(event: Called) -> Iterator[Taint]:
             if taint.is_free:
                 changed = taint.altered(f"<{event.method}>").unescaped()
                 changed = changed._replace(marks=changed.marks & ~marks.TEXT | added, before=front + taint.before)
-                yield changed.stepped(event.site, f"passed through `{event.method}`")
+                yield changed.stepped(event.site, f"{strings.UNKNOWN_STEP} `{event.method}`")
         if data.texts:
             front, added = HOLE, added | marks.EMBEDDED
 

@@ -85,6 +85,8 @@ def _split_path(frame: FlowFrame, event: Called) -> FlowValue:
     """`os.path.split` and `splitext`, whose second halves hold no slash."""
     path = flattened(event.first)
     head = strings.altered(path, FOLDER if event.method == "split" else "<root>")
+    if event.method == "splitext" and all(it.proved(event.guards) & marks.NO_DASH for it in path.taints):
+        head = with_marks(head, marks.NO_DASH)
     return sequence([head, strings.base_name(path, f"<{event.method}>")])
 
 

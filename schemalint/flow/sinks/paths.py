@@ -10,6 +10,7 @@ from schemalint.catalog.models import Sink
 from schemalint.flow.exposure.safety import Exposure, is_one_name
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.summaries.events import Called
+from schemalint.flow.summaries.traces import has_step
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, FlowValue
 from schemalint.flow.values.strings import CLEANED_STEP
@@ -53,7 +54,7 @@ def _mitigation(exposure: Exposure, event: Called, sink: Sink, uses: PathUses) -
     is_below = any(name.endswith("dir_fd") for name in event.arguments.keywords)
     if is_below and not is_as_given and "O_NOFOLLOW" in event.site.module.text:
         return "the code opens one name at a time below a folder's descriptor"
-    if _is_cleaned(taint):
+    if has_step(taint, CLEANED_STEP):
         return "a function that was not followed may have cleaned it"
     if exposure.by_design:
         return ""
@@ -113,13 +114,6 @@ def with_preparations_lowered(flows: Sequence[tuple[Called, SinkFlow]]) -> tuple
 
 def _path_of(flow: SinkFlow) -> tuple[object, ...]:
     return flow.kind, flow.by_design, frozenset(flow.parameters), flow.join
-
-
-def _is_cleaned(taint: Taint) -> bool:
-    step = taint.trace
-    while step and not step.message.startswith(CLEANED_STEP):
-        step = step.previous
-    return step is not None
 
 
 def fixed_names(event: Called, sink: Sink, taints: list[Taint]) -> tuple[str, ...]:

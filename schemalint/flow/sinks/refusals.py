@@ -320,7 +320,11 @@ def _free_in(values: Iterable[FlowValue]) -> frozenset[str]:
 
 def _compared_in(event: Compared) -> frozenset[str]:
     """None where it only looks for a key, for a harmless character, or in the text of an error."""
-    is_search = event.left.text is not None and isinstance(event.operator, ast.In | ast.NotIn)
+    is_membership = isinstance(event.operator, ast.In | ast.NotIn)
+    if is_membership and event.right.depth and (keys := _free_in([event.left])):
+        # Looking one argument up tests nothing else that the collection holds.
+        return keys
+    is_search = is_membership and event.left.text is not None
     is_harmless = event.left.text in _SEPARATORS
     if is_search and (is_harmless or event.right.fields or any("<error>" in it.origin for it in event.right.taints)):
         return frozenset()

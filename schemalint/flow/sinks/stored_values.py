@@ -11,15 +11,17 @@ from schemalint.flow.exposure.safety import names_a_program
 from schemalint.flow.sinks.flows import Harm, flows_of, harms_in
 from schemalint.flow.summaries.events import Global, Globals, Kept, Summary
 from schemalint.flow.summaries.symbols import Symbols
-from schemalint.flow.summaries.traces import continued, events_in, fully_traced
+from schemalint.flow.summaries.traces import continued, events_in, fully_traced, has_step
 from schemalint.flow.values.data import TAINTED, FlowValue
 from schemalint.flow.values.merging import join, map_contents, map_taints
+from schemalint.flow.values.strings import UNKNOWN_STEP
 from schemalint.flow.values.taint import NO_GUARDS, SYMBOL, Step, Taint, distinct
 from schemalint.model.sinks import SinkFlow
 from schemalint.model.tool import Tool
 
 _KEPT = SYMBOL + "kept"
 """Starts the symbol of a kept argument."""
+_REMADE = "a library call on the way may not hand the text on"
 
 
 def values_kept(root: Summary) -> Globals:
@@ -74,7 +76,8 @@ class StoredValues:
             taint = harm.exposure.taint
             for (position, _), kept in self._keepers.get(taint.parameter, {}).items():
                 whole = taint.with_parameter(kept.parameter).with_trace(continued(kept.trace, taint.trace))
-                by_tool[position].append(harm._replace(exposure=harm.exposure._replace(taint=whole)))
+                doubt = harm.exposure.mitigation or (_REMADE if has_step(whole, UNKNOWN_STEP) else "")
+                by_tool[position].append(harm._replace(exposure=harm.exposure._replace(taint=whole, mitigation=doubt)))
         for position, harms in by_tool.items():
             tool = self.tools[position]
             if handler := tool.handler:
@@ -91,7 +94,7 @@ def _with_uses(known: Sequence[SinkFlow], flows: Iterable[SinkFlow], later: str)
         cause = _cause(flow)
         if not any(_cause(it) == cause and set(flow.parameters) <= set(it.parameters) for it in own):
             both = (found.get(cause, flow), flow)
-            first = min(both, key=lambda it: it.call)
+            first = min(both, key=lambda it: (bool(it.mitigation), it.call))
             parameters = tuple(sorted({name for it in both for name in it.parameters}))
             used_by = (*first.used_by, *([later] if flow.call == first.call else ()))
             found[cause] = first._replace(parameters=parameters, used_by=tuple(sorted(set(used_by))), repair=None)

@@ -155,6 +155,10 @@ def built_at(taint: Taint) -> Span | None:
     return found[-1].site.module.span(found[-1].site.node) if found else None
 
 
+def has_step(taint: Taint, start: str) -> bool:
+    return any(step.message.startswith(start) for step in _steps(taint))
+
+
 def _builds(step: Step) -> bool:
     node = step.site.node
     if step.message != JOINED_STEP:
@@ -186,4 +190,8 @@ def labelled_trace(taint: Taint, tool: Tool) -> list[Label]:
 def _declaration(taint: Taint, tool: Tool) -> Span:
     name = taint.parameter.partition("/")[0]
     place = tool.places.get(("inputSchema", "properties", name))
-    return place.span if place else tool.span
+    if not place:
+        return tool.span
+    # A line in another file that makes several parameters is a framework's, and names none of them.
+    spans = [it.span for pointer, it in tool.places.items() if pointer[:-1] == ("inputSchema", "properties")]
+    return tool.span if place.span.path != tool.span.path and spans.count(place.span) > 1 else place.span

@@ -28,6 +28,7 @@ from schemalint.flow.values.taint import ELEMENT, NO_GUARDS, QUOTED, SOMEWHERE, 
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
 
 JOINED_STEP = "joined into a string"
+UNKNOWN_STEP = "passed through"
 CLEANED_STEP = "perhaps cleaned by"
 PATH = ExternalName("pathlib.Path()")
 

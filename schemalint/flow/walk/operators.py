@@ -34,7 +34,7 @@ def operate(frame: FlowFrame, node: ast.BinOp | ast.AugAssign, operands: list[Fl
     method = _OPERATOR_METHODS.get(operator, "")
     if members.has_method(operands[0], method) and not all(map(conditions.is_trusted, operands)):
         return reduce(lambda left, right: call_method(frame, left, method, Arguments((right,)), node), operands)
-    if operator is ast.Add and all(data.items is None for data in operands):
+    if operator is ast.Add and not _joins_lists(operands):
         return _sum(frame, node, operands)
     if operator is ast.Div and any(data.texts or not conditions.is_trusted(data) for data in operands):
         is_numeric = any(data.constants and not data.texts for data in operands)
@@ -48,6 +48,12 @@ def operate(frame: FlowFrame, node: ast.BinOp | ast.AugAssign, operands: list[Fl
         else:
             result = _other_operation(operator, result, right)
     return result
+
+
+def _joins_lists(operands: list[FlowValue]) -> bool:
+    """The result of `Library.Call(value)` has items too, but beside a string it is a string."""
+    has_text = any(data.texts and data.items is None for data in operands)
+    return any(data.items is not None and not (has_text and data.names) for data in operands)
 
 
 def _sum(frame: FlowFrame, node: ast.AST, operands: list[FlowValue]) -> FlowValue:

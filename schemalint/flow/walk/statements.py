@@ -133,6 +133,9 @@ def _return(frame: FlowFrame, node: ast.Return) -> None:
     data = frame.evaluate(node.value) if node.value else NONE_VALUE
     if frame.state.alive:
         frame.summary.events.append(Returned(frame.site(node), frame.block, data))
+        if type(node.value) is ast.Dict and any(node.value.keys):
+            # So `if error: return error` leaves only the paths on which a check has returned nothing.
+            data = data.judged(data.when_true, None, is_default=True)
         frame.endings.append((data, _leave(frame)))
 
 

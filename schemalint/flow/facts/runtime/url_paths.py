@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from schemalint.catalog.runtime import lists_holding
@@ -29,13 +28,6 @@ _IN_PATH = re.compile(rf"(?:[^/?#]*://[^/?#]*|{HOLE}[^/?#]*|[\w.-]*)/(?!/)[^?#]*
 _HOST = re.compile(r"[^/?#]*:/?/?[^/?#]*")
 _AFTER_NAME = re.compile(r"[^/]/(?!api/|rest/)[a-z]{3,}/$")
 _NAMED_METHODS = ("request", "stream")
-_CREDENTIALS = re.compile(
-    r"(?i)authorization|bearer |\bauth(?:_\w+)?[=.(]|x-\w+-token"
-    r"|(?:api|access|auth|private|service)[_-]?(?:token|ticket)|[\"']token[\"']\]? ?[:=]"
-)
-"""A mere key mostly opens public data, such as maps or the weather."""
-_OPTIONAL_KEY = re.compile(r"\bif (?:self\.)?api_key(?::\s+[\w.]*headers\b| else \{\})")
-"""A service that also answers without its key is a public one, where the key only raises a rate limit."""
 _HAS_SLASHES = re.compile(r"(?i)\w/[\w<{]|encoded|\bpath\b")
 
 
@@ -66,7 +58,7 @@ def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]
             span, key = span_of(call), (node, method, check is None)
             if key not in found:
                 trace = (*labelled_trace(traced, tool), Label(span, f"requested by `{callee(call)}`"))
-                path = UrlPath(characters, _is_authorised(call), check, built_at(traced))
+                path = UrlPath(characters, check, built_at(traced))
                 found[key] = RuntimeFault("url-path", span, callee(call), False, method, trace=trace, url_path=path)
             fault = found[key]
             repairs = _repairs(survey, traced, tool) if is_request else ()
@@ -85,19 +77,6 @@ def _checks(summary: Summary) -> Iterator[tuple[str, Label]]:
     if refusals and not words("code.checks").isdisjoint(name_words(name)):
         given = filter(None, map(whole_parameter, summary.parameters.values()))
         yield from ((parameter, Label(span_of(refusals[-1]), name)) for parameter in given)
-
-
-def _is_authorised(call: Called) -> bool:
-    """Headers are mostly put together elsewhere, so the file's words must tell what they hold."""
-    keywords = call.arguments.keywords
-    is_of_client = "(" in call.names[0] or call.names[0].startswith("?")
-    may_carry = is_of_client or call.arguments.more_keywords or {"headers", "params", "cookies"} & keywords.keys()
-    return "auth" in keywords or bool(may_carry and _names_credentials(call.site.module.text))
-
-
-@lru_cache(maxsize=64)
-def _names_credentials(source: str) -> bool:
-    return bool(_CREDENTIALS.search(source)) and not _OPTIONAL_KEY.search(source)
 
 
 def _characters(taint: Taint, proved: int, is_cut: bool) -> tuple[str, ...]:
