@@ -50,7 +50,7 @@ class RuntimeFault(NamedTuple):
     helper: Label | None = None
     """For a wait in a plain function: the call by which a coroutine gets there, labelled with the function called."""
     is_rare: bool = False
-    """It is in an error handler, or in code that runs only the first time."""
+    """It follows a failure, or is in code that runs only the first time."""
     is_conditional: bool = False
     """Its function can run without it."""
     only_on_windows: bool = False

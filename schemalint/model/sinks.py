@@ -8,6 +8,8 @@ from schemalint.model.span import Label, Span
 SinkKind = Literal["sql", "shell", "argv", "eval", "path", "url", "template", "deserialize"]
 Gap = Literal["prefix", "resolved", "absolute"]
 """A folder's prefix is tested without the separator; `..` is looked for once it is resolved; or only `..` is."""
+FAILS_FIRST = "the code first fails on"
+"""Starts the mitigation of a call that is not reached until another fault is mended."""
 
 
 class UnprovedCheck(NamedTuple):
@@ -16,6 +18,8 @@ class UnprovedCheck(NamedTuple):
     parameter: str
     span: Span
     gap: Gap | None = None
+    needs_record: bool = False
+    """The code goes on only once a lookup has found a record under the argument."""
 
 
 class SinkFlow(NamedTuple):

@@ -183,3 +183,85 @@ def test_a_lookup_in_an_index_is_pointed_at(found):
 )
 def test_a_whole_host_is_the_tools_job(found, address, expected):
     assert levels(found(f"requests.get(f'{address}')")) == [expected]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "Path(x).resolve().parent / f'{Path(x).stem}-{y}' / 'log'",
+        "os.path.join(os.path.dirname(os.path.abspath(x)), y)",
+        "Path(x).expanduser() / 'runs' / y",
+        "Path(x).parents[1] / y",
+        "os.path.split(x)[0] + '/' + y",
+    ],
+)
+def test_a_folder_that_the_model_picks_cannot_be_left(found, path):
+    assert [it.variant[:9] for it in found(f"open({path}, 'w')")] == ["by design"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Path(x).stem", []),
+        ("os.path.basename(x)", []),
+        ("f'run-{x}'", []),
+        ("Path(x).stem if y else None", ["error"]),
+        ("Path(x).stem if y else acme.name()", ["error"]),
+        ("shutil.which(x)", ["error"]),
+    ],
+)
+def test_a_name_that_cannot_be_none_skips_the_fallback(found, name, expected):
+    helpers = "def read(path, name=None):\n    if name is None:\n        open(ROOT / path)"
+
+    assert levels(found(f"read(y, {name})", helpers)) == expected
+
+
+ROW = "row = db.execute('SELECT 1 FROM files WHERE id = ?', (x,)).fetchone()\n"
+FETCH = "key = x\ntry:\n    item = acme.item(key)\nexcept Exception:\n    {}('not found')\n"
+
+
+@pytest.mark.parametrize(
+    ("lookup", "expected"),
+    [
+        pytest.param(ROW + "if row is None:\n    raise KeyError(x)\n", "warning", id="must-exist"),
+        pytest.param(FETCH.format("return "), "warning", id="must-be-fetched"),
+        pytest.param(ROW + "if not row or y:\n    raise KeyError(x)\n", "warning", id="one-of-two-demands"),
+        pytest.param(ROW + "if row and y:\n    ", "warning", id="only-if-found"),
+        pytest.param(ROW + "if row or y:\n    ", "error", id="also-if-not-found"),
+        pytest.param(ROW, "error", id="ignored"),
+        pytest.param(ROW + "if row:\n    raise KeyError(x)\n", "error", id="must-be-new"),
+        pytest.param(ROW + "if not row and y:\n    raise KeyError(x)\n", "error", id="can-be-forced"),
+        pytest.param(ROW + "if acme.STRICT:\n    if not row:\n        raise KeyError(x)\n", "error", id="optional"),
+        pytest.param(FETCH.format("print"), "error", id="failure-ignored"),
+    ],
+)
+def test_the_key_of_an_existing_record(found, lookup, expected):
+    [finding] = found(lookup + "open(ROOT / x, 'w')")
+
+    assert finding.severity == expected
+    assert expected == "error" or finding.message.startswith("the model may be able to")
+
+
+@pytest.mark.parametrize(
+    ("extra", "read", "expected"),
+    [
+        ("", "print(job.folder)", "note"),
+        ("folder: str = ''", "print(job.folder)", "error"),
+        ("model_config = {'extra': 'allow'}", "print(job.folder)", "error"),
+        ("", "print(job.model_dump())", "error"),
+        ("", "print(hasattr(job, 'folder') and job.folder)", "error"),
+    ],
+)
+def test_a_missing_field_ends_the_tool_first(sinks, extra, read, expected):
+    source = f"""
+        from pydantic import BaseModel
+        class Job(BaseModel):
+            name: str
+            {extra}
+        @mcp.tool()
+        def tool(job: Job):
+            {read}
+            open(ROOT / job.name, "w")
+    """
+
+    assert levels(sinks(source)) == [expected]

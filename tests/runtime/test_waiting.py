@@ -136,3 +136,22 @@ def test_a_mail_session_moves_to_a_thread_as_a_whole(lint, source):
 )
 def test_timeouts(levels, body, expected):
     assert levels("missing-timeout", body, ASYNC, HELPERS) == expected
+
+
+RETRY = "while name:\n    try:\n        return vendor.call()\n    except OSError:\n        time.sleep({})"
+EITHER = "mcp.run('sse') if transport else mcp.run()"
+
+
+@pytest.mark.parametrize(
+    ("head", "launch", "body", "expected"),
+    [
+        ("def act(name: str)", EITHER, RETRY.format(8), N),
+        ("def act(name: str)", EITHER, "while True:\n    if vendor.status_code == 429:\n        time.sleep(8)", N),
+        ("def act(name: str)", EITHER, RETRY.format(300), W),
+        ("def act(name: str)", EITHER, "while name:\n    time.sleep(8)", W),
+        ("def act(name: str)", "mcp.run('sse')", RETRY.format(8), W),
+        (ASYNC, EITHER, RETRY.format(8), W),
+    ],
+)
+def test_a_plain_function_that_may_be_on_stdio_may_back_off(levels, head, launch, body, expected):
+    assert levels("blocking-call", body, head, launch=launch) == expected

@@ -38,6 +38,8 @@ def _is_felt(fault: RuntimeFault, server: Server, is_async: bool) -> bool:
     if not server.is_mcp:
         # An agent mostly awaits one tool at a time. A request that may never end stops the whole application.
         return fault.length == "long" and fault.detail == "the network" and not fault.helper
+    if fault.is_rare and not is_async and server.serving.on_stdio is not False:
+        return False
     is_shared = server.serving.on_http and (is_async or not server.serving.on_stdio)
     if fault.kind == "sleep" and not (is_async or server.serving.on_http):
         # Such a server is written to serve its one client a call at a time.

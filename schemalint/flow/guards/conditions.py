@@ -43,6 +43,7 @@ _IDENTIFIERS = {"ast.Import": "names", "ast.ImportFrom": "module", "ast.Name": "
 _DOTTED_NAME = marks.of_alphabet(marks.LETTERS + marks.DIGITS + "_.")
 _OF_FIRST_CHARACTER = {"-": marks.NO_DASH, "/": marks.RELATIVE, ".": marks.NOT_PARENT, "..": marks.NOT_PARENT}
 """What holds of a value that does not start so."""
+_BASE_NAMES = ("<name>", "<stem>", "<suffix>", "<basename>")
 _EITHER_WAY = FlowValue((TRUE, FALSE))
 _PATH, _URL = marks.SAFE_FOR["path"], marks.SAFE_FOR["url"]
 
@@ -117,7 +118,14 @@ def _is_none(data: FlowValue) -> FlowValue:
     )
     if not may_be_none and not data.level:
         return decided(False, data)
+    if _is_text(data) or _is_base_name(data):
+        return verdict(None, data.when_true or NO_GUARDS, data)
     return verdict(data.when_false or NO_GUARDS, data.when_true or NO_GUARDS, data)
+
+
+def _is_base_name(data: FlowValue) -> bool:
+    is_text = bool(data.texts and data.taints) and not (data.refs or data.is_default)
+    return is_text and all(taint.origin[-1] in _BASE_NAMES for taint in data.taints)
 
 
 def _like(data: FlowValue, other: FlowValue) -> Guards:

@@ -17,6 +17,7 @@ from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name
 from schemalint.flow.facts.consent import is_approved
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.sinks.claims import hand_overs, is_claimed_code
+from schemalint.flow.sinks.missing_fields import missing_field
 from schemalint.flow.sinks.paths import (
     PathUses,
     fixed_names,
@@ -34,7 +35,7 @@ from schemalint.flow.syntax import last_name
 from schemalint.flow.values import marks, strings
 from schemalint.flow.values.data import UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
 from schemalint.flow.values.merging import with_marks
-from schemalint.model.sinks import SinkFlow, SinkKind, UnprovedCheck
+from schemalint.model.sinks import FAILS_FIRST, SinkFlow, SinkKind, UnprovedCheck
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 from schemalint.python.values import Class
@@ -105,7 +106,9 @@ def harms_in(root: Summary, symbols: Symbols, models: Models) -> Iterator[Harm]:
                 if place in places:
                     continue
                 places.add(place)
-            if exposure.kind == "path" and is_approved(root, calls, event, opens_for_update(event)):
+            if field := missing_field(root, calls, event):
+                exposure = exposure._replace(mitigation=f"{FAILS_FIRST} `{field}`, which is no field")
+            elif exposure.kind == "path" and is_approved(root, calls, event, opens_for_update(event)):
                 exposure = exposure._replace(mitigation="a person is asked before the tool goes on")
             elif exposure.kind == "path" and is_only_read(exposure, event, sink, root.result):
                 exposure = exposure._replace(mitigation="the file is only read")
@@ -311,7 +314,9 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         advice = _FOR_NAMES if is_name else first.advice or (sink.help if is_own else "")
         flow = SinkFlow(kind, span, _signature(event), tuple(known), by_design, trace, advice, repair)
         refusals = ((name, it) for name in known if (it := arrival.refusals[name]))
-        checks = tuple(UnprovedCheck(name, it.site.module.span(it.site.node), it.gap) for name, it in refusals)
+        checks = tuple(
+            UnprovedCheck(name, it.site.module.span(it.site.node), it.gap, it.needs_record) for name, it in refusals
+        )
         joins = (step.span for step in trace if kind == "path" and step.message == strings.JOINED_STEP)
         yield flow._replace(
             is_search=sink.searches,

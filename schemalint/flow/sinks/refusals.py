@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from schemalint.flow.facts.survey import enclosing
 from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
 from schemalint.flow.limits import MAX_ENTRIES
 from schemalint.flow.summaries.events import (
+    Block,
     Called,
     Compared,
     Deferred,
@@ -39,6 +41,8 @@ _TEXT_TESTS = frozenset(
 )
 _LOOKUPS = ("fetchone", "find_one", "one_or_none", "scalar_one_or_none")
 """A value that must be in a table is limited to those that were put there."""
+_NAMES_A_KEY = re.compile(r"(?:^|_)(?:id|key)$")
+_NOT_FOUND = re.compile(r"(?i)not found|no such|not exist|unknown")
 _SEPARATORS = frozenset(":,=_")
 _WRAPPERS = frozenset({"any", "all", "bool", "next", "len", "list"})
 _RESOLVING = frozenset({"resolve", "resolved", "realpath", "abspath"})
@@ -57,6 +61,7 @@ class Refusal(NamedTuple):
     site: Site
     parameters: frozenset[str]
     gap: Gap | None = None
+    needs_record: bool = False
 
 
 class Refusals:
@@ -74,8 +79,7 @@ class Refusals:
         found = [
             refusal
             for summary, step in zip(summaries, steps, strict=True)
-            for refusal in self.function(summary).before(step)
-            if not refusal.parameters.isdisjoint((symbol, ANY_ARGUMENT)) and _bears_on(kind, refusal)
+            for refusal in self.function(summary).before(step, symbol, kind)
         ]
         if kind != "path":
             return found[0]._replace(gap=None) if found else None
@@ -83,6 +87,8 @@ class Refusals:
             taint.proved(sink.guards) & marks.RELATIVE
         )
         found = [it._replace(gap=None) if it.gap == "absolute" and not may_be_absolute else it for it in found]
+        if lookup := next((it for it in found if it.needs_record), None):
+            return lookup
         # Another test may do what a search for `..` does not.
         return min(found, key=lambda it: ("prefix", None, "resolved", "absolute").index(it.gap), default=None)
 
@@ -103,16 +109,31 @@ class _Function:
         self._raising: dict[int, list[Refusal]] = {}
         self._deciding: dict[int, list[Refusal]] = {}
 
-    def before(self, step: Event) -> Iterator[Refusal]:
+    def before(self, step: Event, symbol: str, kind: SinkKind) -> Iterator[Refusal]:
+        """Those of one argument, unless another argument lets the model go round them."""
         arms = {(block.node, block.taken) for block in enclosing(step)}
+        found = [
+            (refusal, [it for it in enclosing(event) if isinstance(it.node, ast.If) and not _is_among(it, arms)])
+            for event, refusals in self._ahead_of(step, arms)
+            for refusal in refusals
+            if not refusal.parameters.isdisjoint((symbol, ANY_ARGUMENT)) and _bears_on(kind, refusal)
+        ]
+        checked = {(block.node, block.taken) for _, blocks in found for block in blocks}
+        for refusal, blocks in found:
+            if not any(_is_chosen_apart(it, symbol) and (it.node, not it.taken) not in checked for it in blocks):
+                yield refusal._replace(needs_record=False) if blocks else refusal
+
+    def _ahead_of(self, step: Event, arms: set[tuple[ast.AST, bool]]) -> Iterator[tuple[Event, Iterable[Refusal]]]:
         for event in self._summary.events:
             if event.site.node is step.site.node and (event is step or type(event) is not Entered):
                 return
             if type(event) is Tested:
                 if self._refuses(event.site.node, arms) and _leads_to(event, arms):
-                    yield from self._of_test(event, _MAX_HELPERS)
-            elif (found := self._of_call(event, _MAX_HELPERS)) and _leads_to(event, arms):
-                yield from found
+                    yield event, self._of_test(event, _MAX_HELPERS, (event.site.node, True) in arms)
+                elif (event.site.node, True) in arms:
+                    yield event, (it for it in self._of_test(event, _MAX_HELPERS, True) if it.needs_record)
+            elif (found := self._of_call(event, _MAX_HELPERS) or _fetched(event, arms)) and _leads_to(event, arms):
+                yield event, found
 
     def raising(self, depth: int) -> list[Refusal]:
         """Those that stop its caller too."""
@@ -135,7 +156,8 @@ class _Function:
                 if type(event) is Tested and (is_check or any(map(_gives_verdict, _arms(node)))):
                     found += self._of_test(event, depth)
                 elif type(event) is Returned and isinstance(node, ast.Return) and node.value:
-                    found += self._of_expression(node.value, event.value, depth)
+                    given = self._of_expression(node.value, event.value, depth, node.value)
+                    found += given if _asks_if_found(node.value) else _without_records(given)
         return self._deciding[depth]
 
     def _raises(self, test: ast.AST) -> bool:
@@ -178,12 +200,16 @@ class _Function:
     def _is_unused(self, call: ast.AST) -> bool:
         return any(isinstance(it, ast.Expr) and it.value is call for it in self._outline.following)
 
-    def _of_test(self, event: Tested, depth: int) -> Iterator[Refusal]:
+    def _of_test(self, event: Tested, depth: int, holds_sink: bool = False) -> Iterator[Refusal]:
         node = event.site.node
         if isinstance(node, ast.If | ast.Assert):
-            yield from self._of_expression(node.test, event.subject, depth)
+            goes_on_if_true = holds_sink or isinstance(node, ast.Assert) or not exits(node.body)
+            for part in _needed_parts(node.test, goes_on_if_true):
+                found = self._of_expression(part, event.subject, depth, node.test)
+                is_needed = _asks_if_found(part) is goes_on_if_true and not _returns_true(node)
+                yield from found if is_needed else _without_records(found)
 
-    def _of_expression(self, expression: ast.expr, value: FlowValue, depth: int) -> Iterator[Refusal]:
+    def _of_expression(self, expression: ast.expr, value: FlowValue, depth: int, whole: ast.expr) -> Iterator[Refusal]:
         for node in self._operands(expression):
             site, events = Site(self._summary.site.module, node), self._at.get(node, ())
             name = last_name(node)
@@ -199,10 +225,12 @@ class _Function:
                         if _names_a_check(name) and (given := _given_to(call)):
                             yield Refusal(site, given)
             elif name in _TEXT_TESTS or self._tests_parsed(node):
-                parameters = frozenset(value.parameters) or self._behind(node)
-                yield Refusal(site, parameters, "prefix" if self._is_bare_prefix(node, expression) else None)
+                # The value is that of the whole test, whose other operands may be about other arguments.
+                tested, behind = frozenset(value.parameters), self._behind(node)
+                parameters = tested & behind or tested or behind
+                yield Refusal(site, parameters, "prefix" if self._is_bare_prefix(node, whole) else None)
             elif name in _LOOKUPS:
-                yield Refusal(site, self._behind(node))
+                yield Refusal(site, self._behind(node), needs_record=True)
             elif _names_a_check(name):
                 yield from (Refusal(site, _given_to(it)) for it in events if type(it) is Called or type(it) is Deferred)
 
@@ -278,6 +306,58 @@ def _leads_to(event: Event, arms: set[tuple[ast.AST, bool]]) -> bool:
     return True
 
 
+def _is_among(block: Block, arms: set[tuple[ast.AST, bool]]) -> bool:
+    """A test that is repeated word for word is taken to come out the same."""
+    tests = ((node.test, taken) for node, taken in arms if isinstance(node, ast.If))
+    own = _spelling(getattr(block.node, "test", block.node))
+    return any(taken == block.taken and _spelling(test) == own for test, taken in tests)
+
+
+def _is_chosen_apart(block: Block, symbol: str) -> bool:
+    """Whether only other arguments decide on this arm, and the other arm goes on too."""
+    deciding = block.subject.parameters
+    other = getattr(block.node, "orelse" if block.taken else "body", [])
+    return bool(deciding) and {symbol, ANY_ARGUMENT}.isdisjoint(deciding) and not exits(other)
+
+
+def _fetched(event: Event, arms: set[tuple[ast.AST, bool]]) -> list[Refusal]:
+    """`try: item = client.item(key)`, where a failure ends the function with "not found"."""
+    if type(event) is not Called or not event.block or (event.block.node, True) in arms:
+        return []
+    match event.block.node:
+        case ast.Try([ast.Assign(_, ast.Call(_, [ast.Name(key)]) as call)], handlers) if call is event.site.node:
+            is_foreign = event.names[0].partition(".")[0] not in sys.stdlib_module_names
+            is_whole = not any(taint.before for taint in event.first.taints)
+            ends = handlers and all(exits(it.body) and _NOT_FOUND.search(_spelling(it)) for it in handlers)
+            if is_foreign and is_whole and ends and _NAMES_A_KEY.search(key):
+                return [Refusal(event.site, _free_in([event.first]), needs_record=True)]
+    return []
+
+
+def _needed_parts(test: ast.expr, outcome: bool) -> list[ast.expr]:
+    """The operands that must each have this outcome if the test is to have it."""
+    return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == outcome else [test]
+
+
+def _asks_if_found(test: ast.expr) -> bool | None:
+    """True for `row` and `row is not None`, False for their opposites, and None for any other test."""
+    match test:
+        case ast.UnaryOp(ast.Not(), inner) | ast.Compare(inner, [ast.Is()], [ast.Constant(None)]):
+            return None if (asks := _asks_if_found(inner)) is None else not asks
+        case ast.Compare(inner, [ast.IsNot()], [ast.Constant(None)]) | ast.NamedExpr(_, inner) | ast.Await(inner):
+            return _asks_if_found(inner)
+    return True if isinstance(test, ast.Name | ast.Call) else None
+
+
+def _returns_true(test: ast.AST) -> bool:
+    """A helper such as `is_free` turns the answer round."""
+    return any(getattr(getattr(arm[-1], "value", None), "value", None) is True for arm in _arms(test))
+
+
+def _without_records(refusals: Iterable[Refusal]) -> Iterator[Refusal]:
+    return (it._replace(needs_record=False) for it in refusals)
+
+
 def _gives_verdict(arm: Sequence[ast.stmt]) -> bool:
     """`return False`, or `return None, "why"`."""
     value = arm[-1].value if isinstance(arm[-1], ast.Return) else None
@@ -332,7 +412,7 @@ def _compared_in(event: Compared) -> frozenset[str]:
 
 
 def _bears_on(kind: SinkKind, refusal: Refusal) -> bool:
-    if last_name(refusal.site.node) in _LOOKUPS:
+    if refusal.needs_record or last_name(refusal.site.node) in _LOOKUPS:
         return kind == "path"
     if kind not in _ON_THE_POINT or (refusal.gap and kind == "path"):
         return True

@@ -326,7 +326,7 @@ def base_name(data: FlowValue, selector: str) -> FlowValue:
 
     if data.level != TAINTED:
         return altered(data, selector)
-    return FlowValue((UNKNOWN,), taints=distinct(map(last_part, data.all_taints())))
+    return FlowValue((), (ARGUMENT_HOLE,), distinct(map(last_part, data.all_taints())))
 
 
 def altered(data: FlowValue, selector: str, gained: int = 0) -> FlowValue:

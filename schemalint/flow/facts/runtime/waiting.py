@@ -32,6 +32,7 @@ _USUAL_TIMEOUT = 60
 _LENGTHS = get_args(Length)
 _AWAITED = {"waits_for_child": "a child process", "waits_for_network": "the network", "waits_for_thread": "a thread"}
 _OFF_THE_LOOP = re.compile(r"(?i)thread|executor|async|background")
+_IS_REFUSED = re.compile(r"status\w* (?:==|>=|in) \W?(?:429|50\d)\b")
 _IS_COROUTINE = re.compile(r"is_?(?:coro|async)")
 _OWN_TIMEOUTS = re.compile(r"setdefaulttimeout|\.request *= |\.mount\([^)]*(?:[Tt]imeout|(?<!HTTP)Adapter\()")
 
@@ -50,11 +51,15 @@ def blocking_calls(calls: ListedCalls) -> Iterator[RuntimeFault]:
     on_loop = _in_same_thread(calls.survey) if found else {}
     # One thread takes all the waits of a plain function off the loop, so its worst stands for them.
     worst: dict[ast.AST, RuntimeFault] = {}
-    for summary, call, fault in sorted(found, key=lambda it: (not it[2].certain, -_LENGTHS.index(it[2].length))):
+    for summary, call, fault in sorted(found, key=lambda it: _rank(it[2])):
         if summary in on_loop and call.site.node not in calls.survey.gather(_hand_overs, [summary]):
             place = call.site.node if _is_coroutine(summary) else summary.site.node
             worst.setdefault(place, fault._replace(helper=on_loop[summary]))
     yield from worst.values()
+
+
+def _rank(fault: RuntimeFault) -> tuple[bool, int, bool]:
+    return not fault.certain, -_LENGTHS.index(fault.length), fault.is_rare
 
 
 def _is_coroutine(summary: Summary) -> bool:
@@ -69,7 +74,8 @@ def _blocking(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
             return
     if "sleeps" in lists:
         repairs = (AwaitSleep(span_of(call)),) if _is_coroutine(summary) and is_written_out(call) else ()
-        yield RuntimeFault("sleep", span_of(call), callee(call), repairs=repairs, length=_sleep_length(summary, call))
+        length, is_rare = _sleep_length(summary, call), _backs_off(call)
+        yield RuntimeFault("sleep", span_of(call), callee(call), repairs=repairs, length=length, is_rare=is_rare)
     elif not _reaps(summary, call):
         awaited = next(what for key, what in _AWAITED.items() if key in lists)
         yield RuntimeFault("wait", span_of(call), callee(call), detail=awaited, length=_wait_length(summary, call))
@@ -86,6 +92,15 @@ def _sleep_length(summary: Summary, call: Called) -> Length:
         return "brief"
     # In a coroutine, the remedy is one word.
     return "long" if _is_coroutine(summary) or (seconds or 0) >= _LONG_SLEEP else "ordinary"
+
+
+def _backs_off(call: Called) -> bool:
+    """Whether it is a pause after a failure, which is neither set by the model nor known to be very long."""
+    if call.first.parameters or (_seconds(call.first) or 0) >= _USUAL_TIMEOUT:
+        return False
+    nodes = [block.node for block in enclosing(call) if block.taken]
+    tests = (ast.unparse(node.test) for node in nodes if isinstance(node, ast.If))
+    return any(isinstance(node, ast.ExceptHandler) for node in nodes) or any(map(_IS_REFUSED.search, tests))
 
 
 def _wait_length(summary: Summary, call: Called) -> Length:
