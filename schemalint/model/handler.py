@@ -76,6 +76,7 @@ class KeyRead(NamedTuple):
     parameter: str
     key: str
     span: Span
+    is_in_item: bool = False
 
 
 class ArgumentRead(NamedTuple):

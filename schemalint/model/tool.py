@@ -129,6 +129,10 @@ class Server(NamedTuple):
     """Other parts of the system prompt, and the other texts that a function may return for it."""
     is_left_over: bool = False
     """Its definitions stand in a module that nothing in the project loads."""
+    optional_tools: frozenset[str] = frozenset()
+    """The names of those that are registered only under a condition, such as a flag."""
+    project_tools: frozenset[str] = frozenset()
+    """The names of all the project's Python tools, whichever server or agent holds them."""
 
     @property
     def prompts(self) -> tuple[Label, ...]:

@@ -112,10 +112,11 @@ def test_sections_count_only_if_they_say_something(lint, entry, expected):
 
 
 @pytest.mark.parametrize(("name", "severity"), [("room_id", "note"), ("period", "warning")])
-def test_an_echo_of_the_name_is_a_warning_where_a_parameter_is_left_to_guess(lint, name, severity):
+def test_a_parameter_that_is_left_to_guess_is_warned_of_once(lint, name, severity):
     definition = tool("book_room", "Book a room.", **{name: string()})
 
-    assert severities(lint(tool_list(definition), "vague-description")) == [severity]
+    assert severities(lint(tool_list(definition), "vague-description")) == ["note"]
+    assert severities(lint(tool_list(definition), "missing-parameter-description")) == [severity]
 
 
 @pytest.mark.parametrize(
@@ -194,14 +195,14 @@ def test_docstring_text_that_is_not_sent_can_be_moved(lint):
             """Find orders.
 
             Args:
-                customer_id: From the address book.
+                customer_id: Must be from the address book.
             """
     '''
     [finding] = lint(source, "missing-parameter-description")
     [intent] = finding.fix.intents
 
     assert (finding.severity, finding.fix.safety) == ("warning", "safe")
-    assert [text for _, text in intent.texts] == ["From the address book."]
+    assert [text for _, text in intent.texts] == ["Must be from the address book."]
 
 
 def stale(lint, text, *others, **properties):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from schemalint.catalog.words import split_words, words
+from schemalint.catalog.words import phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import restates
 from schemalint.checks.prose.explanations import (
@@ -26,6 +26,7 @@ from schemalint.model.intents import DescribeParameters
 from schemalint.model.parameter import Parameter
 from schemalint.model.tool import Tool
 
+_EFFECT = ", so the model may have to guess what to pass"
 _LITERAL = r"""(['"]).*?\1"""
 _BRACKETED = r"\[[^][{}]*\]|\{[^][{}]*\}"
 _HOW_TO_DESCRIBE = {
@@ -56,9 +57,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if 0 < len(pressing) < len(missing):
         names += f" (nor {len(missing) - len(pressing)} more)"
     yield Finding(
-        f"`{tool.name}` does not describe {names}, so the model will guess what to pass"
-        if pressing
-        else f"`{tool.name}` has no separate description for {names}",
+        f"`{tool.name}` has no separate description for {names}{_EFFECT if pressing else ''}",
         tool.span_of(*first.pointer),
         f"what the source says of `{first.name}` never reaches the model; move it to {how}"
         if first in lost
@@ -67,7 +66,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         "warning" if pressing and (lost or tool.description) else "note",
         parameters=tuple(parameter.name for parameter in missing),
         fix=_move_from_docstring(tool, lost),
-        group="tools do not describe their parameters, so the model will guess what to pass",
+        group=f"tools have no separate description for their parameters{_EFFECT}",
         decision="the text in the source is not sent" if first in lost else "",
     )
 
@@ -101,10 +100,13 @@ def _shown_in_calls(tool: Tool, context: Context) -> set[str]:
 
 
 def _loses_something(tool: Tool, parameter: Parameter) -> bool:
-    """Losing "The id of the agent" from `agent_id` loses nothing, and a default shows the scale of a number."""
-    if type(parameter.schema.get("default")) in (int, float) and is_self_evident(tool, parameter):
-        return False
-    return not restates(f"{parameter.name} {tool.name}", tool.documented[parameter.name], [])
+    """A plain name can do without its text, unless that is specific. A default shows the scale of a number."""
+    text = tool.documented[parameter.name]
+    if is_self_evident(tool, parameter):
+        is_specific = phrases("parameters.specifics").search(phrases("parameters.default_remarks").sub("", text))
+        if not is_specific or type(parameter.schema.get("default")) in (int, float):
+            return False
+    return not restates(f"{parameter.name} {tool.name}", text, [])
 
 
 def _has_own_rule(tool: Tool, parameter: Parameter, context: Context) -> bool:

@@ -12,7 +12,8 @@ from schemalint.catalog.words import phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import leaf_name, mentions
 from schemalint.checks.prose.misspellings import parameter_meant, tool_meant
-from schemalint.checks.prose.references import bare_names, documented_parameters, is_internal, is_pointed_to, references
+from schemalint.checks.prose.references import bare_names, documented_parameters, is_pointed_to, references
+from schemalint.checks.prose.setters import is_free_object
 from schemalint.checks.prose.value_sets import enum_values
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -141,7 +142,7 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
             f"{where} points to `{name}`, and {lack}",
             span,
             f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
-            "note" if is_partial or is_internal(name, text) else "warning",
+            "warning" if not is_partial and _misleads(name, text, context) else "note",
             variant=name,
             group=f"texts point to `{name}`, and {lack}",
             decision=name,
@@ -158,12 +159,19 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
                 f"the description of `{tool.name}` names `{name}`, and the model has no such tool to call",
                 span,
                 f"write `{nearest}` if that is meant",
-                "warning" if is_pointed_to(name, text) else "note",
+                "warning" if _misleads(name, text, context) else "note",
                 variant=name,
                 group=f"texts point to `{name}`, and the model has no such tool to call",
                 decision=name,
                 quote=_quote(name, text),
             )
+
+
+def _misleads(name: str, text: str, context: Context) -> bool:
+    """The model is sent to a name that is spelled as a tool's would be, and that no agent of the project has."""
+    style = _style(name)
+    is_spelled_so = style == "snake" or style in context.derive(_Names).styles or name_verb(name) is not None
+    return is_spelled_so and name not in context.server.project_tools and is_pointed_to(name, text)
 
 
 def _quote(name: str, text: str) -> Quote | None:
@@ -197,7 +205,9 @@ def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
     if not (documented or named) or not _has_known_parameters(tool):
         return []
     own = context.derive_for(tool, _leaf_names)
-    # Prose may speak of another tool's parameter; an `Args:` section may not.
+    # Prose may speak of a key of an open object, or of another tool's parameter; an `Args:` section may not.
+    if named and any(map(is_free_object, context.parameters(tool))):
+        named = [name for name in named if len(own) <= _MOST_COMPARED and parameter_meant(name, own)]
     unknown = [*documented, *(name for name in named if not context.derive(_Names).knows(name))]
     return [
         name

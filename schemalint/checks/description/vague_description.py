@@ -14,7 +14,6 @@ from schemalint.checks.prose.descriptions import (
     restates,
     without_empty_sections,
 )
-from schemalint.checks.prose.explanations import is_self_evident, unexplained
 from schemalint.checks.prose.names import vagueness
 from schemalint.checks.text import excerpt
 from schemalint.model.finding import Finding, Severity
@@ -31,7 +30,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if is_placeholder(text):
         fault, severity = "is a placeholder", "warning"
     elif restates(tool.name, summary, _main_parameters(tool, context), is_name_clear=is_name_clear):
-        is_sure = not is_name_clear or (is_bare_echo(tool.name, summary) and _needs_telling(tool, context))
+        is_sure = not is_name_clear or (is_bare_echo(tool.name, summary) and _needs_telling(tool))
         fault, severity = ("adds nothing to the name", "warning") if is_sure else ("adds little to the name", "note")
     elif is_as_short_as_name(tool.name, summary):
         fault, severity = "is too short to add to the name", "note"
@@ -46,12 +45,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     )
 
 
-def _needs_telling(tool: Tool, context: Context) -> bool:
-    """A search has to say what it matches. `archive_chat(chat_id)` can do with its name, if its parameters can."""
+def _needs_telling(tool: Tool) -> bool:
+    """A search has to say what it matches. A parameter that is left to guess has a rule of its own."""
     said = set(split_words(tool.name))
-    if said & words("descriptions.searching") and not said & words("descriptions.address_links"):
-        return True
-    return not all(is_self_evident(tool, found) for found in unexplained(tool, context))
+    return bool(said & words("descriptions.searching")) and not said & words("descriptions.address_links")
 
 
 def _main_parameters(tool: Tool, context: Context) -> list[str]:

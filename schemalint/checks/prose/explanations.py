@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from schemalint.catalog.words import fold, is_noun, lemmas, phrases, singulars, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import is_placeholder
-from schemalint.model.parameter import Parameter
+from schemalint.model.parameter import Parameter, variants
 from schemalint.model.tool import Server, Tool
 
 # `name: text`, `- **name** (str) - text`, `:param str name: text`, at the start of a line or after a sentence.
@@ -77,8 +77,8 @@ def whole_text(tool: Tool, context: Context) -> str | None:
     """All the prose and examples in a definition. None if a part is unresolved, and so might say anything."""
     if any(part == "description" or re.fullmatch("inputSchema/.*description", part) for part in tool.unresolved):
         return None
-    variants = (variant for found in context.parameters(tool, nested=True) for variant in found.variants)
-    said = (variant.get(key) for variant in (tool.input_schema, *variants) for key in ("description", "examples"))
+    forms = (variant for found in context.parameters(tool, nested=True) for variant in found.variants)
+    said = (variant.get(key) for variant in (tool.input_schema, *forms) for key in ("description", "examples"))
     return "\n".join(str(text) for text in (tool.description, *said, *tool.input_examples) if text)
 
 
@@ -104,8 +104,8 @@ def unexplained(tool: Tool, context: Context) -> list[Parameter]:
 
 
 def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
-    """Whether the parameter has an entry, or is spoken of by name in the tool's description."""
-    if entry(tool, parameter, context):
+    """Whether the parameter has an entry or described fields, or is spoken of by name in the tool's description."""
+    if entry(tool, parameter, context) or _has_described_fields(tool, parameter):
         return True
     name, text = leaf_name(parameter), tool.description or ""
     is_identifier = len(split_words(name)) > 1 or name in words("parameters.jargon")
@@ -119,6 +119,14 @@ def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
         if phrases("parameters.explains").match(after):
             return True
     return False
+
+
+def _has_described_fields(tool: Tool, parameter: Parameter) -> bool:
+    """Most of those of the object, or of the list's items."""
+    items = (form for outer in parameter.variants for _, form in variants(tool.input_schema, outer.get("items"), ()))
+    tables = (form.get("properties") for form in (*parameter.variants, *items))
+    fields = [field for table in tables if isinstance(table, dict) for field in table.values()]
+    return 2 * sum(isinstance(field, dict) and bool(field.get("description")) for field in fields) > len(fields)
 
 
 @lru_cache(maxsize=4)

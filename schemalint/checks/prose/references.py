@@ -65,11 +65,13 @@ def bare_names(text: str) -> Iterator[str]:
 
 def is_pointed_to(name: str, text: str) -> bool:
     """Whether the model is shown a call of it, or is sent there, as in "the id from list_orders"."""
-    pointers = phrases("references.pointers")
-    is_sent = (
-        after[:1] == "(" or pointers.search(before.rstrip(_DECORATION)) for before, after in mentions(name, text)
-    )
+    is_sent = (after[:1] == "(" or _sends_there(before) for before, after in mentions(name, text))
     return any(is_sent) and not is_internal(name, text)
+
+
+def _sends_there(before: str) -> bool:
+    lead = re.sub(r"(?i)(?: the)?(?: tool)?$", "", " ".join(before.split()).rstrip(_DECORATION))
+    return any(phrases(key).search(lead) for key in ("references.pointers", "references.call"))
 
 
 def is_internal(name: str, text: str) -> bool:
@@ -87,6 +89,9 @@ def _as_tool(name: str, before: str, after: str, is_quoted: bool) -> bool | None
     # Unquoted, `real-time tool` and `read-only tool` are prose.
     may_be_prose = "-" in name and not is_quoted
     if may_be_prose and not name_verb(name):
+        return None
+    # `gRPC`, `iPhone` and `macOS` are products.
+    if re.fullmatch(r"[a-z][A-Z][^\W_]*|[a-z]+[A-Z]{2,}\d*", name) and not name_verb(name):
         return None
     is_compound = not (name.isalpha() and name.islower())
     is_called = phrases("references.call").search(before) is not None
@@ -118,6 +123,7 @@ def documented_parameters(text: str) -> list[str]:
     """The names that have an entry of their own in an `Args:` section or a `:param` line."""
     found: list[str] = []
     section_indent = entry_indent = None
+    is_bulleted = False
     for line in text.splitlines() if "\n" in text else ():
         stripped = line.strip()
         indent = len(line) - len(line.lstrip())
@@ -127,13 +133,18 @@ def documented_parameters(text: str) -> list[str]:
         elif match and stripped.startswith(":param"):
             found.append(match["name"])
         elif section_indent is not None and stripped:
-            entry_indent = indent if entry_indent is None else entry_indent
+            has_bullet = stripped[:2] in ("- ", "* ", "• ", "+ ")
+            if entry_indent is None:
+                entry_indent, is_bulleted = indent, has_bullet or not match
             is_heading = stripped.startswith("#") or (match and fold(match["name"]) in words("grammar.sections"))
             if indent < entry_indent or (indent == entry_indent == section_indent and (is_heading or not match)):
                 section_indent = None
             elif (
                 match
                 and indent == entry_indent
+                # Bullets under a plain entry list its values or keys.
+                and (is_bulleted or not has_bullet)
+                and match["name"] not in ("null", "true", "false")
                 and "=" not in match[0]
                 and re.fullmatch(r"[a-z](\w*[^\W_])?", match["name"], re.ASCII)
             ):

@@ -29,6 +29,7 @@ from schemalint.model.span import Span
 from schemalint.model.tool import Tool
 
 _MOST_VALUES = 40
+_MOST_IN_ENUM = 25
 _FURTHEST_FROM_NAME = 40
 _MOST_MENTIONS = 3
 _MOST_EXAMPLES = 4
@@ -78,8 +79,13 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     choices = [_narrowed(tool, parameter, choice) for choice in choices]
     for choice in choices:
         if choice.closed and len(choice.values) > 1:
+            outside = () if documented else _examples_outside(choice, texts)
+            # The example `A12/4` beside the key `A12` shows that the keys are prefixes.
+            if any(example.startswith(tuple(filter(None, map(fold, choice.values)))) for example in outside):
+                return None
             values = _with_documented(choice, listed.values if listed else ())
-            return ValueSet(values, "code", True, choice, True, choice.values, documented)
+            is_certain = not outside and (bool(documented) or len(values) <= _MOST_IN_ENUM)
+            return ValueSet(values, "code", is_certain, choice, is_certain, choice.values, documented)
     if not (listed or choices or isinstance(default_of(parameter), str)) or any(
         map(phrases("choices.other_values").search, texts)
     ):
@@ -104,6 +110,12 @@ def value_set(tool: Tool, parameter: Parameter, context: Context) -> ValueSet | 
     if any(phrases("choices.unfinished").search(found.tail) for text in texts for found in value_lists(text)):
         return None
     return _from_branches(parameter, choices) or _from_default(parameter, texts)
+
+
+def _examples_outside(choice: Choice, texts: list[str]) -> set[str]:
+    starts = ((text, phrases("choices.examples").search(text)) for text in texts)
+    examples = (value for text, start in starts if start for value in quoted_values(text[start.end() :]))
+    return set(map(fold, examples)) - set(map(fold, choice.values))
 
 
 def _without_remarks(listed: ValueSet, choices: list[Choice], texts: list[str]) -> ValueSet:

@@ -20,31 +20,35 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
     costs = [(estimate_tokens([tool.name, tool.description, tool.input_schema]), tool) for tool in server.tools]
     for cost, tool in costs:
         if cost > settings.max_tool_tokens:
+            is_optional = tool.name in server.optional_tools
             yield Finding(
-                f"tool `{tool.name}` takes an estimated {_rounded(cost)} tokens of every request, "
-                f"over the budget of {settings.max_tool_tokens:,}",
+                f"tool `{tool.name}` takes an estimated {_rounded(cost)} tokens of every request"
+                f"{' that offers it' * is_optional}, over the budget of {settings.max_tool_tokens:,}",
                 tool.span,
                 help=f"{_largest_part(tool, context)}; or raise `max-tool-tokens`",
-                severity="note" if _is_near_default(cost, settings) else "warning",
+                severity="note" if _is_tolerable(cost, settings, is_optional=is_optional) else "warning",
                 tools=(tool.name,),
                 group="tools are over the token budget, and every request pays for them",
             )
     total = sum(cost for cost, _ in costs)
     if total > settings.max_server_tokens:
+        fixed = sum(cost for cost, tool in costs if tool.name not in server.optional_tools)
+        may_fit = fixed <= settings.max_server_tokens
         largest = listing(tool.name for _, tool in sorted(costs, key=lambda entry: -entry[0])[:3])
         yield Finding(
-            f"the {len(costs):,} tools of `{server.name}` take an estimated {_rounded(total)} tokens of every request, "
-            f"over the budget of {settings.max_server_tokens:,}",
+            f"the {len(costs):,} tools of `{server.name}` take an estimated {_rounded(total)} tokens of every request"
+            f"{' when all are switched on' * may_fit}, over the budget of {settings.max_server_tokens:,}",
             server.span,
             help=f"offer them in smaller sets, or shorten the largest: {largest}; or raise `max-server-tokens`",
-            severity="warning",
+            severity="note" if may_fit and settings.max_server_tokens == Settings().max_server_tokens else "warning",
             variant="server",
         )
 
 
-def _is_near_default(cost: int, settings: Settings) -> bool:
-    """Nobody rewrites a tool for passing, by a little, a limit that they did not set."""
-    return settings.max_tool_tokens == Settings().max_tool_tokens and cost <= 2 * settings.max_tool_tokens
+def _is_tolerable(cost: int, settings: Settings, *, is_optional: bool) -> bool:
+    """Nobody rewrites a tool for passing, by a little or only when switched on, a limit that they did not set."""
+    is_default = settings.max_tool_tokens == Settings().max_tool_tokens
+    return is_default and (is_optional or cost <= 2 * settings.max_tool_tokens)
 
 
 def estimate_tokens(value: Any) -> int:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schemalint.catalog.words import has_phrase, is_noun, phrases, singulars, split_words
+from schemalint.catalog.words import has_phrase, is_noun, phrases, singulars, split_words, words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.explanations import explanation, head_word, is_beside_the_point, whole_text
+from schemalint.checks.prose.explanations import explanation, head_word, is_beside_the_point, mentions, whole_text
 from schemalint.checks.prose.setters import find_setter, is_free_object
 from schemalint.checks.prose.value_sets import default_of, is_free_string, named_in
 from schemalint.checks.text import listing, sentences
@@ -140,7 +140,7 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
     if fault is _NO_TYPE and _is_meant_as_context(tool, parameter, context):
         return True
     if parameter.name in tool.unannotated:
-        return True
+        return not _is_shape_evident(tool, parameter, context)
     if context.derive_for(tool, whole_text) is None:
         return False
     if _unnamed_keys(tool, parameter, context) and not is_beside_the_point(tool, parameter):
@@ -158,9 +158,24 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
     return is_slip or (len(text.split()) <= _LONGEST_LABEL and not _has_keys_in_prose(tool, parameter))
 
 
+def _is_shape_evident(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Whether a default, a name such as `query`, or prose in an otherwise typed tool stands in for the annotation."""
+    if parameter.name in tool.variadic or _unnamed_keys(tool, parameter, context):
+        return False
+    if shown := _JSON_TYPES.get(type(default_of(parameter))):
+        # The `mcp` SDK lists it as a string, whatever the default.
+        return not parameter.types or shown in parameter.types
+    if context.parameter_names(tool) <= set(tool.unannotated):
+        return len(tool.unannotated) == 1 and parameter.name in words("parameters.plain_text")
+    is_told = explanation(tool, parameter, context) or mentions(parameter.name, tool.description or "")
+    return bool(is_told) and not parameter.types
+
+
 def _unnamed_keys(tool: Tool, parameter: Parameter, context: Context) -> list[KeyRead]:
     """Empty unless they are most of those that the code reads. One alone may be a special case in an open object."""
-    every = reversed(tool.handler.key_reads) if tool.handler else ()
+    # A helper may also take a list of records, which an object cannot be.
+    is_object = parameter.types - {"null"} == {"object"}
+    every = (r for r in reversed(tool.handler.key_reads if tool.handler else ()) if not (is_object and r.is_in_item))
     reads = sorted({r.key: r for r in every if r.parameter == parameter.name}.values(), key=lambda r: r.span.order)
     if not reads or (told := context.derive_for(tool, whole_text)) is None:
         return []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schemalint.catalog.words import fold, phrases, split_words, words
+from schemalint.catalog.words import fold, phrases, singulars, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, is_beside_the_point, is_needed, whole_text
 from schemalint.checks.prose.value_sets import ValueSet, default_of, enum_values, named_in, refusals_of, tests_of
@@ -93,7 +93,7 @@ def _by_parameter(server: Server) -> dict[str, list[tuple[Tool, Parameter]]]:
 def _must_be_guessed(
     tool: Tool, parameter: Parameter, found: ValueSet, hidden: tuple[str, ...], context: Context
 ) -> bool:
-    if is_beside_the_point(tool, parameter):
+    if is_beside_the_point(tool, parameter) or _can_be_looked_up(tool, parameter, context):
         return False
     if any(named_in(prompt.message, hidden) == hidden for prompt in context.server.prompts):
         return False
@@ -108,6 +108,16 @@ def _must_be_guessed(
         named_in(text, hidden) == hidden or phrases("choices.computed_values").search(text) for text in refusals
     )
     return not is_taught or is_needed(parameter)
+
+
+def _can_be_looked_up(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """As in "call list_zones to see the available zones"."""
+    discovery = phrases("choices.discovery")
+    if discovery.search(explanation(tool, parameter, context)):
+        return True
+    text, name = tool.description or "", set(split_words(parameter.name))
+    sought = (word for found in discovery.finditer(text) for word in split_words(text[found.end() :][:40])[:2])
+    return any(not name.isdisjoint(singulars(word)) for word in sought)
 
 
 def _disagreement(parameter: Parameter, found: ValueSet, choice: Choice) -> Verdict | None:
@@ -157,5 +167,7 @@ def _unchecked(tool: Tool, handler: Handler, parameter: Parameter, found: ValueS
     problem += f", and the code treats another value like `{falls_to}`"
     fallback = name_verb(falls_to)
     only_reads = (fallback and fallback.kind == "read") or fold(falls_to) in words("names.aspects", "names.reports")
-    is_harmless = only_reads or fold(falls_to) == fold(str(default_of(parameter)))
+    # Some frameworks leave the default out of the schema.
+    may_be_default = not (is_needed(parameter) or parameter.has("default") or handler.effects or handler.opaque_calls)
+    is_harmless = only_reads or may_be_default or fold(falls_to) == fold(str(default_of(parameter)))
     return Verdict(problem, _UNCHECKED, bites=not is_harmless)

@@ -302,7 +302,8 @@ def key_reads(summary: Summary) -> Iterator[KeyRead]:
         if (key := read.key.text) and key not in added and (parameter := _record_of(read.container)):
             node = read.site.node
             if read.required or not (isinstance(node, ast.Call) and spoken_name(node.func) == "pop"):
-                yield KeyRead(parameter, key, span_of(read))
+                is_in_item = all(ELEMENT in taint.origin[1:] for taint in read.container.taints)
+                yield KeyRead(parameter, key, span_of(read), is_in_item)
 
 
 def _record_of(data: FlowValue) -> str | None:

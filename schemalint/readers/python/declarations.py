@@ -51,6 +51,7 @@ def declarations(registry: Registry) -> list[Declaration]:
         by_file.append((server, [_Member(tool, entry, None if listed else object()) for tool, entry, listed in rows]))
     names = frozenset(served).union(member.tool.name for _, members in by_file for member in members)
     found = [(server._replace(companions=names) if server.is_mcp else server, members) for server, members in found]
+    found = [(server._replace(project_tools=names), members) for server, members in found]
     graph = registry.interpreter.call_graph
     for server, members in by_file:
         is_unused = is_left_over(server._replace(tools=tuple(member.tool for member in members)), graph)
@@ -162,6 +163,9 @@ def _of_group(group: Group) -> tuple[Server, list[_Member]]:
     if group.is_mcp and group.stated_name:
         server = server._replace(announced=Label(span, group.stated_name))
     names = frozenset(member.tool.name for member in members)
+    # The server itself may be made under a condition, which its first tools then share.
+    base = members[0].arm if members and all(member.arm is not None for member in members) else None
+    server = server._replace(optional_tools=names - {member.tool.name for member in members if member.arm is base})
     offered = names if group.is_mcp else frozenset()
     # A tool that it shares with a larger agent is checked there, and is still its own to name.
     return server._replace(unresolved=tuple(unresolved), offered=offered, companions=names | group.built_in), members
