@@ -77,7 +77,7 @@ def test_the_edits_in_a_report_apply_to_the_file(project):
 
 @pytest.mark.parametrize("is_installed_later", [False, True])
 def test_a_package_is_not_imported_before_it_is_installed(project, is_installed_later):
-    tool = PING.replace('output."""', 'output.\n\n    Args:\n        host: A name or an address.\n    """')
+    tool = PING.replace('output."""', 'output.\n\n    Args:\n        host: A name or IPv4 address.\n    """')
     server = "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP()"
     cells = ["%pip install mcp", server][:: -1 if is_installed_later else 1]
     before = notebook(*cells, tool.replace("@tool", "@mcp.tool()"))

@@ -102,7 +102,7 @@ def _shown_in_calls(tool: Tool, context: Context) -> set[str]:
 def _loses_something(tool: Tool, parameter: Parameter) -> bool:
     """A plain name can do without its text, unless that is specific. A default shows the scale of a number."""
     text = tool.documented[parameter.name]
-    if is_self_evident(tool, parameter):
+    if is_self_evident(tool, parameter) and not is_vaguely_named(parameter):
         is_specific = phrases("parameters.specifics").search(phrases("parameters.default_remarks").sub("", text))
         if not is_specific or type(parameter.schema.get("default")) in (int, float):
             return False
