@@ -123,3 +123,11 @@ def test_many_calls_after_one_join_are_one_finding(lint):
     assert len(errors(5)) == 5
     [finding] = errors(6)
     assert sum(label.message == "also here" for label in finding.related) == 5
+
+
+def test_one_way_of_swallowing_exceptions_is_one_finding(lint):
+    template = FAILING.replace('f"Error: {{error}}"', "[]")
+
+    [finding] = lint(server(template, "order", "invoice"), "uninformative-error")
+
+    assert finding.tools == ("get_order", "get_invoice")

@@ -38,7 +38,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         severity = "note"
     fault = "does not say what the tool acts on"
     if nouns:
-        fault = f"says no more of what the tool acts on than `{' '.join(nouns)}`"
+        fault = f"calls what the tool acts on only `{' '.join(nouns)}`"
     beside = f"; it stands beside {listing((other.name for other in siblings), limit=3)}" if siblings else ""
     yield Finding(
         f"the name `{tool.name}` {fault}, so the model may pick it for the wrong requests{beside}",
