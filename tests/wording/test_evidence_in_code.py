@@ -29,7 +29,7 @@ def test_a_name_that_competes_with_its_siblings(lint):
     [finding] = lint(server(*(function(name, "Show the battery's charge.") for name in names)), "vague-name")
 
     assert finding.severity == "warning"
-    assert "than `details`" in finding.message
+    assert "only `details`" in finding.message
     assert finding.message.endswith("beside `get_router_details` and `get_client_details`")
 
 
