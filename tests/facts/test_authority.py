@@ -286,6 +286,22 @@ def test_check_that_trusts_an_argument(lint, signature, test):
     assert finding.parameters == (signature.split()[2].rstrip(":"),)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("permission is required", []),
+        ("Missing required parameter: permission", []),
+        ("`permission` must be one of read, write.", []),
+        ("Admin permission is required.", ["warning"]),
+        ("Insufficient permission.", ["warning"]),
+    ],
+)
+def test_a_role_that_is_only_validated_is_not_the_callers(lint, text, expected):
+    body = f"if permission not in ('write', 'admin'):\n    raise ToolError({text!r})"
+
+    assert severities(lint(server(body, "username: str, permission: str"), "model-supplied-authority")) == expected
+
+
 def test_a_role_that_is_tested_after_other_conditions(lint):
     helpers = "def gate(role):\n    if role != 'admin':\n        raise ToolError('Permission denied.')"
     source = server("if vendor.shop().closed:\n    return\ngate(role)", "role: str", helpers=helpers)

@@ -69,7 +69,7 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
         return None if is_data and not _is_callers(parameter, tool) else ("privileges", "warning")
     if name[-1] in words("authority.roles") and not _is_about(tool, "authority.granting"):
         is_gate = any(condition.parameters == (parameter.name,) for condition in conditions) and any(
-            failure.parameters == (parameter.name,) and phrases("authority.refusals").search(failure.text or "")
+            failure.parameters == (parameter.name,) and _refuses_caller(failure.text or "")
             for failure in (tool.handler.failures if tool.handler else ())
         )
         return ("privileges", "warning") if is_gate or _is_callers(parameter, tool) else None
@@ -81,6 +81,10 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
 @lru_cache(maxsize=2048)
 def _is_named(key: str, name: str) -> bool:
     return is_phrase(key, name)
+
+
+def _refuses_caller(text: str) -> bool:
+    return bool(phrases("authority.refusals").search(text)) and not phrases("authority.bad_roles").search(text)
 
 
 def _is_credential(name: list[str], parameter: Parameter) -> bool:
