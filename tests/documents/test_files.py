@@ -167,6 +167,13 @@ def test_what_a_server_lists_is_a_tool_even_without_a_schema(lint, around):
     assert finding.tools == ("count",)
 
 
+def test_a_catalogue_by_name_is_not_what_a_server_lists(lint):
+    entry = {"name": "count", "category": "stock", "description": "Count the items in stock."}
+    catalogue = {"server_info": {"name": "a"}, "tools": {"count": entry}}
+
+    assert lint({"a.json": json.dumps(catalogue)}, "provider-incompatible") == []
+
+
 @pytest.mark.parametrize(("listed", "cursor"), [([TOOL], "2"), ([TOOL], ""), ([], "2")])
 def test_one_page_of_a_list_does_not_pass(project, listed, cursor):
     page = {"jsonrpc": "2.0", "result": {"tools": listed, "nextCursor": cursor}}

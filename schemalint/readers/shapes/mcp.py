@@ -34,6 +34,9 @@ def recognise_faulty(site: Site) -> Match | None:
 
 def is_answer(site: Site) -> bool:
     """Whether this is what an MCP server sent, or a capture of that."""
+    # A server sends a list. A table by name is a catalogue for people.
+    if isinstance(site.get("tools"), dict):
+        return False
     is_result = site.key == "result" and site.parent is not None and site.parent.get("jsonrpc") is not None
     return is_result or any(site.get(key) is not None for key in ("serverInfo", "server_info", "nextCursor"))
 
