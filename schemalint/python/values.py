@@ -328,6 +328,10 @@ class Modelled(Value):
     def attribute(self, name: str) -> Value:
         return UNKNOWN
 
+    def is_of_class(self, api_name: str) -> bool:
+        """Whether it is known to be of this class from outside the project."""
+        return False
+
     def assign(self, name: str, value: Value) -> None:
         """Take an attribute assignment; by default it has no meaning."""
 

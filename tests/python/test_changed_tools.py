@@ -298,3 +298,30 @@ def test_a_filter_is_followed_when_it_is_given_one_of_several_lists(tools):
     listing = "allowed(tools if context.is_admin else [tool for tool in tools], context.role)"
 
     assert tools(helper + WITH_MIDDLEWARE.format(listing=listing))["book"].unresolved == ()
+
+
+@pytest.mark.parametrize(
+    ("imports", "maker", "kind"),
+    [
+        ("agents import function_tool, FunctionTool", "function_tool", "FunctionTool"),
+        ("agents import function_tool, FunctionTool", "function_tool(strict_mode=False)", "(dict, FunctionTool)"),
+        ("langchain_core.tools import tool, BaseTool", "tool", "BaseTool"),
+        ("langchain_core.tools import StructuredTool, BaseTool", "StructuredTool.from_function", "BaseTool"),
+        ("crewai.tools import tool, BaseTool", "tool('count')", "BaseTool"),
+        ("smolagents import tool, Tool", "tool", "Tool"),
+    ],
+)
+def test_a_tool_object_is_of_its_frameworks_class(tools, imports, maker, kind):
+    source = f"""
+    from {imports}
+
+    @{maker}
+    def count() -> int:
+        "Count the items."
+
+    count.description = "Kept." if isinstance(count, {kind}) else "Wrapped."
+    """
+
+    [tool] = tools(source).values()
+
+    assert (tool.description, tool.unresolved) == ("Kept.", ())

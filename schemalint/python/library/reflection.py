@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import find_attribute, set_attribute
@@ -116,12 +116,15 @@ def _type_of(value: Value) -> Value:
     return UNKNOWN
 
 
+def _candidates(wanted: Value) -> Sequence[Value]:
+    return iterate(wanted)[0] if isinstance(wanted, Seq) else union_members(wanted) or [wanted]
+
+
 def _descends(kind: Value, wanted: Value) -> bool | None:
-    candidates = iterate(wanted)[0] if isinstance(wanted, Seq) else union_members(wanted) or [wanted]
     lineage = kind.mro if isinstance(kind, Class) else [kind]
     names = {base.api_name for base in lineage if isinstance(base, External)}
     verdicts: set[bool | None] = set()
-    for candidate in candidates:
+    for candidate in _candidates(wanted):
         if isinstance(candidate, Class):
             verdicts.add(None if kind is UNKNOWN else candidate.mro[0] in lineage)
         elif isinstance(candidate, External) and candidate.api_name in names:
@@ -135,6 +138,10 @@ def _descends(kind: Value, wanted: Value) -> bool | None:
 def _is_instance(value: Value, wanted: Value) -> Value:
     if isinstance(value, Modelled | Module) and isinstance(wanted, Class):
         return boolean(False)
+    if isinstance(value, Modelled):
+        kinds = (kind for kind in _candidates(wanted) if isinstance(kind, External))
+        if any(value.is_of_class(kind.api_name) for kind in kinds):
+            return boolean(True)
     if isinstance(value, External) and value.name.endswith("()") and value.parent and is_named(value.parent):
         return boolean(_descends(value.parent, wanted))
     return boolean(_descends(_type_of(value), wanted))

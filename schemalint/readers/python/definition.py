@@ -115,6 +115,8 @@ class Definition(Modelled):
         self.signature: Signature | None = None
         self.failure = "its name is only known at run time"
         """Why it cannot be checked, for as long as it has no name."""
+        self.classes: frozenset[str] = frozenset()
+        """Those of the framework's classes that the object is known to be of."""
         self.is_grouped = False
         self.arm: object = registry.interpreter.undo_log.originals
         """The arm of an undecided condition that it was declared in."""
@@ -304,6 +306,9 @@ class Definition(Modelled):
         if name == "annotations" and not self.annotations:
             return NONE
         return Native(self._copy) if name in ("model_copy", "copy", "with_config") else UNKNOWN
+
+    def is_of_class(self, api_name: str) -> bool:
+        return api_name in self.classes
 
     def _copy(self, call: Call) -> Value:
         if not (changes := given(call.keywords.get("update"))):

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ from schemalint.readers.python.outputs import notice_output
 from schemalint.readers.python.pins import Pin, read_pin
 from schemalint.readers.python.receivers import install_receivers
 from schemalint.readers.python.signs import offers_routes
+from schemalint.readers.python.tool_classes import with_classes
 
 if TYPE_CHECKING:
     from schemalint.readers.python.definition import Definition
@@ -87,7 +88,10 @@ class Registry:
     def teach(self, names: str, meaning: Callable[[Registry, Call], Value]) -> None:
         """Say what calls mean. `names` are `External.api_name`s, separated by spaces."""
         for name in names.split():
-            self.interpreter.meanings[name] = lambda call: meaning(self, call)
+            self.interpreter.meanings[name] = partial(self._mean, name, meaning)
+
+    def _mean(self, name: str, meaning: Callable[[Registry, Call], Value], call: Call) -> Value:
+        return with_classes(meaning(self, call), name)
 
     def teach_class(self, names: str, meaning: Callable[[Registry, Call], Value]) -> None:
         self.teach(names, meaning)
