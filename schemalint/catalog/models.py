@@ -100,6 +100,8 @@ class Runner(NamedTuple):
     over_items: bool = False
     gives_self: bool = False
     """The function first gets an object like the receiver, such as a transaction."""
+    forwards_keywords: bool = False
+    """Keywords such as `args` and `target` are the function's own."""
 
 
 class Program(NamedTuple):

@@ -470,3 +470,42 @@ def test_a_mapping_that_is_also_something_of_the_project(verdict, body, expected
     """
 
     assert verdict(body, helpers) == expected
+
+
+@pytest.mark.parametrize("keyword", ["args", "target"])
+@pytest.mark.parametrize("runner", ["asyncio.to_thread", "ThreadPoolExecutor().submit"])
+def test_a_runner_that_forwards_keywords_does_not_unpack_them(as_marked, runner, keyword):
+    as_marked(f"""
+        from concurrent.futures import ThreadPoolExecutor
+
+        def work(folder, {keyword}):
+            os.listdir(folder)
+            os.system("echo " + {keyword})  # shell
+
+        @mcp.tool()
+        async def start(text: str):
+            {runner}(work, folder="/srv", {keyword}=text)
+    """)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("tempfile.NamedTemporaryFile().name", ""),
+        ("tempfile.mkdtemp()", ""),
+        ("tempfile.mkstemp()[1]", ""),
+        ("tempfile.mkdtemp() if flag else None", "shell"),
+        ("os.getenv('OUT')", "shell"),
+    ],
+)
+def test_a_temporary_path_is_not_none(verdict, given, expected):
+    helper = """
+        import tempfile
+
+        def convert(name, output=None):
+            if output is None:
+                output = name + ".ogg"
+            os.system("touch " + output)
+    """
+
+    assert verdict(f"convert(x, {given})", helper) == expected

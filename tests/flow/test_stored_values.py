@@ -96,3 +96,30 @@ def test_a_record_of_unknown_origin_is_taken_to_serve_one_call(sinks):
     record = "@dataclass\nclass Job:\n    branch: str\ndef job() -> Job:\n    return unknown()\n"
 
     assert sinks(record + keeping("given = job(); given.branch = branch") + USE % "job().branch") == []
+
+
+@pytest.mark.parametrize(("field", "count"), [("id", 0), ("title", 1)])
+def test_the_fields_of_a_deeply_nested_object_stay_apart(sinks, field, count):
+    source = f"""
+        @dataclass
+        class Book:
+            id: str
+            title: str
+            parts: list
+
+        @dataclass
+        class Loan:
+            book: Book
+
+        LOANS = {{}}
+
+        @mcp.tool()
+        def borrow(title: str):
+            LOANS["last"] = Loan(Book(uuid.uuid4().hex, title, [[[[title]]]]))
+
+        @mcp.tool()
+        def show():
+            os.system("cat " + LOANS["last"].book.{field})
+    """
+
+    assert len(sinks(source)) == count

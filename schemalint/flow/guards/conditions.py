@@ -7,7 +7,7 @@ import re
 
 from schemalint.flow.values import marks
 from schemalint.flow.values.containers import element, is_exact, piece
-from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, NONE_VALUE, TAINTED, ExternalName, FlowValue, Object
+from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, NONE_VALUE, TAINTED, ExternalName, FlowValue, Object, Ref
 from schemalint.flow.values.merging import as_default
 from schemalint.flow.values.quoting import lacks
 from schemalint.flow.values.strings import as_number, is_literal, texts_of
@@ -43,6 +43,9 @@ _IDENTIFIERS = {"ast.Import": "names", "ast.ImportFrom": "module", "ast.Name": "
 _DOTTED_NAME = marks.of_alphabet(marks.LETTERS + marks.DIGITS + "_.")
 _OF_FIRST_CHARACTER = {"-": marks.NO_DASH, "/": marks.RELATIVE, ".": marks.NOT_PARENT, "..": marks.NOT_PARENT}
 """What holds of a value that does not start so."""
+_TEMPORARY_PATHS = frozenset(
+    f"tempfile.{it}" for it in ("NamedTemporaryFile().name", "TemporaryDirectory().name", "mkdtemp()", "mkstemp()[]")
+)
 _BASE_NAMES = ("<name>", "<stem>", "<suffix>", "<basename>")
 _EITHER_WAY = FlowValue((TRUE, FALSE))
 _PATH, _URL = marks.SAFE_FOR["path"], marks.SAFE_FOR["url"]
@@ -113,14 +116,17 @@ def _equal(left: FlowValue, right: FlowValue) -> FlowValue:
 
 
 def _is_none(data: FlowValue) -> FlowValue:
-    may_be_none = any(
-        ref is NONE or ref is UNKNOWN or type(ref) in (ExternalName, Object, Instance) for ref in data.refs
-    )
-    if not may_be_none and not data.level:
+    if not data.level and not any(map(_may_be_none, data.refs)):
         return decided(False, data)
     if _is_text(data) or _is_base_name(data):
         return verdict(None, data.when_true or NO_GUARDS, data)
     return verdict(data.when_false or NO_GUARDS, data.when_true or NO_GUARDS, data)
+
+
+def _may_be_none(ref: Ref) -> bool:
+    if type(ref) is ExternalName:
+        return ref.name not in _TEMPORARY_PATHS
+    return ref is NONE or ref is UNKNOWN or type(ref) in (Object, Instance)
 
 
 def _is_base_name(data: FlowValue) -> bool:

@@ -202,7 +202,7 @@ def _run(frame: FlowFrame, event: Called, runner: Runner) -> FlowValue | None:
         return None
     position = next((selector for selector in runner.function if isinstance(selector, int)), 0)
     given = arguments._replace(positional=arguments.positional[position + 1 :])
-    if "args" in arguments.keywords or "target" in arguments.keywords:
+    if not runner.forwards_keywords and ("args" in arguments.keywords or "target" in arguments.keywords):
         spread = as_sequence(arguments.keywords.get("args") or sequence(()))
         named = arguments.keywords.get("kwargs", UNKNOWN_VALUE).fields or {}
         given = Arguments(spread.items or (), {str(key): data for key, data in named.items()}, spread.rest)

@@ -17,6 +17,7 @@ from schemalint.flow.values.data import (
     Bound,
     Closure,
     FlowValue,
+    Object,
     Ref,
 )
 from schemalint.flow.values.taint import ALTERNATIVE, SLICE, SPLIT, Guards, Taint, both, distinct, either, is_altered
@@ -218,7 +219,16 @@ def shallow(data: FlowValue) -> FlowValue:
     if not is_record or not FUNCTIONS_WITH_DATA.isdisjoint(map(type, data.refs)):
         return flattened(data)
     # Its own fields stay apart, or each would be blamed for the arguments in all the others.
-    return map_contents(data, lambda inner: flattened(inner) if inner.depth else inner, data.taints)
+    return map_contents(data, _flat_part, data.taints)
+
+
+def _flat_part(data: FlowValue) -> FlowValue:
+    """An object keeps its fields apart too, so that a generated id is not blamed for the name beside it."""
+    if not data.depth:
+        return data
+    if data.level == TAINTED and data.fields and data.refs and all(type(ref) is Object for ref in data.refs):
+        return map_contents(data, lambda inner: flattened(inner) if inner.depth else inner, data.taints)
+    return flattened(data)
 
 
 def as_alternative(data: FlowValue, other: FlowValue, guards: Guards) -> FlowValue:
