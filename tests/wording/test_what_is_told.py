@@ -2,7 +2,7 @@
 
 import handlers
 import pytest
-from definitions import severities
+from definitions import severities, tool, tool_list
 
 MODELS = """
 from pydantic import BaseModel, Field
@@ -98,3 +98,48 @@ def test_tools_behind_a_flag_do_not_break_the_default_budget(lint, condition, le
     extra = f"if {condition}:\n    mcp.add_tool(send_parcel, name='print_label', description={'word ' * 25_000!r})\n"
 
     assert severities(lint(handlers.server("return 1", name="send_parcel") + extra, "token-budget")) == [level] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "levels"),
+    [
+        ("    width, height, depth: In centimetres.", []),
+        ("- `width`/`height`/`depth` (int) - In centimetres.", []),
+        ("    width, height and depth: In centimetres.", []),
+        ("    height, depth: In centimetres.", ["warning"]),
+        ("    width, height, depth:", ["warning"]),
+    ],
+)
+def test_parameters_may_share_an_entry(lint, line, levels):
+    signature, doc = "width: int, height: int, depth: int", f"Ship it.\n\nArgs:\n{line}"
+
+    assert severities(check(lint, "missing-parameter-description", signature, doc=doc)) == levels
+
+
+@pytest.mark.parametrize(
+    ("doc", "count"),
+    [
+        ("Invoke the find_routes agent to plan a trip.", 0),
+        ("Invoke the find_depots agent to plan a trip.", 1),
+        ("Plan a trip. Call find_routes first.", 1),
+    ],
+)
+def test_a_tool_may_name_the_agent_that_it_wraps(lint, doc, count):
+    assert len(lint(tool_list(tool("invoke_find_routes_agent", doc)), "stale-reference")) == count
+
+
+@pytest.mark.parametrize(
+    ("addition", "levels"),
+    [
+        ("Enhanced: a slower, costlier engine copes with handwriting, torn paper, stains and dim photographs.", []),
+        ("Enhanced version.", ["warning"]),
+    ],
+)
+def test_a_version_may_say_what_sets_it_apart(lint, addition, levels):
+    shared = (
+        "Read the label of a parcel and return sender, recipient, street, town, postcode, country, weight, carrier, "
+        "service, barcode, customs value, currency, insurance, depot, route and date."
+    )
+    tools = tool_list(tool("read_label", shared), tool("read_label_enhanced", f"{shared}\n\n{addition}"))
+
+    assert severities(lint(tools, "ambiguous-tools")) == levels

@@ -25,6 +25,7 @@ from schemalint.model.tool import Server, Tool
 _CANDIDATES_PER_WORD = 50
 _CANDIDATES = 20
 _MOST_COMPARED = 200
+_LONGEST_WORD = 30
 _AFTER_NAME = r"""[`'"*]| ?[(:：]| [-–—] """
 
 
@@ -130,7 +131,7 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
         if is_tool and (prefixed := names.with_prefix(name)):
             problem = f"{where} points to `{name}`, which is now called `{prefixed}`"
             yield Finding(problem, span, f"write `{prefixed}`", "note", variant=name, quote=_quote(name, text))
-        if not names.is_complete or not is_tool or names.knows(name):
+        if not names.is_complete or not is_tool or names.knows(name) or _is_own_subject(name, text, own_name):
             continue
         nearest = names.nearest(name, besides=own_name)
         # A file with a single tool is often one of many that are joined elsewhere.
@@ -154,6 +155,8 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
     """A name that nothing calls a tool still counts if it is much like that of one."""
     names = context.derive(_Names)
     for name in dict.fromkeys(bare_names(text)) if names.is_complete and tool.name not in names.partly_known else ():
+        if _is_own_subject(name, text, tool.name):
+            continue
         if _looks_like_tool(name, names) and not names.knows(name) and (nearest := names.nearest(name, besides="")):
             yield Finding(
                 f"the description of `{tool.name}` names `{name}`, and the model has no such tool to call",
@@ -165,6 +168,14 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
                 decision=name,
                 quote=_quote(name, text),
             )
+
+
+def _is_own_subject(name: str, text: str, own_name: str) -> bool:
+    """In `ask_plan_trip_agent`, "the plan_trip agent" is what the tool wraps."""
+    if name not in own_name:
+        return False
+    kinds = {"".join(split_words(after[:_LONGEST_WORD])[:1]) for _, after in mentions(name, text)}
+    return kinds == {own_name.partition(name)[2].strip("_-").lower()} and kinds.isdisjoint(("", "tool"))
 
 
 def _misleads(name: str, text: str, context: Context) -> bool:

@@ -20,6 +20,7 @@ from schemalint.model.span import Label
 from schemalint.model.tool import Server, Tool
 
 _SHARED_WORDS_OF_LOOKALIKES = 0.6
+_WORDS_OF_AN_EXPLANATION = 8
 _MOST_RELATED = 5
 
 
@@ -77,7 +78,7 @@ def _severity_of_twins(twins: list[Tool]) -> Severity:
         return "note"  # An alias with a prefix: whichever the model picks does the same.
     if len({_name_key(tool) for tool in twins}) < len(twins):
         return "warning"
-    said = _content(twins[0])
+    said = _content(twins[0].description)
     named = [{_synonym(word) for word in name_words(tool.name)} for tool in twins]
     differing = set.union(*named) - set.intersection(*named)
     # Two tools with no object in common can share a text only by mistake.
@@ -88,10 +89,23 @@ def _severity_of_twins(twins: list[Tool]) -> Severity:
 def _are_told_apart(one: Tool, other: Tool) -> bool:
     if _points_to(one, other) or _points_to(other, one):
         return True
-    ours, theirs = _content(one), _content(other)
+    if _explains_its_version(one, other) or _explains_its_version(other, one):
+        return True
+    ours, theirs = _content(one.description), _content(other.description)
     if _digits(one) != _digits(other) and any(not word.isalpha() for word in ours ^ theirs):
         return True
     return bool(ours and theirs) and len(ours & theirs) < _SHARED_WORDS_OF_LOOKALIKES * len(ours | theirs)
+
+
+def _explains_its_version(tool: Tool, other: Tool) -> bool:
+    """Whether a paragraph takes up the name's `enhanced` or `legacy`, and says much that the other text does not."""
+    marks = words("names.versions") & set(split_words(tool.name))
+    marks -= {*split_words(other.name), *split_words(other.description or "")}
+    theirs = _content(other.description)
+    return any(
+        not marks.isdisjoint(split_words(paragraph)) and len(_content(paragraph) - theirs) >= _WORDS_OF_AN_EXPLANATION
+        for paragraph in (tool.description or "").split("\n\n")
+    )
 
 
 def _digits(tool: Tool) -> str:
@@ -102,8 +116,8 @@ def _points_to(tool: Tool, other: Tool) -> bool:
     return other.name in (tool.description or "").replace(tool.name if other.name in tool.name else "\0", "")
 
 
-def _content(tool: Tool) -> set[str]:
-    said = split_words(tool.description or "")
+def _content(text: str | None) -> set[str]:
+    said = split_words(text or "")
     return {_synonym(word) for word in said if not is_listed(word, "grammar.function_words", "descriptions.filler")}
 
 

@@ -18,6 +18,11 @@ _ENTRY = (
     r"(?:\d+[.)] |[:@](?:param(?:eter)?|arg(?:ument)?|key(?:word)?) (?:\S+ (?=\w+:))?)?|(?<=[.:;,] ))"
     r"[`*'\"]{0,3}(?P<name>[^\W\d][\w-]{0,60})[`*'\"]{0,3}(?: ?\([^\n]{0,80}?\)[`*]*)?(?: ?[:：](?!//)| [-–—=] )"
 )
+# `width, height: text`, `- x/y (int) - text`, at the start of a line.
+_SHARED_ENTRY = (
+    r"(?m)^[ \t]*(?:[-*•+] +)?([\w`*]{1,60}(?:(?:,? and |, ?| ?[/&] ?)[\w`*]{1,60}){1,12})"
+    r"(?: ?\([^\n]{0,80}?\))?(?: ?[:：]| [-–—] )(.*)"
+)
 _PARAGRAPH_END = r"\n[ \t]*\n(?![ \t]*[-*•])"
 _CONTEXT_BEFORE = 20
 _CONTEXT_AFTER = 1000
@@ -110,6 +115,8 @@ def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
     name, text = leaf_name(parameter), tool.description or ""
     is_identifier = len(split_words(name)) > 1 or name in words("parameters.jargon")
     found = mentions(name, text)
+    if found and name in _names_in_shared_entries(text):
+        return True
     # Where the whole docstring is sent, the model reads an entry in any style.
     if found and (documented := tool.documented.get(name)) and _on_one_line(documented) in _on_one_line(text):
         return True
@@ -119,6 +126,12 @@ def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
         if phrases("parameters.explains").match(after):
             return True
     return False
+
+
+@lru_cache(maxsize=4)
+def _names_in_shared_entries(description: str) -> frozenset[str]:
+    heads = (head for head, text in re.findall(_SHARED_ENTRY, description) if text.strip() and not is_placeholder(text))
+    return frozenset(name for head in heads for name in re.findall(r"\w+", head))
 
 
 def _has_described_fields(tool: Tool, parameter: Parameter) -> bool:
