@@ -29,7 +29,7 @@ class Gap(NamedTuple):
 class Loss(NamedTuple):
     """A part of a definition that the model is not shown, or an argument that never reaches the function."""
 
-    part: Literal["description", "parameters", "argument"]
+    part: Literal["description", "parameters", "argument", "schema"]
     span: Span
     """The code to change."""
     cause: str

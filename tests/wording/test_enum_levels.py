@@ -134,3 +134,22 @@ def test_the_values_of_an_operation_are_not_those_of_the_parameter_that_it_needs
 )
 def test_a_word_for_all_and_single_records_are_no_set(lint, signature, body):
     assert severities(lint(handlers.server(body, signature), "free-string-enum")) == []
+
+
+@pytest.mark.parametrize(
+    ("sibling", "error", "severity"),
+    [
+        ("list_parcel_speeds", "ValueError(f'Unknown speed. Use one of: {SPEEDS}')", "note"),
+        ("list_parcel_speeds", "Refusal(f'Unknown speed {speed}', hint=f'Use one of: {sorted(SPEEDS)}')", "note"),
+        ("list_parcel_speeds", "ValueError(f'Unknown speed {speed}')", "warning"),
+        ("list_truck_speeds", "ValueError(f'Unknown speed. Use one of: {SPEEDS}')", "warning"),
+    ],
+)
+def test_values_that_a_tool_and_the_refusal_list_are_a_note(lint, sibling, error, severity):
+    helpers = (
+        "SPEEDS = ('slow', 'normal', 'express')\nclass Refusal(Exception): ...\n"
+        f"@mcp.tool()\ndef {sibling}():\n    return SPEEDS\n"
+    )
+    finding = shipping(lint, f"if speed not in SPEEDS:\n    raise {error}", doc="Ship it.", helpers=helpers)
+
+    assert finding.severity == severity

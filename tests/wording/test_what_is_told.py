@@ -143,3 +143,12 @@ def test_a_version_may_say_what_sets_it_apart(lint, addition, levels):
     tools = tool_list(tool("read_label", shared), tool("read_label_enhanced", f"{shared}\n\n{addition}"))
 
     assert severities(lint(tools, "ambiguous-tools")) == levels
+
+
+def test_a_schema_that_the_decorator_does_not_take_is_the_fault(lint):
+    decorator = "mcp.tool(input_schema={'properties': {'width': {'description': 'In cm.'}}})"
+    source = handlers.server("return width", "width: int", decorator=decorator)
+
+    [finding] = lint(source, "handler-mismatch")
+    assert finding.message.endswith("`input_schema=`, for which the mcp SDK raises `TypeError`")
+    assert not lint(source, "missing-parameter-description")

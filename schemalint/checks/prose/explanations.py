@@ -98,6 +98,9 @@ def unexplained(tool: Tool, context: Context) -> list[Parameter]:
     """The top-level parameters of which the model is certainly told nothing."""
     if tool.profile.fixes_parameters or not tool.is_resolved("description"):
         return []
+    # The texts are in a schema that the framework refuses, which handler-mismatch reports.
+    if any(loss.part == "schema" for loss in tool.losses):
+        return []
     return [
         parameter
         for parameter in context.parameters(tool)

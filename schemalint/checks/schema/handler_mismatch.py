@@ -22,6 +22,7 @@ _MAX_KEYS_OF_OTHERS = 2
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     yield from (_lost(tool, loss) for loss in tool.losses if loss.part == "parameters")
     yield from (_kept(tool, loss) for loss in tool.losses if loss.part == "argument")
+    yield from (_refused(tool, loss) for loss in tool.losses if loss.part == "schema")
     handler = tool.handler
     if handler is None:
         return
@@ -39,6 +40,18 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         yield from _check_reads(tool, handler, declared, context)
     elif handler.unused_parameters:
         yield from _check_use(tool, handler, context)
+
+
+def _refused(tool: Tool, loss: Loss) -> Finding:
+    return Finding(
+        f"`{tool.name}` is registered with {loss.cause}",
+        loss.span,
+        help=loss.remedy,
+        severity="warning",
+        variant="schema-keyword",
+        group=f"tools are registered with {loss.cause}",
+        decision=loss.cause,
+    )
 
 
 def _kept(tool: Tool, loss: Loss) -> Finding:

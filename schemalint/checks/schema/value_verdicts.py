@@ -107,7 +107,33 @@ def _must_be_guessed(
     is_taught = any(
         named_in(text, hidden) == hidden or phrases("choices.computed_values").search(text) for text in refusals
     )
+    if _has_listing_tool(tool, parameter, context) and (is_taught or _is_refused_with_details(tool, parameter)):
+        return False
     return not is_taught or is_needed(parameter)
+
+
+def _is_refused_with_details(tool: Tool, parameter: Parameter) -> bool:
+    failures = tool.handler.failures if tool.handler else ()
+    return any(failure.has_details and parameter.name in failure.parameters for failure in failures)
+
+
+def _has_listing_tool(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """As `list_font_styles` is for the `style` of `set_font`."""
+    kind = "".join(split_words(parameter.name.removesuffix("_name"))[-1:])
+    own = {form for word in split_words(f"{tool.name} {parameter.name}") for form in singulars(word)}
+    listings = context.derive(_listings).get(kind, [])[:_MOST_SIBLINGS]
+    return any(all(own & singulars(word) for word in qualifiers) for qualifiers in listings)
+
+
+def _listings(server: Server) -> dict[str, list[list[str]]]:
+    """By what a tool lists without needing an argument, the other words of its name."""
+    found: dict[str, list[list[str]]] = {}
+    for tool in server.tools:
+        said = split_words(tool.name)
+        if said[1:] and said[0] == "list" and not tool.input_schema.get("required"):
+            for kind in singulars(said[-1]):
+                found.setdefault(kind, []).append(said[1:-1])
+    return found
 
 
 def _can_be_looked_up(tool: Tool, parameter: Parameter, context: Context) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from schemalint.model.profile import Profile
+from schemalint.model.tool import Loss
 from schemalint.python.attributes import call_method
 from schemalint.python.operators import entries_of, iterate
 from schemalint.python.plain import dict_of
@@ -101,6 +102,10 @@ def _define(registry: Registry, style: Style, function: Value, call: Call) -> Fu
     tool.override(call.argument(0, "name"), call.argument(2, "description"))
     tool.set_title(call.argument(1, "title"))
     tool.set_annotations(call.argument(3, "annotations"))
+    for keyword in sorted(call.keywords.keys() & {"input_schema", "inputSchema"}):
+        cause = f"`{keyword}=`, for which the mcp SDK raises `TypeError`"
+        remedy = "remove it, and put its types and texts in the signature: `Annotated[..., Field(description=...)]`"
+        tool.losses += (Loss("schema", call.site.module.span(call.site.node), cause, remedy),)
     if style.profile.has_output_schema and not is_off(given(call.keywords.get("structured_output"))):
         tool.output_schema = sdk_result(tool, 2 if style is _VERSION_2 else 1)
     return tool
