@@ -10,7 +10,7 @@ from schemalint.loops import guards
 from schemalint.loops.dispatches import looked_up
 from schemalint.loops.frames import Known, TracedFrame, dotted
 from schemalint.loops.portions import portion_of, portions_in
-from schemalint.loops.protocol import as_function_response, is_answer, is_message, part_of
+from schemalint.loops.protocol import SYSTEM_ROLES, as_function_response, is_answer, is_message, part_of
 from schemalint.loops.symbols import VARIES, Role, Symbol, constant, copy_of, either, join, sequence
 from schemalint.loops.trace import Trace
 from schemalint.python.values import UNKNOWN, Dict, External, Function
@@ -187,7 +187,7 @@ class ExpressionTracer(ABC):
         index = self.evaluate(key, frame)
         if index.role is Role.NAME and self._refuses_other_names(holder):
             frame.checks = frame.checks._replace(allowed=True)
-        found = self.look_up(holder, index, node, frame)
+        found = last_item(holder) if _is_last(key) else self.look_up(holder, index, node, frame)
         return either([found, portion]) if portion else found
 
     def _refuses_other_names(self, table: Symbol) -> bool:
@@ -276,6 +276,24 @@ def elements(holder: Symbol) -> Symbol:
 def item(holder: Symbol, index: int) -> Symbol:
     found = [each.items[index] for each in holder.each() if 0 <= index < len(each.items)]
     return join(found) if found else elements(holder)
+
+
+def last_item(holder: Symbol) -> Symbol:
+    """Any item but the system message that opens a list with more after it."""
+    first = holder
+    while first.is_copy and first.options:
+        first = first.options[0]
+    found = elements(holder)
+    if first.items and first.items[0].text("role") in SYSTEM_ROLES and first.items[0] in found.options:
+        return join(each for each in found.options if each is not first.items[0])
+    return found
+
+
+def _is_last(key: ast.expr) -> bool:
+    match key:
+        case ast.UnaryOp(ast.USub(), ast.Constant(1)):
+            return True
+    return False
 
 
 def spread(source: Symbol, into: Symbol) -> None:

@@ -310,3 +310,37 @@ def test_a_raise_that_the_caller_forestalls_is_not_reported(lint, before, expect
     helpers = "def book(port):\n    if port not in vendor.PORTS:\n        raise ValueError('Invalid input')"
 
     assert levels(lint(server(f"{before}\nreturn book(key)", helpers), select="uninformative-error")) == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [("requests.get('https://ferry.example', headers={'Key': token}).json()", []), ("f'Using {token}'", ["error"])],
+)
+def test_a_token_that_a_helper_sends_to_a_service_is_not_its_result(lint, answer, expected):
+    helpers = f"def load():\n    return os.getenv('FERRY_API_TOKEN')\ndef ask(token):\n    return {answer}"
+
+    assert levels(lint(server("return ask(load())", helpers), select="leaky-error")) == expected
+
+
+@pytest.mark.parametrize(
+    ("told", "expected"),
+    [("error.response.status_code if error.response else 0", []), ("error if error.response else 0", ["warning"])],
+)
+def test_testing_an_http_error_does_not_send_its_url(lint, told, expected):
+    helpers = f"""
+def ask():
+    try:
+        requests.get("https://ferry.example", params={{"key": os.environ["FERRY_API_KEY"]}}).raise_for_status()
+    except requests.RequestException as error:
+        return str({told})
+"""
+    body = "try:\n    return ask()\nexcept Exception as error:\n    return f'Error: {error}'"
+
+    assert levels(lint(server(body, helpers), select="leaky-error")) == expected
+
+
+@pytest.mark.parametrize(("ending", "count"), [(" and was ignored", 0), (", so it is ignored", 0), (" here", 1)])
+def test_a_notice_of_an_ignored_option_is_no_failure(lint, ending, count):
+    body = f"if key:\n    return 'Sorting is not supported{ending}. ' + vendor.book()\nreturn vendor.book()"
+
+    assert len(lint(server(body), select="error-as-success")) == count

@@ -57,3 +57,15 @@ def test_a_note_in_a_side_call_without_tools(lint, tools, severity):
     side = f'client.responses.create(model="gpt-5", instructions=f"Sum up {{result}}", input="Go."{tools})'
 
     assert [finding.severity for finding in lint(loop(answer=f"SEND\n{side}"), RULE)] == [severity]
+
+
+@pytest.mark.parametrize(("sent", "count"), [("[SYSTEM] + history", 0), ("history + [SYSTEM]", 1)])
+def test_the_last_message_is_not_the_one_that_opens_the_list(lint, sent, count):
+    steps = [
+        'history = [{"role": "user", "content": "Go."}]',
+        "sent = " + sent.replace("SYSTEM", '{"role": "system", "content": "Be brief."}'),
+        'sent[-1]["content"] = sent[-1]["content"] + result',
+        'client.chat.completions.create(model="gpt-5", messages=sent, tools=DEFINITIONS)',
+    ]
+
+    assert len(lint(loop("chat", answer="\n".join(["SEND", *steps])), RULE)) == count

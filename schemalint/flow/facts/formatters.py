@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 
 from schemalint.catalog.words import words
+from schemalint.flow.facts.effects import is_request
 from schemalint.flow.facts.failures import clause_around
 from schemalint.flow.facts.messages import failure_messages, may_be_flagged
 from schemalint.flow.facts.survey import whole_parameter
 from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.limits import MAX_HELPER_DEPTH
-from schemalint.flow.summaries.events import Entered, Raised, Returned, Summary
+from schemalint.flow.summaries.events import Called, Entered, Raised, Returned, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 
 
@@ -23,6 +24,9 @@ def only_formats(summary: Summary, depth: int = 0) -> bool:
         return not summary.events_of(Raised)
     if len(returns) != 1 or returns[0].block:
         return _only_encodes(summary)
+    # What it is given goes to a service, and what it returns is the reply.
+    if any(map(is_request, summary.events_of(Called))):
+        return False
     callees = {callee.summary for callee in summary.events_of(Entered) if callee.summary.site != summary.site}
     return all(only_formats(callee, depth + 1) for callee in callees)
 

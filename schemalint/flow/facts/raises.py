@@ -137,6 +137,9 @@ def _uses_text(clause: ast.ExceptHandler) -> bool:
                 continue
             case ast.Expr(ast.Call(function)) if _LOGS.match(ast.unparse(function)):
                 continue
+            case ast.If(test) | ast.IfExp(test) if not any(type(it) is ast.NamedExpr for it in nodes_in(test)):
+                # A test only chooses the words.
+                pending += (child for child in ast.iter_child_nodes(node) if child is not test)
             case ast.Raise(raised):
                 # The cause after `from` is not part of the message.
                 pending += [raised] if raised else []
