@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -120,7 +121,18 @@ def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Prom
     yield Promotion(span_of(place), request.api, span_of(run.site or holder), has_tools)
 
 
+def _is_agents_prompt(symbol: Symbol) -> bool:
+    """A tool that hands over to another agent picks a prompt, and does not write it."""
+    match symbol.site and symbol.site.node:
+        case ast.Attribute(holder, name) if name in SYSTEM_OPTIONS and code_of(holder).endswith("agent"):
+            others = (each for each in symbol.each() if not each.options and each.site is not symbol.site)
+            return not any(each.role is Role.RESULT or each.parts for each in others)
+    return False
+
+
 def _result_in(text: Symbol) -> Symbol | None:
     """Neither a model's reply nor another message counts as the results that went into it."""
-    reached = reach([text], lambda each: each.role in (Role.RESULT, Role.REPLY) or is_message(each))
-    return next((symbol for symbol in reached if symbol.role is Role.RESULT), None)
+    reached = reach(
+        [text], lambda each: each.role in (Role.RESULT, Role.REPLY) or is_message(each) or _is_agents_prompt(each)
+    )
+    return next((symbol for symbol in reached if symbol.role is Role.RESULT and not _is_agents_prompt(symbol)), None)

@@ -69,3 +69,11 @@ def test_the_last_message_is_not_the_one_that_opens_the_list(lint, sent, count):
     ]
 
     assert len(lint(loop("chat", answer="\n".join(["SEND", *steps])), RULE)) == count
+
+
+@pytest.mark.parametrize(
+    ("prompt", "count"),
+    [("agent.instructions", 0), ("result.instructions", 1), ("agent.instructions + result.text", 1)],
+)
+def test_a_handoff_picks_a_prompt_and_does_not_write_it(lint, prompt, count):
+    assert len(lint(loop("anthropic", answer=f"SEND\nagent = result.agent\nsystem = {prompt}"), RULE)) == count
