@@ -344,22 +344,3 @@ def test_a_notice_of_an_ignored_option_is_no_failure(lint, ending, count):
     body = f"if key:\n    return 'Sorting is not supported{ending}. ' + vendor.book()\nreturn vendor.book()"
 
     assert len(lint(server(body), select="error-as-success")) == count
-
-
-@pytest.mark.parametrize(
-    ("group", "count"),
-    [("hours?|m|s", 0), ("[ms]", 0), ("hours?|days?", 1), ("m+", 1), ("[a-z]", 1), ("(?i:m)", 1), ("m)?(s", 1)],
-)
-def test_a_raise_after_branches_for_every_word_of_a_pattern_is_not_reported(lint, group, count):
-    helpers = """
-import re
-def seconds(unit):
-    if unit.startswith("hour") or unit == "h":
-        return 3600
-    if unit in ("m", "s"):
-        return vendor.scale(unit)
-    raise ValueError("Invalid input")
-"""
-    body = f"found = re.match('[0-9]+({group})$', key)\nif found:\n    return seconds(found.group(1))\nreturn 0"
-
-    assert len(lint(server(body, helpers), select="uninformative-error")) == count

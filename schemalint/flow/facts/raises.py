@@ -10,7 +10,6 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from schemalint.flow.facts.exhaustion import is_exhausted
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.prechecks import is_forestalled
@@ -165,7 +164,7 @@ def _classes(event: Raised) -> tuple[str, ...]:
 
 def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
     for summary, event, _, is_relayed in escapes:
-        if is_forestalled(survey, summary, event) or is_exhausted(survey, summary, event):
+        if is_forestalled(survey, summary, event):
             continue
         for failure in survey.study(_relayed if is_relayed else _raised, summary, event):
             if event.block is None and not failure.parameters:

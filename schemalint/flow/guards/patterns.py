@@ -138,32 +138,6 @@ def of_each_group(pattern: str, flags: int) -> list[tuple[int, str | None, int]]
     return sorted(found)
 
 
-def words_of_group(pattern: str, number: int) -> list[str]:
-    """All that a group outside any repeat or alternative can capture; none unless the pattern spells it out."""
-    terms, flags = _parse(pattern, 0)
-    group = [term for term in terms if term[0].name == "SUBPATTERN" and term[1][0] == number]
-    return _words(group) if group and not flags & re.IGNORECASE else []
-
-
-def _words(terms: Terms) -> list[str]:
-    found = [""]
-    for operation, value in terms:
-        if operation.name == "LITERAL":
-            options = [[chr(value)]]
-        elif operation.name == "IN":
-            options = [_words([term]) for term in value]
-        elif operation.name in _REPEATS and value[1] == 1:
-            options = [[""], _words(list(value[2]))]
-        elif operation.name == "SUBPATTERN" and value[1] & re.IGNORECASE:
-            return []
-        else:
-            options = [_words(option) for option in _options((operation, value))]
-        found = [word + ending for word in found for option in options for ending in option]
-        if not all(options) or len(found) > 256:
-            return []
-    return found
-
-
 def _captures(terms: Iterable[tuple[Any, Any]]) -> Terms:
     found: Terms = []
     for operation, value in terms:
