@@ -12,7 +12,7 @@ from typing import TypeGuard
 from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
-from schemalint.flow.facts.survey import Survey, enclosing, span_of, whole_parameter
+from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for, whole_parameter
 from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Raised, Read, Stored, Summary, Tested
 from schemalint.flow.syntax import kept_on_node, nodes_in
@@ -26,10 +26,10 @@ from schemalint.python.signatures import written_function
 
 
 def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
-    added = {store.key.text for _, store in survey.events(Stored) if _is(store.target, ARGUMENTS)}
+    added = {store.key.text for _, store in survey.events(Stored) if stands_for(store.target, ARGUMENTS)}
     reads = [(summary, read, key) for summary, read in _reads(survey) if (key := read.key.text) and key not in added]
     reads = [(summary, read, key) for summary, read, key in reads if not _may_be_inner(read.container, key)]
-    tests = [test for _, test in survey.events(Compared) if _is(test.right, ARGUMENTS) and test.left.constants]
+    tests = [test for _, test in survey.events(Compared) if stands_for(test.right, ARGUMENTS) and test.left.constants]
     tests = [test for test in tests if not _may_be_inner(test.right, test.left.text)]
     probed = {key for _, read, key in reads if not read.required}
     probed.update(str(key) for test in tests for key in test.left.constants or ())
@@ -42,7 +42,7 @@ def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
 
 
 def _reads(survey: Survey) -> Iterator[tuple[Summary, Read]]:
-    return ((summary, read) for summary, read in survey.events(Read) if _is(read.container, ARGUMENTS))
+    return ((summary, read) for summary, read in survey.events(Read) if stands_for(read.container, ARGUMENTS))
 
 
 def _may_be_inner(container: FlowValue, key: str | None) -> bool:
@@ -52,10 +52,6 @@ def _may_be_inner(container: FlowValue, key: str | None) -> bool:
         return False
     is_nested = any(len(taint.origin) > 1 for field in fields.values() for taint in field.taints)
     return is_nested or any(taint.parameter for taint in container.taints)
-
-
-def _is(data: FlowValue, label: str) -> bool:
-    return any(taint.origin == (label,) for taint in data.taints)
 
 
 def _always_runs(survey: Survey, summary: Summary, read: Read) -> bool:
@@ -70,7 +66,9 @@ def _always_runs(survey: Survey, summary: Summary, read: Read) -> bool:
 
 def _is_dispatch(node: ast.AST, subject: FlowValue) -> bool:
     """Whether the tool's name alone has decided this branch."""
-    return _is(subject, TOOL_NAME) or (not isinstance(node, ast.ExceptHandler) and len(subject.constants or ()) == 1)
+    return stands_for(subject, TOOL_NAME) or (
+        not isinstance(node, ast.ExceptHandler) and len(subject.constants or ()) == 1
+    )
 
 
 @kept_on_node
@@ -150,7 +148,7 @@ def _only_takes_keys(survey: Survey) -> bool:
         (summary.site.node, name)
         for summary in survey.callers
         for name, data in summary.parameters.items()
-        if _is(data, ARGUMENTS)
+        if stands_for(data, ARGUMENTS)
     ]
     if not holders or _is_placeholder(holders[-1][0]):
         return False
@@ -236,7 +234,7 @@ def enters_other_tools(survey: Survey) -> bool:
     for _, call in survey.events(Entered):
         function = call.summary.site.node
         if callees.setdefault(call.site.node, function) is not function and any(
-            _is(data, ARGUMENTS) for data in call.arguments.values()
+            stands_for(data, ARGUMENTS) for data in call.arguments.values()
         ):
             return True
     return False
@@ -247,10 +245,10 @@ def is_handled(survey: Survey, returns: Returns) -> bool:
     found = [
         test.outcome is not isinstance(test.operator, (ast.NotEq, ast.NotIn))
         for _, test in survey.events(Compared)
-        if _is(test.left, TOOL_NAME) or _is(test.right, TOOL_NAME)
+        if stands_for(test.left, TOOL_NAME) or stands_for(test.right, TOOL_NAME)
     ]
     for _, read in survey.events(Read):
-        if _is(read.key, TOOL_NAME):
+        if stands_for(read.key, TOOL_NAME):
             table = read.container
             is_missing = bool(table.fields) and not (table.rest or table.keys or read.key.text in (table.fields or ()))
             if is_missing and not any(found) and (read.required or len(getattr(read.site.node, "args", ())) == 1):
@@ -267,8 +265,10 @@ def is_handled(survey: Survey, returns: Returns) -> bool:
 
 def _has_other_way(survey: Survey, returns: Returns, miss: Read) -> bool:
     """Whether a name that a table lacks is looked for elsewhere, or goes to a general handler."""
-    places = [read for _, read in survey.events(Read) if _is(read.key, TOOL_NAME) and read is not miss]
-    tests = [test for _, test in survey.events(Compared) if _is(test.left, TOOL_NAME) and test.outcome is not False]
+    places = [read for _, read in survey.events(Read) if stands_for(read.key, TOOL_NAME) and read is not miss]
+    tests = [
+        test for _, test in survey.events(Compared) if stands_for(test.left, TOOL_NAME) and test.outcome is not False
+    ]
     refusals = survey.events(Raised) or returns.failures
     return bool(places or tests) or not (miss.required or refusals)
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from schemalint.flow.facts.survey import Survey, enclosing, span_of
+from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for
 from schemalint.flow.summaries.events import Called, Entered, Read, Summary
 from schemalint.flow.syntax import kept_on_node
-from schemalint.flow.values.data import FlowValue
 from schemalint.flow.values.taint import ARGUMENTS, TOOL_NAME
 from schemalint.model.span import Label
 
@@ -68,8 +67,8 @@ def _hands_over(summary: Summary, call: Called) -> bool:
     is_spread = any(keyword.arg is None for keyword in getattr(call.site.node, "keywords", ()))
     if given and not is_spread and _is_picked(call.names[0]):
         return True
-    is_looked_up = call.names == ("?.?",) and any(_is(read.key, TOOL_NAME) for read in summary.events_of(Read))
-    return bool(given) and (is_looked_up or _forwards(summary, call) or any(_is(it, ARGUMENTS) for it in given))
+    is_looked_up = call.names == ("?.?",) and any(stands_for(read.key, TOOL_NAME) for read in summary.events_of(Read))
+    return bool(given) and (is_looked_up or _forwards(summary, call) or any(stands_for(it, ARGUMENTS) for it in given))
 
 
 def _forwards(summary: Summary, call: Called) -> bool:
@@ -96,7 +95,3 @@ def _ends_search(node: ast.AST, callee: set[str]) -> bool:
     if isinstance(node, ast.Compare):
         return any(isinstance(part, ast.Name) and part.id in callee for part in ast.walk(node))
     return isinstance(node, (ast.Return, ast.Break))
-
-
-def _is(data: FlowValue, label: str) -> bool:
-    return any(taint.origin == (label,) for taint in data.taints)

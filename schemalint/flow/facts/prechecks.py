@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 
-from schemalint.flow.facts.survey import Survey, enclosing
+from schemalint.flow.facts.survey import Survey, arms_around
 from schemalint.flow.facts.syntax import exits, outline
 from schemalint.flow.summaries.events import Entered, Raised, Summary, Tested
 
@@ -23,7 +23,7 @@ def _refuses_before(caller: Summary, call: Entered, test: ast.expr) -> bool:
     node, helper = call.site.node, call.summary.site.node
     if not isinstance(node, ast.Call) or not isinstance(helper, ast.FunctionDef | ast.AsyncFunctionDef):
         return False
-    around = {(block.node, block.taken) for block in enclosing(call)}
+    around = arms_around(call)
     refusals = [
         part
         for tested in caller.events_of(Tested)

@@ -107,6 +107,15 @@ def enclosing(event: Event) -> Iterator[Block]:
         block = block.parent
 
 
+def arms_around(event: Event) -> set[tuple[ast.AST, bool]]:
+    return {(block.node, block.taken) for block in enclosing(event)}
+
+
+def stands_for(data: FlowValue, label: str) -> bool:
+    """Whether it is the whole mapping of arguments or the tool's name, as `label` says, and no part of it."""
+    return any(taint.origin == (label,) for taint in data.taints)
+
+
 def function_name(summary: Summary) -> str:
     return getattr(summary.site.node, "name", "")
 

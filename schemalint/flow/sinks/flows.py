@@ -83,8 +83,9 @@ class Harm(NamedTuple):
 def find_sinks(root: Summary, tool: Tool, symbols: Symbols, models: Models) -> tuple[SinkFlow, ...]:
     harms = list(harms_in(root, symbols, models))
     judged = {it.exposure.taint.parameter for it in harms if it.exposure.kind not in _PLACES}
+    refusals = Refusals(root)
     for calls, event, it in hand_overs(root, tool, symbols, judged):
-        refusal = Refusals(root).before(calls, event, symbols.symbol(it.taint.parameter), it)
+        refusal = refusals.before(calls, event, symbols.symbol(it.taint.parameter), it)
         harms.append(Harm(calls, event, _CLAIMED, it, refusal))
     return flows_of(harms, tool)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from schemalint.catalog.words import words
 from schemalint.flow.exposure.safety import Exposure
-from schemalint.flow.facts.survey import enclosing
+from schemalint.flow.facts.survey import arms_around, enclosing
 from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
 from schemalint.flow.limits import MAX_ENTRIES
 from schemalint.flow.summaries.events import (
@@ -111,7 +111,7 @@ class _Function:
 
     def before(self, step: Event, symbol: str, kind: SinkKind) -> Iterator[Refusal]:
         """Those of one argument, unless another argument lets the model go round them."""
-        arms = {(block.node, block.taken) for block in enclosing(step)}
+        arms = arms_around(step)
         found = [
             (refusal, [it for it in enclosing(event) if isinstance(it.node, ast.If) and not _is_among(it, arms)])
             for event, refusals in self._ahead_of(step, arms)
