@@ -35,8 +35,6 @@ class RatedTool(NamedTuple):
     """Where its server or agent is made. With `server`, it tells apart servers of the same name."""
     server_id: str = ""
     """Identifies its server or agent as `Finding.server` does."""
-    is_left_over: bool = False
-    """Nothing in the project loads its module."""
     roles: tuple[Role, ...] = ()
 
 

@@ -74,6 +74,8 @@ class Tool(NamedTuple):
     kind: Kind = "tool"
     unfollowed: Gap | None = None
     """Code of the project that evidently serves the tool, and that `handler` does not cover."""
+    is_left_over: bool = False
+    """Nothing in the project gives it to a model."""
 
     @property
     def caller(self) -> str:
@@ -127,8 +129,6 @@ class Server(NamedTuple):
     serving: Serving = Serving()
     further_instructions: tuple[Label, ...] = ()
     """Other parts of the system prompt, and the other texts that a function may return for it."""
-    is_left_over: bool = False
-    """Its definitions stand in a module that nothing in the project loads."""
     optional_tools: frozenset[str] = frozenset()
     """The names of those that are registered only under a condition, such as a flag."""
     project_tools: frozenset[str] = frozenset()

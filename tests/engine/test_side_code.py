@@ -81,10 +81,73 @@ LISTED = 'PARCEL_TOOLS = [{"name": "find_parcel", "inputSchema": {"type": "objec
     [
         ({**OWN, "parcels.py": LISTED}, "note"),
         ({"parcels.py": LISTED}, "warning"),
-        ({**OWN, "parcels.py": LISTED, "app.py": "import parcels"}, "warning"),
+        ({**OWN, "parcels.py": LISTED, "app.py": "import parcels\nserve(parcels.PARCEL_TOOLS)"}, "warning"),
         ({**OWN, "parcels.py": LISTED, "app.py": "import importlib\nimportlib.import_module(input())"}, "warning"),
         ({**OWN, "parcels.py": LISTED + 'ANSWERS = {"tools/list": PARCEL_TOOLS}'}, "warning"),
     ],
 )
 def test_definitions_that_nothing_loads(lint, files, level):
     assert levels(lint(files, "missing-description"))["parcels.py"] == level
+
+
+LOOSE = """
+import requests
+from langchain_core.tools import tool
+
+@tool
+def find_parcel(number: int):
+    "Say where a parcel is."
+    return requests.get("https://post.example/parcels", params={"number": number}).json()
+"""
+GATHERED = LOOSE + "def parcel_tools():\n    return [find_parcel]\n"
+
+
+@pytest.mark.parametrize(
+    ("parcels", "app", "level"),
+    [
+        (LOOSE, "", "note"),
+        (LOOSE, "import parcels\n# run(parcels.find_parcel)", "note"),
+        (LOOSE, "from other import find_parcel\nrun(find_parcel)", "note"),
+        (LOOSE + "TOOLS = [find_parcel]", "", "note"),
+        (GATHERED, "import parcels", "note"),
+        (GATHERED, "import parcels\nrun(parcels.parcel_tools())", "warning"),
+        (LOOSE, SERVER + "from parcels import find_parcel\nif 'agent' in locals(): pass", "note"),
+        (LOOSE, "from parcels import find_parcel as find\nrun(find)", "warning"),
+        (LOOSE, "import parcels\nrun(getattr(parcels, 'find_parcel'))", "warning"),
+        (LOOSE, "import parcels\nrun(vars(parcels))", "warning"),
+        (LOOSE, "import inspect, parcels\nrun(inspect.getmembers(parcels))", "warning"),
+        (LOOSE + "__all__ = ['find_parcel']", "", "warning"),
+        (LOOSE + "def lambda_handler(event, context):\n    return run([find_parcel])", "", "warning"),
+        (LOOSE.replace("@tool", "@registry.add\n@tool"), "", "warning"),
+    ],
+)
+def test_a_tool_that_nothing_takes_up(lint, parcels, app, level):
+    assert levels(lint({**OWN, "parcels.py": parcels, "app.py": app}, "missing-timeout"))["parcels.py"] == level
+
+
+def test_only_the_unused_tool_of_a_file_is_lowered(lint):
+    parcels = LOOSE + LOOSE.replace("find_parcel", "track_parcel") + "run([track_parcel])"
+
+    found = lint({**OWN, "parcels.py": parcels}, "missing-timeout")
+
+    assert {each.tools: each.severity for each in found} == {("find_parcel",): "note", ("track_parcel",): "warning"}
+
+
+def test_a_package_exports_its_tools(lint):
+    files = {**OWN, "post/parcels.py": LOOSE, "post/__init__.py": "from .parcels import find_parcel"}
+
+    assert levels(lint(files, "missing-timeout")) == {"parcels.py": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("name", "level"), [("test_shop.py", "note"), ("shop_test.py", "note"), ("testing.py", "warning")]
+)
+def test_a_test_outside_a_test_folder(lint, name, level):
+    assert levels(lint({**OWN, name: SERVER + UNDESCRIBED}, "missing-description"))[name] == level
+
+
+@pytest.mark.parametrize(("others", "level"), [(OWN, "note"), ({}, "warning")])
+def test_a_manifest_counts_only_where_the_tools_are_not_read(lint, others, level):
+    manifest = '{"manifest_version": "0.3", "tools": [{"name": "find_order", "description": ""}]}'
+
+    assert levels(lint({**others, "manifest.json": manifest}, "missing-description"))["manifest.json"] == level

@@ -101,7 +101,7 @@ def _check_server(context: Context, checker: Checker, suppressions: Suppressions
         outcome = _outcome(_without_repeats([findings for _, findings in found]), every, suppressions, quotes)
         mcp_server = identify(server) if server.is_mcp else ""
         rated = rated._replace(tool=definition, server=server.name, mcp_server=mcp_server, server_span=server.span)
-        yield outcome._replace(rated=rated._replace(server_id=identify(server), is_left_over=server.is_left_over))
+        yield outcome._replace(rated=rated._replace(server_id=identify(server)))
     for output in server.outputs:
         yield _outcome(checker.check_output(output, context), [output], suppressions, quotes)
 

@@ -1,20 +1,23 @@
-"""Examples, retired code and copied skills beside a project's own tools, where a warning is seldom worth a change."""
+"""Examples, tests and unused tools beside a project's own, where a warning is seldom worth a change."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
 from schemalint.catalog.rules import rule_families
 from schemalint.model.finding import Finding
 from schemalint.model.report import RatedTool
+from schemalint.model.tool import Tool
 
 _FOLDERS = frozenset(
     {"example", "examples", "samples", "demo", "demos", "docs", "tutorials"}
     | {"archive", "archived", "deprecated", "obsolete", "old"}
     | {".claude", ".agents", ".cursor"}
 )
+_TEST_FILE = re.compile(r"(test_.*|.*_test|conftest)\.py")
 _ALWAYS_SHOWN = ("sink", "meta")
 """A folder's name is too little to hide that an argument is run, or that code was not checked."""
 
@@ -23,20 +26,21 @@ class SideCode:
     def __init__(self, root: str, named: Iterable[str], tools: Sequence[RatedTool]) -> None:
         self._tops = {root, *map(os.path.abspath, named)}
         self._is_side_folder = cache(self._lies_aside)
-        self._left_over = {rated.server_id for rated in tools if rated.is_left_over}
-        in_use = (rated for rated in tools if not rated.is_left_over)
+        in_use = [rated for rated in tools if not _is_unsent(rated.tool)]
+        self._unsent = {(it.server_id, it.tool.name) for it in tools} - {(it.server_id, it.tool.name) for it in in_use}
         self._own_servers = {it.server_id for it in in_use if not self._is_aside((it.server_span or it.tool.span).path)}
 
     def lowered(self, finding: Finding) -> Finding:
         # A project that has nothing but examples is about them.
-        if finding.severity != "warning" or not self._own_servers or finding.server in self._own_servers:
+        if finding.severity != "warning" or not self._own_servers or rule_families()[finding.rule] in _ALWAYS_SHOWN:
             return finding
-        is_aside = finding.server in self._left_over or self._is_aside(finding.span.path)
-        is_minor = is_aside and rule_families()[finding.rule] not in _ALWAYS_SHOWN
-        return finding._replace(severity="note") if is_minor else finding
+        is_unsent = bool(finding.tools) and all((finding.server, name) in self._unsent for name in finding.tools)
+        is_aside = finding.server not in self._own_servers and self._is_aside(finding.span.path)
+        return finding._replace(severity="note") if is_unsent or is_aside else finding
 
     def _is_aside(self, path: str) -> bool:
-        return self._is_side_folder(os.path.dirname(path))
+        folder, name = os.path.split(path)
+        return self._is_side_folder(folder) or bool(_TEST_FILE.fullmatch(name))
 
     def _lies_aside(self, folder: str) -> bool:
         parent, name = os.path.split(folder)
@@ -45,3 +49,8 @@ class SideCode:
         # Inside a package, `docs` or `archive` is what the tools work on.
         is_set_apart = name.lower() in _FOLDERS and not os.path.exists(os.path.join(parent, "__init__.py"))
         return is_set_apart or self._is_side_folder(parent)
+
+
+def _is_unsent(tool: Tool) -> bool:
+    # A bundle's manifest lists the tools for the person who installs it. The model gets them from the server.
+    return tool.is_left_over or tool.framework == "mcpb"

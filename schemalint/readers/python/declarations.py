@@ -18,7 +18,7 @@ from schemalint.readers.python.definition import Definition
 from schemalint.readers.python.direct_calls import note_direct_calls
 from schemalint.readers.python.gaps import unread_tool_classes
 from schemalint.readers.python.group import Group
-from schemalint.readers.python.leftovers import is_left_over
+from schemalint.readers.python.leftovers import Leftovers
 from schemalint.readers.python.registry import Registry
 
 _NONE_FOUND = "none of this server's tools was found"
@@ -52,10 +52,10 @@ def declarations(registry: Registry) -> list[Declaration]:
     names = frozenset(served).union(member.tool.name for _, members in by_file for member in members)
     found = [(server._replace(companions=names) if server.is_mcp else server, members) for server, members in found]
     found = [(server._replace(project_tools=names), members) for server, members in found]
-    graph = registry.interpreter.call_graph
+    leftovers = Leftovers(registry.interpreter)
     for server, members in by_file:
-        is_unused = is_left_over(server._replace(tools=tuple(member.tool for member in members)), graph)
-        found.append((server._replace(companions=names, is_left_over=is_unused), members))
+        marked = [each._replace(tool=each.tool._replace(is_left_over=leftovers.holds(each.tool))) for each in members]
+        found.append((server._replace(companions=names), marked))
     gaps: dict[str, list[Gap]] = {}
     tools = [member.tool for _, members in found for member in members]
     for gap in (*registry.gaps, *unread_tool_classes(registry, tools)):

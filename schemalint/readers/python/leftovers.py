@@ -1,26 +1,94 @@
-"""Lists of MCP definitions in modules that nothing loads."""
+"""Definitions that no visible server or agent holds, and that nothing else in the project takes up either."""
 
 from __future__ import annotations
 
+import ast
 import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
 
-from schemalint.model.tool import Server
-from schemalint.python.call_graph import CallGraph
+from schemalint.model.tool import Tool
+from schemalint.python.index import FunctionNode, line_numbers, lines_with
+from schemalint.python.interpreter import Interpreter
 
-_SERVES = (b"__main__", b"tools/list", b"list_tools")
 _LOADERS = ("import_module", "__import__", "spec_from_file_location", "iter_modules", "walk_packages", "run_path")
+_COLLECTORS = ("getmembers", "__subclasses__", "__init_subclass__")
+_LISTS_NAMES = re.compile(rb"""(?<!['"] in )(?<!not in )(?<![\w.])(?:dir|vars|globals|locals)\(""")
+"""But not `"name" in locals()`."""
 
 
-def is_left_over(server: Server, graph: CallGraph) -> bool:
-    """`server` holds definitions that were tied to no running server."""
-    paths = {tool.span.path for tool in server.tools}
-    if not (server.is_mcp and paths) or any(map(graph.files_naming, _LOADERS)):
-        return False
-    return all(_is_never_loaded(path, graph) for path in paths)
+class Leftovers:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter, self._graph = interpreter, interpreter.call_graph
+        self._verdicts: dict[ast.stmt, bool] = {}
+
+    def holds(self, tool: Tool) -> bool:
+        path = tool.span.path
+        # A notebook is run cell by cell, and a project's own decorator may register what it wraps.
+        if not path.endswith(".py") or path not in self._graph.contents or tool.framework == "in-house":
+            return False
+        return not self._finds_unnamed and self._is_unused(path, self._statement_at(path, tool.span.line))
+
+    @cached_property
+    def _finds_unnamed(self) -> bool:
+        """Whether the project gathers modules, functions or classes without naming them."""
+        graph = self._graph
+        suspects = {path for name in ("dir", "vars", "globals", "locals") for path in graph.files_naming(name)}
+        is_listed = any(_LISTS_NAMES.search(graph.contents[path]) for path in suspects)
+        return is_listed or any(map(graph.files_naming, (*_LOADERS, *_COLLECTORS)))
+
+    def _is_unused(self, path: str, statement: ast.stmt | None) -> bool:
+        if statement is None or (name := _name_made(statement)) is None:
+            return False
+        if statement not in self._verdicts:
+            # Two that name each other count as used.
+            self._verdicts[statement] = False
+            others = ((file, user) for file, user in self._mentions(name, path) if user is not statement)
+            others = ((file, user) for file, user in others if not _only_imports(file, user))
+            self._verdicts[statement] = all(
+                _only_gathers(user) and self._is_unused(file, user) for file, user in others
+            )
+        return self._verdicts[statement]
+
+    def _mentions(self, name: str, path: str) -> Iterator[tuple[str, ast.stmt | None]]:
+        """The top-level statements that may mean what `path` calls `name`."""
+        module, naming = os.path.splitext(os.path.basename(path))[0], self._graph.files_naming
+        is_imported = module == "__init__" or any(self._lines(module, file) for file in naming(module) if file != path)
+        for file in naming(name) if is_imported else [path]:
+            yield from ((file, self._statement_at(file, line)) for line in self._lines(name, file))
+
+    def _lines(self, name: str, path: str) -> list[int]:
+        """Those that hold the name and are not commented out."""
+        content, word = self._graph.contents[path], re.compile(rb"(?!\s*#).*\b%b\b" % re.escape(name.encode()))
+        lines = lines_with(name.encode(), content)
+        return line_numbers(content, (start for start, end in lines if word.match(content, start, end)))
+
+    def _statement_at(self, path: str, line: int) -> ast.stmt | None:
+        """None in a file that was not read, which then counts as a use."""
+        module = self._interpreter.modules.get(path)
+        body = module.tree.body if module else []
+        return next((statement for statement in body if line <= (statement.end_lineno or 0)), None)
 
 
-def _is_never_loaded(path: str, graph: CallGraph) -> bool:
-    name, suffix = os.path.splitext(os.path.basename(path))
-    if suffix != ".py" or name == "__init__" or not name.isidentifier() or path not in graph.contents:
-        return False
-    return set(graph.files_naming(name)) <= {path} and not any(word in graph.contents[path] for word in _SERVES)
+def _name_made(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if len(statement.decorator_list) < 2:
+            return statement.name
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return name
+    return None
+
+
+def _only_imports(path: str, statement: ast.stmt | None) -> bool:
+    """What a package's `__init__` imports is meant for other projects too."""
+    is_plain = isinstance(statement, ast.ImportFrom) and not any(alias.asname for alias in statement.names)
+    return is_plain and os.path.basename(path) != "__init__.py"
+
+
+def _only_gathers(statement: ast.stmt | None) -> bool:
+    """A list, or a function that only returns one. Other code may be an entry point that a deployment names."""
+    if isinstance(statement, FunctionNode) and not statement.decorator_list:
+        statement = statement.body[-1] if len(statement.body) <= 1 + bool(ast.get_docstring(statement)) else None
+    is_export = isinstance(statement, ast.stmt) and _name_made(statement) == "__all__"
+    return isinstance(getattr(statement, "value", None), ast.List | ast.Tuple) and not is_export
