@@ -79,6 +79,15 @@ class KeyRead(NamedTuple):
     is_in_item: bool = False
 
 
+class Form(NamedTuple):
+    """How the code reads an argument: by a `strptime` layout, split at a separator, or in a unit of time."""
+
+    parameter: str
+    kind: Literal["layout", "separator", "unit"]
+    text: str
+    span: Span
+
+
 class ArgumentRead(NamedTuple):
     """A key that the handler takes from an arguments mapping."""
 
@@ -174,6 +183,7 @@ class Handler(NamedTuple):
     field_writes: tuple[FieldWrite, ...] = ()
     json_arguments: tuple[str, ...] = ()
     """The parameters whose text is parsed as JSON."""
+    forms: tuple[Form, ...] = ()
     key_reads: tuple[KeyRead, ...] = ()
     argument_reads: tuple[ArgumentRead, ...] = ()
     reads_are_complete: bool = False

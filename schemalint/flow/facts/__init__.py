@@ -17,6 +17,7 @@ from schemalint.flow.facts.consent import asks_user
 from schemalint.flow.facts.effects import find_effects
 from schemalint.flow.facts.exposures import find_exposures, limits_result, returns_outside_text, returns_structure
 from schemalint.flow.facts.field_writes import find_field_writes
+from schemalint.flow.facts.forms import forms
 from schemalint.flow.facts.hand_offs import unknown_callee
 from schemalint.flow.facts.labels import label
 from schemalint.flow.facts.raises import escaping_raises, raised_failures
@@ -67,6 +68,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         choices=named(find_choices(survey)),
         field_writes=find_field_writes(survey),
         json_arguments=tuple(map(symbols.name, dict.fromkeys(survey.gather(json_arguments)))),
+        forms=named(survey.gather(forms)),
         key_reads=named(survey.gather(key_reads)),
         argument_reads=argument_reads(survey) if takes_mapping else (),
         reads_are_complete=takes_mapping and reads_are_complete(survey),
