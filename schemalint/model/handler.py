@@ -80,10 +80,10 @@ class KeyRead(NamedTuple):
 
 
 class Form(NamedTuple):
-    """How the code reads an argument: by a `strptime` layout, split at a separator, or in a unit of time."""
+    """How the code reads an argument: by a `strptime` layout, as JSON, split at a separator, or in a unit of time."""
 
     parameter: str
-    kind: Literal["layout", "separator", "unit"]
+    kind: Literal["layout", "syntax", "separator", "unit"]
     text: str
     span: Span
 

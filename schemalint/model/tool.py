@@ -131,6 +131,8 @@ class Server(NamedTuple):
     """Other parts of the system prompt, and the other texts that a function may return for it."""
     optional_tools: frozenset[str] = frozenset()
     """The names of those that are registered only under a condition, such as a flag."""
+    has_foreign_tools: bool = False
+    """The model may also get tools from a library or another server, whose names are not known."""
     project_tools: frozenset[str] = frozenset()
     """The names of all the project's Python tools, whichever server or agent holds them."""
 

@@ -116,20 +116,6 @@ def test_a_shared_hint_is_reported_at_the_tool(lint):
     assert finding.span.line == 6
 
 
-@pytest.mark.parametrize(
-    ("notes", "size", "severity"),
-    [
-        ("mask: such as 0xff", "size: int = 0", "note"),
-        ("", "size: int = 0", "warning"),
-        ("mask: such as 0xff", "size: int", "warning"),
-    ],
-)
-def test_optional_parameters_may_be_left_out_by_an_author_who_describes_the_tricky_ones(lint, notes, size, severity):
-    source = tool(f'"""Get a record.\n\n    {notes}\n    """', f"name: str, mask: str, {size}")
-
-    assert [finding.severity for finding in lint(source, select="missing-parameter-description")] == [severity]
-
-
 def test_the_message_and_the_help_name_the_same_parameter(lint):
     source = tool(
         '"""Get.\n\n    Args:\n        name: The name\n        since: A day, as 2020-01-31\n    """',

@@ -111,7 +111,7 @@ def test_sections_count_only_if_they_say_something(lint, entry, expected):
     assert severities(lint(tool_list(tool("get_invoice", text, invoice_id=string())), "vague-description")) == expected
 
 
-@pytest.mark.parametrize(("name", "severity"), [("room_id", "note"), ("period", "warning")])
+@pytest.mark.parametrize(("name", "severity"), [("room_id", "note"), ("duration", "warning")])
 def test_a_parameter_that_is_left_to_guess_is_warned_of_once(lint, name, severity):
     definition = tool("book_room", "Book a room.", **{name: string()})
 
@@ -124,8 +124,8 @@ def test_a_parameter_that_is_left_to_guess_is_warned_of_once(lint, name, severit
     [
         ("Pause for the given duration in seconds.", ["duration"], "note"),
         ("Pause for the given duration. Answers in seconds.", ["duration"], "warning"),
-        ("Resize the column.", ["width", "width_type"], "note"),
-        ("Resize the column.", ["width"], "warning"),
+        ("Resize the column.", ["distance", "distance_type"], "note"),
+        ("Resize the column.", ["distance"], "warning"),
         ("Make a subnet.", ["cidr_block"], "note"),
     ],
 )
@@ -137,11 +137,11 @@ def test_a_unit_or_format_may_be_given_elsewhere(lint, text, properties, severit
 
 
 def test_undescribed_parameters_are_one_finding(lint):
-    definition = tool("find_orders", customer_id=string(), start_date=string(), city=string("Where it went."))
+    definition = tool("find_orders", customer_id=string(), distance=string(), city=string("Where it went."))
     [finding] = lint(tool_list(definition), "missing-parameter-description")
 
-    assert (finding.parameters, finding.severity) == (("customer_id", "start_date"), "warning")
-    assert "`start_date`" in finding.help
+    assert (finding.parameters, finding.severity) == (("customer_id", "distance"), "warning")
+    assert "`distance`" in finding.help
 
 
 @pytest.mark.parametrize(

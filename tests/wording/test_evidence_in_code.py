@@ -70,40 +70,10 @@ def test_a_null_default_is_a_warning_where_clients_are_shown_it(lint):
     assert served.help == "add `| None` to the type of `tags`"
 
 
-@pytest.mark.parametrize(
-    ("name", "doc", "signature", "severity"),
-    [
-        ("pay_bill", "Settle a bill.", "amount: float", "note"),
-        ("pay_bill", "Settle a bill.", "amount: int", "warning"),
-        ("find_files", "Find files that match a glob pattern.", "pattern: str", "note"),
-        ("find_files", "Find files by name.", "pattern: str", "warning"),
-        ("list_bills", "Show unpaid bills.", "since_date: str = ''", "note"),
-        ("delete_bills", "Drop unpaid bills.", "since_date: str = ''", "warning"),
-        ("resize_window", "Make it width x height pixels.", "width: int, height: int", "note"),
-    ],
-)
-def test_what_an_undescribed_parameter_leaves_to_guess(lint, name, doc, signature, severity):
-    assert severities(lint(server(function(name, doc, signature)), "missing-parameter-description")) == [severity]
-
-
 def test_a_list_of_numbers_is_a_description(lint):
     definition = tool("set_margin", level=string('Can be "1", "2" or "4".'))
 
     assert lint(tool_list(definition), "missing-parameter-description") == []
-
-
-@pytest.mark.parametrize(
-    ("signature", "body", "severity"),
-    [
-        ("details: str", "vendor.log(details)", "note"),
-        ("details: str", "vendor.log(json.loads(details))", "warning"),
-        ("details: list", "vendor.log(details)", "warning"),
-    ],
-)
-def test_a_vague_name_for_any_text(lint, signature, body, severity):
-    source = handlers.server(body, signature, "log_visit", doc="Add a line to the guest book.")
-
-    assert severities(lint(source, "vague-parameter-name")) == [severity]
 
 
 @pytest.mark.parametrize(
@@ -134,12 +104,12 @@ def test_a_model_without_fields_has_no_shape_to_guess(lint):
 @pytest.mark.parametrize(
     ("names", "prompt", "expected"),
     [
-        (["evaluate_formula"], "Help.", ["note"]),
-        (["evaluate_formula", "read_sheet"], "Help.", ["warning", "warning"]),
-        (["evaluate_formula", "read_sheet"], "read_sheet gives the cells.", ["warning", "note"]),
+        (["evaluate_formula", "read_sheet"], "Help.", ["note", "note"]),
+        (["get_data", "read_sheet"], "Help.", ["warning", "note"]),
+        (["get_data", "read_sheet"], "get_data gives the cells.", ["note", "note"]),
     ],
 )
-def test_a_tool_without_a_description_that_is_alone_or_in_the_prompt(lint, names, prompt, expected):
+def test_an_agents_tool_without_a_description(lint, names, prompt, expected):
     tools = "".join(f"@function_tool\ndef {name}():\n    return 1\n" for name in names)
 
     assert severities(lint(AGENT.format(tools, prompt, ", ".join(names)), "missing-description")) == expected

@@ -158,7 +158,7 @@ def test_a_name_that_says_that_the_tool_is_generic_is_accepted(lint):
     [
         ("object_type", "List stored routines (procedures/functions) by type.", "note"),
         ("items", "Gives the number of items in a list.", "note"),
-        ("data", "List the routines' data.", "warning"),
+        ("type", "List the stored procedures.", "warning"),
     ],
 )
 def test_a_vague_parameter_that_the_description_speaks_of(lint, name, text, severity):
@@ -267,7 +267,8 @@ def test_python_functions_with_one_tool_name_are_duplicates(lint):
 def test_neighbours_that_read_alike_are_ambiguous(lint, one, other):
     [finding] = lint(tool_list(tool(*one), tool(*other)), "ambiguous-tools")
 
-    assert (set(finding.tools), finding.severity) == ({one[0], other[0]}, "warning")
+    assert set(finding.tools) == {one[0], other[0]}
+    assert finding.severity == ("warning" if "the same description" in finding.message else "note")
 
 
 @pytest.mark.parametrize(

@@ -127,14 +127,14 @@ def test_functions_without_annotations_are_one_finding(lint):
 @pytest.mark.parametrize(
     ("example", "severity"),
     [
-        ("handle_order({'a': [1, 2]}, '2031-05-01')", "note"),
-        ("handle_order({}, date='2031-05-01')", "note"),
+        ("handle_order({'a': [1, 2]}, 30)", "note"),
+        ("handle_order({}, delay=30)", "note"),
         ("handle_order({'a': 1, 'b': 2})", "warning"),
-        ("handle_order(order, date)", "warning"),
+        ("handle_order(order, delay)", "warning"),
     ],
 )
 def test_an_example_call_shows_a_parameter(lint, example, severity):
-    source = handlers.server("vendor.book(order, date)", "order: dict, date: str", doc=f"Book it, as in {example}")
+    source = handlers.server("vendor.book(order, delay)", "order: dict, delay: int", doc=f"Book it, as in {example}")
 
     assert severities(lint(source, "missing-parameter-description")) == [severity]
 

@@ -103,15 +103,15 @@ def test_tools_behind_a_flag_do_not_break_the_default_budget(lint, condition, le
 @pytest.mark.parametrize(
     ("line", "levels"),
     [
-        ("    width, height, depth: In centimetres.", []),
-        ("- `width`/`height`/`depth` (int) - In centimetres.", []),
-        ("    width, height and depth: In centimetres.", []),
+        ("    distance, height, depth: In centimetres.", []),
+        ("- `distance`/`height`/`depth` (int) - In centimetres.", []),
+        ("    distance, height and depth: In centimetres.", []),
         ("    height, depth: In centimetres.", ["warning"]),
-        ("    width, height, depth:", ["warning"]),
+        ("    distance, height, depth:", ["warning"]),
     ],
 )
 def test_parameters_may_share_an_entry(lint, line, levels):
-    signature, doc = "width: int, height: int, depth: int", f"Ship it.\n\nArgs:\n{line}"
+    signature, doc = "distance: int, height: int, depth: int", f"Ship it.\n\nArgs:\n{line}"
 
     assert severities(check(lint, "missing-parameter-description", signature, doc=doc)) == levels
 
@@ -132,7 +132,7 @@ def test_a_tool_may_name_the_agent_that_it_wraps(lint, doc, count):
     ("addition", "levels"),
     [
         ("Enhanced: a slower, costlier engine copes with handwriting, torn paper, stains and dim photographs.", []),
-        ("Enhanced version.", ["warning"]),
+        ("Enhanced version.", ["note"]),
     ],
 )
 def test_a_version_may_say_what_sets_it_apart(lint, addition, levels):

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schemalint.catalog.words import split_words, words
+from schemalint.catalog.words import split_words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import own_text
 from schemalint.checks.prose.explanations import mentions
 from schemalint.checks.prose.names import vagueness
 from schemalint.model.finding import Finding
 from schemalint.model.span import Label
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
+
+_MOST_OVERSIGHTS = 3
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
@@ -39,14 +41,19 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         f"`{tool.name}` has no description, so the model must guess from the name when to call it",
         tool.span,
         help,
-        "note" if _is_obvious_choice(tool, context) else "warning",
+        "warning" if _has_only_its_name(tool, context) else "note",
         group="tools have no description, so the model must guess from the name when to call them",
+        decision="tools are left undescribed" if context.derive(_undescribed) > _MOST_OVERSIGHTS else "",
     )
 
 
-def _is_obvious_choice(tool: Tool, context: Context) -> bool:
-    """An agent's only tool competes with none, and a verb with an object says what it does."""
-    server = context.server
-    is_alone = len(server.tools) == 1 and not (server.is_mcp or server.unresolved) and tool.profile.generates_schema
-    has_verb = not words("names.verbs").isdisjoint(split_words(tool.name))
-    return is_alone and has_verb and not vagueness(tool)
+def _has_only_its_name(tool: Tool, context: Context) -> bool:
+    """An agent's author also writes its prompt, and picks its few tools. Other tools meet strangers."""
+    if context.server.is_mcp or tool.profile.target == "mcp" or vagueness(tool) == "warning":
+        return True
+    # A bare name declares a tool that the model was trained on.
+    return not tool.profile.generates_schema and bool(context.parameters(tool))
+
+
+def _undescribed(server: Server) -> int:
+    return sum(tool.is_resolved("description") and not own_text(tool.name, tool.description) for tool in server.tools)

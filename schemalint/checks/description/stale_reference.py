@@ -13,12 +13,11 @@ from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import leaf_name, mentions
 from schemalint.checks.prose.misspellings import parameter_meant, tool_meant
 from schemalint.checks.prose.references import bare_names, documented_parameters, is_pointed_to, references
-from schemalint.checks.prose.setters import is_free_object
 from schemalint.checks.prose.value_sets import enum_values
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
-from schemalint.model.parameter import parameters
+from schemalint.model.parameter import Parameter, parameters
 from schemalint.model.span import Quote, Span
 from schemalint.model.tool import Server, Tool
 
@@ -134,16 +133,13 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
         if not names.is_complete or not is_tool or names.knows(name) or _is_own_subject(name, text, own_name):
             continue
         nearest = names.nearest(name, besides=own_name)
-        # A file with a single tool is often one of many that are joined elsewhere.
-        is_alone = len(names.tools) == 1 and not context.server.tools[0].handler
-        # An editor adds tools of its own to those of an extension.
-        is_partial = is_alone or any(tool.framework == "vscode" for tool in context.server.tools[:1])
-        lack = "this file defines no such tool" if is_partial else "the model has no such tool to call"
+        is_sure = _is_list_whole(context.server, nearest) and _misleads(name, text, context)
+        lack = _lack(context.server, nearest)
         yield Finding(
             f"{where} points to `{name}`, and {lack}",
             span,
             f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
-            "warning" if not is_partial and _misleads(name, text, context) else "note",
+            "warning" if is_sure else "note",
             variant=name,
             group=f"texts point to `{name}`, and {lack}",
             decision=name,
@@ -158,16 +154,34 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
         if _is_own_subject(name, text, tool.name):
             continue
         if _looks_like_tool(name, names) and not names.knows(name) and (nearest := names.nearest(name, besides="")):
+            lack = _lack(context.server, nearest)
             yield Finding(
-                f"the description of `{tool.name}` names `{name}`, and the model has no such tool to call",
+                f"the description of `{tool.name}` names `{name}`, and {lack}",
                 span,
                 f"write `{nearest}` if that is meant",
-                "warning" if _misleads(name, text, context) else "note",
+                "warning" if _is_list_whole(context.server, nearest) and _misleads(name, text, context) else "note",
                 variant=name,
-                group=f"texts point to `{name}`, and the model has no such tool to call",
+                group=f"texts point to `{name}`, and {lack}",
                 decision=name,
                 quote=_quote(name, text),
             )
+
+
+def _is_list_whole(server: Server, nearest: str | None) -> bool:
+    """Whether a name that the list lacks is one that the model lacks."""
+    if server.has_foreign_tools:
+        # A library's tool would hardly do the same to the same object as one of the project's.
+        return nearest is not None
+    # A file with a single tool is often one of many that are joined elsewhere.
+    is_alone = len(server.tools) == 1 and not server.tools[0].handler
+    # An editor adds tools of its own to those of an extension, and a bundle's manifest may list only some.
+    return not is_alone and not any(tool.framework in ("vscode", "mcpb") for tool in server.tools[:1])
+
+
+def _lack(server: Server, nearest: str | None) -> str:
+    if _is_list_whole(server, nearest):
+        return "the model has no such tool to call"
+    return f"{'the project' if server.has_foreign_tools else 'this file'} defines no such tool"
 
 
 def _is_own_subject(name: str, text: str, own_name: str) -> bool:
@@ -217,7 +231,7 @@ def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
         return []
     own = context.derive_for(tool, _leaf_names)
     # Prose may speak of a key of an open object, or of another tool's parameter; an `Args:` section may not.
-    if named and any(map(is_free_object, context.parameters(tool))):
+    if named and any(map(_takes_any_keys, context.parameters(tool, nested=True))):
         named = [name for name in named if len(own) <= _MOST_COMPARED and parameter_meant(name, own)]
     unknown = [*documented, *(name for name in named if not context.derive(_Names).knows(name))]
     return [
@@ -225,6 +239,13 @@ def _stale_parameters(tool: Tool, text: str, context: Context) -> list[str]:
         for name in dict.fromkeys(unknown)
         if name.strip("_") not in own and name not in words("references.injected")
     ]
+
+
+def _takes_any_keys(parameter: Parameter) -> bool:
+    """An object, or a list of objects, that declares none."""
+    items = (variant["items"] for variant in parameter.variants if isinstance(variant.get("items"), dict))
+    forms = (*parameter.variants, *items)
+    return any(form.get("type") == "object" and not form.get("properties") for form in forms)
 
 
 def _leaf_names(tool: Tool, context: Context) -> set[str]:
@@ -266,4 +287,5 @@ def _parameter_finding(tool: Tool, where: str, unknown: list[str], span: Span, c
         "note" if is_respelled or set(unknown) <= set(tool.route_parameters) else "warning",
         variant=",".join(unknown),
         group="texts speak of parameters that their tool does not take",
+        decision=f"parameter {unknown[0]}",
     )

@@ -14,6 +14,8 @@ from schemalint.checks.prose.descriptions import (
     restates,
     without_empty_sections,
 )
+from schemalint.checks.prose.explanations import own_description
+from schemalint.checks.prose.generic_tools import is_named_as_gateway
 from schemalint.checks.prose.names import vagueness
 from schemalint.checks.text import excerpt
 from schemalint.model.finding import Finding, Severity
@@ -30,7 +32,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     if is_placeholder(text):
         fault, severity = "is a placeholder", "warning"
     elif restates(tool.name, summary, _main_parameters(tool, context), is_name_clear=is_name_clear):
-        is_sure = not is_name_clear or (is_bare_echo(tool.name, summary) and _needs_telling(tool))
+        is_vague = not is_name_clear and not is_named_as_gateway(tool)
+        is_sure = is_vague or (is_bare_echo(tool.name, text) and _is_unexplained_search(tool, context))
         fault, severity = ("adds nothing to the name", "warning") if is_sure else ("adds little to the name", "note")
     elif is_as_short_as_name(tool.name, summary):
         fault, severity = "is too short to add to the name", "note"
@@ -45,10 +48,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     )
 
 
-def _needs_telling(tool: Tool) -> bool:
-    """A search has to say what it matches. A parameter that is left to guess has a rule of its own."""
-    said = set(split_words(tool.name))
-    return bool(said & words("descriptions.searching")) and not said & words("descriptions.address_links")
+def _is_unexplained_search(tool: Tool, context: Context) -> bool:
+    """A search has to say what it matches, in its name, its description or those of its parameters."""
+    said = split_words(tool.name)
+    is_search = len(said) == 2 and not words("descriptions.searching").isdisjoint(said)
+    return is_search and not any(map(own_description, context.parameters(tool)))
 
 
 def _main_parameters(tool: Tool, context: Context) -> list[str]:

@@ -33,8 +33,8 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
         yield _finding(twins, "have the same description", _severity_of_twins(twins))
     for first, *others in _buckets([tool for tool in tools if tool.name not in reported], _name_key):
         if lookalikes := [other for other in others if not _are_told_apart(first, other)]:
-            reason = "have names that mean the same, and descriptions that do not set them apart"
-            yield _finding([first, *lookalikes], reason, "warning")
+            # In some product, every pair of synonyms stands for two things: `query` and `search`, `find` and `search`.
+            yield _finding([first, *lookalikes], "have similar names and similar descriptions", "note")
 
 
 def _buckets(tools: list[Tool], key: Callable[[Tool], tuple[str, ...]]) -> list[list[Tool]]:
@@ -123,12 +123,13 @@ def _content(text: str | None) -> set[str]:
 
 def _finding(tools: list[Tool], reason: str, severity: Severity) -> Finding:
     first, second, *others = tools
+    reason += f", so the model {'will' if severity == 'warning' else 'may'} mix them up"
     return Finding(
-        f"{listing(tool.name for tool in tools)} {reason}, so the model will mix them up",
+        f"{listing(tool.name for tool in tools)} {reason}",
         second.span,
         f"say in the description of `{second.name}` when to use it instead of `{first.name}`",
         severity,
         related=tuple(Label(tool.span, f"`{tool.name}`") for tool in (first, *others[:_MOST_RELATED])),
         tools=tuple(tool.name for tool in tools),
-        group=f"tools {reason}, so the model will mix them up",
+        group=f"tools {reason}",
     )

@@ -20,7 +20,7 @@ _FEWEST_SIBLINGS = 2
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
-    if not tool.is_resolved("name") or not (severity := vagueness(tool)) or is_named_as_gateway(tool):
+    if not (tool.name and tool.is_resolved("name") and (severity := vagueness(tool))) or is_named_as_gateway(tool):
         return
     nouns, is_explained = vague_nouns(tool.name), _is_explained(tool)
     # To Jenkins an item, and to Blender an object, is a definite thing.
@@ -62,9 +62,9 @@ def _uses(tool: Tool, noun: str) -> bool:
 
 
 def _is_only_listed(tool: Tool) -> bool:
-    """A list in JSON or YAML is what clients join with those of other servers."""
+    """A list in JSON or YAML is what clients join with those of other servers. A manifest's is for people."""
     place = tool.places.get(("name",))
-    return place is not None and place.kind == "document"
+    return place is not None and place.kind == "document" and tool.profile.carries_schema
 
 
 def _by_shorter_name(server: Server) -> dict[tuple[str, ...], list[Tool]]:

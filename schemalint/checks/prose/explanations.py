@@ -111,6 +111,16 @@ def unexplained(tool: Tool, context: Context) -> list[Parameter]:
     ]
 
 
+def is_mostly_described(context: Context) -> bool:
+    """Whether most of the server's parameters have a text of their own."""
+    return context.derive_for(context.server.tools[0], _is_mostly_described)
+
+
+def _is_mostly_described(_: Tool, context: Context) -> bool:
+    texts = [explanation(tool, found, context) for tool in context.server.tools for found in context.parameters(tool)]
+    return 2 * sum(map(bool, texts)) > len(texts)
+
+
 def _is_explained(tool: Tool, parameter: Parameter, context: Context) -> bool:
     """Whether the parameter has an entry or described fields, or is spoken of by name in the tool's description."""
     if entry(tool, parameter, context) or _has_described_fields(tool, parameter):
@@ -213,13 +223,13 @@ def is_vaguely_named(parameter: Parameter) -> bool:
     if _is_shown_by_schema(parameter):
         return False
     # As with `kind="Deployment"`, a default shows what sort of value is meant.
-    if isinstance(default := parameter.schema.get("default"), str) and len(default) > 1:
+    if isinstance(default := parameter.schema.get("default"), str) and default:
         return False
     if "boolean" in parameter.types and leaf_name(parameter) not in words("parameters.vague"):
         return False
     said = [word.rstrip("0123456789") for word in split_words(leaf_name(parameter))]
     if len(said) == 1 and len(said[0]) == 1 and said[0].isascii():
-        return parameter.types.isdisjoint(("number", "integer")) and said[0] not in words("parameters.self_evident")
+        return parameter.types.isdisjoint(("number", "integer")) and said[0] != "q"
     return bool(said) and all(not word or is_noun(word, "parameters.vague") for word in said)
 
 
@@ -238,14 +248,7 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
     # In a map of `ports`, nothing says which side is the key.
     if any(isinstance(variant.get("additionalProperties"), dict) for variant in parameter.variants):
         return is_noun(head, "parameters.open_by_nature") or is_spoken_of(tool, parameter)
-    is_compound = head.endswith(tuple(words("parameters.evident_endings")))
-    is_named_with_form = not words("parameters.notations").isdisjoint(said)
-    if (
-        said[0] in words("parameters.counting")
-        or is_noun(head, "parameters.self_evident")
-        or is_compound
-        or is_named_with_form
-    ):
+    if said[0] in words("parameters.counting") or not words("parameters.notations").isdisjoint(said):
         return True
     # A word of the tool's own domain, such as `spender` or `station`, is as clear to the model as to its author.
     if not is_noun(head, "parameters.needs_format"):
@@ -255,8 +258,12 @@ def is_self_evident(tool: Tool, parameter: Parameter) -> bool:
         return True
     if head == "pattern" and not words("parameters.pattern_kinds").isdisjoint(_told(f"{tool.name} {tool.description}")):
         return True
-    # A default shows the format or the scale, unless it is empty or zero.
-    return bool(parameter.schema.get("default")) or _has_stated_form(tool, parameter)
+    return is_shown_by_default(tool, parameter) or _has_stated_form(tool, parameter)
+
+
+def is_shown_by_default(tool: Tool, parameter: Parameter) -> bool:
+    """A default shows the format or the scale, unless it is empty or zero."""
+    return bool(parameter.schema.get("default")) or not tool.is_resolved(*parameter.pointer, "default")
 
 
 def is_spoken_of(tool: Tool, parameter: Parameter) -> bool:

@@ -20,6 +20,8 @@ def runs_anything(tool: Tool) -> bool:
 def is_named_as_gateway(tool: Tool) -> bool:
     """Whether it passes on any request, and its name says just that: `call_api`, or `run` for a shell."""
     said = set(split_words(tool.name))
+    if said == {"call", "tool"}:
+        return True  # As MCP's own method is called.
     is_passing_on = not said.isdisjoint(words("names.passing_on"))
     return is_passing_on and (runs_anything(tool) or not said.isdisjoint(words("names.interfaces")))
 

@@ -58,8 +58,8 @@ def bare_names(text: str) -> Iterator[str]:
         if after.startswith("("):
             # An example of a call is one for the model to follow.
             before = re.sub(r"(?i)examples?|e\.g", "", before)
-        is_other = phrases("references.not_a_tool").match(after.lstrip(_DECORATION)) or _is_foreign(before, after)
-        if "_" in name and not is_other and name not in _shown_as_values(text):
+        is_other = _is_something_else(before.rstrip(_DECORATION), after.lstrip(_DECORATION))
+        if "_" in name and not (is_other or _is_foreign(before, after)) and name not in _shown_as_values(text):
             yield name
 
 
@@ -98,7 +98,15 @@ def _as_tool(name: str, before: str, after: str, is_quoted: bool) -> bool | None
     is_tool = phrases("references.tool_after").match(after) or phrases("references.tool_before").search(before)
     if is_tool and (is_called or (is_compound and not may_be_prose)):
         return not may_be_prose
-    return False if is_called and is_compound and not phrases("references.not_a_tool").match(after) else None
+    return False if is_called and is_compound and not _is_something_else(before, after) else None
+
+
+def _is_something_else(before: str, after: str) -> bool:
+    """In "via the `allow_writes` checkbox", the noun after the name says what it is."""
+    noun = re.match(r"[a-z]+\b", after)
+    if noun and before.lower().split()[-1:] == ["the"] and noun[0] not in words("grammar.function_words"):
+        return noun[0] not in words("references.tool_nouns")
+    return phrases("references.not_a_tool").match(after) is not None
 
 
 @lru_cache(maxsize=4)
@@ -145,6 +153,7 @@ def documented_parameters(text: str) -> list[str]:
                 # Bullets under a plain entry list its values or keys.
                 and (is_bulleted or not has_bullet)
                 and match["name"] not in ("null", "true", "false")
+                and not (is_heading and not line[match.end() :].strip())
                 and "=" not in match[0]
                 and re.fullmatch(r"[a-z](\w*[^\W_])?", match["name"], re.ASCII)
             ):

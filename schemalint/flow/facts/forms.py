@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from schemalint.flow.facts.arguments import json_arguments
 from schemalint.flow.facts.survey import enclosing, span_of, whole_parameter
 from schemalint.flow.summaries.events import Called, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
@@ -18,6 +19,8 @@ def forms(summary: Summary) -> Iterator[Form]:
     for call in summary.events_of(Called):
         if call.method in ("strptime", "sleep", "timedelta"):
             yield from _of_call(call)
+        elif call.method == "loads" and (name := whole_parameter(call.first)) and name in json_arguments(summary):
+            yield Form(name, "syntax", "JSON", span_of(call))
     given = {name: data for name, data in summary.parameters.items() if data.taints}
     for variable, separator, node in _splits(summary.site.node) if given else ():
         if variable in given and (name := whole_parameter(given[variable])):
@@ -42,20 +45,24 @@ def _of_call(call: Called) -> Iterator[Form]:
 def _splits(function: ast.AST) -> list[tuple[str, str, ast.AST]]:
     """Of a variable into a list, or into a fixed number of parts. Other cuts mostly tidy a value."""
     found: list[tuple[str, str, ast.AST]] = []
-    unpacked, indexed, tested = set[ast.AST](), set[ast.AST](), set[tuple[str, object]]()
+    targets: dict[ast.AST, ast.expr] = {}
+    indexed, tested = set[object](), set[tuple[str, object]]()
     for node in nodes_in(function):
         match node:
             case ast.Call(ast.Attribute(ast.Name(name), "split"), [ast.Constant(str(separator)), *_]):
                 found.append((name, separator, node))
-            case ast.Assign([ast.Tuple()], value):
-                unpacked.add(value)
+            case ast.Assign([target], value):
+                targets[value] = target
             case ast.Subscript(value):
-                indexed.add(value)
+                indexed.add(getattr(value, "id", value))
             case ast.If(ast.Compare(ast.Constant(part), [ast.In()], [ast.Name(name)])):
                 tested.add((name, part))
     return [
         (name, separator, node)
         for name, separator, node in found
-        if (node in unpacked or (separator in _LIST_SEPARATORS and node not in indexed))
-        and (name, separator) not in tested
+        if (name, separator) not in tested
+        and (
+            isinstance(targets.get(node), ast.Tuple)
+            or (separator in _LIST_SEPARATORS and getattr(targets.get(node), "id", node) not in indexed)
+        )
     ]

@@ -53,9 +53,10 @@ def declarations(registry: Registry) -> list[Declaration]:
     found = [(server._replace(companions=names) if server.is_mcp else server, members) for server, members in found]
     found = [(server._replace(project_tools=names), members) for server, members in found]
     leftovers = Leftovers(registry.interpreter)
+    has_foreign_tools = any(server.has_foreign_tools for server, _ in found)
     for server, members in by_file:
         marked = [each._replace(tool=each.tool._replace(is_left_over=leftovers.holds(each.tool))) for each in members]
-        found.append((server._replace(companions=names), marked))
+        found.append((server._replace(companions=names, has_foreign_tools=has_foreign_tools), marked))
     gaps: dict[str, list[Gap]] = {}
     tools = [member.tool for _, members in found for member in members]
     for gap in (*registry.gaps, *unread_tool_classes(registry, tools)):
@@ -158,7 +159,8 @@ def _of_group(group: Group) -> tuple[Server, list[_Member]]:
     # A mounted server's instructions are not sent, but those of an agent's capabilities are.
     speaking = [group] if group.is_mcp else [inner for inner, _ in group.shown() if not inner.is_mcp]
     prompts = tuple(dict.fromkeys(prompt for each in speaking for prompt in each.prompts))
-    server = Server(group.name, span, (), is_mcp=group.is_mcp)
+    has_foreign_tools = any(inner.has_foreign_tools for inner, _ in group.shown())
+    server = Server(group.name, span, (), is_mcp=group.is_mcp, has_foreign_tools=has_foreign_tools)
     server = server._replace(instructions=next(iter(prompts), None), further_instructions=prompts[1:])
     if group.is_mcp and group.stated_name:
         server = server._replace(announced=Label(span, group.stated_name))

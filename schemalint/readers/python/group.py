@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from schemalint.readers.python.registry import Registry
 
 _PROMPT_KEYWORDS = ("instructions", "instruction", "system_prompt", "system_message", "prompt")
+_SOURCES_OF_TOOLS = ("mcp_servers", "mcps", "toolsets", "workbench", "middleware", "plugins", "skills", "knowledge")
 
 
 class Group(Modelled):
@@ -59,6 +60,7 @@ class Group(Modelled):
         """Groups whose tools it shows too, each with the prefix of their names."""
         self.built_in: frozenset[str] = frozenset()
         """The names of tools that the framework adds, to which a prompt may point."""
+        self.has_foreign_tools = any(given(call.keywords.get(keyword)) for keyword in _SOURCES_OF_TOOLS)
         self.is_mounted = False
         self.is_made_here = isinstance(call.site.node, ast.Call)
         """False where it stands in for one from out of sight."""
@@ -137,6 +139,7 @@ class Group(Modelled):
         for item in items:
             self.add_any(item, site)
         is_ready_made = isinstance(tools, External)
+        self.has_foreign_tools |= is_ready_made
         if not complete and not is_ready_made and not any(item is UNKNOWN for item in items):
             self.miss(site, "some of its tools are only known at run time")
 
@@ -156,6 +159,8 @@ class Group(Modelled):
             # A library's ready-made tool is not the project's to mend.
             elif not isinstance(item, External | Const) and (definition := self.convert(item, site)):
                 self.add(definition)
+            elif not isinstance(item, Const):
+                self.has_foreign_tools = True
 
     def _add_subclassed(self, base: ToolBase) -> None:
         base.finish()
@@ -171,6 +176,8 @@ class Group(Modelled):
             if isinstance(inner, Group) and inner is not self:
                 inner.is_mounted = True
                 self.mounted.append((inner, prefix))
+            elif other and not isinstance(inner, Group | Const):
+                self.has_foreign_tools = True
 
     def shown(self, prefix: str = "", outer: tuple[Group, ...] = ()) -> Iterator[tuple[Group, str]]:
         """Itself and every group below it, each with the whole prefix of its tools' names."""

@@ -76,10 +76,13 @@ def through_wrapper(
 def false_docstring(function: Function) -> Iterator[Loss]:
     """A text that looks like the docstring, and that Python throws away."""
     body = [] if isinstance(function.node, ast.Lambda) else function.node.body
-    for index, statement in enumerate(body):
-        if isinstance(statement, ast.Expr) and (why := _why_no_docstring(statement.value, is_first=index == 0)):
+    # Further down, a bare string is more likely a comment, or code that was switched off.
+    statements = [
+        each for each in body if not isinstance(each, ast.Import | ast.ImportFrom | ast.Global | ast.Nonlocal)
+    ]
+    for statement in statements[:2]:
+        if isinstance(statement, ast.Expr) and (why := _why_no_docstring(statement.value, statement is body[0])):
             yield Loss("description", function.scope.module.span(statement), *why)
-        if not isinstance(statement, (ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal)):
             return
 
 
