@@ -12,6 +12,8 @@ ALSO_HERE = "also here"
 MAX_REPEATS_SHOWN = 8
 IS_CHECKED = "is checked here"
 """Ends the label of a check that an argument passes on its way to a sink."""
+IS_GENERATED = "the file is generated or copied"
+"""The decision behind all that a rule finds in such a file."""
 
 
 class Edit(NamedTuple):

@@ -106,7 +106,9 @@ def test_a_reference_leads_nowhere(lint, definition):
     ["stop: str = None", "stops: list[str] = None", "count: int = 'many'", "stop: str = 3", "day: bool = None"],
 )
 def test_a_default_is_of_the_wrong_type(lint, signature):
-    source = handlers.server("return 1", f"{signature}, page: int | None = None")
+    source = handlers.server(
+        "return 1", signature, doc=f"List rides.\n\nArgs:\n    {signature.partition(':')[0]}: None for all."
+    )
 
     assert severities(lint(source, "invalid-schema")) == ["warning"]
 

@@ -188,3 +188,36 @@ def test_bedrock_in_strict_mode(check, zone, count):
 
     assert len(check({"toolSpec": {**spec, "strict": True}})) == count
     assert check({"toolSpec": spec}) == []
+
+
+LONG = "The fare of one ride. " * 200
+
+
+@pytest.mark.parametrize(
+    ("text", "is_warned"),
+    [
+        (LONG, True),
+        (f"Get it.\n\nArgs:\n    zone: {LONG}\n\nExample:\n    get_fare('A')", True),
+        (f"{LONG}\n\nExample:\n    get_fare('A')", True),
+        (f"Get it.\n\nExamples:\n    {LONG}\n\nWarning:\n    It books the ride.", True),
+        (f"Get it.\n\nArgs:\n    zone: A zone.\n        Example:\n        A\n    day: {LONG}", True),
+        (f"Get it.\n\nReturns:\n    {LONG}\n\nExample:\n    get_fare('A')", False),
+        (f"Get it.\n\nExamples\n--------\n{LONG}", False),
+        (f"Get it.\n\n## Usage examples\n# One zone\n{LONG}", False),
+    ],
+    ids=range(8),
+)
+def test_a_cut_that_loses_only_examples_is_a_note(check, text, is_warned):
+    assert bool(check({"tools": [mcp_tool(obj({"zone": TEXT}), description=text)]})) == is_warned
+
+
+def test_examples_are_needed_for_an_object_of_any_keys(check):
+    schema = obj({"ride": {"type": "object"}}, required=["ride"])
+
+    assert check({"tools": [mcp_tool(schema, description=f"Get it.\n\nExamples:\n    {LONG}")]})
+
+
+def test_a_way_of_naming_is_one_finding(check):
+    [finding] = check(served("s", "fare.get", "fare.set", "zone.list"))
+
+    assert finding.tools == ("fare.get", "fare.set", "zone.list")

@@ -11,6 +11,10 @@ CHOICES = {**TEXT, "enum": [f"zone-{n}" for n in range(900)]}
         (mcp_tool(obj({"zone": TEXT}), description=PROSE), "shorten the description"),
         (mcp_tool(obj({"day": TEXT, "zone": CHOICES})), "shorten the parameter `zone`"),
         (mcp_tool(obj({"zone": {"$ref": "#/$defs/Z"}}, **{"$defs": {"Z": CHOICES}})), "shorten the parameter `zone`"),
+        (
+            mcp_tool(obj({"ride": obj({"zone": {"$ref": "#/$defs/Z"}})}, **{"$defs": {"Z": CHOICES}})),
+            "shorten the nested models",
+        ),
         (mcp_tool(obj({f"option_{n}": TEXT for n in range(300)})), "split it by task"),
     ],
 )
@@ -38,12 +42,13 @@ def test_a_server_has_a_budget_of_its_own(lint):
     [finding] = lint(as_file(tools), "token-budget")
 
     assert finding.message.startswith("the 30 tools of `tools` take an estimated 28,")
+    assert finding.severity == "note"
     assert lint(as_file({"one": tools[:15], "two": tools[15:]}), "token-budget") == []
 
 
 @pytest.mark.parametrize(
     ("text", "settings", "severity"),
-    [(PROSE, {}, "note"), (PROSE * 2, {}, "warning"), (PROSE, {"max_tool_tokens": 1600}, "warning")],
+    [(PROSE, {}, "note"), (PROSE * 2, {}, "note"), (PROSE, {"max_tool_tokens": 1600}, "warning")],
     ids=["near the default", "far over it", "over a chosen budget"],
 )
 def test_the_default_budget_is_applied_leniently(lint, text, settings, severity):

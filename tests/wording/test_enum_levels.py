@@ -141,11 +141,14 @@ def test_a_word_for_all_and_single_records_are_no_set(lint, signature, body):
     [
         ("list_parcel_speeds", "ValueError(f'Unknown speed. Use one of: {SPEEDS}')", "note"),
         ("list_parcel_speeds", "Refusal(f'Unknown speed {speed}', hint=f'Use one of: {sorted(SPEEDS)}')", "note"),
-        ("list_parcel_speeds", "ValueError(f'Unknown speed {speed}')", "warning"),
+        ("list_parcel_speeds", "ValueError(f'Unknown speed {speed}')", "note"),
+        ("post_list_speeds", "ValueError(f'Unknown speed {speed}')", "note"),
+        ("get_supported_speeds", "ValueError(f'Unknown speed {speed}')", "note"),
+        ("get_speed", "ValueError(f'Unknown speed {speed}')", "warning"),
         ("list_truck_speeds", "ValueError(f'Unknown speed. Use one of: {SPEEDS}')", "warning"),
     ],
 )
-def test_values_that_a_tool_and_the_refusal_list_are_a_note(lint, sibling, error, severity):
+def test_values_that_a_tool_lists_are_a_note(lint, sibling, error, severity):
     helpers = (
         "SPEEDS = ('slow', 'normal', 'express')\nclass Refusal(Exception): ...\n"
         f"@mcp.tool()\ndef {sibling}():\n    return SPEEDS\n"
@@ -153,3 +156,50 @@ def test_values_that_a_tool_and_the_refusal_list_are_a_note(lint, sibling, error
     finding = shipping(lint, f"if speed not in SPEEDS:\n    raise {error}", doc="Ship it.", helpers=helpers)
 
     assert finding.severity == severity
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        ("if speed not in SPEEDS:\n    raise ValueError(f'Unknown speed {speed}')", "warning"),
+        ("if speed not in SPEEDS:\n    raise ValueError(f'Unknown speed. Use one of: {SPEEDS}')", "note"),
+        ("return 1 if speed == 'slow' else 2 if speed == 'express' else 3 if speed == 'internal' else 0", "note"),
+    ],
+)
+def test_a_value_beyond_the_documented_ones(lint, body, severity):
+    assert shipping(lint, body, doc=SIDES, helpers="SPEEDS = ('slow', 'express', 'internal')").severity == severity
+
+
+DAYS = """
+RATES = {'slow': 1, 'express': 3, 'courier': 9}
+def days(speed):
+    if speed == 'slow':
+        return 9
+    elif speed == 'express':
+        return 1
+    else:
+        raise ValueError(f'Unknown speed {speed}')
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "is_offered"),
+    [
+        ("return days(speed), RATES[speed]", False),
+        ("n = days(speed)\nif speed == 'courier':\n    n = 0\nreturn n", False),
+        ("if speed == 'courier':\n    return 0\nreturn days(speed)", True),
+        ("if vendor.is_busy():\n    days(speed)\nreturn RATES[speed]", True),
+        ("try:\n    days(speed)\nexcept ValueError:\n    pass\nreturn RATES[speed]", True),
+    ],
+)
+def test_a_value_that_an_earlier_helper_refuses_is_not_offered(lint, body, is_offered):
+    assert ("courier" in shipping(lint, body, doc="Ship it.", helpers=DAYS).help) == is_offered
+
+
+def test_tools_that_take_the_same_values_are_one_finding(lint):
+    helpers = f"{DAYS}@mcp.tool()\ndef quote_parcel(speed: str):\n    return days(speed)\n"
+
+    assert shipping(lint, "return days(speed)", doc="Ship it.", helpers=helpers).tools == (
+        "quote_parcel",
+        "send_parcel",
+    )

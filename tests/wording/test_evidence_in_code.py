@@ -38,7 +38,9 @@ def test_a_name_that_competes_with_its_siblings(lint):
     [
         ("update_record", "table: str, field: str, value: str", "warning"),
         ("update_user", "user_id: int, key: str, value: str", "warning"),
-        ("set_config", "key: str, value: str", "warning"),
+        ("set_field", "customer_id: int, field: str, value: str", "warning"),
+        ("set_config", "key: str, value: str", "note"),
+        ("set_sprite_property", "sprite: str, property_name: str, value: str", "note"),
         ("set_env", "name: str, value: str", "note"),
         ("set_effect_param", "param_name: str, value: float", "note"),
         ("insert_data", "collection_name: str, data: dict", "note"),
@@ -55,6 +57,12 @@ def test_a_setter_with_a_test_of_its_target_points_at_it(lint):
     assert (finding.severity, finding.related[0].message) == ("note", "this test may limit it")
 
 
+def test_an_id_beside_optional_fields_picks_the_record(lint):
+    signature = "option_id: int, number: int | None = None, value: str | None = None"
+
+    assert lint(handlers.server("return 1", signature, "update_dhcp_option"), "generic-setter") == []
+
+
 def test_an_optional_title_picks_no_field(lint):
     definition = tool("edit_page", page=string(), new_content=string(), title=string(default=""))
 
@@ -62,7 +70,7 @@ def test_an_optional_title_picks_no_field(lint):
 
 
 def test_a_null_default_is_a_warning_where_clients_are_shown_it(lint):
-    source = function("list_orders", "List them.", "tags: list[str] = None, page: int | None = None")
+    source = function("list_orders", "List them. tags: None for any tag.", "tags: list[str] = None")
     [served] = lint(server(source), "invalid-schema")
     [own] = lint(f"from langchain_core.tools import tool\n@tool\n{source}", "invalid-schema")
 
@@ -119,14 +127,14 @@ def test_an_agents_tool_without_a_description(lint, names, prompt, expected):
     ("test", "expected"),
     [
         ("", ["warning"]),
-        ("if len(found) > 1:\n        raise ValueError(f'Several called {album_name}')\n    ", []),
+        ("if len(found) > 1:\n        raise ValueError(f'Several called {contact_name}')\n    ", []),
         ("if len(found) > 1:\n        return found\n    ", ["note"]),
     ],
 )
 def test_a_write_by_name_that_looks_for_namesakes(lint, test, expected):
-    lookup = "found = vendor.search(album_name)\n    if not found:\n        raise ValueError('None.')\n    "
-    by_name = f"def delete_album(album_name: str):\n    {lookup}{test}found[0].delete()"
-    source = "import vendor\n" + server(by_name, function("get_album", "Show it.", "album_id: int"))
+    lookup = "found = vendor.search(contact_name)\n    if not found:\n        raise ValueError('None.')\n    "
+    by_name = f"def delete_contact(contact_name: str):\n    {lookup}{test}found[0].delete()"
+    source = "import vendor\n" + server(by_name, function("get_contact", "Show it.", "contact_id: int"))
 
     assert severities(lint(source, "name-instead-of-id")) == expected
 

@@ -159,7 +159,7 @@ def test_an_unused_parameter_is_left_to_its_own_rule(lint):
     ("signature", "doc", "severity"),
     [
         ("tag: str = None", "List them.", "note"),
-        ("tag: str = None, page: int | None = None", "List them.", "warning"),
+        ("tag: str = None, page: int | None = None", "List them.", "note"),
         ("tag: str = None", "List them.\n\nArgs:\n    tag: Pass None to list every order.", "warning"),
     ],
 )

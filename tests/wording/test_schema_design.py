@@ -1,3 +1,4 @@
+import handlers
 import pytest
 from definitions import server, severities, string, tool, tool_list
 
@@ -286,6 +287,29 @@ def test_an_annotation_that_cannot_be_resolved_is_not_missing(lint):
     assert lint(source, "untyped-parameter") == []
 
 
+@pytest.mark.parametrize(
+    ("signature", "doc", "severity"),
+    [
+        ("stops: list[dict]", "Plan a tour.", "warning"),
+        ("stops: list[dict]", "Plan a tour. Returns the same format as get_tour.", "warning"),
+        ("stops: list[dict]", "Plan a tour. Each stop has the same structure as in get_tour.", "note"),
+        ("stops: list[dict]", "Plan a tour.\n\nArgs:\n    stops: What get_tour returns.", "note"),
+        ("stops: list[dict]", "Plan a tour.\n\nArgs:\n    stops: See docs/tours.md for the format.", "note"),
+        ("stops, towns: list[str]", "Plan a tour.\n\nArgs:\n    stops: Where to halt.", "warning"),
+        ("stops: list[Stop], towns: list", "Plan a tour.", "warning"),
+        ("stops: list[Stop], towns: list", "Plan a tour. Takes towns (list of str).", "note"),
+        ("stops: list[Stop], towns: list", "Plan a tour. Town format: {'zip': '1010'}", "note"),
+        ("stops: list[Stop], mode=None", "Plan a tour.\n\nArgs:\n    mode: Either 'bus' or 'rail'.", "note"),
+        ("stops: list[Stop], limit=None", "Plan a tour.\n\nArgs:\n    limit: The most to visit.", "warning"),
+    ],
+)
+def test_a_shape_that_the_text_gives_or_points_to_is_a_note(lint, signature, doc, severity):
+    helpers = "from pydantic import BaseModel\nclass Stop(BaseModel):\n    lat: float\n@mcp.tool()\ndef get_tour(): ..."
+    source = handlers.server("return [(s['lat'], s['lon']) for s in stops]", signature, helpers=helpers, doc=doc)
+
+    assert severities(lint(source, "untyped-parameter")) == [severity]
+
+
 BY_ID = tool("get_project", project_id=string())
 
 
@@ -300,8 +324,15 @@ BY_ID = tool("get_project", project_id=string())
 def test_a_write_by_name_where_a_sibling_has_the_id(lint, definition):
     [finding] = lint(tool_list(definition, BY_ID), "name-instead-of-id")
 
-    assert finding.severity == "warning"
-    assert "`get_project` has as `project_id`" in finding.help
+    assert finding.severity == "note"
+    assert finding.help == "if two can have the same name, take the id instead, which `get_project` has as `project_id`"
+
+
+@pytest.mark.parametrize(("record", "severity"), [("patient", "warning"), ("user", "note"), ("gateway", "note")])
+def test_only_the_names_of_people_are_known_to_repeat(lint, record, severity):
+    tools = tool(f"delete_{record}", name=string()), tool(f"get_{record}", id=string())
+
+    assert severities(lint(tool_list(*tools), "name-instead-of-id")) == [severity]
 
 
 def test_german_compounds_name_their_record(lint):

@@ -95,9 +95,9 @@ def test_an_annotation_is_missed_where_the_type_is_open_or_misstated(lint, signa
 
 @pytest.mark.parametrize(("condition", "level"), [("os.getenv('LABELS')", "note"), ("True", "warning")])
 def test_tools_behind_a_flag_do_not_break_the_default_budget(lint, condition, level):
-    extra = f"if {condition}:\n    mcp.add_tool(send_parcel, name='print_label', description={'word ' * 25_000!r})\n"
+    extra = f"if {condition}:\n    mcp.add_tool(send_parcel, name='print_label', description={'word ' * 30_000!r})\n"
 
-    assert severities(lint(handlers.server("return 1", name="send_parcel") + extra, "token-budget")) == [level] * 2
+    assert severities(lint(handlers.server("return 1", name="send_parcel") + extra, "token-budget")) == [level, "note"]
 
 
 @pytest.mark.parametrize(

@@ -83,11 +83,11 @@ def _from_code(tool: Tool, context: Context) -> Setter | None:
         by_name = {parameter.name: parameter for parameter in context.parameters(tool, nested=True)}
         target, value = by_name.get(write.field_parameter), by_name.get(write.value_parameter)
         if target and value and (_is_unrestricted(tool, target) or _is_mapping(target)):
-            return Setter(target, value, takes_id(tool, context) or not _is_plain_store(tool, target), write.span)
+            return Setter(target, value, _takes_id(tool, context) or not _is_plain_store(tool, target), write.span)
     return None
 
 
-def takes_id(tool: Tool, context: Context) -> bool:
+def _takes_id(tool: Tool, context: Context) -> bool:
     """A tool that takes an id changes a record, and is no plain store."""
     return any(head_word(found) in words("records.ids") and is_needed(found) for found in context.parameters(tool))
 
@@ -97,8 +97,8 @@ def _field_setter(tool: Tool, verb: Verb, free: list[Parameter], parameters: lis
     for target in free:
         candidates = [value for value in values if value is not target]
         if head_word(target) in words("records.ids"):
-            # Beside `variable_id`, a `default_value` is one fixed field of that record.
-            candidates = [value for value in candidates if _is_any_value(value, target)]
+            # Beside `variable_id`, a `default_value` is one fixed field of that record, and so is an optional `value`.
+            candidates = [value for value in candidates if _is_any_value(value, target) and is_needed(value)]
         if is_noun(named_thing(target), "setters.fields"):
             # In `set_layer_expression(property, expression)` the value is named after the tool.
             if verb.word in words("setters.assigning"):

@@ -11,7 +11,7 @@ from schemalint.checks.prose.explanations import entry, explanation, leaf_name
 from schemalint.checks.prose.value_sets import ValueSet, default_of, is_free_string, value_set
 from schemalint.checks.schema.value_verdicts import Verdict, verdict_on
 from schemalint.checks.text import listing, sentences
-from schemalint.model.finding import Finding, Fix
+from schemalint.model.finding import Finding, Fix, Severity
 from schemalint.model.intents import AddEnum
 from schemalint.model.parameter import Parameter
 from schemalint.model.span import Label
@@ -79,15 +79,18 @@ def _finding(tool: Tool, parameter: Parameter, found: ValueSet, verdict: Verdict
     elif not found.is_closed:
         advice = f"if there are no other values, {advice}"
     is_sure = verdict.unhandled or (found.is_certain and not (is_list or is_joined))
+    severity: Severity = "warning" if verdict.bites and is_sure else "note"
     return Finding(
         f"`{parameter.name}` of `{tool.name}` {verdict.problem}",
         tool.span_of(*parameter.pointer),
         advice + caveat,
-        "warning" if verdict.bites and is_sure else "note",
+        severity,
         parameters=(parameter.name,),
         related=(*([Label(found.choice.span, "compared here")] if found.choice else []), *verdict.related),
         fix=fix,
         group=verdict.group,
+        # One type alias serves every tool that takes these values.
+        decision=f"{parameter.name} {verdict.problem}" if severity == "warning" else "",
     )
 
 

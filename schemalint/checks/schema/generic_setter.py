@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from schemalint.catalog.words import is_noun, split_words
 from schemalint.checks.context import Context
-from schemalint.checks.prose.setters import Setter, find_setter, named_thing, takes_id
+from schemalint.checks.prose.setters import Setter, find_setter
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
@@ -20,7 +20,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     target, value = setter.target.name, setter.value.name
     how = f"the keys of `{target}`" if target == value else f"`{target}`"
     test = _own_test(tool, setter)
-    is_sure = setter.is_certain and not test and not _has_open_targets(tool, setter, context)
+    is_sure = setter.is_certain and not test and (not tool.handler or _changes_a_record(tool, setter, context))
     problem = f"`{tool.name}` lets the model choose what to write through {how}"
     help = _redesign(tool, setter, context)
     written = [Label(setter.write, "written here")] if setter.write else []
@@ -41,19 +41,13 @@ def _own_test(tool: Tool, setter: Setter) -> Span | None:
     return next((test.span for test in own), None)
 
 
-def _has_open_targets(tool: Tool, setter: Setter, context: Context) -> bool:
-    """Whether the code adds a record, fills a store or picks a table, or sets a name that exists only at run time."""
-    if not tool.handler or any(is_noun(word, "setters.configurations") for word in split_words(tool.name)):
+def _changes_a_record(tool: Tool, setter: Setter, context: Context) -> bool:
+    """A customer has fields that must stay as they are. Editors, stores and settings exist to take any name."""
+    verb = tool_verb(tool)
+    if setter.is_table or (verb and verb.kind == "create" and not setter.write):
         return False
-    thing, verb = named_thing(setter.target), tool_verb(tool)
-    is_adding = verb is not None and verb.kind == "create"
-    if setter.write:
-        return is_adding and is_noun(thing, "setters.keys") and not takes_id(tool, context)
-    if setter.is_table:
-        return True
-    if is_noun(thing, "setters.run_time_names"):
-        return not takes_id(tool, context)
-    return is_adding and not is_noun(thing, "setters.fields")
+    named = split_words(" ".join((tool.name, *context.parameter_names(tool))))
+    return any(is_noun(word, "setters.guarded_records") for word in named)
 
 
 def _redesign(tool: Tool, setter: Setter, context: Context) -> str:

@@ -23,6 +23,8 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
     for part, root in (("inputSchema", tool.input_schema), ("outputSchema", tool.output_schema)):
         causes: dict[tuple[str, str], list[Fault]] = {}
         for fault in _faults(tool, root, part, context) if root else ():
+            if part == "outputSchema" and fault.severity == "warning":
+                fault = fault._replace(effect="clients learn less of the result than was meant", severity="note")
             if tool.is_resolved(*fault.pointer):
                 causes.setdefault((fault.problem, fault.effect), []).append(fault)
         for faults in causes.values():

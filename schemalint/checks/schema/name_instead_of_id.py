@@ -99,15 +99,19 @@ def _identified(server: Server) -> dict[str, tuple[Tool, Parameter]]:
 def _finding(tool: Tool, parameter: Parameter, entity: str, known: tuple[Tool, Parameter] | None) -> Finding:
     # One test is for no match. A second may well be for several.
     tests = tests_of(tool, parameter)[1:2]
-    effect = "which need not be unique" if tests else "so it can hit another one of the same name"
+    is_sure = known and not tests and is_noun(entity, "records.people")
+    effect = "so it can hit another one of the same name" if is_sure else "which may not be unique"
+    help = (
+        f"take the id instead, which `{known[0].name}` has as `{known[1].name}`"
+        if known
+        else f"take `{entity}_id` instead, and offer a search that returns it"
+    )
     related = [Label(known[0].span, f"has `{known[1].name}`")] if known else []
     return Finding(
         f"`{tool.name}` finds the {entity} by `{parameter.name}`, {effect}",
         tool.span_of(*parameter.pointer),
-        f"take the id instead, which `{known[0].name}` has as `{known[1].name}`"
-        if known
-        else f"take `{entity}_id` instead, and offer a search that returns it",
-        "warning" if known and not tests and not is_noun(entity, "records.uniquely_named") else "note",
+        help if is_sure else f"if two can have the same name, {help}",
+        "warning" if is_sure else "note",
         parameters=(parameter.name,),
         related=(*related, *(Label(test, "this test may refuse several matches") for test in tests)),
     )

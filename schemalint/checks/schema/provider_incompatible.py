@@ -29,7 +29,10 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
         effect = "; ".join(dict.fromkeys(_effect(limit, terms_of(faults)) for limit in limits))
         faults[0] = faults[0]._replace(effect=effect, severity=limits[0].severity)
         finding = to_finding(faults, tool, context, guarded_fix(faults, tool, context))
-        yield finding._replace(variant=" ".join((limits[0].check, *sorted(terms_of(faults)))))
+        variant = " ".join((limits[0].check, *sorted(terms_of(faults))))
+        # What only some clients refuse is a way of naming or typing. Each long text needs a cut of its own.
+        is_habit = finding.severity == "warning" and limits[0].check != "description-length"
+        yield finding._replace(variant=variant, decision=variant if is_habit else "")
 
 
 def _by_place(found: Iterator[tuple[Limit, Fault]]) -> Iterator[tuple[Fault, tuple[Limit, ...]]]:

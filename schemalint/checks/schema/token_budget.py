@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from schemalint.checks.context import Context
@@ -13,6 +14,8 @@ from schemalint.model.settings import Settings
 from schemalint.model.tool import Server, Tool
 
 _BYTES_PER_TOKEN = 4.3
+_MARGIN = 1.2
+"""An estimate so little over the budget may be under it by a provider's own count."""
 
 
 def check_server(server: Server, context: Context) -> Iterator[Finding]:
@@ -26,7 +29,8 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
                 f"{' that offers it' * is_optional}, over the budget of {settings.max_tool_tokens:,}",
                 tool.span,
                 help=f"{_largest_part(tool, context)}; or raise `max-tool-tokens`",
-                severity="note" if _is_tolerable(cost, settings, is_optional=is_optional) else "warning",
+                # Nobody rewrites a tool for passing a limit that they did not set.
+                severity="note" if settings.max_tool_tokens == Settings().max_tool_tokens else "warning",
                 tools=(tool.name,),
                 group="tools are over the token budget, and every request pays for them",
             )
@@ -34,21 +38,16 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
     if total > settings.max_server_tokens:
         fixed = sum(cost for cost, tool in costs if tool.name not in server.optional_tools)
         may_fit = fixed <= settings.max_server_tokens
+        is_default = settings.max_server_tokens == Settings().max_server_tokens
         largest = listing(tool.name for _, tool in sorted(costs, key=lambda entry: -entry[0])[:3])
         yield Finding(
             f"the {len(costs):,} tools of `{server.name}` take an estimated {_rounded(total)} tokens of every request"
             f"{' when all are switched on' * may_fit}, over the budget of {settings.max_server_tokens:,}",
             server.span,
             help=f"offer them in smaller sets, or shorten the largest: {largest}; or raise `max-server-tokens`",
-            severity="note" if may_fit and settings.max_server_tokens == Settings().max_server_tokens else "warning",
+            severity="note" if is_default and fixed <= _MARGIN * settings.max_server_tokens else "warning",
             variant="server",
         )
-
-
-def _is_tolerable(cost: int, settings: Settings, *, is_optional: bool) -> bool:
-    """Nobody rewrites a tool for passing, by a little or only when switched on, a limit that they did not set."""
-    is_default = settings.max_tool_tokens == Settings().max_tool_tokens
-    return is_default and (is_optional or cost <= 2 * settings.max_tool_tokens)
 
 
 def estimate_tokens(value: Any) -> int:
@@ -68,7 +67,8 @@ def _largest_part(tool: Tool, context: Context) -> str:
         (estimate_tokens(parameter.variants), f"the parameter `{parameter.name}`")
         for parameter in context.parameters(tool)
     ]
-    cost, part = max([(estimate_tokens(tool.description), "the description"), *parts])
+    nested = (estimate_tokens(tool.input_schema.get("$defs")), "the nested models")
+    cost, part = max([(estimate_tokens(tool.description), "the description"), *parts, nested], key=itemgetter(0))
     if cost * 3 < estimate_tokens([tool.description, tool.input_schema]):
         return f"split it by task, or drop the rarely used among its {len(parts)} parameters"
     return f"shorten {part} (about {_rounded(cost)} tokens), and serve reference material on demand"

@@ -10,7 +10,7 @@ from schemalint.catalog.words import has_phrase, is_noun, phrases, singulars, sp
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, head_word, is_beside_the_point, mentions, whole_text
 from schemalint.checks.prose.setters import find_setter, is_free_object
-from schemalint.checks.prose.value_sets import default_of, is_free_string, named_in
+from schemalint.checks.prose.value_sets import default_of, is_free_string, named_in, value_set
 from schemalint.checks.text import listing, sentences
 from schemalint.model.finding import Finding, Fix
 from schemalint.model.handler import KeyRead
@@ -92,7 +92,7 @@ def check_schema(tool: Tool, context: Context) -> Iterator[Finding]:
             fix=_type_of_default(tool, parameters) if fault is _NO_TYPE else None,
             variant=fault.name,
             group=f"a tool {fault.summary.format(names='parameters')}{effect}",
-            decision="functions are not annotated" if is_bare else "",
+            decision="functions are not annotated" if is_bare else f"{problem}{evidence}" if pressing else "",
         )
 
 
@@ -141,7 +141,7 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
         return True
     if parameter.name in tool.unannotated:
         return not _is_shape_evident(tool, parameter, context)
-    if context.derive_for(tool, whole_text) is None:
+    if context.derive_for(tool, whole_text) is None or _refers_elsewhere(tool, parameter, context):
         return False
     if _unnamed_keys(tool, parameter, context) and not is_beside_the_point(tool, parameter):
         return True
@@ -155,7 +155,17 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
         return False
     if is_noun(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
         return False
-    return is_slip or (len(text.split()) <= _LONGEST_LABEL and not _has_keys_in_prose(tool, parameter))
+    is_shown = any(map(phrases("parameters.keys").search, _sentences_about(tool, parameter)))
+    return is_slip or (len(text.split()) <= _LONGEST_LABEL and not is_shown)
+
+
+def _refers_elsewhere(tool: Tool, parameter: Parameter, context: Context) -> bool:
+    """Whether the shape is said to be that of something else, or the value to come from another tool."""
+    own = explanation(tool, parameter, context)
+    others = (name for name in re.findall(r"\w+_\w+", own) if name != tool.name)
+    if not context.server.companions.isdisjoint(others):
+        return True
+    return any(map(phrases("parameters.shape_elsewhere").search, (own, *_sentences_about(tool, parameter))))
 
 
 def _is_shape_evident(tool: Tool, parameter: Parameter, context: Context) -> bool:
@@ -166,9 +176,11 @@ def _is_shape_evident(tool: Tool, parameter: Parameter, context: Context) -> boo
         # The `mcp` SDK lists it as a string, whatever the default.
         return not parameter.types or shown in parameter.types
     if context.parameter_names(tool) <= set(tool.unannotated):
-        return len(tool.unannotated) == 1 and parameter.name in words("parameters.plain_text")
-    is_told = explanation(tool, parameter, context) or mentions(parameter.name, tool.description or "")
-    return bool(is_told) and not parameter.types
+        return len(tool.unannotated) == 1 and parameter.name in {"_", *words("parameters.plain_text")}
+    if not (explanation(tool, parameter, context) or mentions(parameter.name, tool.description or "")):
+        return False
+    is_text = head_word(parameter) in words("parameters.plain_text", "names.kinds")
+    return not parameter.types or is_text or value_set(tool, parameter, context) is not None
 
 
 def _unnamed_keys(tool: Tool, parameter: Parameter, context: Context) -> list[KeyRead]:
@@ -189,11 +201,10 @@ def _is_meant_as_context(tool: Tool, parameter: Parameter, context: Context) -> 
     return parameter.name == "ctx" and context.server.is_mcp and tool.profile.generates_schema
 
 
-def _has_keys_in_prose(tool: Tool, parameter: Parameter) -> bool:
+def _sentences_about(tool: Tool, parameter: Parameter) -> Iterator[str]:
     """As in "Each of the contacts is a dict with phone and name"."""
     spellings = singulars(head_word(parameter))
-    about_it = (text for text in sentences(tool.description or "") if not spellings.isdisjoint(split_words(text)))
-    return any(map(phrases("parameters.keys").search, about_it))
+    return (text for text in sentences(tool.description or "") if not spellings.isdisjoint(split_words(text)))
 
 
 def _type_of_default(tool: Tool, parameters: list[Parameter]) -> Fix | None:

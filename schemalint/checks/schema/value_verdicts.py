@@ -7,6 +7,7 @@ from typing import NamedTuple
 from schemalint.catalog.words import fold, phrases, singulars, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import explanation, is_beside_the_point, is_needed, whole_text
+from schemalint.checks.prose.setters import named_thing
 from schemalint.checks.prose.value_sets import ValueSet, default_of, enum_values, named_in, refusals_of, tests_of
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb, tool_verb
@@ -97,42 +98,39 @@ def _must_be_guessed(
         return False
     if any(named_in(prompt.message, hidden) == hidden for prompt in context.server.prompts):
         return False
-    if not found.choice or found.source == "docstring":
-        return True
-    if not found.choice.closed:
-        # The tests may single out a few of the values that a service takes.
-        return not found.choice.is_handed_on
-    # A refusal that lists the values costs one turn, and only in calls that use the parameter.
+    if _has_listing_tool(tool, parameter, context):
+        return False
     refusals = refusals_of(tool, parameter, found.values)
     is_taught = any(
         named_in(text, hidden) == hidden or phrases("choices.computed_values").search(text) for text in refusals
     )
-    if _has_listing_tool(tool, parameter, context) and (is_taught or _is_refused_with_details(tool, parameter)):
-        return False
-    return not is_taught or is_needed(parameter)
-
-
-def _is_refused_with_details(tool: Tool, parameter: Parameter) -> bool:
-    failures = tool.handler.failures if tool.handler else ()
-    return any(failure.has_details and parameter.name in failure.parameters for failure in failures)
+    # Beside the values that a text offers, the others are often aliases, or meant for the code's own use.
+    is_untold = len(set(found.values) - {*hidden, default_of(parameter)}) < 2
+    if is_taught:
+        # That costs one turn, and only in calls that use the parameter.
+        return is_untold and is_needed(parameter)
+    if not found.choice or found.choice.closed or found.source == "docstring":
+        return True
+    # The tests may single out a few of the values that a service takes.
+    return is_untold and not found.choice.is_handed_on
 
 
 def _has_listing_tool(tool: Tool, parameter: Parameter, context: Context) -> bool:
     """As `list_font_styles` is for the `style` of `set_font`."""
-    kind = "".join(split_words(parameter.name.removesuffix("_name"))[-1:])
     own = {form for word in split_words(f"{tool.name} {parameter.name}") for form in singulars(word)}
-    listings = context.derive(_listings).get(kind, [])[:_MOST_SIBLINGS]
-    return any(all(own & singulars(word) for word in qualifiers) for qualifiers in listings)
+    listings = context.derive(_listings).get(named_thing(parameter), [])[:_MOST_SIBLINGS]
+    return any(other is not tool and all(own & singulars(word) for word in rest) for other, rest in listings)
 
 
-def _listings(server: Server) -> dict[str, list[list[str]]]:
-    """By what a tool lists without needing an argument, the other words of its name."""
-    found: dict[str, list[list[str]]] = {}
+def _listings(server: Server) -> dict[str, list[tuple[Tool, list[str]]]]:
+    """By what they list, the tools and the words that narrow it."""
+    found: dict[str, list[tuple[Tool, list[str]]]] = {}
+    signs = words("choices.catalogues")
     for tool in server.tools:
         said = split_words(tool.name)
-        if said[1:] and said[0] == "list" and not tool.input_schema.get("required"):
+        if starts := [at for at, word in enumerate(said[:-1], 1) if word in signs]:
             for kind in singulars(said[-1]):
-                found.setdefault(kind, []).append(said[1:-1])
+                found.setdefault(kind, []).append((tool, said[starts[-1] : -1]))
     return found
 
 

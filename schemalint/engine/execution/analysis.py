@@ -12,6 +12,7 @@ from schemalint.checks.context import Context
 from schemalint.engine.cells import placed_in_cells
 from schemalint.engine.checking.checker import Checker, identify
 from schemalint.engine.checking.comments import Suppression, find_suppressions
+from schemalint.engine.checking.generated import GeneratedFiles
 from schemalint.engine.checking.merging import cause_of
 from schemalint.engine.checking.quotes import Quotes
 from schemalint.engine.checking.risk import rate_tool
@@ -49,6 +50,9 @@ def analyse(unit: Unit, request: Request) -> Analysis:
     if not faults.found and not unit.is_library:
         unused = (finding for finding in suppressions.unused() if finding.span.path in unit.files)
         outcomes.extend(_outcome([finding], (), suppressions, quotes) for finding in unused)
+    if unit.python_files:
+        marked = GeneratedFiles(unit.path, sources).marked
+        outcomes = [each._replace(findings=tuple(map(marked, each.findings))) for each in outcomes]
     if borrowed:
         outcomes = [each._replace(findings=_without_fixes_in(borrowed, each.findings)) for each in outcomes]
     digests = {path: digest_of(path, sources) for path in sorted(sources.requested.union(unit.files))}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 
 from schemalint.catalog.rules import rule_families
 from schemalint.engine.checking.merging import joint_fix, unite
-from schemalint.model.finding import ALSO_HERE, IS_CHECKED, MAX_REPEATS_SHOWN, Finding
+from schemalint.model.finding import ALSO_HERE, IS_CHECKED, IS_GENERATED, MAX_REPEATS_SHOWN, Finding
 from schemalint.model.span import Label
 
 _SLIPS = ("stdout-on-stdio", "inherited-stdin", "blocking-call", "missing-timeout", "url-path-injection")
@@ -58,6 +58,9 @@ def _as_habit(same: list[Finding]) -> Finding:
     first, united = parts[0], unite(parts)
     places = dict.fromkeys(part.span for part in parts if part.span != first.span)
     evidence = (label for label in first.related if label.message != ALSO_HERE and label.span not in places)
+    if first.decision == IS_GENERATED:
+        # The others need not be the same fault.
+        united = united._replace(message=f"{first.message}; {len(parts) - 1} more in generated or copied code")
     return united._replace(
         message=f"{same[0].message}; the same in {len(places)} more places" if first.rule in _SLIPS else united.message,
         help=first.help + "; `--format json` lists every place" * (len(places) > MAX_REPEATS_SHOWN),

@@ -60,13 +60,12 @@ class _Paths:
 
     def choice(self) -> Choice | None:
         gates = [(index, step) for index, step in enumerate(self._steps) if self._is_gate(step)]
-        # Values that an earlier test has dealt with never get to an allowlist, but they are valid too.
-        allowlists = [(index, step) for index, step in gates if step.match and step.match.is_whole]
         stop = next((index for index, step in enumerate(self._steps) if self._stops_the_rest(index, step)), None)
+        # Values that an earlier test has dealt with never get to an allowlist, but they are valid too.
         matches = [
             step.match
             for index, step in enumerate(self._steps[: None if stop is None else stop + 1])
-            if step.match and not any(at < index and self._covers(gate, step) for at, gate in allowlists)
+            if step.match and not any(at < index and self._settles(gate, step) for at, gate in gates)
         ]
         if not matches:
             return None
@@ -181,6 +180,14 @@ class _Paths:
     def _covers(self, gate: _Step, step: _Step) -> bool:
         scope = self._scope(gate)
         return self._scope(step)[: len(scope)] == scope
+
+    def _settles(self, gate: _Step, later: _Step) -> bool:
+        """Whether the valid values are known by then: after an allowlist, or a helper that ends in a refusal."""
+        if gate.match and gate.match.is_whole:
+            return self._covers(gate, later)
+        helper = gate.summaries[-1]
+        around = tuple(entry for entry in gate.blocks if entry[0] is not helper)
+        return helper not in later.summaries and later.blocks[: len(around)] == around and self._covers(gate, later)
 
     def _escapes(self, index: int, use: _Step, gates: list[tuple[int, _Step]]) -> bool:
         """Whether a value that no test names can get to this use in a call that succeeds."""

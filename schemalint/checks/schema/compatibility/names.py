@@ -6,12 +6,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.providers import Limit
+from schemalint.catalog.words import split_words, words
+from schemalint.checks.prose.explanations import is_needed
+from schemalint.checks.prose.setters import is_free_object
 from schemalint.checks.schema.compatibility.subject import Subject, Test
 from schemalint.checks.schema.faults import Fault
 from schemalint.checks.schema.subschemas import Subschema
+from schemalint.model.parameter import parameters
+from schemalint.model.tool import Tool
 
 _NAME = Subschema({}, ("name",))
 _DESCRIPTION = Subschema({}, ("description",))
+# `## Title`, `Title:` or an underlined title, on a line of its own.
+_HEADING = r"(?m)^([ \t]*)(?:#{2,4} .+|\**[A-Z][\w /()-]{0,40}(?:\**:\**|\n[ \t]*-{3,}))[ \t]*$"
 _HEADER = "x-mcp-header"
 _HTTP_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
@@ -48,7 +55,21 @@ def _description_length(subject: Subject, limit: Limit) -> Iterator[Fault]:
         may_fit = subject.tool.profile.reads_docstring and len(cleandoc(text)) <= limit.maximum
         problem = f"has a description of more than {limit.maximum:,} characters"
         help = f"it fits where Python 3.13 or later strips the indentation; otherwise {help}" if may_fit else help
-        yield Fault(_DESCRIPTION, (), problem, help, severity="note" if may_fit else "error")
+        # Where the text is cut and not refused, the harm depends on what is lost.
+        is_slight = limit.severity != "error" and _loses_only_examples(subject.tool, text, limit.maximum)
+        problem += ", with only examples or the result past that" * is_slight
+        yield Fault(_DESCRIPTION, (), problem, help, severity="note" if may_fit or is_slight else "error")
+
+
+def _loses_only_examples(tool: Tool, text: str, kept: int) -> bool:
+    """Examples do matter where they alone show the keys of a required object."""
+    headings = list(re.finditer(_HEADING, text))
+    margin = min((len(found[1]) for found in headings if found.start()), default=0)
+    sections = [found for found in headings if len(found[1]) <= margin]
+    lost = sections[max(sum(found.start() <= kept for found in sections) - 1, 0) :]
+    if not lost or lost[0].start() > kept or any(is_needed(it) and is_free_object(it) for it in parameters(tool)):
+        return False
+    return all(not words("grammar.closing_sections").isdisjoint(split_words(found[0])) for found in lost)
 
 
 def _empty_description(subject: Subject, limit: Limit) -> Iterator[Fault]:

@@ -12,11 +12,12 @@ from schemalint.checks.prose.explanations import explanation
 from schemalint.checks.schema.faults import Change, Fault, Repair, is_output, show
 from schemalint.checks.schema.subschemas import Subschema
 from schemalint.checks.schema.validity.instances import Judge
-from schemalint.model.parameter import parameters
 from schemalint.model.span import Span
-from schemalint.model.tool import Server, Tool
+from schemalint.model.tool import Tool
 
 _COPIED = "a model or client that sends it is refused"
+_LONGEST_VALUE = 3
+"""In words: a longer default is likely to be prose."""
 
 
 def sample_faults(nodes: list[Subschema], tool: Tool, context: Context) -> Iterator[Fault]:
@@ -64,23 +65,20 @@ def _null_default(node: Subschema, tool: Tool, context: Context) -> Fault:
         return fault._replace(effect="a client that validates its calls refuses it", severity="note")
     # One line that builds many parameters is mended at once, where a way of writing has to be changed everywhere.
     is_built = place is not None and context.derive_for(tool, _uses_of_places)[place.span] > 1
-    is_style = place is not None and place.kind in ("parameter", "field") and not is_built
-    is_likely = not is_style or tool.span.path in context.derive(_files_with_null) or _invites_null(node, tool, context)
-    return fault if is_published and is_likely else fault._replace(severity="note")
+    return (
+        fault if is_published and (is_built or _invites_null(node, tool, context)) else fault._replace(severity="note")
+    )
 
 
 def _uses_of_places(tool: Tool, context: Context) -> Counter[Span]:
     return Counter(tool.span_of(*parameter.pointer) for parameter in context.parameters(tool))
 
 
-def _files_with_null(server: Server) -> set[str]:
-    """A model that may send null for some parameters will send it for their neighbours."""
-    return {tool.span.path for tool in server.tools if any("null" in found.types for found in parameters(tool))}
-
-
 def _invites_null(node: Subschema, tool: Tool, context: Context) -> bool:
     own = (found for found in context.parameters(tool, nested=True) if found.pointer == node.pointer)
-    return any(re.search(r"\b(?:None|null)\b", explanation(tool, found, context)) for found in own)
+    # `explanation` takes "None for all" for a placeholder.
+    said = (f"{explanation(tool, it, context)} {it.description} {tool.documented.get(it.name, '')}" for it in own)
+    return any(re.search(r"\b(?:None|null)\b", text) for text in said)
 
 
 def _wrong_default(node: Subschema, objection: str, judge: Judge) -> Fault:
@@ -90,6 +88,8 @@ def _wrong_default(node: Subschema, objection: str, judge: Judge) -> Fault:
     if unquoted is not None and not judge.objection(unquoted, node.schema):
         help = f"write it without quotes: `{show(unquoted)}`"
         repair = Repair("Unquote the default", "safe", (Change(node.pointer, (("default", unquoted),)),))
+    elif isinstance(default, str) and len(default.split()) > _LONGEST_VALUE and "description" not in node.schema:
+        help = "if this is its description, give it as `description`: the first argument of `Field` is the default"
     effect = f"{objection}, so {_COPIED}"
     return Fault(node, ("default",), f"has the default `{show(default)}`", help, effect, "warning", repair=repair)
 
