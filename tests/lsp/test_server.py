@@ -263,7 +263,7 @@ def test_follows_an_unsaved_helper_in_a_test_folder(editor, project):
 
 
 def test_marks_each_place_of_a_habit(editor):
-    tool = '@mcp.tool()\ndef find_{}(region: str = None, page: int | None = None):\n    "Find them."\n'
+    tool = '@mcp.tool()\ndef find_{}(region: int = "north"):\n    "Find them."\n'
     head = "from mcp.server.fastmcp import FastMCP\nmcp = FastMCP()\n"
     editor.open("server.py", head + tool.format("orders") + tool.format("parcels"))
 
