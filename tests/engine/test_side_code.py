@@ -1,5 +1,7 @@
 """Warnings in examples and retired code, beside a project's own tools."""
 
+import json
+
 import pytest
 
 import schemalint
@@ -146,8 +148,8 @@ def test_a_test_outside_a_test_folder(lint, name, level):
     assert levels(lint({**OWN, name: SERVER + UNDESCRIBED}, "missing-description"))[name] == level
 
 
-@pytest.mark.parametrize(("others", "level"), [(OWN, "note"), ({}, "warning")])
-def test_a_manifest_counts_only_where_the_tools_are_not_read(lint, others, level):
-    manifest = '{"manifest_version": "0.3", "tools": [{"name": "find_order", "description": ""}]}'
+@pytest.mark.parametrize(("name", "level"), [("find_order", "note"), ("book_room", "warning")])
+def test_a_manifest_counts_only_where_the_tool_is_not_read(lint, name, level):
+    manifest = json.dumps({"manifest_version": "0.3", "tools": [{"name": name, "description": ""}]})
 
-    assert levels(lint({**others, "manifest.json": manifest}, "missing-description"))["manifest.json"] == level
+    assert levels(lint({**OWN, "manifest.json": manifest}, "missing-description"))["manifest.json"] == level

@@ -26,7 +26,8 @@ class SideCode:
     def __init__(self, root: str, named: Iterable[str], tools: Sequence[RatedTool]) -> None:
         self._tops = {root, *map(os.path.abspath, named)}
         self._is_side_folder = cache(self._lies_aside)
-        in_use = [rated for rated in tools if not _is_unsent(rated.tool)]
+        defined = {rated.tool.name for rated in tools if rated.tool.framework != "mcpb"}
+        in_use = [rated for rated in tools if not _is_unsent(rated.tool, defined)]
         self._unsent = {(it.server_id, it.tool.name) for it in tools} - {(it.server_id, it.tool.name) for it in in_use}
         self._own_servers = {it.server_id for it in in_use if not self._is_aside((it.server_span or it.tool.span).path)}
 
@@ -51,6 +52,6 @@ class SideCode:
         return is_set_apart or self._is_side_folder(parent)
 
 
-def _is_unsent(tool: Tool) -> bool:
+def _is_unsent(tool: Tool, defined: set[str]) -> bool:
     # A bundle's manifest lists the tools for the person who installs it. The model gets them from the server.
-    return tool.is_left_over or tool.framework == "mcpb"
+    return tool.is_left_over or (tool.framework == "mcpb" and tool.name in defined)
