@@ -53,3 +53,35 @@ def test_a_changed_global_does_not_repeat_the_walk_of_code_that_ignores_it(verdi
     calls = "".join(f"remember(x + '{i}')\nwork()\n" for i in range(20))
 
     assert verdict(calls + "run_last()", STORE + long_helper) == "shell"
+
+
+SESSION = """
+import enum
+class State(enum.Enum):
+    IDLE = 1
+    OPEN = 2
+class Session:
+    def __init__(self):
+        self.state = {0}
+    def open(self):
+        self.state = {1}
+session, lazy, shared = Session(), None, {{"state": {0}}}
+def current():
+    global lazy
+    if lazy is None:
+        lazy = Session()
+    return lazy
+def open_shared():
+    shared["state"] = {1}
+@mcp.tool()
+def run(x: str):
+    if {2} == {0}:
+        raise RuntimeError("open a session first")
+    os.system("ls " + x)
+"""
+
+
+@pytest.mark.parametrize("states", [("State.IDLE", "State.OPEN"), ("'idle'", "'open'")])
+@pytest.mark.parametrize("state", ["session.state", "current().state", "shared['state']"])
+def test_the_first_state_of_what_outlives_a_call_decides_nothing(sinks, states, state):
+    assert [it.rule for it in sinks(SESSION.format(*states, state))] == ["shell-injection"]

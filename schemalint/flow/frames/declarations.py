@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _METHOD = re.compile(rb"\n[ \t]+(?:async )?def (\w+)\(\s*self\b")
 _BASES = re.compile(rb"\nclass \w+\(([^)]*)")
+_CONSTRUCTORS = ("__init__", "__post_init__")
 
 
 class _Assignment(NamedTuple):
@@ -94,8 +95,9 @@ class Declarations:
                     case ast.Subscript(ast.Name(owner), key) if owner == name:
                         data = self._value(_Assignment(value, None, function), module.scope)
                         if not (data.names or any(type(ref) is Object for ref in data.refs)):
-                            continue
-                        if isinstance(key, ast.Constant):
+                            if isinstance(key, ast.Constant) and key.value in fields:
+                                fields[key.value] = as_default(fields[key.value])
+                        elif isinstance(key, ast.Constant):
                             fields[key.value] = join(fields.get(key.value, UNKNOWN_VALUE), data)
                         else:
                             others.append(data)
@@ -119,6 +121,11 @@ class Declarations:
             for alias in statement.names
         }
 
+    def is_reassigned(self, cls: Class, name: str) -> bool:
+        """Whether a method sets this attribute after construction."""
+        declared = (it for base in cls.mro if isinstance(base, Class) for it in self._of(base).get(name, ()))
+        return any(it.function and it.function.name not in _CONSTRUCTORS for it in declared)
+
     def attribute(self, cls: Class, name: str, known: FlowValue | None) -> FlowValue | None:
         """An attribute of an object; `known` is its value after construction. None if the class never sets it."""
         declared = [(base, it) for base in cls.mro if isinstance(base, Class) for it in self._of(base).get(name, ())]
@@ -128,7 +135,7 @@ class Declarations:
         initial: list[FlowValue] = []
         later: list[FlowValue] = []
         for base, it in declared:
-            if it.function and it.function.name not in ("__init__", "__post_init__"):
+            if it.function and it.function.name not in _CONSTRUCTORS:
                 later.append(self._value(it, base.scope, cls))
             elif it.value and (known is None or known.is_opaque):
                 initial.append(self._value(it, base.scope, cls))

@@ -26,7 +26,7 @@ from schemalint.flow.values.data import (
     Ref,
     constant,
 )
-from schemalint.flow.values.merging import join, join_all
+from schemalint.flow.values.merging import as_default, join, join_all
 from schemalint.flow.values.strings import PATH, base_name
 from schemalint.flow.values.taint import FOLDER, HOST, VALUE, distinct
 from schemalint.python.fields import record_kind
@@ -60,7 +60,9 @@ def attribute(frame: FlowFrame, data: FlowValue, name: str, node: ast.AST) -> Fl
             # A method that was given no argument, such as `start`, may have filled it in since.
             declared = frame.walker.resolver.cached((ref, name), lambda: _variable(frame.walker.resolver, ref, name))
             return join(field, declared) if declared.names or any(map(class_of, declared.refs)) else field
-        return field
+        # The object may be kept, and another call may have moved it on to another state.
+        cls = class_of(data.refs[0]) if field.constants else None
+        return as_default(field) if cls and frame.walker.resolver.declarations.is_reassigned(cls, name) else field
     if name == "lifespan_context" and frame.walker.lifespan:
         return frame.walker.lifespan
     if name == "__dict__" and data.fields:
@@ -275,7 +277,9 @@ def _variable(resolver: Resolver, ref: Object | Instance, name: str) -> FlowValu
         return resolver.lift(value or UNKNOWN)
     if value is None and (shared := cls.find(name)) and is_definite(shared) and not isinstance(shared, Function):
         value = shared if isinstance(ref, Instance) or ref.exact or not isinstance(shared, Const) else None
-    if value is not None and is_definite(value) and not isinstance(value, Const):
+    # Like a constant, a member of an enum is only the state that the object starts in.
+    is_state = isinstance(value, Instance) and value.is_member
+    if value is not None and is_definite(value) and not isinstance(value, Const) and not is_state:
         return resolver.lift(value)
     found = resolver.declarations.attribute(cls, name, resolver.lift(value) if value else None)
     if (found is None or found.is_opaque) and type(ref) is Object:
