@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from schemalint.loops.definitions import option
 from schemalint.loops.histories import code_around
-from schemalint.loops.protocol import ID_KEYS, SYSTEM_OPTIONS, SYSTEM_ROLES, answer_api, is_message
+from schemalint.loops.protocol import ID_KEYS, SYSTEM_OPTIONS, SYSTEM_ROLES, answer_api, is_message, key_read
 from schemalint.loops.symbols import VARIES, Role, Symbol, reach
 from schemalint.loops.trace import Request, Trace, code_of, span_of
 from schemalint.model.loop import Answer, Promotion
@@ -43,7 +43,7 @@ class Conversation:
             if (api := answer_api(message)) and request.api.startswith(api):
                 yield _answer(message, ID_KEYS[api], request)
             elif set(trace.answers) <= {message} and _is_plain_answer(message, request, trace):
-                yield Answer(span_of(message.site), request.api, "plain-message")
+                yield Answer(span_of(message.site), request.api, "plain-message" if _keeps_call(request) else "retold")
 
     def promotions(self, trace: Trace) -> Iterator[Promotion]:
         for request in self._unjudged(trace.requests):
@@ -100,6 +100,20 @@ def _is_plain_answer(message: Symbol, request: Request, trace: Trace) -> bool:
     # Far from the call, an assistant's message holds the turn's output, of which results may be a part.
     is_beside_call = bool(message.site and result.site and code_around(message.site) is code_around(result.site))
     return message.text("role") != "assistant" or (is_beside_call and bool(trace.requests))
+
+
+def _keeps_call(request: Request) -> bool:
+    """Whether the conversation may hold the model's call, and not only the text beside it."""
+    messages = option(request, "messages")
+    if messages is None or request.api not in ("chat", "anthropic"):
+        return True
+    texts = ("text", "content") if request.api == "chat" else ("text",)
+    return any(
+        "tool_calls" in each.fields
+        or each.text("type") == "tool_use"
+        or (each.role in (Role.REPLY, Role.CALL) and key_read(each) not in texts)
+        for each in reach([messages], lambda each: each.role is not None or key_read(each) == "text")
+    )
 
 
 def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Promotion]:

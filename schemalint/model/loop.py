@@ -61,8 +61,10 @@ class Answer(NamedTuple):
 
     span: Span
     api: Api
-    call_id: Literal["given", "missing", "wrong", "plain-message"]
-    """`plain-message` is an ordinary user or assistant message, which has no place for an id."""
+    call_id: Literal["given", "missing", "wrong", "plain-message", "retold"]
+    """`plain-message` is an ordinary user or assistant message, which has no place for an id.
+
+    `retold` is one in a conversation that leaves out the call too."""
     code: str = ""
     """What stands in the place of a wrong id."""
 

@@ -150,3 +150,20 @@ def test_an_assistants_message_is_an_answer_only_beside_the_call(lint, answer, c
     helper = 'def keep_output(history, text):\n    history.append({"role": "assistant", "content": text})'
 
     assert len(lint(loop(answer=answer, helpers=helper), RULE)) == count
+
+
+@pytest.mark.parametrize(("kept", "severity"), [("reply.content", "warning"), ("block.text", "note")])
+def test_a_call_that_is_left_out_too_needs_no_answer(lint, kept, severity):
+    source = f"""
+    async def ask(client, session, question, tools):
+        messages = [{{"role": "user", "content": question}}]
+        reply = client.messages.create(model="claude", messages=messages, tools=tools)
+        for block in reply.content:
+            if block.type == "tool_use":
+                result = await session.call_tool(block.name, block.input)
+                messages.append({{"role": "assistant", "content": {kept}}})
+                messages.append({{"role": "user", "content": result.content}})
+                client.messages.create(model="claude", messages=messages)
+    """
+
+    assert [finding.severity for finding in lint(source, RULE)] == [severity]

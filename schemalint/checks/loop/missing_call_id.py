@@ -23,10 +23,14 @@ def check_loop(loop: Loop, settings: Settings) -> Iterator[Finding]:
         if answer.call_id != "given":
             key, form = _FORMS[answer.api]
             message, severity = _fault(answer, key)
-            yield Finding(message, answer.span, f"send {form}", severity, variant=f"{loop.name}:{answer.call_id}")
+            help = f"add the model's reply to the messages, then send {form}"
+            help = help if answer.call_id == "retold" else f"send {form}"
+            yield Finding(message, answer.span, help, severity, variant=f"{loop.name}:{answer.call_id}")
 
 
 def _fault(answer: Answer, key: str) -> tuple[str, Severity]:
+    if answer.call_id == "retold":
+        return "a tool's result goes back as an ordinary message, and the model is not shown its own call", "note"
     if answer.call_id == "plain-message":
         return (
             f"a tool's result goes back as an ordinary message with no `{key}`, so its call stays unanswered",
