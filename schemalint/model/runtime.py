@@ -18,8 +18,10 @@ FaultKind = Literal[
     "result-shape",
     "url-path",
 ]
-Length = Literal["brief", "ordinary", "long", "open-ended"]
-"""The last is as long as the model asks, or repeated by `while True`."""
+Length = Literal["brief", "ordinary", "unbounded", "long", "open-ended"]
+"""`unbounded` is a coroutine's request with no timeout.
+
+`open-ended` is as long as the model asks, or repeated by `while True`."""
 
 
 class UrlPath(NamedTuple):

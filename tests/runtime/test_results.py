@@ -172,3 +172,17 @@ KEY = "query = {'api_key': os.environ['SNOW_API_KEY']}\n"
 )
 def test_an_uncaught_error_with_a_key_in_its_url(levels, body, framework, expected):
     assert levels("leaky-error", body, framework=framework) == expected
+
+
+@pytest.mark.parametrize(("value", "expected"), [("error", ["warning"]), ("str(error)", []), ("error.errno", [])])
+def test_an_exception_is_not_json(levels, value, expected):
+    body = f"try:\n    return open(name).read()\nexcept OSError as error:\n    return json.dumps({{'error': {value}}})"
+
+    assert levels("unserializable-result", body) == expected
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("image/jpeg", ["warning"]), ("text/plain", [])])
+def test_a_media_type_shows_what_is_encoded(levels, kind, expected):
+    body = f"return {{'data': base64.b64encode(vendor.grab(name)).decode(), 'type': '{kind}'}}"
+
+    assert levels("binary-as-text", body, helpers="import vendor") == expected

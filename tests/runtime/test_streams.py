@@ -75,8 +75,13 @@ def test_output_of_a_tool(levels, body, expected):
         ("", "try:\n    print('up')\n    mcp.run()\nexcept KeyboardInterrupt:\n    print('bye')", W),
         ("def serve():\n    mcp.run()", "print('up')\nserve()", W),
         ("", "if transport == 'stdio':\n    print('up')\nmcp.run(transport)", W),
-        ("", "if not os.getenv('KEY'):\n    print('no key')\nmcp.run()", N),
-        ("", "if os.getenv('KEY'):\n    print('key')\nelse:\n    print('no key')\nmcp.run()", W * 2),
+        ("", "if not os.getenv('KEY'):\n    print('no key')\nmcp.run()", W),
+        ("if not vendor.key:\n    print('no key')", "mcp.run()", W),
+        ("try:\n    vendor.load()\nexcept OSError:\n    print('no settings')", "mcp.run()", W),
+        ("try:\n    import vendor\nexcept ImportError:\n    print('no vendor')", "mcp.run()", N),
+        ("if os.getenv('SHOP_DEBUG'):\n    print('up')", "mcp.run()", N),
+        ("if '--check' in sys.argv:\n    print('fine')", "mcp.run()", N),
+        ("", "if os.getenv('KEY'):\n    print('key')\nelse:\n    print('no key')\nmcp.run()", W),
         ("", "if o.login or o.reset:\n    print(1)\nif o.login:\n    return\nif o.reset:\n    exit()\nmcp.run()", []),
         ("", "if o.login or o.reset:\n    print(1)\nif o.login:\n    return\nmcp.run()", N),
         ("", "if o.login:\n    print(1)\n    log_in_and_exit()\nmcp.run()", []),
@@ -101,6 +106,7 @@ def test_output_at_start_up_harms_on_every_version(levels, helpers, launch, expe
     [
         ("log = logging.getLogger()\nif not log.handlers:\n    log.addHandler(logging.StreamHandler(sys.stdout))", W),
         ("logging.basicConfig(handlers=[logging.StreamHandler(sys.stdout)])", W),
+        ("def get(log):\n    if log.handlers:\n        return log\n    logging.StreamHandler(sys.stdout)\nget(1)", W),
         ("import structlog\nstructlog.configure(logger_factory=structlog.PrintLoggerFactory())", W),
         ("logging.basicConfig(handlers=[logging.StreamHandler()])", []),
     ],
@@ -232,8 +238,6 @@ def test_a_shared_helper_gives_one_finding(lint, source):
 
 
 def test_a_habit_gives_one_finding_for_its_file(lint, source):
-    assert len(lint(source("print(1)\n" * 3), OUT)) == 3
-
     [finding] = lint(source("print(1)\n" * 5), OUT)
 
     assert finding.message.endswith("the same in 4 more places")
@@ -263,3 +267,58 @@ def test_a_print_after_the_client_has_gone_is_a_note(levels):
     body = "try:\n    name.strip()\nexcept anyio.ClosedResourceError:\n    print('gone')"
 
     assert levels("stdout-on-stdio", body, helpers="import anyio", framework="mcp 1") == ["note"]
+
+
+STATE = """
+import vendor
+client = None
+def say():
+    print(1)
+def connect():
+    global client
+    if client is None:
+        print("connecting")
+        client = vendor.Client()
+class Link:
+    def send(self):
+        if not self.socket:
+            print("not connected")
+def order(kind):
+    match vendor.kind_of(kind):
+        case vendor.CLOSE:
+            print("closing")
+def run(is_traced=False):
+    if is_traced:
+        say()
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if not name:\n    print('no name')", W),
+        ("reply = vendor.ask()\nif reply.failed:\n    print('failed')", W),
+        ("if not os.path.exists('notes'):\n    print('no notes')", W),
+        ("connect()", W),
+        ("if vendor.verbose:\n    say()\nsay()", W),
+        ("if vendor.verbose:\n    say()", N),
+        ("if vendor.settings().panels_enabled:\n    print(name)", N),
+        ("settings = vendor.settings()\nif settings.log_calls:\n    print(name)", N),
+        ("Link().send()", N),
+        ("order('open')", N),
+        ("run()", []),
+    ],
+)
+def test_a_print_counts_where_a_call_can_bring_it_about(levels, body, expected):
+    assert levels(OUT, body, helpers=STATE) == expected
+
+
+@pytest.mark.parametrize(("command", "expected"), [("cli:main", N), ("server:main", W)])
+def test_a_main_block_beside_the_installed_command(levels, command, expected):
+    files = {
+        "cli.py": "from server import mcp\ndef main():\n    mcp.run()\n",
+        "pyproject.toml": f'[project.scripts]\nshop = "{command}"\n',
+    }
+    block = "if __name__ == '__main__':\n    print('up')\n    mcp.run()"
+
+    assert levels(OUT, helpers=block, launch="", files=files) == expected

@@ -28,7 +28,7 @@ def send(method, endpoint):
         ("send('GET', f'lists/{name}')", N),
         ("requests.get(f'{API}/lists/{name}', auth=LOGIN)", N),
         ("url = f'{API}/lists/{name}'\nif not requests.delete(url).ok:\n    requests.delete(url)", W),
-        ("requests.delete(f'{API}/lists/{name}/items')\nrequests.delete(f'{API}/lists/{name}')", W + W),
+        ("requests.delete(f'{API}/lists/{name}/items')\nrequests.delete(f'{API}/lists/{name}')", W),
         ("if '/' not in name:\n    requests.delete(f'{API}/lists/{name}')", W),
         ("requests.delete(f'{API}/lists/{quote(name)}')", []),
         ("requests.delete(f'{API}/lists?name={name}')", []),
@@ -128,7 +128,33 @@ def test_a_shared_request_warns_only_for_the_tool_that_changes_data(lint, source
     """
     findings = lint(source("send('DELETE', f'lists/{name}')", helpers=helpers), RULE)
 
-    assert {it.severity: [place.message for place in it.related] for it in findings} == {
-        "warning": ["built here for `act`"],
-        "note": ["built here for `get_list`"],
+    lines = source("send('DELETE', f'lists/{name}')", helpers=helpers).split("\n")
+
+    assert {it.severity: lines[it.span.line - 1].strip() for it in findings} == {
+        "warning": "send('DELETE', f'lists/{name}')",
+        "note": 'send("GET", f"lists/{name}")',
     }
+
+
+def test_a_server_gets_one_finding_led_by_a_plain_deletion(lint, source):
+    helpers = f"""{HELPERS}
+@mcp.tool()
+def rename_list(name: str):
+    send("PUT", f"lists/{{name}}")
+@mcp.tool()
+def clear_list(name: str):
+    client.get(f"/lists/{{name}}").raise_for_status()
+    client.delete(f"/lists/{{name}}/items")
+"""
+    findings = lint(source("send('DELETE', f'lists/{name}')", helpers=helpers), RULE)
+
+    [finding] = (it for it in findings if it.severity == "warning")
+    assert finding.tools[0] == "act"
+    assert finding.message.endswith("the same in 2 more places")
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("table_name", N), ("list_id", W)])
+def test_beside_a_tool_that_changes_any_table(levels, kind, expected):
+    generic = f"@mcp.tool()\ndef update({kind}: str, key: str):\n    send('PATCH', f'data/{{{kind}}}/{{key}}')"
+
+    assert levels(RULE, "send('DELETE', f'lists/{name}')", helpers=HELPERS + generic) == expected

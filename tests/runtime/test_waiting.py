@@ -19,9 +19,16 @@ def load():
         ("time.sleep(2)", W),
         ("pause()", W),
         ("while name:\n    time.sleep(0.1)", W),
-        ("session.post('https://shop.example/')", W),
+        ("session.post('https://shop.example/')", N),
+        ("import anthropic\nanthropic.Anthropic().messages.create(timeout=30)", W),
+        ("subprocess.run(['git', 'status'])", N),
+        ("subprocess.run(['git', 'clone', name])", W),
+        ("subprocess.run(['osascript', '-e', 'beep'], timeout=120)", W),
+        ("subprocess.run(['make'], timeout=30)", N),
+        ("subprocess.run(['make'], timeout=60)", W),
+        ("if hasattr(vendor, 'size'):\n    return vendor.size\nelse:\n    pause()", []),
         ("subprocess.run(['make'])", W),
-        ("ThreadPoolExecutor().submit(pause).result()", W),
+        ("ThreadPoolExecutor().submit(pause).result()", N),
         ("await asyncio.to_thread(pause)\npause()", W),
         ("time.sleep(0.1)", N),
         ("load()", N),
@@ -75,7 +82,8 @@ def test_a_plain_function_on_stdio_may_take_its_time(levels, body):
         (ASYNC, "mcp.run()", 30, N),
         ("def act(name: str)", "mcp.run('sse')", 30, W),
         ("def act(name: str)", "mcp.run('sse') if transport else mcp.run()", 30, N),
-        ("def act(name: str)", "mcp.run()", 600, W),
+        ("def act(name: str)", "mcp.run()", 600, N),
+        ("def act(name: str)", "mcp.run('sse') if transport else mcp.run()", 600, W),
     ],
 )
 def test_an_ordinary_request_counts_where_clients_share_the_server(levels, head, launch, timeout, expected):
@@ -118,6 +126,9 @@ def test_a_mail_session_moves_to_a_thread_as_a_whole(lint, source):
         ("session.get(name)", W),
         ("import urllib.request\nurllib.request.urlopen(name)", W),
         ("import smtplib\nsmtplib.SMTP_SSL('mail.example')", W),
+        ("import urllib.request\nurllib.request.build_opener().open(name)", W),
+        ("import requests_oauthlib\nrequests_oauthlib.OAuth1Session('key').post(name)", W),
+        ("import cloudscraper\ncloudscraper.create_scraper().get(name)", W),
         ("requests.get(name, timeout=None)", N),
         ("subprocess.run(['make'])", N),
         ("subprocess.run(['git', 'status'])", N),
@@ -155,3 +166,16 @@ EITHER = "mcp.run('sse') if transport else mcp.run()"
 )
 def test_a_plain_function_that_may_be_on_stdio_may_back_off(levels, head, launch, body, expected):
     assert levels("blocking-call", body, head, launch=launch) == expected
+
+
+@pytest.mark.parametrize(("launch", "expected"), [(EITHER, N), ("mcp.run('sse')", W)])
+def test_a_short_child_counts_only_where_the_server_is_always_shared(levels, launch, expected):
+    assert levels("blocking-call", "subprocess.run(['ruff', 'check'], timeout=30)", ASYNC, launch=launch) == expected
+
+
+@pytest.mark.parametrize(("module", "expected"), [("livekit.agents", W), ("agents", N)])
+def test_a_voice_agent_needs_its_loop_for_the_sound(lint, module, expected):
+    tool = "@function_tool\nasync def act(url: str):\n    requests.get(url, timeout=10)"
+    findings = lint(f"import requests\nfrom {module} import function_tool\n{tool}", "blocking-call")
+
+    assert [finding.severity for finding in findings] == expected

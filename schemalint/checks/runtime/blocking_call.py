@@ -8,6 +8,8 @@ from schemalint.model.finding import Finding
 from schemalint.model.runtime import RuntimeFault
 from schemalint.model.tool import Server, Tool
 
+_VOICE_AGENTS = ("livekit", "pipecat")
+
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     server = context.server
@@ -25,26 +27,31 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             if is_async or fault.helper
             else "this version calls a plain function on the loop: make the tool "
             "`async`, and run its work with `await asyncio.to_thread(...)`",
-            severity=severity(fault.certain and _is_felt(fault, server, is_async)),
+            severity=severity(fault.certain and _is_felt(fault, tool, server, is_async)),
             related=(fault.helper._replace(message="called on the event loop here"),) if fault.helper else (),
             fix=fix_for(fault, "Await `asyncio.sleep`") if is_async else None,
             variant=fault.what,
+            is_rare=fault.is_rare or fault.length == "ordinary",
+            decision=f"{fault.kind} {fault.detail}",
             group="Calls block the event loop",
         )
 
 
-def _is_felt(fault: RuntimeFault, server: Server, is_async: bool) -> bool:
-    """Whether the wait is long, or other clients have to share it."""
-    if not server.is_mcp:
-        # An agent mostly awaits one tool at a time. A request that may never end stops the whole application.
-        return fault.length == "long" and fault.detail == "the network" and not fault.helper
-    if fault.is_rare and not is_async and server.serving.on_stdio is not False:
+def _is_felt(fault: RuntimeFault, tool: Tool, server: Server, is_async: bool) -> bool:
+    """Whether the wait is long, or something else needs the loop meanwhile."""
+    serving, is_request = server.serving, fault.detail == "the network"
+    if fault.length == "brief":
         return False
-    is_shared = server.serving.on_http and (is_async or not server.serving.on_stdio)
-    if fault.kind == "sleep" and not (is_async or server.serving.on_http):
-        # Such a server is written to serve its one client a call at a time.
-        return fault.length == "open-ended"
-    return fault.length in ("long", "open-ended") or (fault.length == "ordinary" and is_shared)
+    if not server.is_mcp:
+        # Other agents mostly await one tool at a time. A request that may never end stops the whole application.
+        is_endless = is_request and fault.length in ("unbounded", "long") and not fault.helper
+        return is_endless or tool.framework in _VOICE_AGENTS
+    if serving.on_http and not serving.on_stdio:
+        return True
+    if not is_async:
+        # On stdio, such a server is written to serve its one client a call at a time.
+        return not fault.is_rare and (fault.length == "open-ended" or (fault.length == "long" and serving.on_http))
+    return fault.length in ("long", "open-ended") or (serving.on_http and (is_request or fault.kind == "sleep"))
 
 
 def _remedy(fault: RuntimeFault) -> str:

@@ -17,7 +17,7 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
         is_log = fault.kind == "log"
         # Only what is logged before the transport starts can then reach the pipe.
         is_certain = fault.certain and (likely_shares_pipes(serving) or not is_log)
-        writes = "writes" if fault.certain else "can write"
+        writes = "writes" if fault.certain and not fault.is_conditional else "can write"
         act = "sends the log to standard output" if is_log else f"{writes} to standard output at start-up"
         ending = proviso(serving if is_log else serving._replace(shares_streams=True))
         yield _finding(fault, f"`{fault.what}` {act}, {_HARM}{ending}", is_certain)
@@ -47,6 +47,7 @@ def _finding(fault: RuntimeFault, message: str, is_certain: object) -> Finding:
         severity=severity(is_certain),
         fix=fix_for(fault, "Print to standard error"),
         variant=fault.what,
-        is_rare=fault.is_rare,
+        is_rare=fault.is_rare or fault.is_conditional,
+        decision=fault.kind,
         group="Text is written to standard output, which carries the protocol",
     )

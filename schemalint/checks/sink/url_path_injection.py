@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from schemalint.catalog.words import split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.faults import faults_of, fix_for, severity
-from schemalint.checks.sink.splices import building_place
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
@@ -19,6 +19,7 @@ _HELP = (
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
+    sent: set[str] = set()
     for fault in faults_of(tool, "url-path"):
         path = fault.url_path
         request = f"a {fault.detail} request" if fault.detail else "a request"
@@ -26,19 +27,33 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         characters = f"{', '.join(others)} or {last}" if others else last
         proviso = f", unless `{path.check.message}` refuses it" if path.check else ""
         checks = (path.check._replace(message="a value is refused here"),) if path.check else ()
+        is_harmful = fault.certain and _does_harm(fault, tool)
+        if is_harmful and (generic := next(filter(_writes_any_record, context.server.tools), None)):
+            is_harmful, proviso = False, f", though `{generic.name}` changes any kind of record by design"
         yield Finding(
             f"a {characters} in {listing(fault.parameters)} sends {request} of {tool.kind} `{tool.name}` "
             f"to another record or route{proviso}",
-            fault.span,
+            path.built_at or fault.span,
             help=_HELP,
-            severity=severity(fault.certain and _does_harm(fault, tool)),
+            severity=severity(is_harmful),
             parameters=fault.parameters,
             trace=fault.trace,
-            related=(*checks, *building_place(path.built_at, tool)),
+            related=checks,
             fix=fix_for(fault, "Percent-encode the values"),
             variant=f"{fault.what} {fault.detail}",
+            # A deletion that no earlier request has to get past shows best what is at stake.
+            is_rare=fault.detail != "DELETE" or not sent.isdisjoint(fault.parameters),
+            decision="values are not encoded",
             group="Arguments stand unencoded in the paths of requests",
         )
+        sent.update(fault.parameters)
+
+
+def _writes_any_record(tool: Tool) -> bool:
+    """The model names the table as well as the record, so another route gives it little more."""
+    changes = (fault for fault in faults_of(tool, "url-path") if fault.detail in ("PUT", "PATCH", "DELETE"))
+    names = (name.rpartition("/")[2] for fault in changes if len(fault.parameters) > 1 for name in fault.parameters)
+    return any("_".join(split_words(name)) in words("code.record_kinds") for name in names)
 
 
 def _does_harm(fault: RuntimeFault, tool: Tool) -> bool:

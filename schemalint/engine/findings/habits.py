@@ -61,8 +61,9 @@ def _as_habit(same: list[Finding]) -> Finding:
     if first.decision == IS_GENERATED:
         # The others need not be the same fault.
         united = united._replace(message=f"{first.message}; {len(parts) - 1} more in generated or copied code")
+    more = "1 more place" if len(places) == 1 else f"{len(places)} more places"
     return united._replace(
-        message=f"{same[0].message}; the same in {len(places)} more places" if first.rule in _SLIPS else united.message,
+        message=f"{same[0].message}; the same in {more}" if first.rule in _SLIPS and places else united.message,
         help=first.help + "; `--format json` lists every place" * (len(places) > MAX_REPEATS_SHOWN),
         related=(*evidence, *(Label(span, ALSO_HERE) for span in places)),
         fix=joint_fix(parts),

@@ -14,9 +14,9 @@ from schemalint.flow.facts.labels import BASE64, FILE
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.runtime.calls import ListedCalls, is_written_out, leaves_out
 from schemalint.flow.facts.survey import enclosing, function_name, span_of
-from schemalint.flow.facts.syntax import name_words, outline, root_name, spoken_name, words_in
+from schemalint.flow.facts.syntax import contains, name_words, outline, root_name, spoken_name, words_in
 from schemalint.flow.frames.members import class_of
-from schemalint.flow.summaries.events import Called, Summary
+from schemalint.flow.summaries.events import Called, Caught, Summary
 from schemalint.flow.syntax import Definition, assignments_in, nodes_in
 from schemalint.flow.values.data import ExternalName, FlowValue
 from schemalint.flow.values.taint import SLICE
@@ -31,6 +31,7 @@ _READS = re.compile(r"(?:batch_)?(?:get|describe|list|head|lookup|search|query|s
 _CONVERTS = re.compile(
     r"""isinstance\([^)]*\b(?:date|Decimal|UUID|Path|ObjectId|set)|["']isoformat["']|mode=["']json|_dump_json|jsonable"""
 )
+_MEDIA_TYPE = re.compile(r"(?i)\b(?:(?:image|audio)/(?!svg)\w|base64[- ]encoded (?:image|audio|png|jpe?g)\b)")
 _MAY_CONVERT = re.compile(r"""\.isoformat\(|\.strftime\(|_id["']\] = |pop\(["']_id|["']_id["']: *[0F]""")
 
 
@@ -121,6 +122,8 @@ def _refused_as_written(summary: Summary, expression: ast.expr) -> Iterator[_Ref
                 yield from _refused_in_rows(summary, node)
             case ast.Call(ast.Name("Path")) | ast.BinOp(ast.Call(ast.Name("Path")), ast.Div()):
                 yield _Refused("a `Path`", certain=True)
+            case ast.Name(name) if _is_caught(summary, name, node):
+                yield _Refused(f"the exception `{name}`", certain=True)
             case ast.ListComp(part) | ast.DictComp(value=part):
                 pending.append(part)
             case ast.Name(name) if name not in followed and name not in summary.parameters:
@@ -135,6 +138,12 @@ def _refused_as_written(summary: Summary, expression: ast.expr) -> Iterator[_Ref
                 yield _Refused(f"an object of the class `{name}`", certain=True, has_text=False)
             case ast.Call(_, _, []) if spoken_name(node) in ("model_dump", "dict", "asdict"):
                 yield from _refused_in_model(summary, node)
+
+
+def _is_caught(summary: Summary, name: str, use: ast.AST) -> bool:
+    clauses = (event.site.node for event in summary.events_of(Caught))
+    is_bound = any(getattr(clause, "name", "") == name and contains(clause, use) for clause in clauses)
+    return is_bound and name not in outline(summary.site.node).assigned
 
 
 def _refused_in_rows(summary: Summary, rows: ast.expr) -> Iterator[_Refused]:
@@ -216,6 +225,8 @@ def _medium(summary: Summary, call: Called, tool: Tool) -> str | None:
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     named = {*words_in(nodes), *name_words(function_name(summary)), *name_words(tool.name)}
     named.update(word for text in texts for word in split_words(text[-40:]))
+    if kind := next(filter(None, map(_MEDIA_TYPE.search, (_source(summary), tool.description or ""))), None):
+        named.add(kind[0].partition("/")[0].split()[-1].lower())
     # A scan may be called an image and still come as a PDF, which no image block can carry.
     if not named.isdisjoint(words("code.documents")) and named.isdisjoint(words("code.picture_formats", "code.sounds")):
         return "a file"

@@ -9,10 +9,10 @@ from schemalint.catalog.runtime import lists_holding, programs
 from schemalint.catalog.words import words
 from schemalint.flow.facts.runtime.calls import ListedCalls, callee, is_written_out, leaves_out
 from schemalint.flow.facts.runtime.programs import commands_of, is_chosen_by_model, listed_program, passes_command_line
-from schemalint.flow.facts.survey import enclosing, span_of
-from schemalint.flow.facts.syntax import name_words, words_in
-from schemalint.flow.summaries.events import Block, Called, Stored, Summary
-from schemalint.flow.syntax import nodes_in
+from schemalint.flow.facts.survey import Survey, enclosing, parameters_behind, span_of
+from schemalint.flow.facts.syntax import name_words, outline, spoken_name, words_in
+from schemalint.flow.summaries.events import Block, Called, Entered, Stored, Summary
+from schemalint.flow.syntax import names_in, nodes_in
 from schemalint.model.intents import AddKeyword
 from schemalint.model.runtime import RuntimeFault
 
@@ -27,11 +27,12 @@ def stream_faults(calls: ListedCalls) -> Iterator[RuntimeFault]:
     survey = calls.survey
     written = [*calls.judged(_output, "prints"), *calls.judged(_child_output, "children", "shells")]
     if written and not calls.among("redirects") and not any(survey.gather(_replaces_stdout)):
+        usual = _run_by_default(survey)
         for summary, call, fault in written:
-            blocks = list(survey.blocks(summary, call))
+            is_usual = summary in usual and not any(_is_off(it) or _tests_state(summary, it) for it in enclosing(call))
             yield fault._replace(
-                certain=fault.certain and not any(_is_switch(it) or _is_after_hang_up(it) for it in blocks),
-                is_rare=any(map(_is_seldom_run, blocks)),
+                certain=fault.certain and is_usual,
+                is_rare=any(map(_is_seldom_run, survey.blocks(summary, call))),
                 is_conditional=any(not isinstance(it.node, ast.Try) for it in enclosing(call)),
             )
     for summary, call, fault in calls.judged(_child_input, "children", "shells"):
@@ -106,12 +107,48 @@ def _replaces_stdout(summary: Summary) -> Iterator[bool]:
     return (event.key.text == "stdout" and event.target.names == ["sys"] for event in summary.events_of(Stored))
 
 
-def _is_switch(block: Block) -> bool:
-    """Whether it runs only under a setting such as `verbose`."""
+def _run_by_default(survey: Survey) -> set[Summary]:
+    """The functions to which at least one way needs no setting."""
+    reached, seen = [survey.root], {survey.root}
+    for summary in reached:
+        reached += (new := set(survey.gather(_usual_callees, [summary])) - seen)
+        seen |= new
+    return seen
+
+
+def _usual_callees(summary: Summary) -> Iterator[Summary]:
+    return (call.summary for call in summary.events_of(Entered) if not any(map(_is_off, enclosing(call))))
+
+
+def _is_off(block: Block) -> bool:
+    """Whether it runs only under a setting such as `verbose`, against a default, or when nobody reads."""
     test = getattr(block.node, "test", None)
     if test is None or isinstance(block.node, ast.While):
+        return _is_after_hang_up(block)
+    if block.subject.is_default and block.subject.constants != (block.taken,):
+        return True
+    return not words("code.output_switches").isdisjoint(words_in(nodes_in(test)))
+
+
+def _tests_state(summary: Summary, block: Block) -> bool:
+    """Whether it needs a stored or passed value that is not known, and that the callers may never bring about."""
+    node = block.node
+    if isinstance(node, ast.match_case):
+        return not block.subject.level and block.subject.constants is None
+    if not isinstance(node, ast.If) or block.subject.constants == (block.taken,):
         return False
-    return block.subject.is_default or not words("code.output_switches").isdisjoint(words_in(nodes_in(test)))
+    parts = nodes_in(node.test)
+    if any(type(it) is ast.Call and (it.args or it.keywords) for it in parts) or _sets_up(node):
+        return False
+    is_local = any(name in outline(summary.site.node).assigned for name in names_in(node.test))
+    return not is_local and not parameters_behind(summary, node.test)
+
+
+def _sets_up(test: ast.If) -> bool:
+    """`if self.client is None: ... self.client = connect()` holds the first time."""
+    tested = {spoken_name(node) for node in nodes_in(test.test)}
+    stored = (node for node in nodes_in(test) if type(getattr(node, "ctx", None)) is ast.Store)
+    return any(spoken_name(node) in tested for node in stored)
 
 
 def _child_input(summary: Summary, call: Called) -> Iterator[RuntimeFault]:

@@ -109,9 +109,17 @@ def _wait_length(summary: Summary, call: Called) -> Length:
     if seconds is not None and seconds <= _BRIEF_TIMEOUT:
         return "brief"
     lists = lists_holding(call.names)
+    if (seconds or 0) > _USUAL_TIMEOUT or ("generates" in lists and _is_coroutine(summary)):
+        return "long"
     is_unbounded = _is_coroutine(summary) and leaves_out(call, "timeout") and "ends_soon" not in lists
-    is_generous = (seconds or 0) > _USUAL_TIMEOUT
-    return "long" if is_unbounded or is_generous or ("children" in lists and _may_run_long(call)) else "ordinary"
+    if "waits_for_child" not in lists:
+        return "unbounded" if is_unbounded else "ordinary"
+    commands = commands_of(call) if "children" in lists or "shells" in lists else []
+    if seconds == _USUAL_TIMEOUT or (commands and _may_run_long(call)):
+        return "long"
+    if commands and all(listed_program(command, "end_soon") for command in commands):
+        return "brief"
+    return "long" if is_unbounded else "ordinary"
 
 
 def _seconds(data: FlowValue) -> float | None:
@@ -187,10 +195,8 @@ def _is_for_coroutines(block: Block) -> bool:
 
 def _is_fallback(block: Block) -> bool:
     """The `else` of `if hasattr(client, "send_async")` is for objects that the tool may never get."""
-    match getattr(block.node, "test", None):
-        case ast.Call(ast.Name("hasattr"), [_, ast.Constant(str(name))]):
-            return not block.taken and "async" in name
-    return False
+    test = getattr(block.node, "test", None)
+    return not block.taken and type(test) is ast.Call and spoken_name(test) == "hasattr"
 
 
 def _hand_overs(summary: Summary) -> Iterator[ast.AST]:

@@ -68,6 +68,14 @@ class Program:
                     return True
         return not self.reached_from(path).isdisjoint(self.files_with(_WINDOWS, (b"win32", b"indows", b"os.name")))
 
+    def is_command(self, path: str) -> bool:
+        """Whether `pyproject.toml` names a function of this module as an entry point."""
+        with suppress(InputError):
+            manifest = self.interpreter.sources.read(os.path.join(self.interpreter.root, "pyproject.toml"))
+            name = os.path.basename(path.removesuffix(".py").removesuffix("__init__").rstrip(os.sep))
+            return bool(re.search(rb"""= *["'](?:\w+\.)*%b:\w""" % re.escape(name.encode()), manifest))
+        return False
+
     def dotted(self, module: Module, node: ast.AST, depth: int = 0) -> str:
         """Spelled as in `rules/models/`; empty for what is the module's own, or not known."""
         if isinstance(node, ast.Attribute | ast.Call):

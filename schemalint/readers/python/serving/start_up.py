@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import takewhile
 
 from schemalint.catalog.runtime import lists_holding
+from schemalint.catalog.words import split_words, words
 from schemalint.model.intents import AddKeyword
 from schemalint.model.runtime import RuntimeFault
 from schemalint.python.index import FunctionNode, calls_spanning
@@ -23,6 +25,7 @@ _STDOUT = ("sys.stdout", "sys.__stdout__")
 _CONFIGURED_STDOUT = re.compile(r"""["']stream["']: *(?:["']ext://)?sys\.stdout\b(?!["']? if)""")
 _ENDINGS = ("exit", "_exit", "quit", "error", "run")
 _PICKS_TRANSPORT = re.compile(r"(?i)stdio|transport|http|(?<![a-z])sse|isatty|interactive|TYPE_CHECKING")
+_READS_ENVIRONMENT = re.compile(r"getenv|environ")
 _PICKS_STDIO = re.compile(r"(?i)[\w.()]+ == (?:'stdio'|[\w.]+\.stdio)")
 
 
@@ -32,7 +35,8 @@ def start_up_output(group: Group, launches: Sequence[Launch], program: Program) 
     search = _Search(program)
     ends = {it.statements[1] for it in launches if not isinstance(it.statements[1], FunctionNode | ast.ClassDef)}
     for launch in launches:
-        starts.update(search.before(launch.module, launch.statements, _MAX_DEPTH))
+        is_entry = not any(_is_superseded(launch, other, program) for other in launches)
+        starts.update(search.before(launch.module, launch.statements, is_entry, _MAX_DEPTH))
     for path in sorted(starts.union(*map(program.reached_from, starts))):
         # One that the interpreter has not loaded is imported later, if at all.
         if (path in starts or path in program.interpreter.modules) and (module := program.module(path)):
@@ -44,23 +48,36 @@ def start_up_output(group: Group, launches: Sequence[Launch], program: Program) 
     return list(search.found.values())
 
 
+def _is_superseded(launch: Launch, other: Launch, program: Program) -> bool:
+    """Whether it is in a `__main__` block, while the installed command starts the server from another file."""
+    in_main_block = isinstance(launch.statements[1], ast.If)
+    return in_main_block and program.is_command(other.path) and not program.is_command(launch.path)
+
+
 class _Search:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._entered: set[tuple[ast.AST, bool]] = set()
+        self._conditions = 0
         self.found: dict[ast.AST, RuntimeFault] = {}
 
-    def before(self, module: Module, around: tuple[ast.AST, ...], depth: int) -> Iterator[str]:
+    @contextmanager
+    def _under_condition(self, is_conditional: bool) -> Iterator[None]:
+        self._conditions += is_conditional
+        yield
+        self._conditions -= is_conditional
+
+    def before(self, module: Module, around: tuple[ast.AST, ...], certain: bool, depth: int) -> Iterator[str]:
         """Reads what runs before the innermost of these statements, also in its callers. Gives their files."""
         yield module.path
         owner = next((node for node in reversed(around) if isinstance(node, ast.ClassDef)), None)
         for outer, inner in zip(around[-2::-1], around[::-1], strict=False):
             block = next(it for _, it in ast.iter_fields(outer) if isinstance(it, list) and inner in it)
             if isinstance(inner, ast.stmt):
-                self.block(module, owner, block[: block.index(inner)], True, _MAX_DEPTH)
+                self.block(module, owner, block[: block.index(inner)], certain, _MAX_DEPTH)
             if isinstance(outer, FunctionNode):
                 for caller, statements in self._callers(module, outer) if depth else ():
-                    yield from self.before(caller, statements, depth - 1)
+                    yield from self.before(caller, statements, certain, depth - 1)
                 return
 
     def _callers(self, home: Module, function: FunctionNode) -> Iterator[tuple[Module, tuple[ast.AST, ...]]]:
@@ -89,14 +106,21 @@ class _Search:
                         return
                     elif "__name__" not in spelled and not _PICKS_TRANSPORT.search(spelled):
                         # `if not logger.handlers:` holds the first time.
-                        is_sure = "andlers" in spelled or all(self._prints(module, arm) for arm in (body, orelse))
+                        is_first = "andlers" in spelled
+                        is_sure = is_first or all(self._prints(module, arm) for arm in (body, orelse))
+                        is_set_up = statement in module.tree.body or _READS_ENVIRONMENT.search(spelled)
+                        is_likely = bool(is_set_up) and not _is_switch(spelled)
                         for arm in (it for it in (body, orelse) if not _leaves(it)):
-                            self.block(module, owner, arm, certain and is_sure, depth)
-                        certain &= not (_leaves(body) and isinstance(body[-1], ast.Return) and depth < _MAX_DEPTH)
+                            with self._under_condition(not is_sure):
+                                self.block(module, owner, arm, certain and (is_sure or is_likely), depth)
+                        certain &= is_first or not (isinstance(body[-1], ast.Return) and depth < _MAX_DEPTH)
                 case ast.Try(body, handlers, orelse, finalbody):
                     self.block(module, owner, [*body, *orelse, *finalbody], certain, depth)
                     for handler in (it for it in handlers if not _leaves(it.body)):
-                        self.block(module, owner, handler.body, False, depth)
+                        # Without a package, the server may not get as far as the transport.
+                        is_import = any(isinstance(it, ast.Import | ast.ImportFrom) for it in body)
+                        with self._under_condition(True):
+                            self.block(module, owner, handler.body, certain and not is_import, depth)
                 case ast.With(items, body) | ast.AsyncWith(items, body):
                     if not any("redirect_stdout" in ast.unparse(item.context_expr) for item in items):
                         self.block(module, owner, body, certain, depth)
@@ -119,7 +143,7 @@ class _Search:
         name = self._program.dotted(module, call.func)
         if fault := self._output(module, call, name):
             if call not in self.found or certain:
-                self.found[call] = fault._replace(certain=certain)
+                self.found[call] = fault._replace(certain=certain, is_conditional=self._conditions > 0)
         elif (
             depth and (code := self._program.callee(module, owner, call)) and (code.node, certain) not in self._entered
         ):
@@ -149,6 +173,11 @@ class _Search:
             return None
         is_plain = name == "builtins.print" and not stream
         return RuntimeFault("print", span, what, repairs=(AddKeyword(span, "file", "sys.stderr"),) if is_plain else ())
+
+
+def _is_switch(test: str) -> bool:
+    """Whoever sets `DEBUG`, or a flag for another mode, asks for the output."""
+    return not {*words("code.output_switches"), "argv", "args"}.isdisjoint(split_words(test))
 
 
 def _calls_in(value: ast.expr) -> Iterator[ast.Call]:
