@@ -26,6 +26,8 @@ def load():
         ("subprocess.run(['osascript', '-e', 'beep'], timeout=120)", W),
         ("subprocess.run(['make'], timeout=30)", N),
         ("subprocess.run(['make'], timeout=60)", W),
+        ("subprocess.run(['git', 'log'], timeout=60)", N),
+        ("subprocess.run([sys.executable, '-m', 'pytest'], timeout=30)", W),
         ("if hasattr(vendor, 'size'):\n    return vendor.size\nelse:\n    pause()", []),
         ("subprocess.run(['make'])", W),
         ("ThreadPoolExecutor().submit(pause).result()", N),

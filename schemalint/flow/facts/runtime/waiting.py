@@ -115,11 +115,11 @@ def _wait_length(summary: Summary, call: Called) -> Length:
     if "waits_for_child" not in lists:
         return "unbounded" if is_unbounded else "ordinary"
     commands = commands_of(call) if "children" in lists or "shells" in lists else []
-    if seconds == _USUAL_TIMEOUT or (commands and _may_run_long(call)):
+    if commands and (_may_run_long(call) or any(listed_program(command, "run_long") for command in commands)):
         return "long"
     if commands and all(listed_program(command, "end_soon") for command in commands):
         return "brief"
-    return "long" if is_unbounded else "ordinary"
+    return "long" if is_unbounded or seconds == _USUAL_TIMEOUT else "ordinary"
 
 
 def _seconds(data: FlowValue) -> float | None:

@@ -176,8 +176,8 @@ class _Search:
 
 
 def _is_switch(test: str) -> bool:
-    """Whoever sets `DEBUG`, or a flag for another mode, asks for the output."""
-    return not {*words("code.output_switches"), "argv", "args"}.isdisjoint(split_words(test))
+    """Whoever sets `DEBUG`, or a flag for another mode, asks for the output. A supported Python version gets none."""
+    return not {*words("code.output_switches"), "argv", "args", "version"}.isdisjoint(split_words(test))
 
 
 def _calls_in(value: ast.expr) -> Iterator[ast.Call]:
