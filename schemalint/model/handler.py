@@ -83,7 +83,7 @@ class Form(NamedTuple):
     """How the code reads an argument: by a `strptime` layout, as JSON, split at a separator, or in a unit of time."""
 
     parameter: str
-    kind: Literal["layout", "syntax", "separator", "unit"]
+    kind: Literal["layout", "syntax", "list", "parts", "unit"]
     text: str
     span: Span
 

@@ -58,7 +58,7 @@ def test_a_value_of_fixed_parts(lint):
         ("tags: str", "vendor.send(tags.split(','))", "Ship it with comma-separated labels."),
         ("tags: str | list[str]", "vendor.send(tags.split(',') if isinstance(tags, str) else tags)", "Ship it."),
         ("town: str", "vendor.send(town.split(',')[0])", "Ship it."),
-        ("town: str", "parts = town.split(',')\nvendor.send(parts[-1])", "Ship it."),
+        ("town: str", "parts = [part.strip() for part in town.split(',')]\nvendor.send(parts[-1])", "Ship it."),
         ("repo: str", "if '/' in repo:\n    owner, repo = repo.split('/')\nvendor.send(repo)", "Ship it."),
         ("text: str", "vendor.send(text.split('\\n'))", "Ship it."),
         ("days_back: int", "vendor.send(timedelta(days=days_back))", "Ship it."),

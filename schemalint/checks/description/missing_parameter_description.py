@@ -35,7 +35,8 @@ _EFFECT = ", so the model may have to guess what to pass"
 _READINGS = {
     "layout": "parses `{}` as `{}`",
     "syntax": "parses `{}` as {}",
-    "separator": "splits `{}` at `{}`",
+    "list": "splits `{}` at `{}`",
+    "parts": "splits `{}` at `{}`",
     "unit": "reads `{}` in {}",
 }
 _LITERAL = r"""(['"]).*?\1"""
@@ -102,6 +103,9 @@ def _untold_forms(tool: Tool, parameter: Parameter, context: Context) -> list[Fo
         return []
     # Code that is given a list may take a text as well.
     if form.kind != "unit" and not is_free_string(parameter):
+        return []
+    # The code may pick the town out of a `location`, where `tags` are several.
+    if form.kind == "list" and not parameter.name.endswith(("s", "list")):
         return []
     # A model writes a date as ISO does, and can do without an optional one.
     is_plain_date = form.text == "%Y-%m-%d" and (len(context.parameters(tool)) == 1 or not is_needed(parameter))

@@ -22,9 +22,9 @@ def forms(summary: Summary) -> Iterator[Form]:
         elif call.method == "loads" and (name := whole_parameter(call.first)) and name in json_arguments(summary):
             yield Form(name, "syntax", "JSON", span_of(call))
     given = {name: data for name, data in summary.parameters.items() if data.taints}
-    for variable, separator, node in _splits(summary.site.node) if given else ():
+    for variable, separator, node, is_list in _splits(summary.site.node) if given else ():
         if variable in given and (name := whole_parameter(given[variable])):
-            yield Form(name, "separator", separator, summary.site.module.span(node))
+            yield Form(name, "list" if is_list else "parts", separator, summary.site.module.span(node))
 
 
 def _of_call(call: Called) -> Iterator[Form]:
@@ -42,27 +42,23 @@ def _of_call(call: Called) -> Iterator[Form]:
 
 
 @kept_on_node
-def _splits(function: ast.AST) -> list[tuple[str, str, ast.AST]]:
+def _splits(function: ast.AST) -> list[tuple[str, str, ast.AST, bool]]:
     """Of a variable into a list, or into a fixed number of parts. Other cuts mostly tidy a value."""
     found: list[tuple[str, str, ast.AST]] = []
-    targets: dict[ast.AST, ast.expr] = {}
-    indexed, tested = set[object](), set[tuple[str, object]]()
+    unpacked, indexed, tested = set[ast.AST](), set[ast.AST](), set[tuple[str, object]]()
     for node in nodes_in(function):
         match node:
             case ast.Call(ast.Attribute(ast.Name(name), "split"), [ast.Constant(str(separator)), *_]):
                 found.append((name, separator, node))
-            case ast.Assign([target], value):
-                targets[value] = target
+            case ast.Assign([ast.Tuple()], value):
+                unpacked.add(value)
             case ast.Subscript(value):
-                indexed.add(getattr(value, "id", value))
+                indexed.add(value)
             case ast.If(ast.Compare(ast.Constant(part), [ast.In()], [ast.Name(name)])):
                 tested.add((name, part))
     return [
-        (name, separator, node)
+        (name, separator, node, node not in unpacked)
         for name, separator, node in found
         if (name, separator) not in tested
-        and (
-            isinstance(targets.get(node), ast.Tuple)
-            or (separator in _LIST_SEPARATORS and getattr(targets.get(node), "id", node) not in indexed)
-        )
+        and (node in unpacked or (separator in _LIST_SEPARATORS and node not in indexed))
     ]
