@@ -17,6 +17,10 @@ Kind = Literal["tool", "resource", "prompt", "completion", "request handler"]
 """All but a tool are called by an MCP client, and are checked only for sinks."""
 
 
+CAPTURE = "check the running server instead: schemalint capture --output tools.json -- COMMAND"
+"""The remedy for a `Gap` that no setting closes."""
+
+
 class Gap(NamedTuple):
     """A place where tools, or their code, could not be followed."""
 

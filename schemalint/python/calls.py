@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import call_method
@@ -17,6 +18,7 @@ from schemalint.python.values import (
     UNKNOWN,
     Call,
     Class,
+    Const,
     Dict,
     External,
     Function,
@@ -43,7 +45,7 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     if isinstance(callee, Native):
         return callee.run(call)
     if isinstance(callee, Function):
-        return interpreter.summaries.call(callee, call, lambda: _call_function(interpreter, callee, call))
+        return _call_or_skip(interpreter, callee, call)
     if isinstance(callee, Partial):
         given = Call(callee.arguments + call.arguments, callee.keywords | call.keywords, call.site, call.complete)
         return call_value(interpreter, callee.function, given)
@@ -58,12 +60,29 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     return UNKNOWN
 
 
-def _call_function(interpreter: Interpreter, function: Function, call: Call) -> Value:
+def _call_or_skip(interpreter: Interpreter, function: Function, call: Call) -> Value:
+    """A summary or the budget may answer in the function's place."""
+    has_ended = False
+
+    def body() -> Value:
+        nonlocal has_ended
+        result = _run_function(interpreter, function, call)
+        has_ended = True
+        return result
+
+    try:
+        return interpreter.summaries.call(function, call, lambda: _call_function(interpreter, function, call, body))
+    finally:
+        if not has_ended:
+            interpreter.changes.skip_call(function, call)
+
+
+def _call_function(interpreter: Interpreter, function: Function, call: Call, body: Callable[[], Value]) -> Value:
     interpreter.touched.add(function.scope.module.path)
     given = [*call.arguments[1 if function.owner and function.binding != "static" else 0 :], *call.keywords.values()]
     return interpreter.budget.run(
         function.node,
-        lambda: _run_function(interpreter, function, call),
+        body,
         is_given_code=any(_is_code(option) for value in given if value is not UNKNOWN for option in options(value)),
         is_given_data=any(isinstance(value, (Seq, Dict)) and value.complete for value in given),
     )
@@ -116,6 +135,8 @@ def instantiate(interpreter: Interpreter, cls: Class, call: Call) -> Value:
     if cls.inherits("typing.TypedDict"):
         return interpreter.call(External("builtins.dict"), call)
     instance = _allocate(interpreter, cls, call)
+    if not call.complete and _leaves_name_open(cls):
+        instance.attributes.setdefault("name", UNKNOWN)
     if not cls.find("__init__"):
         initialise_base(interpreter, instance, call)
         return instance
@@ -125,6 +146,16 @@ def instantiate(interpreter: Interpreter, cls: Class, call: Call) -> Value:
     if instance.base is None and base and base.api_name in interpreter.meanings:
         _make_base(interpreter, instance, base, Call([], {}, call.site))
     return instance
+
+
+def _leaves_name_open(cls: Class) -> bool:
+    """Whether its `name` only holds the place for that of a subclass."""
+    name = cls.find("name")
+    if not isinstance(name, Const):
+        return False
+    methods = (member.node for member in cls.scope.names.values() if isinstance(member, Function))
+    decorators = (each for method in methods for each in getattr(method, "decorator_list", ()))
+    return not name.value or any(ast.unparse(each).endswith("abstractmethod") for each in decorators)
 
 
 def _allocate(interpreter: Interpreter, cls: Class, call: Call) -> Instance:

@@ -16,6 +16,7 @@ from schemalint.python.branches import Exit, UndoLog
 from schemalint.python.budget import MODULE_STEPS, Budget, OutOfSteps
 from schemalint.python.call_graph import CallGraph
 from schemalint.python.cells import parsable_text
+from schemalint.python.changes import CHANGING_METHODS, Changes
 from schemalint.python.expressions import EVALUATORS
 from schemalint.python.finder import Finder, Unwalked
 from schemalint.python.hints import classes, resolve
@@ -38,6 +39,7 @@ from schemalint.python.values import (
     key_of,
     one_of,
     options,
+    text_of,
 )
 from schemalint.sources import Sources
 
@@ -84,12 +86,15 @@ class Interpreter:
         self.on_module: Callable[[Module], None] = lambda module: None
         """Sees each module before its top level runs."""
         self.on_dict: Callable[[Dict], None] = lambda made: None
+        self.on_text: Callable[[Value, Module], None] = lambda value, module: None
+        """Sees what is encoded as JSON."""
         self.on_external_call: Callable[[External, Call], None] = lambda callee, call: None
         self.defers_imports = False
         """The project's own modules are then read only when a name leads there, and not for their effects."""
         self.touched: set[str] = set()
         self.undo_log = UndoLog()
         self.budget = Budget()
+        self.changes = Changes()
         self._trees = {} if trees is None else trees
         self._file_sets: dict[frozenset[str], frozenset[str]] = {}
         self._importing = 0
@@ -247,6 +252,12 @@ class Interpreter:
         self.undo_log.write_entry(target, key_of(key), (key, value))
         target.complete &= operators.is_known(key)
 
+    def remove(self, target: Dict, key: Value) -> None:
+        if operators.is_known(key):
+            self.undo_log.write_entry(target, key_of(key), None)
+        else:
+            target.uncertain.update(name for name, it in target.entries.items() if operators.equal(it[0], key) is None)
+
     def update(self, target: Dict, source: Value) -> None:
         entries, complete = operators.entries_of(source)
         target.complete &= complete
@@ -295,6 +306,10 @@ class Interpreter:
             meaning = self.meanings.get(callee.api_name.removesuffix("[]"))
             result = meaning(call) if meaning else None
         if result is None:
+            method = callee.name.rpartition(".")[2]
+            # An empty default only makes room for a change.
+            if method in CHANGING_METHODS and not (method == "setdefault" and _is_empty(call.argument(1))):
+                self.changes.note(callee, text_of(call.argument(0)))
             self.on_external_call(callee, call)
         return result or callee.derive("()", call.arguments, call.keywords, call.site)
 
@@ -317,6 +332,10 @@ class Interpreter:
 
     def namespace(self, owner: Value) -> Value:
         return library.namespace(self, owner)
+
+
+def _is_empty(value: Value | None) -> bool:
+    return value is not None and operators.truth(value) is False
 
 
 def _parent_folder(path: str) -> str:

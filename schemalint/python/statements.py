@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from schemalint.python import operators
 from schemalint.python.attributes import call_method
 from schemalint.python.branches import Exit
+from schemalint.python.changes import roots
 from schemalint.python.definitions import run_class, run_function, run_type_alias
 from schemalint.python.expressions import apply_operator
 from schemalint.python.imports import run_import
@@ -171,11 +172,15 @@ def _for(interpreter: Interpreter, node: ast.For | ast.AsyncFor, scope: Scope) -
     if not complete:
         assign(interpreter, node.target, UNKNOWN, scope)
         _repeat(interpreter, node.body, scope)
+        if not items:
+            interpreter.changes.skip_loop(node, roots(node.iter), scope, source)
     return execute(interpreter, node.orelse, scope)
 
 
 def _while(interpreter: Interpreter, node: ast.While, scope: Scope) -> None:
     if operators.truth(interpreter.evaluate(node.test, scope)) is not False:
+        tested = [each.id for each in ast.walk(node.test) if isinstance(each, ast.Name)]
+        interpreter.changes.skip_loop(node, tested, scope)
         _repeat(interpreter, node.body, scope)
 
 

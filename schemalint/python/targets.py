@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import call_method, set_attribute
 from schemalint.python.scope import Scope
-from schemalint.python.values import UNKNOWN, Dict, Instance, Modelled, Seq, Site, Value, key_of, one_of, options
+from schemalint.python.values import (
+    UNKNOWN,
+    Dict,
+    Instance,
+    Modelled,
+    Seq,
+    Site,
+    Value,
+    key_of,
+    one_of,
+    options,
+    text_of,
+)
 
 if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
@@ -43,6 +55,8 @@ def _assign_item(interpreter: Interpreter, target: ast.Subscript, value: Value, 
                 container.items[index] = value
             else:
                 container.complete = False
+        else:
+            interpreter.changes.note(container, text_of(key))
 
 
 def _unpacked(targets: list[ast.expr], value: Value) -> list[Value]:
@@ -63,12 +77,20 @@ def delete(interpreter: Interpreter, target: ast.expr, scope: Scope) -> None:
     """Only items are removed: a deleted name is not used again."""
     if not isinstance(target, ast.Subscript):
         return
-    container, index = interpreter.evaluate(target.value, scope), key_of(interpreter.evaluate(target.slice, scope))
+    containers, key = interpreter.evaluate(target.value, scope), interpreter.evaluate(target.slice, scope)
+    for container in options(containers):
+        _delete_item(interpreter, container, key)
+
+
+def _delete_item(interpreter: Interpreter, container: Value, key: Value) -> None:
+    index = key_of(key)
     if isinstance(container, Dict):
-        interpreter.undo_log.write_entry(container, index, None)
+        interpreter.remove(container, key)
     elif isinstance(container, Seq):
         is_known = container.complete and interpreter.undo_log.is_certain_for(container)
         if is_known and isinstance(index, int) and abs(index) < len(container.items):
             del container.items[index]
         else:
             container.uncertain.update(map(key_of, container.items))
+    else:
+        interpreter.changes.note(container, text_of(key))

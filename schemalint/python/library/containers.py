@@ -95,10 +95,10 @@ def _entry(interpreter: Interpreter, target: Dict, name: str, key: Value, call: 
     if name == "setdefault" and not found:
         interpreter.put(target, key, default)
         return default
+    if name == "pop":
+        interpreter.remove(target, key)
     if not is_known(key):
         return one_of([subscript(target, key), default])
-    if name == "pop":
-        interpreter.undo_log.write_entry(target, key_of(key), None)
     if found and may_be_absent:
         return one_of([found, default])
     return found or (default if target.complete else one_of([default, UNKNOWN]))
@@ -180,7 +180,10 @@ def _filter(interpreter: Interpreter, call: Call) -> Value:
     items, complete = interpreter.iterate(call.argument(1) or UNKNOWN)
     test = call.argument(0) or UNKNOWN
     verdicts = [item if key_of(test) is None else interpreter.call(test, Call([item], {}, call.site)) for item in items]
-    return Seq(list, [item for item, kept in zip(items, verdicts, strict=True) if truth(kept) is not False], complete)
+    judged = [(item, truth(kept)) for item, kept in zip(items, verdicts, strict=True)]
+    made = Seq(list, [item for item, kept in judged if kept is not False], complete)
+    made.uncertain.update(key_of(item) for item, kept in judged if kept is None)
+    return with_uncertainty(made, *call.arguments[1:])
 
 
 def _quantifier(decisive: bool) -> Callable[[Interpreter, Call], Value]:
@@ -230,7 +233,11 @@ def _deep_copy(interpreter: Interpreter, call: Call) -> Value:
             return copies.get(value, UNKNOWN)
         interpreter.budget.steps += 1
         if isinstance(value, Seq):
-            copies[value] = Seq(value.kind, [copy(item, depth + 1) for item in value.items], value.complete, value.site)
+            items = [copy(item, depth + 1) for item in value.items]
+            listed = copies[value] = Seq(value.kind, items, value.complete, value.site)
+            listed.uncertain = {
+                key_of(copies.get(item, item)) for item in value.items if key_of(item) in value.uncertain
+            }
         elif isinstance(value, Dict):
             made = copies[value] = Dict(value.complete, value.site)
             for key, item in value.entries.values():

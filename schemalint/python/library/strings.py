@@ -111,6 +111,11 @@ def _parse_json(text: str) -> Any:
         return ...
 
 
+def _dumps(interpreter: Interpreter, call: Call) -> Value | None:
+    interpreter.on_text(call.argument(0) or UNKNOWN, call.site.module)
+    return _pure(json.dumps)(interpreter, call)
+
+
 FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "builtins.str": lambda _, call: combine(call.arguments[:1] or [Const("")], _as_text),
     "builtins.repr": lambda _, call: formatted(call.argument(0) or UNKNOWN, "r"),
@@ -119,7 +124,7 @@ FUNCTIONS: dict[str, Callable[[Interpreter, Call], Value | None]] = {
     "builtins.min": _pure(min),
     "builtins.max": _pure(max),
     "builtins.abs": _pure(abs),
-    "json.dumps": _pure(json.dumps),
+    "json.dumps": _dumps,
     "json.loads": _pure(_parse_json),
     "os.path.dirname": _pure(os.path.dirname),
     "os.path.basename": _pure(os.path.basename),

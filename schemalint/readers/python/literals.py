@@ -29,6 +29,7 @@ _OUTPUT_KEYS = frozenset(("response_schema", "response_json_schema"))
 COLLECTION_KEYS = frozenset(("tools", "functions", "toolConfig", "function_declarations", "output_config"))
 """Keywords under which a request takes its definitions."""
 _GEMINI_KEYS = frozenset(("function_declarations", "functionDeclarations"))
+_SENDS = re.compile(r"""\b(?:tools|functions)(?:=|["']\s*[:\]])|\bbind_tools\(""")
 _GOOGLE_GENAI = re.compile(rb"google\.genai\b|from google import .*\bgenai\b")
 
 
@@ -47,6 +48,7 @@ class Literals:
         """Where they are written."""
         self._rewarded: set[object] = set()
         self._unlimited: set[Dict] = set()
+        self._rendered: set[Dict] = set()
         self.collections: list[tuple[Value, str]] = []
 
     def notice_dict(self, made: Dict) -> None:
@@ -76,6 +78,12 @@ class Literals:
         """They have OpenAI's shape, and go to a provider without its limits."""
         self._unlimited.update(held for option in options(tools) for held in self._held(option))
 
+    def notice_text(self, value: Value, module: Module) -> None:
+        """It is turned into text, as for a prompt. The body of a request holds its definitions further down."""
+        items = value.items if isinstance(value, Seq) else [value]
+        if (written := [item for item in items if item in self.candidates]) and not _SENDS.search(module.text):
+            self._rendered.update(held for item in written for held in self._held(item))
+
     def servers(self, declared: Iterable[Tool]) -> Iterator[tuple[Server, list[Entry | None], list[bool]]]:
         """Each with its tools' code, and which are surely on the list. Mirrors of `declared` tools are left out."""
         if not self.candidates:
@@ -84,6 +92,8 @@ class Literals:
         for tool in declared:
             namesakes.setdefault(tool.name, []).append(tool)
         sent = {value for value, name in self.collections if name}
+        if self._rendered:
+            self._unlimited |= self._rendered.difference(*map(self._held, sent))
         # The search for a tool's code may read further modules.
         for value, name, held in list(self._collections()):
             by_name = {text_of(item.get("name")): item for item in reversed(held)}
@@ -134,6 +144,8 @@ class Literals:
             if candidate.site and candidate not in covered and candidate not in inner:
                 by_module.setdefault(candidate.site.module, []).append(candidate)
         for items in by_module.values():
+            # Many programs borrow OpenAI's old layout, and no request holds these.
+            self._unlimited.update(item for item in items if _is_bare(item))
             yield _Leftovers(list, items), "", self._held(Seq(list, items))
 
     def _held(self, value: Value) -> list[Dict]:
@@ -180,6 +192,10 @@ class Literals:
         if function := next(filter(None, beside), None):
             return handlers.entry(function, parameters)
         return handlers.find(tool.name, tool.span, parameters)
+
+
+def _is_bare(definition: Value) -> bool:
+    return isinstance(definition, Dict) and definition.entries.keys() == {"name", "description", "parameters"}
 
 
 def _optional_names(listed: Value, held: list[Dict]) -> set[str | None]:

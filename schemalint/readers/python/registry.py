@@ -70,6 +70,7 @@ class Registry:
         interpreter.finder.libraries |= {*MODULES, "pydantic", "openai"}
         interpreter.on_library = self.load_framework
         interpreter.on_dict = self.literals.notice_dict
+        interpreter.on_text = self.literals.notice_text
         interpreter.on_external_call = self._notice_call
         install_receivers(self)
         if settings.tool_decorators:

@@ -42,7 +42,7 @@ _HINT = re.compile(
     rb"""
       (?:Tool|Toolset|Toolkit|FastMCP|MCPServer|FunctionDeclaration|KernelFunction\w*)(?:\(|\.from_|\.model_validate)
     | ^\s*class\s.*\(.*(?:Tool|Toolkit|Toolset|ToolSpec|Capability)\b | \blist_tools\s*[(=]
-    | \b(?:tools|toolsets)\s*=(?!=)
+    | \b(?:tools|toolsets)\s*=(?!=) | ^\s*@(?:\w+\.)?Tool\b
     | \bimport\b.*\b(?:function_|beta_|mcp_)?tool\b | \bTOOL_SPEC\b | \bconvert_to_openai_
     | \b(?:kernel_function|add_function|add_plugin|ai_function|register_for_llm|register_function)\b | \bfunctions=\[
     | ["'](?:parameters|input_schema|inputSchema|toolSpec|response_(?:json_)?schema)["']\s*: | ["']json_schema["']

@@ -8,7 +8,8 @@ from typing import Any
 
 from schemalint.documents import parse_document
 from schemalint.model.span import InputError, Place, Pointer
-from schemalint.model.tool import Gap
+from schemalint.model.tool import CAPTURE, Gap
+from schemalint.python.changes import PARSERS
 from schemalint.python.data import Places, to_data
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.library.files import path_of
@@ -20,13 +21,20 @@ from schemalint.readers.frameworks.routes.operation import Operation, Parameter,
 from schemalint.readers.python.group import Group
 
 _SUFFIXES = (".json", ".yaml", ".yml")
-_LOADERS = ("json.", "orjson.", "json5.", "yaml.", "ruamel.", "builtins.open(", "io.open(", "pathlib.Path(", "copy.")
+_LOADERS = (*PARSERS, "builtins.open(", "io.open(", "pathlib.Path(", "copy.")
+_BESIDE_OPERATIONS = frozenset(("openapi", "info", "servers", "host", "basePath", "security", "securitySchemes"))
+_CHANGED = "the code changes its OpenAPI specification before use, so the file does not show the tools"
 
 
 def operations_of_document(server: Group, document: Value | None, call: Call) -> list[Operation]:
     if router_in(document):
         return operations_of_app(server, document, call)
     span = call.site.module.span(call.site.node)
+    changes = server.registry.interpreter.changes.of_documents
+    loaded = (each for each in options(document or UNKNOWN) if isinstance(each, External))
+    if any(_BESIDE_OPERATIONS.isdisjoint(keys) for each in loaded for keys in changes.get(each, ())):
+        server.unresolved.append(Gap(span, _CHANGED, CAPTURE))
+        return []
     try:
         sources = (_source(server.registry.interpreter, each, call) for each in options(document or UNKNOWN))
         source = next(filter(None, sources), None)
