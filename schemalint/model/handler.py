@@ -187,7 +187,9 @@ class Handler(NamedTuple):
     key_reads: tuple[KeyRead, ...] = ()
     argument_reads: tuple[ArgumentRead, ...] = ()
     reads_are_complete: bool = False
-    """The arguments come as a mapping, and nothing but `argument_reads` is taken from it."""
+    """The arguments come as a mapping, and nothing but `keys_seen` is taken from it."""
+    keys_seen: frozenset[str] = frozenset()
+    """Those of `argument_reads`, and those that may be the code's own or belong to an inner object."""
     unused_parameters: tuple[Label, ...] = ()
     """Those that the function takes by name, and never looks at."""
     failures: tuple[Failure, ...] = ()
@@ -217,6 +219,8 @@ class Handler(NamedTuple):
     dependencies: frozenset[str] = frozenset()
     unknown_callee: Label | None = None
     """A call that hands all the arguments to an unidentified function. The message is its module, if it is imported."""
+    is_side_call: bool = False
+    """The tool does work of its own, and its result is not that of `unknown_callee`."""
     is_widened: bool = False
     """It reaches so much code that only its first calls were analysed exactly. Beyond them, only sinks are known."""
     exhausted: str | None = None

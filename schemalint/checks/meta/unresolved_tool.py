@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from schemalint.checks.context import Context
 from schemalint.model.finding import Finding
 from schemalint.model.span import Label
-from schemalint.model.tool import Gap, Server, Tool
+from schemalint.model.tool import CAPTURE, Gap, Server, Tool
 
-_CAPTURE = "check the running server instead: schemalint capture --output tools.json -- COMMAND"
+_UNCHECKED = "unchecked"
 _UNKNOWN_CALLEE = "its arguments go to a function that is only chosen at run time"
 _CALL_DIRECTLY = "list the handlers in a dictionary in the code, or name their decorator in `tool-decorators`"
 
@@ -17,16 +17,26 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
         yield Finding(
             f"a tool here was not checked: {gap.message}",
             gap.span,
-            help=gap.remedy or _CAPTURE,
+            help=gap.remedy or CAPTURE,
             severity="warning" if gap.remedy else "note",
             variant=gap.message,
             group=gap.remedy and f"a tool was not checked: {gap.message}",
+            decision=gap.remedy and _UNCHECKED,
         )
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     call = tool.handler and tool.handler.unknown_callee
-    if gap := tool.unfollowed or (call and _of_call(call)):
+    if call and tool.handler and tool.handler.is_side_call:
+        yield Finding(
+            f"one call in the code behind `{tool.name}` was not followed: its function is only chosen at run time",
+            tool.span,
+            help="review that call yourself, or import the function by its name",
+            severity="note",
+            related=(Label(call.span, "not followed"),),
+            variant="code",
+        )
+    elif gap := tool.unfollowed or (call and _of_call(call)):
         yield Finding(
             f"the code behind `{tool.name}` was not checked: {gap.message}",
             tool.span,
@@ -35,6 +45,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             related=(Label(gap.span, "not followed"),),
             variant="code",
             group=f"the code behind a tool was not checked: {gap.message}",
+            decision=_UNCHECKED,
         )
     if tool.handler and tool.handler.is_widened:
         yield Finding(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -77,9 +78,9 @@ def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[
     is_mcp = context.server.is_mcp or tool.profile.target == "mcp"
     # An agent's own loop sees each call, and takes the question of `ask_human` or the text of `finish` from there.
     is_signal = not is_mcp and tool.handler is not None and _only_signals(tool.handler)
-    is_slight = all(
-        _is_customary(each, context) or (is_signal and each.required and not each.has("default")) for each in unused
-    )
+    needed = [each for each in unused if is_signal and each.required and not each.has("default")]
+    is_message = bool(needed) and len(unused) == len(context.parameters(tool))
+    is_slight = is_message or all(_is_customary(each, context) or each in needed for each in unused)
     # LangChain's older agents give every tool one input, whether it needs one or not.
     is_filler = tool.framework == "langchain" and [each.required for each in context.parameters(tool)] == [True]
     if names := tuple(each.name for each in unused):
@@ -114,6 +115,8 @@ def _is_for_show(tool: Tool, parameter: Parameter, context: Context) -> bool:
     )
     # Some clients and frameworks cannot call a tool that has no parameter.
     is_dummy = parameter.name in words("parameters.dummies") and len(context.parameters(tool)) == 1
+    # A table of parameters has only spaces between a name and its text.
+    text += " ".join(re.findall(rf"(?m)^[ \t]*{re.escape(parameter.name)}  .*", tool.description or ""))
     return is_remark or is_empty or is_dummy or phrases("parameters.without_effect").search(text) is not None
 
 
@@ -143,7 +146,7 @@ def _check_reads(tool: Tool, handler: Handler, declared: dict[str, Parameter], c
     reads: dict[str, ArgumentRead] = {}
     for read in sorted(handler.argument_reads, key=lambda read: not read.required):
         reads.setdefault(read.key, read)
-    unread = [name for name in declared if name not in reads]
+    unread = [name for name in declared if name not in reads and name not in handler.keys_seen]
     ignored = list(unread) if handler.reads_are_complete else []
     extras = reads.keys() - declared.keys()
     is_converter = sum(key in context.derive(_declared_names) for key in extras) > _MAX_KEYS_OF_OTHERS

@@ -8,6 +8,7 @@ from schemalint.flow.facts.arguments import (
     is_handled,
     json_arguments,
     key_reads,
+    keys_seen,
     reads_are_complete,
     unused_parameters,
 )
@@ -18,7 +19,7 @@ from schemalint.flow.facts.effects import find_effects
 from schemalint.flow.facts.exposures import find_exposures, limits_result, returns_outside_text, returns_structure
 from schemalint.flow.facts.field_writes import find_field_writes
 from schemalint.flow.facts.forms import forms
-from schemalint.flow.facts.hand_offs import unknown_callee
+from schemalint.flow.facts.hand_offs import only_has_side_calls, unknown_callee
 from schemalint.flow.facts.labels import label
 from schemalint.flow.facts.raises import escaping_raises, raised_failures
 from schemalint.flow.facts.returns import Returns
@@ -72,6 +73,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         key_reads=named(survey.gather(key_reads)),
         argument_reads=argument_reads(survey) if takes_mapping else (),
         reads_are_complete=takes_mapping and reads_are_complete(survey),
+        keys_seen=keys_seen(survey) if takes_mapping else frozenset(),
         unused_parameters=unused_parameters(survey, entry),
         failures=named(dict.fromkeys([*returns.failures, *raised_failures(survey, raises)])),
         exposures=find_exposures(survey, returns, raises, effects),
@@ -86,6 +88,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         limits_result=limits_result(survey, returns),
         entered=entered,
         unknown_callee=unknown_callee(survey),
+        is_side_call=any(not effect.is_incidental for effect in effects) and only_has_side_calls(survey),
     )
     # What a piece of a loop returns or raises is not what the model is shown.
     return handler._replace(failures=(), exposures=(), faults=()) if entry.passing == "branch" else handler

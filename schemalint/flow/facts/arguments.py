@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,6 +13,7 @@ from typing import TypeGuard
 from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names
 from schemalint.flow.facts.returns import Returns
+from schemalint.flow.facts.stubs import only_declines
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for, whole_parameter
 from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Raised, Read, Stored, Summary, Tested
@@ -23,6 +25,9 @@ from schemalint.model.handler import ArgumentRead, KeyRead
 from schemalint.model.span import Label
 from schemalint.python.entry import Entry
 from schemalint.python.signatures import written_function
+
+_KEYED = ("get", "pop", "setdefault", "loads")
+_IN_SIGHT = (ast.Subscript, ast.Compare, ast.If, ast.IfExp, ast.UnaryOp, ast.BoolOp, ast.keyword, ast.Return)
 
 
 def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
@@ -39,6 +44,12 @@ def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
         found.append(ArgumentRead(key, span_of(read), is_required, read.site.node in _alternatives(summary.site.node)))
     found += [ArgumentRead(key, span_of(test), False, True) for test in tests if (key := test.left.text)]
     return tuple(found)
+
+
+def keys_seen(survey: Survey) -> frozenset[str]:
+    tested = (test.left for _, test in survey.events(Compared) if stands_for(test.right, ARGUMENTS))
+    keys = (*tested, *(read.key for _, read in _reads(survey)))
+    return frozenset(str(key) for data in keys for key in data.constants or ())
 
 
 def _reads(survey: Survey) -> Iterator[tuple[Summary, Read]]:
@@ -103,7 +114,7 @@ def reads_are_complete(survey: Survey) -> bool:
         for name, data in summary.parameters.items()
         if _holds_mapping(data)
     }
-    if any(_unpacks(*holder) for holder in holders) or _holds_mapping(survey.root.result):
+    if any(_unpacks(holder[0]) or _escapes(*holder) for holder in holders) or _holds_mapping(survey.root.result):
         return False
     return not _has_unwalked_use(survey)
 
@@ -199,7 +210,7 @@ def _unused(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.arg]:
 def _is_placeholder(function: ast.AST) -> bool:
     """Whether it only gives a fixed answer or refuses, as a stub or a mock does."""
     body = function.body if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) else []
-    return all(
+    return only_declines(function) or all(
         isinstance(statement, ast.Raise) or not any(isinstance(node, ast.Name) for node in ast.walk(statement))
         for statement in body
     )
@@ -210,22 +221,44 @@ def _holds_mapping(data: FlowValue) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _unpacks(function: ast.AST, mapping: str) -> bool:
-    """Whether it hands on a mapping in a way that leaves no event: `**`, a copy, a loop, a model's validation."""
+def _unpacks(function: ast.AST) -> bool:
+    """Whether it hands on a mapping in a way that leaves no event: `**`, a pattern, a model's validation."""
     return any(
         (isinstance(node, ast.keyword) and node.arg is None)
         or (isinstance(node, ast.Dict) and None in node.keys)
         or (isinstance(node, ast.MatchMapping))
-        or (isinstance(node, ast.Call) and _copies(node, mapping))
         or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
-        or (isinstance(node, ast.Attribute) and node.attr in ("values", "items") and spoken_name(node.value) == mapping)
         for node in nodes_in(function)
     )
 
 
-def _copies(call: ast.Call, mapping: str) -> bool:
-    given = (*call.args, getattr(call.func, "value", call.func))
-    return spoken_name(call.func) in ("dict", "copy", "deepcopy") and mapping in map(spoken_name, given)
+@lru_cache(maxsize=512)
+def _escapes(function: ast.AST, mapping: str) -> bool:
+    """Whether the mapping is used in any way but for a key, in a test or a log, or in a call that leaves an event."""
+    names, pending = {mapping}, [function]
+    for node in nodes_in(function):
+        match node:
+            case ast.Assign([ast.Name(alias)], ast.Name(name) | ast.BoolOp(_, [ast.Name(name), *_])) if name in names:
+                names.add(alias)
+    for node in pending:
+        callee = spoken_name(node.func) if isinstance(node, ast.Call) else ""
+        if isinstance(node, ast.Raise) or (callee in words("code.onlookers") and callee not in _KEYED):
+            continue
+        pending += (children := list(ast.iter_child_nodes(node)))
+        used = (each for each in children if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load))
+        if any(each.id in names for each in used) and not _keeps_in_sight(node, callee):
+            return True
+    return False
+
+
+def _keeps_in_sight(use: ast.AST, callee: str) -> bool:
+    if isinstance(use, ast.Attribute):
+        return use.attr in _KEYED or not hasattr(dict, use.attr)
+    if isinstance(use, ast.Assign):
+        return all(isinstance(target, ast.Name) for target in use.targets)
+    if isinstance(use, ast.Call):
+        return callee not in ("copy", "deepcopy") and not (isinstance(use.func, ast.Name) and hasattr(builtins, callee))
+    return isinstance(use, _IN_SIGHT)
 
 
 def enters_other_tools(survey: Survey) -> bool:

@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterator
 
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for
-from schemalint.flow.summaries.events import Called, Entered, Read, Summary
+from schemalint.flow.facts.syntax import outline
+from schemalint.flow.summaries.events import Called, Entered, Event, Read, Returned, Summary
 from schemalint.flow.syntax import kept_on_node
 from schemalint.flow.values.taint import ARGUMENTS, TOOL_NAME
 from schemalint.model.span import Label
@@ -28,6 +29,26 @@ def unknown_callee(survey: Survey) -> Label | None:
     if calls and set(survey.gather(_imports_by_class)) == {True}:
         calls = [call for call in calls if not any(name.startswith(_IMPORTED) for name in call.names)]
     return Label(span_of(calls[0]), _imported_from(calls[0])) if calls else None
+
+
+def only_has_side_calls(survey: Survey) -> bool:
+    """Whether the unidentified functions get only some values, and none gives the tool its result."""
+    calls = survey.gather(_unknown_calls)
+    made = (
+        [(summary, call) for summary, call in survey.events(Called) if any(call is it for it in calls)] if calls else []
+    )
+    return bool(made) and not any(
+        not _is_picked(call.names[0])
+        or _forwards(summary, call)
+        or any(stands_for(it, ARGUMENTS) for it in call.arguments.values())
+        or all(_is_returned(*step) for step in survey.stack(summary, call))
+        for summary, call in made
+    )
+
+
+def _is_returned(summary: Summary, event: Event) -> bool:
+    function = outline(summary.site.node)
+    return any(event.site.node in function.sources(each.site.node) for each in summary.events_of(Returned))
 
 
 def _imported_from(call: Called) -> str:

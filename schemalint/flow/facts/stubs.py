@@ -23,6 +23,18 @@ def is_called_mock(function: Function) -> bool:
     return has_phrase("code.mocks", "\n".join(lines))
 
 
+def only_declines(function: ast.AST) -> bool:
+    """Whether all its answers are written out, and the last says that the work is not done here."""
+    body = getattr(function, "body", None)
+    if not (isinstance(body, list) and isinstance(last := body[-1], ast.Return | ast.Raise)):
+        return False
+    texts = (node.value for node in ast.walk(last) if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    if not ("NotImplementedError" in ast.unparse(last) or has_phrase("code.declining", " ".join(texts))):
+        return False
+    others = (node for node in ast.walk(function) if isinstance(node, ast.Return) and node is not last)
+    return not any(isinstance(part, ast.Name) for node in others for part in ast.walk(node))
+
+
 def relays_canned_answer(survey: Survey, function: ast.AST) -> bool:
     """Whether it only returns a helper's fixed notice, such as that the service has closed."""
     match getattr(function, "body", None):

@@ -9,6 +9,7 @@ from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.values.containers import element, entry, is_exact, mapping, sequence, values
 from schemalint.flow.values.data import UNKNOWN_VALUE, Arguments, Closure, ExternalName, FlowValue, constant
 from schemalint.flow.values.merging import join, join_all
+from schemalint.flow.values.taint import ARGUMENTS
 from schemalint.python.binding import Binding
 from schemalint.python.values import NONE, UNKNOWN, Function
 
@@ -60,8 +61,11 @@ def _omitted(
 ) -> Iterator[FlowValue]:
     if is_positional:
         yield from arguments.more
-    if arguments.more_keywords and not is_exact(arguments.more_keywords):
-        yield entry(arguments.more_keywords, constant(parameter.arg))
+    if (more := arguments.more_keywords) and not is_exact(more):
+        if not more.keys:
+            # The schema's own keys have been bound by name, whatever other mapping this may be.
+            more = more.but(taints=tuple(taint for taint in more.taints if taint.origin != (ARGUMENTS,)))
+        yield entry(more, constant(parameter.arg))
     walker, scope = frame.walker, function.scope
     if isinstance(default, ast.Constant):
         yield constant(default.value)

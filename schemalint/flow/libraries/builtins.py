@@ -43,7 +43,7 @@ from schemalint.flow.values.merging import as_default, join, join_all, of_select
 from schemalint.flow.values.tables import table_entries
 from schemalint.flow.values.taint import NO_GUARDS, both, distinct
 from schemalint.python.modules import Module
-from schemalint.python.values import Class, Function
+from schemalint.python.values import UNKNOWN, Class, Function
 
 Meaning = Callable[[FlowFrame, Called], FlowValue | None]
 
@@ -178,9 +178,17 @@ def _getattr(frame: FlowFrame, event: Called) -> FlowValue:
         found = values(owner)
     if not names and owner.names:
         found = FlowValue(tuple(ExternalName(f"{it}.?") for it in owner.names))
+    if UNKNOWN in found.refs and name.text and _is_proxy_for_library(frame, name.text):
+        return found.but(refs=tuple(ExternalName(f"?.{name.text}") if it is UNKNOWN else it for it in found.refs))
     if default is None or any(type(ref) in (Bound, Function) for ref in found.refs):
         return found
     return as_default(default) if found is UNKNOWN_VALUE and default.when_true is None and default.refs else found
+
+
+def _is_proxy_for_library(frame: FlowFrame, method: str) -> bool:
+    """Whether `__getattr__` passes on a name that no class of the project has."""
+    is_proxy = getattr(frame.summary.site.node, "name", "") == "__getattr__"
+    return is_proxy and not frame.walker.resolver.declarations.classes_defining(method, MAX_CASES)
 
 
 def _matching_names(owner: FlowValue, name: FlowValue) -> list[str]:
@@ -235,10 +243,17 @@ def _partial(frame: FlowFrame, event: Called) -> FlowValue:
 def _import_by_name(frame: FlowFrame, event: Called) -> FlowValue | None:
     names = [] if event.first.is_default else [name for name in event.first.constants or () if isinstance(name, str)]
     modules = [frame.walker.resolver.own_module(name, frame.module) for name in names]
-    if modules == [UNKNOWN_VALUE] and names[0].isidentifier():
+    package = names[0].partition(".")[0] if modules == [UNKNOWN_VALUE] else ""
+    if package.isidentifier() and frame.walker.resolver.own_module(package, frame.module) is UNKNOWN_VALUE:
         # A library that is imported late, so that the server starts without it.
         return foreign(names[0])
     return None if not modules or UNKNOWN_VALUE in modules else join_all(modules)
+
+
+def _import_statement(frame: FlowFrame, event: Called) -> FlowValue | None:
+    """Without `fromlist`, `__import__` gives the outermost package."""
+    is_whole = event.arguments.get(3, "fromlist") or not any("." in text for text in event.first.texts)
+    return _import_by_name(frame, event) if is_whole else None
 
 
 def _loaded_module(frame: FlowFrame, event: Called) -> FlowValue | None:
@@ -317,6 +332,7 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.locals": lambda frame, event: mapping(frame.state.variables),
     "functools.partial": _partial,
     "importlib.import_module": _import_by_name,
+    "builtins.__import__": _import_statement,
     "sys.modules.get": _loaded_module,
     **dict.fromkeys(("inspect.signature().bind", "inspect.signature().bind_partial"), _bound_arguments),
     "io.StringIO": _buffer,

@@ -13,8 +13,9 @@ from schemalint.flow.summaries.events import Called, Read
 from schemalint.flow.values import containers, edits, marks, strings
 from schemalint.flow.values.containers import as_sequence, chained, element, entry, sequence
 from schemalint.flow.values.data import NONE_VALUE, TAINTED, UNKNOWN_VALUE, Arguments, ExternalName, FlowValue, constant
-from schemalint.flow.values.merging import guarded, join, map_taints, with_marks
+from schemalint.flow.values.merging import guarded, join, join_all, map_taints, with_marks
 from schemalint.flow.values.taint import NO_GUARDS, TOOL_NAME, Guards, Taint, both
+from schemalint.flow.values.widening import IMPORT_PATH
 from schemalint.python.values import UNKNOWN, Site
 
 _CASE_FOLDING = frozenset({"lower", "upper", "casefold", "title", "capitalize"})
@@ -117,13 +118,17 @@ def _of_string(text: FlowValue, name: str, arguments: Arguments, site: Site, gua
 
 
 def _known_pieces(text: FlowValue, name: str, arguments: Arguments) -> FlowValue | None:
-    """A dispatcher may go by the parts of a tool's name."""
+    """A dispatcher may go by the parts of a tool's name, or of an entry such as `"package.module:function"`."""
     separator, limit = arguments.get(0, "sep") or NONE_VALUE, arguments.get(1, "maxsplit") or constant(-1)
     [most, *others] = limit.constants or [None]
-    if TOOL_NAME not in text.labels or not (text.text and separator.text) or others or not isinstance(most, int):
+    texts = [it for it in text.constants or () if isinstance(it, str)]
+    is_import = separator.text in (":", ".") and not text.is_default and all(map(IMPORT_PATH.fullmatch, texts))
+    is_name = TOOL_NAME in text.labels and text.text
+    if not ((is_name or is_import) and texts and separator.text) or others or not isinstance(most, int):
         return None
     given = [separator.text, most] if name.endswith("split") else [separator.text]
-    return sequence(constant(part).but(taints=text.taints) for part in getattr(text.text, name)(*given))
+    rows = (getattr(each, name)(*given) for each in texts)
+    return join_all(sequence(constant(part).but(taints=text.taints) for part in row) for row in rows)
 
 
 def _tidied(text: FlowValue, name: str, argument: FlowValue) -> FlowValue:

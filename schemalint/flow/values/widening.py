@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import reduce
 from operator import and_, or_
@@ -34,6 +35,7 @@ from schemalint.flow.values.taint import (
 )
 from schemalint.python.values import UNKNOWN, Class, Const, Function, Instance
 
+IMPORT_PATH = re.compile(r"[\w.]+[:.]\w+")
 _SHORT_TEXT = 64
 """A shorter constant may be a mode, a method or a name that the callee tests. A longer one is a message."""
 
@@ -56,6 +58,8 @@ def as_type(data: FlowValue, keeps_constants: bool, libraries: tuple[str, ...]) 
 
 
 def _is_short_constant(data: FlowValue) -> bool:
+    if data.texts and data.constants and all(":" in text and IMPORT_PATH.fullmatch(text) for text in data.texts):
+        return True
     return len(data.constants or ()) == 1 and all(len(text) < _SHORT_TEXT for text in data.texts)
 
 

@@ -22,7 +22,7 @@ from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import Signs, find_signs, imports_any, record_classes
 
 _TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
-_REGISTRATION = re.compile(r"@[\w.]*tool|\b(?:add_|register_|function_)?tool\(|\bTool[(.]")
+_REGISTRATION = re.compile(r"@[\w.]*tool|(?<!def )(?<!Message\.)\b(?:add_|register_|function_)?tool\(|\bTool[(.]")
 _SCHEMA_KEYS = (b'"parameters":', b"'parameters':", b'"input_schema":', b"'input_schema':")
 _STARTS_A_SERVER = (b"__main__", b"FastMCP(", b"Server(", b"Agent(")
 
@@ -242,7 +242,9 @@ class Explorer:
             # The helpers that a mere caller did not get to have been run on their own.
             # Nor does one that hands `tools=` on hold them itself.
             code = "\n".join(module.lines[span.line : getattr(node, "end_lineno", span.line)])
-            holds_tools = node in registering and (node in budget.unfinished or _REGISTRATION.search(code))
+            made = (each.site for each in registry.definitions if each.site.module is module)
+            is_making = node in budget.unfinished and not {site.node for site in made}.isdisjoint(ast.walk(node))
+            holds_tools = node in registering and (is_making or _REGISTRATION.search(code))
             remedy = "register the tools in a function of their own" if holds_tools else ""
             registry.gaps.append(Gap(span, reason, remedy))
 

@@ -72,9 +72,13 @@ class Handlers:
             is_open = path == home or (path not in self._declaring[name] and self._are_linked(home, path))
             return len(os.path.commonpath([home, path])) if is_open else 0
 
-        namesake = self._named([name], in_home)
+        def named(nearness: Nearness) -> Function | None:
+            function = self._named([name], nearness)
+            return None if function and _asks_for(function, name, place) else function
+
+        namesake = named(in_home)
         own = namesake or self._other_handler(name, in_home, parameters)
-        namesake = namesake if own else self._named([name], in_program)
+        namesake = namesake if own else named(in_program)
         # A dispatcher may check, convert or rename the arguments on their way to the handler.
         dispatchers = (each for each in self._dispatchers[name] if not namesake or f"{name}(" in _body(each))
         if nearest := sorted(_nearest(dispatchers, in_program), key=_dispatches_less):
@@ -241,6 +245,20 @@ class Handlers:
         if function.owner is None or function.binding == "static":
             return function
         return Partial(function, [self._interpreter.instance_of(function.owner)], {}, is_method=True)
+
+
+def is_forced(name: str, code: str) -> bool:
+    """Whether a request makes the model call this tool, as one for structured output does."""
+    return bool(
+        re.search(rf"""(?:tool_choice|toolChoice|function_call)\W[^)]{{0,120}}["']{re.escape(name)}["']""", code)
+    )
+
+
+def _asks_for(function: Function, name: str, place: Span) -> bool:
+    """Whether it is the code that offers the tool to a model, and so not the code behind it."""
+    node = function.node
+    is_around = function.scope.module.path == place.path and node.lineno < place.line <= (node.end_lineno or 0)
+    return is_around or is_forced(name, _body(function))
 
 
 def _may_dispatch(function: Function) -> bool:

@@ -12,7 +12,7 @@ from schemalint.model.tool import Gap, Tool
 from schemalint.python.schema.walking import properties_of
 from schemalint.python.values import Function
 from schemalint.readers.python.classes import RUNNING_METHODS
-from schemalint.readers.python.handlers import HANDLER_NAMES
+from schemalint.readers.python.handlers import HANDLER_NAMES, is_forced
 from schemalint.readers.python.registry import Registry
 
 _BLOCK = r"(?P<code>.*(?:\n(?:(?P=indent)[ \t)].*)?)*)"
@@ -49,6 +49,8 @@ class UntiedCode:
     def find(self, tool: Tool) -> Gap | None:
         parameters = list(properties_of(tool.input_schema))
         if not parameters and tool.is_resolved("inputSchema", "properties"):
+            return None
+        if is_forced(tool.name, self._registry.contents.get(tool.span.path, b"").decode(errors="replace")):
             return None
         reads = re.compile("|".join([r"\*\*\w", *(rf"\b{re.escape(name)}\b" for name in parameters)]))
         names = [tool.name, *(pattern % tool.name for pattern in ("_%s", *HANDLER_NAMES))]
