@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SCHEMA_KEYS = frozenset(("parameters", "input_schema", "inputSchema", "parameters_json_schema", "schema"))
 _WRAPPER_KEYS = frozenset(("function", "toolSpec", "json_schema"))
+_BARE = {"name", "description", "parameters"}
 _OUTPUT_KEYS = frozenset(("response_schema", "response_json_schema"))
 COLLECTION_KEYS = frozenset(("tools", "functions", "toolConfig", "function_declarations", "output_config"))
 """Keywords under which a request takes its definitions."""
@@ -145,7 +146,7 @@ class Literals:
                 by_module.setdefault(candidate.site.module, []).append(candidate)
         for items in by_module.values():
             # Many programs borrow OpenAI's old layout, and no request holds these.
-            self._unlimited.update(item for item in items if _is_bare(item))
+            self._unlimited.update(item for item in items if isinstance(item, Dict) and item.entries.keys() == _BARE)
             yield _Leftovers(list, items), "", self._held(Seq(list, items))
 
     def _held(self, value: Value) -> list[Dict]:
@@ -192,10 +193,6 @@ class Literals:
         if function := next(filter(None, beside), None):
             return handlers.entry(function, parameters)
         return handlers.find(tool.name, tool.span, parameters)
-
-
-def _is_bare(definition: Value) -> bool:
-    return isinstance(definition, Dict) and definition.entries.keys() == {"name", "description", "parameters"}
 
 
 def _optional_names(listed: Value, held: list[Dict]) -> set[str | None]:
