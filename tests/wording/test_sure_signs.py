@@ -172,3 +172,28 @@ def test_a_manifest_is_a_summary_for_people(lint):
 )
 def test_a_name_that_is_neither_a_tool_nor_a_parameter(lint, signature, doc):
     assert not lint(handlers.server("return 1", signature, "send_parcel", doc=doc), "stale-reference")
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "severity"),
+    [
+        ("number: int", "return depot.find(number)", "warning"),
+        ("", "return depot.find()", "note"),
+        ("number: int", "return 'On its way.'", "note"),
+    ],
+)
+def test_an_undescribed_tool_among_an_agents_others(lint, signature, body, severity):
+    source = f"""
+import depot
+from pydantic_ai import Agent
+agent = Agent("openai:gpt-5")
+
+@agent.tool_plain
+def list_depots():
+    "List the depots that take parcels."
+
+@agent.tool_plain
+def find_parcel({signature}):
+    {body}
+"""
+    assert severities(lint(source, "missing-description")) == [severity]

@@ -41,18 +41,18 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         f"`{tool.name}` has no description, so the model must guess from the name when to call it",
         tool.span,
         help,
-        "warning" if _has_only_its_name(tool, context) else "note",
+        "note" if _can_do_without(tool, context) else "warning",
         group="tools have no description, so the model must guess from the name when to call them",
         decision="tools are left undescribed" if context.derive(_undescribed) > _MOST_OVERSIGHTS else "",
     )
 
 
-def _has_only_its_name(tool: Tool, context: Context) -> bool:
-    """An agent's author also writes its prompt, and picks its few tools. Other tools meet strangers."""
+def _can_do_without(tool: Tool, context: Context) -> bool:
+    """An agent's author picks its few tools, so a clear name may do. An MCP server's tools meet strangers."""
     if context.server.is_mcp or tool.profile.target == "mcp" or vagueness(tool) == "warning":
-        return True
-    # A bare name declares a tool that the model was trained on.
-    return not tool.profile.generates_schema and bool(context.parameters(tool))
+        return False
+    is_alone = len(context.server.tools) == 1 and tool.profile.generates_schema and not context.server.unresolved
+    return is_alone or not context.parameters(tool) or bool(tool.handler and tool.handler.is_stub)
 
 
 def _undescribed(server: Server) -> int:
