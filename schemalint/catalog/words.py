@@ -128,6 +128,10 @@ def is_noun(word: str, *keys: str) -> bool:
     return not words(*keys).isdisjoint(singulars(word))
 
 
+def is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "is"))
+
+
 def _bases(word: str, key: str) -> frozenset[str]:
     return frozenset(
         word.removesuffix(ending) + base

@@ -118,7 +118,7 @@ class Failure(NamedTuple):
     is_direct: bool = False
     """The span is a `return` whose value goes to the framework unchanged."""
     certain: bool = True
-    """False where it may be a fair answer, such as that nothing was found."""
+    """False where it may be a fair answer, such as that nothing was found, or a `raise` that nothing reaches."""
     is_declared: bool = False
     """A field of the result says that the call failed, as `"success": False` does."""
     is_structured: bool = False

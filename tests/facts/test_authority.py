@@ -52,7 +52,7 @@ CALL = "requests.delete(vendor.url(key))"
         ({"body": CALL, "name": "delete_marker"}, ["note"]),
         ({"body": CALL, "name": "delete_file_line"}, ["note"]),
         ({"body": CALL, "name": "delete_song_from_project"}, ["note"]),
-        ({"body": CALL, "name": "delete_marker", "doc": "Delete it. This cannot be undone."}, ["warning"]),
+        ({"body": CALL, "name": "delete_marker", "doc": "Delete it. This cannot be undone."}, ["note"]),
         ({"body": CALL, "name": "delete_marker", "helpers": MARKED}, ["warning"]),
         ({"body": CALL, "name": "delete_file", "doc": "Move a file to the trash."}, ["note"]),
         ({"body": "requests.put(vendor.url(key))", "name": "delete_project", "doc": "Archives a project."}, []),

@@ -151,7 +151,7 @@ def test_subclass_of_the_frameworks_error_is_passed_on(lint):
         (guarded("return str(error)"), ["warning"]),
         (guarded("return {'error': str(error)}"), ["note"]),
         (guarded("return json.dumps({'success': False, 'reason': str(error)})"), ["note"]),
-        (guarded("return f'Auftrag {key} konnte nicht geladen werden.'"), ["warning"]),
+        (guarded("return f'Auftrag {key} konnte nicht geladen werden.'"), ["note"]),
         ("if not key:\n    return f'Order {key} not found'", ["note"]),
         (guarded("raise ToolError(f'Error: {error}')"), []),
         (guarded("return CallToolResult(isError=True, content=[TextContent(type='text', text=str(error))])"), []),

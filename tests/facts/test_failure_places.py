@@ -120,7 +120,7 @@ def test_naming_what_failed_is_better_than_nothing(lint, call, message, expected
     assert severities(lint(server(body, name="create_order", helpers=SOURCES), select=RULES)) == [expected]
 
 
-@pytest.mark.parametrize(("text", "expected"), [("❌ Cancelled.", "note"), ("❌ The shop is closed.", "warning")])
+@pytest.mark.parametrize(("text", "expected"), [("❌ Cancelled.", "note"), ("❌ Something went wrong.", "warning")])
 def test_a_cross_mark_is_not_always_a_failure(lint, text, expected):
     body = f"try:\n    return vendor.load()\nexcept Exception:\n    return {text!r}"
     assert severities(lint(server(body), select="error-as-success")) == [expected]

@@ -17,7 +17,15 @@ def {name}(sql: str):
 
 @pytest.mark.parametrize(
     ("pin", "is_old"),
-    [("mcp==1.6.0", True), ("mcp>=1.0.0", True), ("mcp<1.7", True), ("mcp>=1.7", False), ("mcp", False), ("", False)],
+    [
+        ("mcp==1.6.0", True),
+        ("mcp>=1.0.0", True),
+        ("mcp<1.7", True),
+        ("mcp>=1.7", False),
+        ("mcp", False),
+        ("", False),
+        ("mcp>=1.0.0\nfastmcp>=3", False),
+    ],
 )
 def test_a_hint_needs_an_mcp_that_has_it(lint, pin, is_old):
     files = {"server.py": SERVER.format(name="delete_members", doc=""), "requirements.txt": pin}

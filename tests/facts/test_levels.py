@@ -40,8 +40,8 @@ def test_a_status_tells_something_beside_what_failed(lint, message, level):
     ("name", "message", "level"),
     [
         ("run_tests", "Error: exit code {done.returncode}", "note"),
-        ("run_tests", "Error: make is not installed", "warning"),
-        ("publish_site", "Error: exit code {done.returncode}", "warning"),
+        ("run_tests", "Error: {done}", "warning"),
+        ("publish_site", "Exit code {done.returncode}", "warning"),
     ],
 )
 def test_an_exit_code_is_the_answer_of_a_runner(lint, name, message, level):
@@ -90,7 +90,7 @@ def test_undo_needs_no_object(lint):
     ],
 )
 def test_git_can_restore_what_it_removes(lint, body, expected):
-    assert levels(lint(server("delete_file(path: str)", body), select="unguarded-destructive")) == expected
+    assert levels(lint(server("delete_folder(path: str)", body), select="unguarded-destructive")) == expected
 
 
 ASKS = "if (await ctx.elicit(name)).action != 'accept':\n    return 'Declined'\n"

@@ -124,5 +124,10 @@ def evidence(effect: Effect | None) -> tuple[Label, ...]:
 def waits_for_consent(tool: Tool) -> bool:
     if tool.needs_approval or (tool.handler and tool.handler.asks_user):
         return True
-    names = (parameter.name for parameter in parameters(tool, nested=True))
-    return any(not words("authority.confirmations").isdisjoint(split_words(name)) for name in names)
+    return any(_confirms(split_words(parameter.name), tool) for parameter in parameters(tool, nested=True))
+
+
+def _confirms(name: list[str], tool: Tool) -> bool:
+    said = words("authority.confirmations").intersection(name)
+    # The `approval_id` of `cancel_approval` picks a record, as a booking's `confirmation_number` does.
+    return bool(said) and name[-1] != "number" and not (name[-1] == "id" and said <= set(split_words(tool.name)))

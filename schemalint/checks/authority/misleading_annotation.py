@@ -75,10 +75,10 @@ def _changing_verb(tool: Tool) -> Verb | None:
 
 
 def _leaves_no_doubt(verb: Verb, tool: Tool) -> bool:
-    """`create_chart` may only compute, and `send_query` only ask."""
+    """`create_chart` and `update_wording` may only compute, and `send_query` only ask."""
     name = split_words(tool.name)
-    if verb.kind == "create":
-        return is_whole(name[-1])
+    if verb.kind in ("create", "update"):
+        return any(map(is_whole, name[-1:] if verb.kind == "create" else name))
     return verb.kind != "send" or any(is_listed(word, "authority.grave_objects") for word in name)
 
 
@@ -88,11 +88,19 @@ def _is_bookkeeping(effect: Effect, tool: Tool, context: Context) -> bool:
         return True
     if effect.kind in ("pay", "send") or empties_store(effect) or _changing_verb(tool):
         return False
-    is_remembered = effect.is_in_memory and effect.kind == "write"
+    is_remembered = effect.kind == "write" and (effect.is_in_memory or _fills_cache(effect, tool))
     # A tool without parameters, such as `tidy_exports`, has no argument that could reach its work.
     verb = name_verb(tool.name)
     is_unasked = not effect.parameters and (bool(context.parameters(tool)) or bool(verb and verb.kind == "read"))
     return is_unasked or is_remembered or effect.span in context.derive(_made_by_all)
+
+
+def _fills_cache(effect: Effect, tool: Tool) -> bool:
+    """A storage layer that only adds rows, or a module such as `cache.py`, keeps what the tool has fetched."""
+    if tool.handler is None or effect.span.path == tool.handler.span.path:
+        return False
+    module = split_words(effect.span.path.rpartition("/")[2])
+    return effect.what.startswith("INSERT") or not words("abilities.scratch").isdisjoint(module)
 
 
 def _made_by_all(server: Server) -> set[Span]:

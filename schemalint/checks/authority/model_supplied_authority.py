@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from schemalint.catalog.words import is_listed, is_phrase, is_triggered, phrases, split_words, words
+from schemalint.checks.authority.acts import irreversible_act
 from schemalint.checks.context import Context
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -18,6 +19,7 @@ _MESSAGES = {
     "identity": "the model tells `{}` who is asking, in {}, so it can name another user",
     "credentials": "`{}` takes a secret from the model in {}, so a value given there stands in the conversation",
 }
+_DOUBT = "`{}` takes {} from the model, which by its name may grant a privilege"
 _REMEDIES = {
     "privileges": "remove the parameter, and look up the rights of the authenticated user in code",
     "identity": "remove the parameter, and take the user from the session or the injected context",
@@ -36,7 +38,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     for (kind, severity), parameters in claims.items():
         names = tuple(parameter.name for parameter in parameters)
         yield Finding(
-            _MESSAGES[kind].format(tool.name, listing(names)),
+            (_DOUBT if (kind, severity) == ("privileges", "note") else _MESSAGES[kind]).format(
+                tool.name, listing(names)
+            ),
             tool.span_of(*parameters[0].pointer),
             help=_REMEDIES[kind],
             severity=severity,
@@ -66,13 +70,13 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
     if _is_named("authority.privileges", spelled):
         # A text called `admin` names an administrator, and claims nothing.
         is_data = _is_about(tool, "authority.administration") or (len(name) == 1 and "string" in parameter.types)
-        return None if is_data and not _is_callers(parameter, tool) else ("privileges", "warning")
+        if _is_callers(parameter, tool):
+            return "privileges", "warning"
+        # By its name alone it may be a filter, as `is_owner` is in a search.
+        is_sure = _is_gate(parameter, tool) or irreversible_act(tool) is not None
+        return None if is_data else ("privileges", "warning" if is_sure else "note")
     if name[-1] in words("authority.roles") and not _is_about(tool, "authority.granting"):
-        is_gate = any(condition.parameters == (parameter.name,) for condition in conditions) and any(
-            failure.parameters == (parameter.name,) and _refuses_caller(failure.text or "")
-            for failure in (tool.handler.failures if tool.handler else ())
-        )
-        return ("privileges", "warning") if is_gate or _is_callers(parameter, tool) else None
+        return ("privileges", "warning") if _is_gate(parameter, tool) or _is_callers(parameter, tool) else None
     if name[0] in words("authority.people") and _is_callers(parameter, tool):
         return "identity", "warning"
     return None
@@ -81,6 +85,14 @@ def _claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
 @lru_cache(maxsize=2048)
 def _is_named(key: str, name: str) -> bool:
     return is_phrase(key, name)
+
+
+def _is_gate(parameter: Parameter, tool: Tool) -> bool:
+    """Whether the code tests it alone, and turns the caller away."""
+    handler, alone = tool.handler, (parameter.name,)
+    if handler is None or all(condition.parameters != alone for condition in handler.conditions):
+        return False
+    return any(failure.parameters == alone and _refuses_caller(failure.text or "") for failure in handler.failures)
 
 
 def _refuses_caller(text: str) -> bool:
@@ -98,7 +110,8 @@ def _is_credential(name: list[str], parameter: Parameter) -> bool:
 def _credential_claim(parameter: Parameter, tool: Tool) -> tuple[str, Severity] | None:
     if _is_about(tool, "authority.secret_work"):
         return None
-    is_stored = _stores(tool) and "password" in parameter.name.lower()
+    # The key of a new tunnel is data, as the password of a new user is. An API's key or token is acted under.
+    is_stored = _stores(tool) and any(word in parameter.name.lower() for word in ("password", "private", "secret"))
     # One that may be left out only overrides the server's own.
     is_optional = parameter.has("default") or (not parameter.required and "required" in tool.input_schema)
     if is_stored or is_optional or parameter.is_nested or _is_about(tool, "authority.sign_ins"):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from schemalint.catalog.ability_words import names_message
-from schemalint.catalog.words import has_phrase, is_listed, is_noun, split_words, words
+from schemalint.catalog.words import has_phrase, is_listed, is_noun, is_plural, split_words, words
 from schemalint.checks.authority.acts import Act, empties_store, evidence, irreversible_act, is_whole, waits_for_consent
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
@@ -33,7 +33,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     is_answered = is_undone or is_stub or switch or tool.annotations.get("readOnlyHint") is False
     sibling = context.derive(_guarded_sibling)
     is_sure = act.certain and _is_confirmed(tool, act) and _is_models_choice(tool, act, context)
-    bites = is_sure and not is_answered and not _takes_a_part(tool, act) and (sibling or _is_weighty(tool, act))
+    bites = is_sure and not is_answered and _is_at_stake(tool, act, context)
     lack = "has no confirmation or `destructiveHint`" if takes_hints else "no approval or confirmation was found for it"
     yield Finding(
         f"`{tool.name}` {_doing(tool, act)}, and {lack}{'; its code is only a stub so far' if is_stub else ''}",
@@ -101,29 +101,43 @@ def _guarded_sibling(server: Server) -> Label | None:
     return None
 
 
-def _takes_a_part(tool: Tool, act: Act) -> bool:
-    """Whether only a piece of a document or list goes, or data that is derived from other data."""
-    if act.kind != "delete" or act.cancels:
-        return False
-    table = act.effect.target if act.effect and act.effect.is_query else ""
-    named = split_words(table) or (_objects(tool) if _is_named_for(tool, act) else [])
-    return any(is_noun(word, "authority.parts") for word in named[-1:])
-
-
-def _is_weighty(tool: Tool, act: Act) -> bool:
-    """Whether real mail or money goes out, or a whole file, store or record of the user's goes."""
-    effect, objects = act.effect, _objects(tool)
-    if act.kind != "delete" or act.cancels or _is_called_final(tool) or not (objects and _is_named_for(tool, act)):
+def _is_at_stake(tool: Tool, act: Act, context: Context) -> bool:
+    """Whether there is a sign that more goes than the one plainly named record that the user has asked for."""
+    if act.cancels:
+        # An MCP client asks before it calls a tool without hints.
+        return tool.profile.target != "mcp"
+    if act.kind != "delete" or act.effect is None or empties_store(act.effect):
         return True
-    if effect and effect.is_in_memory:
-        return any(map(is_whole, (*objects, *split_words(effect.what))))
-    return bool(effect and (effect.is_query or empties_store(effect))) or any(map(is_whole, objects))
+    objects = _objects(tool) if _is_named_for(tool, act) else []
+    lost = (split_words(act.effect.target) if act.effect.is_query else [])[-1:] + objects[-1:]
+    if any(is_noun(word, "authority.parts") for word in lost):
+        return False
+    if context.derive(_guarded_sibling) or not objects:
+        return True
+    if act.effect.is_in_memory and not any(map(is_whole, (*objects, *split_words(act.effect.what)))):
+        return False
+    is_emptied = act.effect.is_in_memory and not act.effect.parameters
+    is_swept = is_emptied or not words("authority.sweeping").isdisjoint(split_words(act.effect.what))
+    # A service may keep a trash, where a database keeps none.
+    weighty = ("authority.holders", "authority.valuables") if act.effect.is_query else ("authority.holders",)
+    return is_swept or any(is_noun(word, *weighty) for word in lost) or _reaches_many(tool, objects, context)
+
+
+def _reaches_many(tool: Tool, objects: list[str], context: Context) -> bool:
+    """Whether one call takes many records, those that a search finds, or those of any table."""
+    given = context.parameters(tool)
+    names = [
+        *split_words(tool.name),
+        *(word for it in given for word in split_words(it.name.removesuffix("_name"))[-1:]),
+    ]
+    is_listing = any("array" in parameter.types and parameter.required for parameter in given)
+    return is_listing or is_plural(objects[-1]) or not words("authority.sweeping").isdisjoint(names)
 
 
 def _objects(tool: Tool) -> list[str]:
     """In `delete_song_from_project`, the project stays."""
     verb = name_verb(tool.name)
-    name = (word for word in split_words(tool.name) if not verb or word != verb.word)
+    name = (word for word in split_words(tool.name) if word != "tool" and (not verb or word != verb.word))
     return list(takewhile(lambda word: word not in words("running.prepositions"), name))
 
 

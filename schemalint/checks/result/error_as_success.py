@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemalint.catalog.words import has_phrase, split_words, word_groups, words
+from schemalint.catalog.words import has_phrase, is_listed, split_words, word_groups, words
 from schemalint.checks.context import Context
 from schemalint.checks.result.signals import error_advice, error_class
 from schemalint.checks.text import excerpt, listing
@@ -12,7 +12,7 @@ from schemalint.model.finding import Finding, Fix
 from schemalint.model.handler import HOLE, Failure
 from schemalint.model.intents import FlagError, RaiseError
 from schemalint.model.span import Label
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 _CATCH_ALLS = ("everything", "the rest", "outage")
 
@@ -27,10 +27,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     ]
     if not returned:
         return
-    uses_flag = any(it.delivery == "raised" and it.exception[0] == "ToolError" for it in tool.handler.failures)
+    uses_flag = _raises_tool_error(tool)
     is_flag_read = _has_client(tool) and (uses_flag or not context.server.serving.has_own_client)
     may_warn = is_flag_read and not _is_intended(tool, returned)
-    signs = {failure: _sign(failure, uses_flag) if may_warn else None for failure in returned}
+    signs = {failure: _sign(failure, uses_flag, tool, context) if may_warn else None for failure in returned}
     first, *others = sorted(returned, key=lambda failure: (signs[failure] is None, *_precedence(failure)))
     reader = "the client" if tool.profile.target == "mcp" else tool.framework
     related = [Label(span, "would catch the exception") for span in first.catch_alls]
@@ -64,16 +64,36 @@ def _is_intended(tool: Tool, failures: list[Failure]) -> bool:
     return is_stated or is_designed or _is_diagnostic(tool) or any(failure.is_explained for failure in failures)
 
 
-def _sign(failure: Failure, uses_flag: bool) -> str | None:
+def _raises_tool_error(tool: Tool) -> bool:
+    failures = tool.handler.failures if tool.handler else ()
+    return any(failure.delivery == "raised" and failure.exception[0] == "ToolError" for failure in failures)
+
+
+def _flags_others(server: Server) -> bool:
+    return any(map(_raises_tool_error, server.tools))
+
+
+def _sign(failure: Failure, uses_flag: bool, tool: Tool, context: Context) -> str | None:
     """What shows that the flag is missed here, as a part of the message."""
     if failure.has_stray_flag:
         return " with the error flag on a content block"
     if not failure.certain or failure.catches == "chosen" or _is_envelope(failure):
         return None
-    if failure.catches in _CATCH_ALLS and (failure.is_declared or not failure.is_field):
+    is_caught = failure.catches in _CATCH_ALLS and (failure.is_declared or not failure.is_field)
+    # Elsewhere, a sentence that is worded for the model is the server's convention. A low-level one builds each result.
+    is_overlooked = failure.is_declared or not tool.profile.generates_schema or context.derive(_flags_others)
+    if is_caught and (is_overlooked or _lacks_wording(failure)):
         return " after it catches an exception"
     is_odd = uses_flag or (failure.is_beside_raise and not failure.is_field)
     return " while it raises other failures" if is_odd else None
+
+
+def _lacks_wording(failure: Failure) -> bool:
+    """Whether it adds nothing to the exception, as "Error: {}", or has no word to show that it is a failure."""
+    text = failure.text or ""
+    said = split_words(text)
+    is_unmarked = text.isascii() and not any(is_listed(word, "errors.failing") for word in said)
+    return is_unmarked or all(is_listed(word, "errors.empty", "grammar.function_words") for word in said)
 
 
 def _is_outcome_of_run(tool: Tool, failure: Failure) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from schemalint.catalog.words import has_phrase, is_listed, is_noun, split_words, words
+from schemalint.catalog.words import has_phrase, is_listed, is_noun, is_plural, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
 from schemalint.model.finding import Finding
@@ -52,10 +52,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 
 def _returned_whole(tool: Tool, exposure: Exposure) -> Finding:
     harm = " with no limit, so one call can" if exposure.certain else ", so a large result could"
-    # Many tables that a tool lists whole are small by their nature.
-    tables = [effect.target for effect in tool.handler.effects if effect.is_query] if tool.handler else []
-    nouns = (word for name in (tool.name, *tables) for word in split_words(name)[-1:])
-    grows = any(is_noun(noun, "results.growing_sets") for noun in nouns)
+    # Many tables that a tool lists whole are small by their nature, or only consulted for another answer.
+    grows = any(is_noun(word, "results.growing_sets") for word in split_words(tool.name))
     may_be_large = exposure.kind != "table" or exposure.route == "model's query" or grows
     return Finding(
         f"`{tool.name}` returns {exposure.what}{harm} overflow the model's context",
@@ -84,12 +82,8 @@ def _promises_many(tool: Tool) -> bool:
     name = list(takewhile(lambda word: word != "by", split_words(tool.name))) or [""]
     lists = not words("results.listing_verbs").isdisjoint(name) or (
         not words("results.getting_verbs").isdisjoint(name)
-        and (_is_plural(name[-1]) or not words("results.totals").isdisjoint(name))
+        and (is_plural(name[-1]) or not words("results.totals").isdisjoint(name))
     )
     if lists and not any(is_listed(word, "results.small_sets") for word in name):
         return not has_phrase("results.stated_bounds", description)
     return bool(verb and has_phrase("results.stated_wholes", description))
-
-
-def _is_plural(word: str) -> bool:
-    return word.endswith("s") and not word.endswith(("ss", "us", "is"))

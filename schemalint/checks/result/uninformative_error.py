@@ -147,7 +147,7 @@ def _swallowed(tool: Tool, failure: Failure) -> Finding:
 
 def _undelivered(tool: Tool, failures: list[Failure]) -> Finding:
     # A `TypeError` is mostly meant for the programmer.
-    first = min(failures, key=lambda failure: (not failure.parameters, failure.exception[0] == "TypeError"))
+    first = min(failures, key=lambda it: (not it.parameters, not it.certain, it.exception[0] == "TypeError"))
     if tool.profile.exceptions == "withheld":
         fate = f"and {tool.framework} withholds its message"
     elif tool.profile.has_runner:
@@ -160,7 +160,7 @@ def _undelivered(tool: Tool, failures: list[Failure]) -> Finding:
         # A helper's callers would take a returned message for its answer.
         help=("" if error_class(tool.profile) else "catch it in the tool, and ") + error_advice(tool.profile),
         # A broken set-up is nothing that the model could mend.
-        severity="warning" if first.parameters and tool.profile.has_runner else "note",
+        severity="warning" if first.parameters and first.certain and tool.profile.has_runner else "note",
         related=tuple(Label(failure.span, "also lost") for failure in failures if failure is not first),
         variant="undelivered",
         group=f"Error messages are raised as exceptions that {tool.framework} does not pass on to the model",

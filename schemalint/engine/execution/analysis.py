@@ -65,6 +65,9 @@ def analyse(unit: Unit, request: Request) -> Analysis:
 def _admits_old_mcp(unit: Unit, sources: Sources) -> bool:
     from schemalint.readers.python.pins import read_pin
 
+    # These versions of fastmcp require a newer one themselves.
+    if (front := read_pin("fastmcp", unit.path, sources)[0]).lowest and not front.admits_older(2, 10):
+        return False
     pin, _ = read_pin("mcp", unit.path, sources)
     # A bare `mcp` installs the newest; a lower bound is usually the version that is locked.
     return not pin.reaches(1, 7) or (bool(pin.lowest) and pin.admits_older(1, 7))

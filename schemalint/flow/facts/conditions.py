@@ -186,6 +186,8 @@ def _of_comparison(summary: Summary, event: Compared) -> Condition | None:
     for owner, user, data in sides:
         if not _names_owner(spoken_name(owner)) or whole_parameter(event.left if data is event.right else event.right):
             continue
+        if not _is_of_record(summary, owner):
+            continue
         claimed = whole_parameter(data)
         is_gate = isinstance(event.operator, (ast.NotEq, ast.NotIn)) and _is_refusal(summary, node)
         if claimed and is_gate:
@@ -193,6 +195,12 @@ def _of_comparison(summary: Summary, event: Compared) -> Condition | None:
         if not claimed and (is_gate or _names_self(summary, user)):
             return Condition(span_of(event), parameters_behind(summary, owner), True, True)
     return None
+
+
+def _is_of_record(summary: Summary, owner: ast.expr) -> bool:
+    """Whether it comes from what the function was given. `self.config.account_id` is a setting, and owns nothing."""
+    given = summary.parameters.keys() - {"self", "cls"}
+    return not given.isdisjoint(outline(summary.site.node).variables_behind(owner))
 
 
 def _is_refusal(summary: Summary, test: ast.expr) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from schemalint.catalog.words import words
 from schemalint.flow.facts import labels
 from schemalint.flow.facts.messages import ENVELOPE_FIELDS, EXCEPTION, STRUCTURE
-from schemalint.flow.facts.raises import Escape, is_uncaught, is_withheld
+from schemalint.flow.facts.raises import Escape, is_uncaught, is_withheld, told_part
 from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, database_calls, statements
@@ -54,7 +54,7 @@ def find_exposures(
 
 def _leaks(summary: Summary, event: Returned | Raised) -> Iterator[Exposure]:
     yield from find_secrets(summary, event)
-    for taint, site in _labelled(event.value.all_taints()):
+    for taint, site in _labelled(told_part(event).all_taints()):
         if taint.origin[0] == labels.TRACEBACK:
             yield Exposure("traceback", site.module.span(site.node), "a traceback", not _has_own_field(event, site))
 
@@ -84,7 +84,8 @@ def _bulk(survey: Survey, taint: Taint, site: Site, effects: tuple[Effect, ...])
     if label == labels.RESPONSE and way and _BODIES.issuperset(way):
         _, request = _call_at(survey, site)
         address = request.arguments.get(0, "url") if request else None
-        is_any_page = address is not None and whole_parameter(address) is not None
+        # An API pages its JSON by itself.
+        is_any_page = address is not None and whole_parameter(address) is not None and "json()" not in way
         return Exposure("response", site.module.span(site.node), "a whole HTTP response", is_any_page)
     return None
 

@@ -10,16 +10,17 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import wordings
 from schemalint.flow.facts.prechecks import is_forestalled
-from schemalint.flow.facts.survey import Survey
+from schemalint.flow.facts.survey import Survey, whole_parameter
 from schemalint.flow.facts.syntax import spoken_name
-from schemalint.flow.summaries.events import Called, Caught, Event, Raised, Summary
+from schemalint.flow.summaries.events import Called, Caught, Entered, Event, Raised, Returned, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values.data import FlowValue, Object
 from schemalint.model.handler import Failure
-from schemalint.python.values import Class, External
+from schemalint.python.values import Class, External, Function
 
 # These steer the framework or mark code that is never meant to run.
 _NO_FAILURES = ("ApprovalRequired", "CallDeferred", "NotImplementedError", "StopIteration", "CancelledError")
@@ -104,8 +105,25 @@ def _keys(classes: tuple[str, ...]) -> set[str]:
 
 def escaping_raises(survey: Survey) -> list[Escape]:
     clauses = _Clauses(survey)
-    fates = ((it, clauses.fate(it.summary, it.event, names)) for it, names in survey.gather(_raises_in))
+    fates = ((it, _fate_of(survey, clauses, it, names)) for it, names in survey.gather(_raises_in))
     return [it._replace(is_relayed=True) if fate == "relayed" else it for it, fate in fates if fate != "dropped"]
+
+
+def _fate_of(survey: Survey, clauses: _Clauses, escape: Escape, names: set[str]) -> str:
+    """Pydantic turns a validator's `ValueError` into a `ValidationError`."""
+    if "ValueError" in names:
+        stack = [summary for summary, _ in survey.stack(escape.summary, escape.event)]
+        # Before the tool's own function, it is a refusal of the arguments, which the framework words itself.
+        if stack and stack[-1] is not survey.root.events_of(Entered)[-1].summary:
+            return "relayed"
+        if any(_is_validator(summary.site.node) for summary in stack):
+            names = names | {"ValidationError", "pydantic", "pydantic_core"}
+    return clauses.fate(escape.summary, escape.event, names)
+
+
+@kept_on_node
+def _is_validator(function: ast.AST) -> bool:
+    return any(spoken_name(it).endswith("validator") for it in getattr(function, "decorator_list", ()))
 
 
 def is_uncaught(survey: Survey, summary: Summary, call: Called) -> bool:
@@ -169,7 +187,22 @@ def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
         for failure in survey.study(_relayed if is_relayed else _raised, summary, event):
             if event.block is None and not failure.parameters:
                 failure = failure._replace(parameters=tested_parameters(*survey.callers[summary]))
-            yield failure
+            is_doubtful = failure.parameters and not is_relayed and not _is_foreseen(survey, summary, event)
+            yield failure._replace(certain=False) if is_doubtful else failure
+
+
+def _is_foreseen(survey: Survey, summary: Summary, event: Raised) -> bool:
+    """Whether an argument can lead here. A check of a type, or a last resort for a derived value, may be dead code."""
+    if any(_is_validator(each.site.node) for each, _ in survey.stack(summary, event)):
+        # What becomes of a `ValidationError` in a tool's body differs between frameworks and versions.
+        return False
+    branch = event.block.node if event.block else None
+    if isinstance(branch, ast.If) and any(spoken_name(node) == "isinstance" for node in nodes_in(branch.test)):
+        return False
+    if event.block and event.block.taken:
+        return True
+    given = (inner for value in summary.parameters.values() for inner in (value, *value.contents()))
+    return any(map(whole_parameter, given))
 
 
 def _raised(summary: Summary, event: Raised) -> list[Failure]:
@@ -188,6 +221,16 @@ def _messages(event: Raised) -> list[str | None]:
         return wordings(event.value)
     # A class of the project may word its own message.
     return [None if _project_classes(event.value) else ""]
+
+
+def told_part(event: Returned | Raised) -> FlowValue:
+    """The text of a project's exception is made of its arguments, and of the attributes that `__str__` reads."""
+    value, classes = event.value, _project_classes(event.value)
+    if type(event) is not Raised or not classes or not value.fields:
+        return value
+    wording = (method.node for cls in classes if isinstance(method := cls.find("__str__"), Function))
+    read = words("errors.message_keys").union(spoken_name(node) for method in wording for node in nodes_in(method))
+    return value.but(fields={name: inner for name, inner in value.fields.items() if name in read})
 
 
 def _project_classes(value: FlowValue) -> list[Class]:

@@ -13,6 +13,7 @@ from schemalint.flow.facts.effects import is_request
 from schemalint.flow.facts.survey import span_of
 from schemalint.flow.facts.syntax import name_words, outline, root_name, spoken_name
 from schemalint.flow.summaries.events import Called, Entered, Raised, Returned, Summary
+from schemalint.flow.syntax import nodes_in
 from schemalint.flow.values.data import HOLE
 from schemalint.model.handler import Exposure
 
@@ -27,7 +28,7 @@ def find_secrets(summary: Summary, event: Returned | Raised) -> Iterator[Exposur
             what, certain = "any environment variable", False
         elif name == "environ":
             what, certain = "the whole environment", True
-        elif _is_secret(name) and _is_setting(summary, node):
+        elif _is_secret(name) and _is_setting(summary, node) and not _is_derived(summary, node):
             what, certain = f"the value of `{name}`", not name.lower().endswith("url")
         else:
             continue
@@ -120,8 +121,31 @@ def _keeps_text(summary: Summary, call: ast.Call) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_secret(name: str) -> bool:
+    # `has_api_key` and `masked_token` only tell of one.
+    if not words("code.about_secrets").isdisjoint(name_words(name)[:-1]):
+        return False
     ending = name_words(name)[-2:]
     return any(is_phrase("code.secrets", " ".join(ending[start:])) for start in (0, -1))
+
+
+def _is_derived(summary: Summary, node: ast.AST) -> bool:
+    """Whether its definition shows a verdict, a number or a masked form: that of a property, or of a global."""
+    getters = (call.summary for call in summary.events_of(Entered) if call.site.node is node)
+    values = [getattr(end.site.node, "value", None) for getter in getters for end in getter.events_of(Returned)]
+    if isinstance(node, ast.Name):
+        settings = (it for it in summary.site.module.tree.body if isinstance(it, ast.Assign))
+        values += (it.value for it in settings if spoken_name(it.targets[0]) == node.id)
+    return bool(values) and all(map(_hides_text, values))
+
+
+def _hides_text(value: ast.AST | None) -> bool:
+    match value:
+        case ast.Compare() | ast.UnaryOp() | ast.Call(ast.Name("bool" | "int" | "len")) | ast.Constant(int()):
+            return True
+        case ast.IfExp(_, ast.Constant(), ast.Constant()):
+            return True
+    parts = nodes_in(value) if isinstance(value, (ast.BinOp, ast.JoinedStr, ast.Subscript)) else ()
+    return any(isinstance(part, ast.Slice) for part in parts)
 
 
 def _is_setting(summary: Summary, node: ast.AST) -> bool:
