@@ -8,6 +8,7 @@ from functools import partial
 from schemalint.flow import facts
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.sinks.flows import find_sinks
+from schemalint.flow.sinks.refusals import Refusals
 from schemalint.flow.sinks.stored_values import StoredValues, places_read, values_kept
 from schemalint.flow.summaries.events import Global, Globals, Summary
 from schemalint.flow.values.containers import element
@@ -28,7 +29,7 @@ class Analyser:
 
     def __init__(self, interpreter: Interpreter, settings: Settings) -> None:
         self._walker = FlowWalker(interpreter, settings.models, facts.label)
-        self._notes = facts.Notes()
+        self._notes, self._refusals = facts.Notes(), Refusals()
         self._lifespans: dict[Value, tuple[FlowValue, set[str]]] = {}
 
     def handler(self, tool: Tool, entry: Entry) -> Handler | None:
@@ -37,7 +38,7 @@ class Analyser:
         if function is None:
             return None
         root, symbols = self.walk(tool, entry, function, {}), symbols_of(tool)
-        sinks = find_sinks(root, tool, symbols, self._walker.models)
+        sinks = find_sinks(root, tool, symbols, self._walker.models, self._refusals)
         return facts.describe(root, tool, entry, symbols, self._notes)._replace(
             sinks=sinks,
             keeps=frozenset(values_kept(root)),
@@ -61,12 +62,12 @@ class Analyser:
                 stored.keep(position, symbols_of(tools[position]), values_kept(walk({})))
         for position, handler, walk in followed:
             if given := stored.among(handler.reads):
-                stored.use(position, walk(given), self._walker.models)
+                stored.use(position, walk(given), self._walker.models, self._refusals)
         return stored.tools
 
     def release(self) -> None:
         """Frees the summaries, once the last tool has been analysed."""
-        self._notes = facts.Notes()
+        self._notes, self._refusals = facts.Notes(), Refusals()
         self._walker.stack.summaries.release()
 
     def walk(self, tool: Tool, entry: Entry, function: Function, stored: Globals) -> Summary:

@@ -11,7 +11,7 @@ from schemalint.flow.facts.effects import first_group
 from schemalint.flow.facts.survey import Survey, enclosing, function_name, is_refused_on
 from schemalint.flow.facts.syntax import name_words, spoken_name
 from schemalint.flow.summaries.events import Called, Entered, Event, Summary
-from schemalint.flow.summaries.traces import Calls
+from schemalint.flow.summaries.traces import Way
 
 _MAX_PROMPT_DEPTH = 2
 """Of the helpers around the call that asks."""
@@ -21,12 +21,11 @@ def asks_user(survey: Survey) -> bool:
     return any(survey.gather(_asks_about_the_call))
 
 
-def is_approved(root: Summary, calls: Calls, sink: Called, may_ask_later: bool) -> bool:
+def is_approved(way: Way, may_ask_later: bool) -> bool:
     """Whether a person is asked whenever the call is reached, and the answer can end the function that asks."""
-    steps: tuple[Event, ...] = (*calls, sink)
-    for summary, step in zip((root, *(call.summary for call in calls)), steps, strict=True):
+    for summary, step in way:
         for event in summary.events:
-            if event.site.node is step.site.node and not (may_ask_later and step is sink):
+            if event.site.node is step.site.node and not (may_ask_later and type(step) is Called):
                 break
             is_asked = _prompts(event, _MAX_PROMPT_DEPTH) and _arms(event) <= _arms(step)
             if is_asked and is_refused_on(summary, event.site.node):

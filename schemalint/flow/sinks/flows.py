@@ -6,8 +6,8 @@ import ast
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from schemalint.catalog.models import Models, Sink, matches
@@ -21,16 +21,17 @@ from schemalint.flow.sinks.missing_fields import missing_field
 from schemalint.flow.sinks.paths import (
     PathUses,
     fixed_names,
-    in_context,
+    is_in_chosen_folder,
     is_only_read,
     opens_for_update,
+    path_mitigation,
     with_preparations_lowered,
 )
 from schemalint.flow.sinks.refusals import Refusal, Refusals
 from schemalint.flow.sinks.repairs import repair_for
 from schemalint.flow.summaries.events import Called, Summary
 from schemalint.flow.summaries.symbols import Symbols
-from schemalint.flow.summaries.traces import Calls, built_at, calls_near_sinks, labelled_trace
+from schemalint.flow.summaries.traces import Calls, built_at, calls_near_sinks, labelled_trace, way_to
 from schemalint.flow.syntax import last_name
 from schemalint.flow.values import marks, strings
 from schemalint.flow.values.data import UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
@@ -69,7 +70,7 @@ class _Arrival:
         self.event = event
         self.whole: dict[str, tuple[Sink, Exposure]] = {}
         self.spliced: dict[str, tuple[Sink, Exposure]] = {}
-        self.refusals: dict[str, Refusal | None] = {}
+        self.refusals: dict[str, Callable[[], Refusal | None]] = {}
 
 
 class Harm(NamedTuple):
@@ -77,44 +78,49 @@ class Harm(NamedTuple):
     event: Called
     sink: Sink
     exposure: Exposure
-    refusal: Refusal | None = None
+    refusal: Callable[[], Refusal | None]
+    """Looked for only if this is the harm that is reported for its call."""
 
 
-def find_sinks(root: Summary, tool: Tool, symbols: Symbols, models: Models) -> tuple[SinkFlow, ...]:
-    harms = list(harms_in(root, symbols, models))
+def find_sinks(root: Summary, tool: Tool, symbols: Symbols, models: Models, refusals: Refusals) -> tuple[SinkFlow, ...]:
+    harms = list(harms_in(root, symbols, models, refusals))
     judged = {it.exposure.taint.parameter for it in harms if it.exposure.kind not in _PLACES}
-    refusals = Refusals(root)
     for calls, event, it in hand_overs(root, tool, symbols, judged):
-        refusal = refusals.before(calls, event, symbols.symbol(it.taint.parameter), it)
+        refusal = partial(refusals.before, way_to(root, calls, event), event, symbols.symbol(it.taint.parameter), it)
         harms.append(Harm(calls, event, _CLAIMED, it, refusal))
     return flows_of(harms, tool)
 
 
-def harms_in(root: Summary, symbols: Symbols, models: Models) -> Iterator[Harm]:
+def harms_in(root: Summary, symbols: Symbols, models: Models, refusals: Refusals) -> Iterator[Harm]:
     files: dict[Summary, Files] = defaultdict(partial(Files, {}))
     places: set[tuple[object, ...]] = set()
-    refusals = Refusals(root)
     for calls, event in calls_near_sinks(root):
         own_files = files[calls[-1].summary if calls else root]
         if written_by(event) or _may_harm(event, models):
             event = symbols.in_event(event, calls, is_traced=bool(written_by(event)))
         elif not own_files.are_chosen:
             continue
-        for sink, exposure in _harms(event, own_files, models):
-            if exposure.kind in _PLACES:
-                # Only the first way to a place is reported, and tracing the others would cost more than judging them.
-                place = (event.site.node, exposure.kind, exposure.by_design, exposure.taint.parameter, sink.fallback)
-                if place in places:
-                    continue
-                places.add(place)
-            if field := missing_field(root, calls, event):
+        found = [it for it in _harms(event, own_files, models) if _is_first_way(event, *it, places)]
+        way = way_to(root, calls, event) if found else ()
+        field = missing_field(way)
+        is_asked = any(it.kind == "path" for _, it in found) and is_approved(way, opens_for_update(event))
+        for sink, exposure in found:
+            if field:
                 exposure = exposure._replace(mitigation=f"{FAILS_FIRST} `{field}`, which is no field")
-            elif exposure.kind == "path" and is_approved(root, calls, event, opens_for_update(event)):
+            elif exposure.kind == "path" and is_asked:
                 exposure = exposure._replace(mitigation="a person is asked before the tool goes on")
             elif exposure.kind == "path" and is_only_read(exposure, event, sink, root.result):
                 exposure = exposure._replace(mitigation="the file is only read")
-            refusal = refusals.before(calls, event, symbols.symbol(exposure.taint.parameter), exposure)
+            refusal = cache(partial(refusals.before, way, event, symbols.symbol(exposure.taint.parameter), exposure))
             yield Harm(calls, event, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
+
+
+def _is_first_way(event: Called, sink: Sink, exposure: Exposure, places: set[tuple[object, ...]]) -> bool:
+    """Only the first way to a place is reported, and tracing the others would cost more than judging them."""
+    place = (event.site.node, exposure.kind, exposure.by_design, exposure.taint.parameter, sink.fallback)
+    is_first = exposure.kind not in _PLACES or place not in places
+    places.add(place)
+    return is_first
 
 
 def _may_harm(event: Called, models: Models) -> bool:
@@ -130,17 +136,21 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
     uses = PathUses.of([(it.event, it.exposure) for it in harms if it.exposure.kind == "path"])
     for _, event, sink, exposure, refusal in harms:
-        if exposure.kind == "path":
-            exposure = in_context(exposure, event, sink, uses)
-        parameter = exposure.taint.parameter
+        parameter, is_path = exposure.taint.parameter, exposure.kind == "path"
+        if is_path and not exposure.by_design and is_in_chosen_folder(event, uses):
+            exposure = exposure._replace(by_design=True)
         # A guess by a method's name gives way where the method was the project's own after all.
-        if not (sink.fallback and (event.site.node, parameter) in followed):
-            arrival = arrivals.setdefault((event.site.node, exposure.kind), _Arrival(event))
-            is_job = exposure.by_design or (sink.runs_in == "sandbox" and is_claimed_code(tool, parameter))
-            known = arrival.whole if is_job else arrival.spliced
-            if parameter not in known or (known[parameter][1].mitigation and not exposure.mitigation):
-                known[parameter] = (sink, exposure)
-                arrival.refusals[parameter] = refusal
+        if sink.fallback and (event.site.node, parameter) in followed:
+            continue
+        arrival = arrivals.setdefault((event.site.node, exposure.kind), _Arrival(event))
+        is_job = exposure.by_design or (sink.runs_in == "sandbox" and is_claimed_code(tool, parameter))
+        known = arrival.whole if is_job else arrival.spliced
+        if parameter in known and not known[parameter][1].mitigation:
+            continue
+        mitigation = exposure.mitigation or (path_mitigation(exposure, event, sink, uses) if is_path else "")
+        if parameter not in known or not mitigation:
+            known[parameter] = (sink, exposure._replace(mitigation=mitigation))
+            arrival.refusals[parameter] = refusal
     # Of several calls with one cause, the first is shown.
     ordered = sorted(arrivals.items(), key=lambda it: it[0][1] == "path" and it[1].event.method in _INCIDENTAL)
     return with_preparations_lowered([(it.event, flow) for (_, kind), it in ordered for flow in _flows(kind, it, tool)])
@@ -314,7 +324,7 @@ def _flows(kind: SinkKind, arrival: _Arrival, tool: Tool) -> Iterator[SinkFlow]:
         is_name = kind == "sql" and not sink.searches and is_sql_name(first.taint)
         advice = _FOR_NAMES if is_name else first.advice or (sink.help if is_own else "")
         flow = SinkFlow(kind, span, _signature(event), tuple(known), by_design, trace, advice, repair)
-        refusals = ((name, it) for name in known if (it := arrival.refusals[name]))
+        refusals = ((name, it) for name in known if (it := arrival.refusals[name]()))
         checks = tuple(
             UnprovedCheck(name, it.site.module.span(it.site.node), it.gap, it.needs_record) for name, it in refusals
         )

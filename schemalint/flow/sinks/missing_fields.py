@@ -5,8 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from schemalint.flow.summaries.events import Called, Event, Summary
-from schemalint.flow.summaries.traces import Calls
+from schemalint.flow.summaries.traces import Way
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values.data import FlowValue, Object
 from schemalint.python.fields import record_kind
@@ -17,10 +16,9 @@ _MAY_SKIP = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.comprehension)
 _ADMITS_OTHERS = ("model_config", "Config", "__getattr__", "__getattribute__", "__init__")
 
 
-def missing_field(root: Summary, calls: Calls, sink: Called) -> str:
+def missing_field(way: Way) -> str:
     """As `order.total`, if every way to the sink reads one."""
-    steps: tuple[Event, ...] = (*calls, sink)
-    for summary, step in zip((root, *(call.summary for call in calls)), steps, strict=True):
+    for summary, step in way:
         models = {name: cls for name, data in summary.parameters.items() if (cls := _closed_model(data))}
         for line, variable, field in _sure_reads(summary.site.node) if models else ():
             is_earlier = line < getattr(step.site.node, "lineno", 0) and step.site.module is summary.site.module

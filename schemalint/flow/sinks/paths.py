@@ -38,15 +38,13 @@ class PathUses(NamedTuple):
         )
 
 
-def in_context(exposure: Exposure, event: Called, sink: Sink, uses: PathUses) -> Exposure:
-    folder = event.receiver.taints if event.receiver else ()
-    if any(it.is_free and not it.before and it.parameter in uses.opened_whole for it in folder):
-        # In `Path(folder).glob(pattern)`, no folder is the intended one.
-        exposure = exposure._replace(by_design=True)
-    return exposure._replace(mitigation=exposure.mitigation or _mitigation(exposure, event, sink, uses))
+def is_in_chosen_folder(event: Called, uses: PathUses) -> bool:
+    """In `Path(folder).glob(pattern)`, no folder is the intended one."""
+    folder = event.receiver.taints if event.receiver and uses.opened_whole else ()
+    return any(it.parameter in uses.opened_whole and it.is_free and not it.before for it in folder)
 
 
-def _mitigation(exposure: Exposure, event: Called, sink: Sink, uses: PathUses) -> str:
+def path_mitigation(exposure: Exposure, event: Called, sink: Sink, uses: PathUses) -> str:
     taint = exposure.taint
     if sink.runs_in and exposure.by_design:
         return f"the files are those of a {sink.runs_in}"

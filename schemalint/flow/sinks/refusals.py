@@ -25,7 +25,7 @@ from schemalint.flow.summaries.events import (
     Summary,
     Tested,
 )
-from schemalint.flow.summaries.traces import Calls
+from schemalint.flow.summaries.traces import Way
 from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import FlowValue
@@ -65,22 +65,15 @@ class Refusal(NamedTuple):
 
 
 class Refusals:
-    """Those of one tool. Only functions that lead to a reported sink are read, and the helpers that they call."""
+    """Those of one project. Only functions that lead to a reported sink are read, and the helpers that they call."""
 
-    def __init__(self, root: Summary) -> None:
-        self._root = root
+    def __init__(self) -> None:
         self._functions: dict[Summary, _Function] = {}
 
-    def before(self, calls: Calls, sink: Called, symbol: str, exposure: Exposure) -> Refusal | None:
+    def before(self, way: Way, sink: Called, symbol: str, exposure: Exposure) -> Refusal | None:
         """The first, unless another is a known way to get a folder wrong."""
         kind, taint = exposure.kind, exposure.taint
-        summaries = (self._root, *(call.summary for call in calls))
-        steps: tuple[Event, ...] = (*calls, sink)
-        found = [
-            refusal
-            for summary, step in zip(summaries, steps, strict=True)
-            for refusal in self.function(summary).before(step, symbol, kind)
-        ]
+        found = [refusal for summary, step in way for refusal in self.function(summary).before(step, symbol, kind)]
         if kind != "path":
             return found[0]._replace(gap=None) if found else None
         may_be_absolute = (taint.marks & marks.JOINED or not taint.before) and not (

@@ -9,6 +9,7 @@ from functools import partial
 from schemalint.catalog.models import Models
 from schemalint.flow.exposure.safety import names_a_program
 from schemalint.flow.sinks.flows import Harm, flows_of, harms_in
+from schemalint.flow.sinks.refusals import Refusals
 from schemalint.flow.summaries.events import Global, Globals, Kept, Summary
 from schemalint.flow.summaries.symbols import Symbols
 from schemalint.flow.summaries.traces import continued, events_in, fully_traced, has_step
@@ -69,10 +70,10 @@ class StoredValues:
     def among(self, places: Iterable[Global]) -> Globals:
         return {place: self._values[place] for place in sorted(self._values.keys() & places)}
 
-    def use(self, later: int, root: Summary, models: Models) -> None:
+    def use(self, later: int, root: Summary, models: Models, refusals: Refusals) -> None:
         """Give each tool the sinks that its kept arguments reach in this call of a later one."""
         by_tool: dict[int, list[Harm]] = defaultdict(list)
-        for harm in harms_in(root, Symbols(), models):
+        for harm in harms_in(root, Symbols(), models, refusals):
             taint = harm.exposure.taint
             for (position, _), kept in self._keepers.get(taint.parameter, {}).items():
                 whole = taint.with_parameter(kept.parameter).with_trace(continued(kept.trace, taint.trace))

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterator
 from itertools import dropwhile, islice
 
-from schemalint.flow.summaries.events import Called, Deferred, E, Entered, Global, Summary
+from schemalint.flow.summaries.events import Called, Deferred, E, Entered, Event, Global, Summary
 from schemalint.flow.syntax import kept_on_node, last_name
 from schemalint.flow.values.data import TAINTED, Arguments, FlowValue
 from schemalint.flow.values.merging import map_taints
@@ -22,6 +22,13 @@ _MAX_TRACE = 24
 
 Calls = tuple[Entered, ...]
 """From the tool's own call inwards."""
+Way = tuple[tuple[Summary, Event], ...]
+"""Each function from the tool's own to a sink, with the call in it that leads there."""
+
+
+def way_to(root: Summary, calls: Calls, sink: Called) -> Way:
+    steps: tuple[Event, ...] = (*calls, sink)
+    return tuple(zip((root, *(call.summary for call in calls)), steps, strict=True))
 
 
 def calls_near_sinks(root: Summary) -> Iterator[tuple[Calls, Called]]:
