@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from schemalint.flow.facts.survey import Survey, enclosing, parameters_behind, s
 from schemalint.flow.facts.syntax import exits, root_name
 from schemalint.flow.limits import MAX_CASES
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Event, Read, Returned, Summary, Tested
-from schemalint.flow.syntax import last_name, nodes_in
+from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
 from schemalint.flow.values import marks
 from schemalint.model.handler import Choice
 
@@ -32,27 +32,29 @@ class _Step(NamedTuple):
 
 
 def find_choices(survey: Survey) -> tuple[Choice, ...]:
-    matches: dict[str, dict[int, Match]] = {}
-    for match in survey.gather(matches_in):
-        matches.setdefault(match.parameter, {})[id(match.event)] = match
-    paths = (_Paths(survey, parameter, found) for parameter, found in matches.items())
+    matches: dict[str, dict[int, Match]] = defaultdict(dict)
+    homes: dict[str, set[Summary]] = defaultdict(set)
+    for summary, match in survey.gather(_matches_at_home):
+        matches[match.parameter][id(match.event)] = match
+        homes[match.parameter].add(summary)
+    paths = (_Paths(survey, parameter, found, homes[parameter]) for parameter, found in matches.items())
     return tuple(filter(None, (path.choice() for path in paths)))
+
+
+def _matches_at_home(summary: Summary) -> Iterator[tuple[Summary, Match]]:
+    return ((summary, match) for match in matches_in(summary))
 
 
 class _Paths:
     """What becomes of one parameter on every path through a tool and its helpers."""
 
-    def __init__(self, survey: Survey, parameter: str, matches: dict[int, Match]) -> None:
+    def __init__(self, survey: Survey, parameter: str, matches: dict[int, Match], homes: set[Summary]) -> None:
         self._parameter = parameter
         self._matches = matches
         self._compared = {match.event.site.node for match in matches.values()}
-        homes = (
-            summary
-            for summary in survey.summaries
-            if any(id(m.event) in matches for m in survey.gather(matches_in, [summary]))
-        )
         self._leading = {summary for home in homes for summary, _ in survey.stack(home, home.events[0])}
         self._visits: Counter[Summary] = Counter()
+        self._events: dict[Summary, list[Event]] = {}
         steps = list(self._steps_in((survey.root,), ()))
         # After `key in TABLE`, that test says what becomes of other values, and `TABLE[key]` does not.
         tested = {match.values for match in matches.values() if type(match.event) is Compared}
@@ -94,17 +96,17 @@ class _Paths:
     def _steps_in(self, summaries: tuple[Summary, ...], outer: tuple[tuple[Summary, Block], ...]) -> Iterator[_Step]:
         summary = summaries[-1]
         self._visits[summary] += 1
-        for event in summary.events:
-            match = self._matches.get(id(event))
-            # A helper is looked at again for each call, since each branch may rely on the same check.
-            is_call = type(event) is Entered and self._visits[event.summary] < MAX_CASES and self._may_reach(event)
-            if not (match or is_call or self._is_use(summary, event)):
-                continue
+        if summary not in self._events:
+            self._events[summary] = [
+                it for it in summary.events if id(it) in self._matches or self._is_use(summary, it)
+            ]
+        for event in self._events[summary]:
             blocks = (*outer, *((summary, block) for block in reversed(list(enclosing(event)))))
-            if isinstance(event, Entered):
+            if not isinstance(event, Entered):
+                yield _Step(event, self._matches.get(id(event)), blocks, summaries)
+            elif self._visits[event.summary] < MAX_CASES:
+                # A helper is looked at again for each call, since each branch may rely on the same check.
                 yield from self._steps_in((*summaries, event.summary), blocks)
-            else:
-                yield _Step(event, match, blocks, summaries)
 
     def _may_reach(self, call: Entered) -> bool:
         """Tools share many helpers that never see the parameter."""
@@ -112,7 +114,9 @@ class _Paths:
         return call.summary in self._leading or any(data.level and self._parameter in data.parameters for data in given)
 
     def _is_use(self, summary: Summary, event: Event) -> bool:
-        """Whether the value leaves the project's code, or decides something by more than being a known constant."""
+        """Whether the value is handed on, or decides something by more than being a known constant."""
+        if type(event) is Entered:
+            return self._may_reach(event)
         if type(event) is Called:
             return any(data.level and self._parameter in data.parameters for data in event.inputs())
         if type(event) is Returned:
@@ -122,16 +126,10 @@ class _Paths:
 
     def _admits_unknown_values(self, summary: Summary, statement: ast.AST) -> bool:
         """As in `if kind.startswith("x-"): return ...` and `if kind in load_plugins(): ... else: ...`."""
-        if not isinstance(statement, ast.If) or Ends(summary).refuses(statement.body[0]):
+        if not isinstance(statement, ast.If):
             return False
-        for node in nodes_in(statement.test) if statement.orelse or exits(statement.body) else ():
-            match node:
-                case ast.Compare(subject, [ast.In()]) if node not in self._compared and self._is_it(summary, subject):
-                    return True
-                case ast.Call(ast.Attribute(subject, method), arguments) if method in LOOKS_AT_A_PART:
-                    if any(self._is_it(summary, part) for part in (subject, *arguments)):
-                        return True
-        return False
+        subjects = (subject for test, subject in _open_tests(statement) if test not in self._compared)
+        return any(self._is_it(summary, it) for it in subjects) and not Ends(summary).refuses(statement.body[0])
 
     def _is_it(self, summary: Summary, expression: ast.expr) -> bool:
         return bool(root_name(expression)) and parameters_behind(summary, expression) == (self._parameter,)
@@ -218,6 +216,19 @@ class _Paths:
             case ast.match_case(pattern):
                 return not self._compared.isdisjoint(nodes_in(pattern))
         return False
+
+
+@kept_on_node
+def _open_tests(statement: ast.If) -> list[tuple[ast.AST | None, ast.expr]]:
+    """What a test that picks a branch looks for in a collection, with that comparison, or looks at a part of."""
+    found: list[tuple[ast.AST | None, ast.expr]] = []
+    for node in nodes_in(statement.test) if statement.orelse or exits(statement.body) else ():
+        match node:
+            case ast.Compare(subject, [ast.In()]):
+                found.append((node, subject))
+            case ast.Call(ast.Attribute(subject, method), arguments) if method in LOOKS_AT_A_PART:
+                found += ((None, part) for part in (subject, *arguments))
+    return found
 
 
 def _key(block: Block) -> tuple[ast.AST, bool]:

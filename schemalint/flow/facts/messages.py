@@ -80,6 +80,7 @@ def _texts(value: FlowValue) -> list[str]:
     return ["\n\n".join(chosen)] if told_parts else []
 
 
+@lru_cache(maxsize=1024)
 def _general_first(texts: tuple[str, ...]) -> list[str]:
     """A default or a helper's constant fills a hole in some of the texts, even where a test has ruled it out."""
     return sorted(map(readable, texts), key=lambda text: any(_fills(text, other) for other in map(readable, texts)))
