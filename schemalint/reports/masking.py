@@ -37,7 +37,7 @@ def masked_report(
     labels = (label for finding in findings for label in finding.trace + finding.related)
     paths = {each.span.path for each in findings} | {each.span.path for each in labels}
     paths.update(tool.span.path for tool in tools)
-    search = search or credentials_in
+    search = search or cache(credentials_in)
     masker = Masker([*_in_files(paths, sources, search), *credentials_of(tools)], search)
     if not with_details:
         report = _without_details(report)
