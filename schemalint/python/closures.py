@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
 from schemalint.python.values import (
     Const,
@@ -39,10 +40,14 @@ def closure_key(callee: Value) -> Hashable:
     return key(callee)
 
 
+@lru_cache(maxsize=256)
+def _names_in(function: ast.AST) -> tuple[str, ...]:
+    return tuple({node.id: None for node in ast.walk(function) if isinstance(node, ast.Name)})
+
+
 def _parts(value: Value) -> tuple[Hashable, Iterable[Value]]:
     if isinstance(value, Function):
-        nodes = ast.walk(value.node) if value.scope.parent else ()
-        names = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+        names = _names_in(value.node) if value.scope.parent else ()
         holders = ((name, value.scope.holder(name)) for name in names)
         captured = [holder.names[name] for name, holder in holders if holder and holder.parent]
         return value.node, [*captured, *value.defaults.values()]

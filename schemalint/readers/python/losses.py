@@ -39,10 +39,6 @@ def _called_by(interpreter: Interpreter, wrapper: Signature) -> Wrapped | None:
     if not wrapper.variadic or wrapper.parameters or wrapper.is_rewritten or function.scope.parent is None:
         return None
     variadic = {field.name for field in wrapper.variadic}
-    stores = any(
-        isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and ast.unparse(node.value) in variadic
-        for node in ast.walk(function.node)
-    )
     for call in ast.walk(function.node):
         if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
             continue
@@ -52,6 +48,10 @@ def _called_by(interpreter: Interpreter, wrapper: Signature) -> Wrapped | None:
         if holder and holder.parent and any(ast.unparse(each) in variadic for each in spread):
             callee = callable_in(holder.names[call.func.id])
             if callee and (signature := signature_of(interpreter, callee)) and signature.function is not function:
+                stored = (
+                    it for it in ast.walk(function.node) if type(it) is ast.Subscript and type(it.ctx) is ast.Store
+                )
+                stores = any(ast.unparse(it.value) in variadic for it in stored)
                 return Wrapped(signature, stores or len(spread) < len(call.args) + len(call.keywords))
     return None
 
