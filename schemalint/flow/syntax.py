@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -58,6 +58,10 @@ def nodes_in(root: ast.AST) -> list[ast.AST]:
             elif value:
                 found += filter(_is_node, value)
     return found
+
+
+nodes_of: Callable[[ast.AST], Sequence[ast.AST]] = kept_on_node(nodes_in)
+"""For a tree that many questions go through, such as a whole function."""
 
 
 @kept_on_node

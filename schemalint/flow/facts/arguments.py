@@ -17,7 +17,7 @@ from schemalint.flow.facts.stubs import only_declines
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for, whole_parameter
 from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Raised, Read, Stored, Summary, Tested
-from schemalint.flow.syntax import kept_on_node, nodes_in
+from schemalint.flow.syntax import kept_on_node, nodes_of
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import FlowValue
 from schemalint.flow.values.taint import ALTERNATIVE, ARGUMENTS, ELEMENT, TOOL_NAME
@@ -86,7 +86,7 @@ def _is_dispatch(node: ast.AST, subject: FlowValue) -> bool:
 def _alternatives(function: ast.AST) -> set[ast.AST]:
     """The reads that stand in for each other, as in `get("a") or get("b")` and `get("a", get("b"))`."""
     found: set[ast.AST] = set()
-    for node in nodes_in(function):
+    for node in nodes_of(function):
         group = node.values if isinstance(node, ast.BoolOp) else [node, *node.args[1:]] if _is_get(node) else []
         reads = [part for part in group if _is_get(part)]
         found.update(reads if len(reads) > 1 else ())
@@ -143,7 +143,7 @@ def _skips_only_other_tools(summary: Summary) -> bool:
 def _uses(function: ast.AST, mapping: str) -> set[ast.AST]:
     """The expressions that take a key from the mapping, or give it to a function."""
     found: set[ast.AST] = set()
-    for node in nodes_in(function):
+    for node in nodes_of(function):
         match node:
             case ast.Subscript(ast.Name(name), _, ast.Load()) | ast.Call(ast.Attribute(ast.Name(name), "get" | "pop")):
                 found.update([node] if name == mapping else ())
@@ -171,7 +171,7 @@ def _only_takes_keys(survey: Survey) -> bool:
 def _handed_on(function: ast.AST, mapping: str) -> set[ast.AST]:
     """The expressions that use the mapping other than for one key, or to test or log it."""
     found = set()
-    for node in nodes_in(function):
+    for node in nodes_of(function):
         if any(isinstance(child, ast.Name) and child.id == mapping for child in ast.iter_child_nodes(node)):
             is_key = isinstance(node, ast.Subscript) or getattr(node, "attr", "") == "get"
             if not (is_key or isinstance(node, ast.Compare | ast.If | ast.UnaryOp | ast.FormattedValue)):
@@ -200,7 +200,7 @@ def unused_parameters(survey: Survey, entry: Entry) -> tuple[Label, ...]:
 @kept_on_node
 def _unused(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.arg]:
     first = function.body[0].lineno
-    names = {node.id for node in nodes_in(function) if isinstance(node, ast.Name) and node.lineno >= first}
+    names = {node.id for node in nodes_of(function) if isinstance(node, ast.Name) and node.lineno >= first}
     if names & {"locals", "vars", "inspect", "eval", "super"}:
         return []
     return [each for each in (*function.args.args, *function.args.kwonlyargs) if each.arg not in names]
@@ -228,7 +228,7 @@ def _unpacks(function: ast.AST) -> bool:
         or (isinstance(node, ast.Dict) and None in node.keys)
         or (isinstance(node, ast.MatchMapping))
         or (isinstance(node, ast.Attribute) and node.attr in ("model_validate", "parse_obj"))
-        for node in nodes_in(function)
+        for node in nodes_of(function)
     )
 
 
@@ -236,7 +236,7 @@ def _unpacks(function: ast.AST) -> bool:
 def _escapes(function: ast.AST, mapping: str) -> bool:
     """Whether the mapping is used in any way but for a key, in a test or a log, or in a call that leaves an event."""
     names, pending = {mapping}, [function]
-    for node in nodes_in(function):
+    for node in nodes_of(function):
         match node:
             case ast.Assign([ast.Name(alias)], ast.Name(name) | ast.BoolOp(_, [ast.Name(name), *_])) if name in names:
                 names.add(alias)

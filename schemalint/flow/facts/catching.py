@@ -10,7 +10,7 @@ from schemalint.flow.facts.failures import caught_names, clause_around, is_broad
 from schemalint.flow.facts.survey import enclosing
 from schemalint.flow.facts.syntax import contains, outline, spoken_name
 from schemalint.flow.summaries.events import Called, Entered, Event, Raised, Summary
-from schemalint.flow.syntax import kept_on_node, nodes_in
+from schemalint.flow.syntax import kept_on_node, nodes_in, nodes_of
 from schemalint.model.span import Span
 
 _TOOL_ERRORS = frozenset(("ToolError", "ToolException", "ModelRetry"))
@@ -65,7 +65,7 @@ def only_decodes_reply(summary: Summary, clause: ast.ExceptHandler) -> bool:
         case [ast.Call(ast.Attribute(ast.Name(reply), "json"), lineno=line)]:
             sent = (value.lineno for value in outline(summary.site.node).assigned.get(reply, ()))
             start = max((each for each in sent if each < line), default=0)
-            looks = (node for node in nodes_in(summary.site.node) if isinstance(node, ast.Attribute))
+            looks = (node for node in nodes_of(summary.site.node) if isinstance(node, ast.Attribute))
             return any(
                 node.attr in _STATUS_CHECKS and spoken_name(node.value) == reply and start <= node.lineno < line
                 for node in looks

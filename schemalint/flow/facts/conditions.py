@@ -15,7 +15,7 @@ from schemalint.flow.facts.survey import Survey, encloses, parameters_behind, sp
 from schemalint.flow.facts.syntax import exits, name_words, outline, root_name, spoken_name, words_in
 from schemalint.flow.limits import MAX_HELPER_DEPTH
 from schemalint.flow.summaries.events import Called, Compared, Event, Summary, Tested
-from schemalint.flow.syntax import kept_on_node, nodes_in
+from schemalint.flow.syntax import kept_on_node, nodes_in, nodes_of
 from schemalint.model.handler import Condition, Effect
 from schemalint.model.tool import Tool
 
@@ -59,7 +59,7 @@ def mentions_owner(survey: Survey, tool: Tool) -> bool:
 @kept_on_node
 def _mentions_owner(function: ast.AST) -> bool:
     """In a name, a key or a piece of SQL. A dispatcher's other branches count too, which errs towards a note."""
-    for node in nodes_in(function):
+    for node in nodes_of(function):
         text = getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "arg", None)
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             names = re.findall(r"^\w+$|\w+(?= ?=)", node.value[:500])

@@ -16,7 +16,7 @@ from schemalint.flow.facts.statements import Statement, database_calls, statemen
 from schemalint.flow.facts.survey import Survey, function_name, whole_parameter
 from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
 from schemalint.flow.summaries.events import Called, Raised, Returned, Summary, Tested
-from schemalint.flow.syntax import nodes_in
+from schemalint.flow.syntax import nodes_in, nodes_of
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
 from schemalint.flow.values.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
@@ -114,7 +114,7 @@ def _measures_file(summary: Summary) -> Iterator[bool]:
 
 def _picks_lines(summary: Summary) -> bool:
     """Whether it loops, and so may keep only some of them."""
-    return any(isinstance(node, (ast.For, ast.While, ast.comprehension)) for node in nodes_in(summary.site.node))
+    return any(isinstance(node, (ast.For, ast.While, ast.comprehension)) for node in nodes_of(summary.site.node))
 
 
 def _is_binary(read: Called) -> bool:

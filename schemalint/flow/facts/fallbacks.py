@@ -11,7 +11,7 @@ from typing import Literal
 from schemalint.catalog.words import words
 from schemalint.flow.facts.syntax import name_words, outline, spoken_name, words_in
 from schemalint.flow.summaries.events import Summary
-from schemalint.flow.syntax import kept_on_node, nodes_in
+from schemalint.flow.syntax import kept_on_node, nodes_in, nodes_of
 
 Fallback = Literal["none", "on empty", "on failure"]
 _line = attrgetter("lineno")
@@ -31,7 +31,7 @@ def _replacing_tests(function: ast.AST) -> dict[ast.AST, list[ast.expr]]:
     assigned = outline(function).assigned
     in_order = {name: sorted(values, key=_line) for name, values in assigned.items()}
     tests: dict[ast.AST, list[ast.expr]] = {}
-    for node in nodes_in(function):
+    for node in nodes_of(function):
         if isinstance(node, (ast.If, ast.While, ast.IfExp)):
             for name in filter(assigned.__contains__, _variables(node.test)):
                 # A dispatcher uses one variable in all of its branches, so only the latest value counts.

@@ -12,7 +12,7 @@ from schemalint.flow.facts.survey import whole_parameter
 from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.limits import MAX_HELPER_DEPTH
 from schemalint.flow.summaries.events import Called, Entered, Raised, Returned, Summary
-from schemalint.flow.syntax import kept_on_node, nodes_in
+from schemalint.flow.syntax import kept_on_node, nodes_of
 
 
 def only_formats(summary: Summary, depth: int = 0) -> bool:
@@ -74,5 +74,5 @@ def _only_encodes(summary: Summary) -> bool:
 
 @kept_on_node
 def _only_converts(function: ast.AST) -> bool:
-    calls = (node for node in nodes_in(function) if isinstance(node, ast.Call))
+    calls = (node for node in nodes_of(function) if isinstance(node, ast.Call))
     return all(spoken_name(call.func).lower() in words("errors.conversions") for call in calls)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from schemalint.catalog.words import split_words
 from schemalint.flow.limits import MAX_ENTRIES
-from schemalint.flow.syntax import COMPOUND, blocks_of, kept_on_node, nodes_in
+from schemalint.flow.syntax import COMPOUND, blocks_of, kept_on_node, nodes_in, nodes_of
 
 _ASSIGNING_NOTHING = frozenset({ast.Expr, ast.If, ast.Return, ast.Raise, ast.Try})
 
@@ -64,7 +64,7 @@ class Outline:
                     followed[node.id] = None
                     # A dispatcher has one for each tool. Without a bound, a generated function would be quadratic.
                     for value in self.assigned.get(node.id, ())[:MAX_ENTRIES]:
-                        nodes += _nodes_of(value)
+                        nodes += nodes_of(value)
             self._sources[expression] = nodes
         return self._sources[expression]
 
@@ -78,9 +78,6 @@ class Outline:
         while isinstance(statement, (ast.Expr, ast.Assign, ast.AnnAssign, ast.Pass)):
             statement = self.following[statement]
         return statement
-
-
-_nodes_of = kept_on_node(nodes_in)
 
 
 @kept_on_node

@@ -163,7 +163,10 @@ def built_at(taint: Taint) -> Span | None:
 
 
 def has_step(taint: Taint, start: str) -> bool:
-    return any(step.message.startswith(start) for step in _steps(taint))
+    step = taint.trace
+    while step and not step.message.startswith(start):
+        step = step.previous
+    return step is not None
 
 
 def _builds(step: Step) -> bool:

@@ -16,7 +16,7 @@ from schemalint.flow.limits import MAX_ROUNDS
 from schemalint.flow.summaries.events import Called, Deferred, Entered, Globals, Summary
 from schemalint.flow.summaries.fragments import Fragments, is_fragment
 from schemalint.flow.summaries.traces import retraced
-from schemalint.flow.syntax import is_stub, kept_on_node, last_name, nodes_in, size_of
+from schemalint.flow.syntax import is_stub, kept_on_node, last_name, nodes_of, size_of
 from schemalint.flow.values import marks
 from schemalint.flow.values.containers import sequence
 from schemalint.flow.values.data import (
@@ -99,7 +99,7 @@ def enter(frame: FlowFrame, function: Function | Closure, arguments: Arguments, 
 
 @kept_on_node
 def is_short(node: FunctionNode) -> bool:
-    return size_of(node) <= _SHORT_FUNCTION and sum(type(it) is ast.Call for it in nodes_in(node)) <= _SHORT_FUNCTION
+    return size_of(node) <= _SHORT_FUNCTION and sum(type(it) is ast.Call for it in nodes_of(node)) <= _SHORT_FUNCTION
 
 
 def _as_key(
@@ -179,7 +179,7 @@ def _deferred(
 @kept_on_node
 def _cleaner_in(function: FunctionNode) -> str:
     """Its own name or that of a function that it calls, if that speaks of cleaning a name or a path."""
-    names = (getattr(function, "name", ""), *(last_name(it) for it in nodes_in(function) if type(it) is ast.Call))
+    names = (getattr(function, "name", ""), *(last_name(it) for it in nodes_of(function) if type(it) is ast.Call))
     return next(filter(_cleans_a_name, names), "")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.frames.state import Arms, State, meet
 from schemalint.flow.frames.targets import CHANGING_METHODS
-from schemalint.flow.syntax import kept_on_node, last_name, names_in, nodes_in
+from schemalint.flow.syntax import kept_on_node, last_name, names_in, nodes_in, nodes_of
 from schemalint.flow.values.data import TAINTED, FlowValue, FunctionNode
 from schemalint.flow.values.taint import ALTERNATIVE, Guards, both
 
@@ -97,7 +97,7 @@ def _repeated_tests(function: FunctionNode) -> dict[ast.expr, tuple[str, bool]]:
     """The tests that it makes more than once, of variables that do not change after the first time."""
     tests: dict[tuple[str, ...], list[ast.expr]] = defaultdict(list)
     changed: dict[str, int] = defaultdict(int)
-    nodes = nodes_in(function)
+    nodes = nodes_of(function)
     for node in nodes:
         if type(node) is ast.If or type(node) is ast.IfExp:
             tests[names_in(node.test)].append(node.test)

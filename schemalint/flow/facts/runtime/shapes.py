@@ -12,7 +12,7 @@ from schemalint.flow.facts.survey import Survey, span_of
 from schemalint.flow.facts.syntax import spoken_name
 from schemalint.flow.limits import MAX_NESTING
 from schemalint.flow.summaries.events import Called, Caught, Entered, Returned, Summary
-from schemalint.flow.syntax import Definition, assignments_in, kept_on_node, names_in, nodes_in, statements_in
+from schemalint.flow.syntax import Definition, assignments_in, kept_on_node, names_in, nodes_of, statements_in
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
 from schemalint.model.parameter import variants
 from schemalint.model.runtime import RuntimeFault
@@ -98,7 +98,7 @@ def _results_in(summary: Summary) -> Iterator[_Result | Summary]:
 
 @kept_on_node
 def _is_generator(function: ast.AST) -> bool:
-    return any(type(node) in (ast.Yield, ast.YieldFrom) for node in nodes_in(function))
+    return any(type(node) in (ast.Yield, ast.YieldFrom) for node in nodes_of(function))
 
 
 def _gives_text(summary: Summary, call: ast.AST | None) -> bool:

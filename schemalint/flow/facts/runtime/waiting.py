@@ -17,7 +17,7 @@ from schemalint.flow.facts.survey import Survey, enclosing, function_name, span_
 from schemalint.flow.facts.syntax import name_words, outline, spoken_name
 from schemalint.flow.frames.members import class_of
 from schemalint.flow.summaries.events import Block, Called, Entered, Summary
-from schemalint.flow.syntax import names_in, nodes_in, statements_in
+from schemalint.flow.syntax import names_in, nodes_of, statements_in
 from schemalint.flow.values.data import FlowValue
 from schemalint.model.intents import AwaitSleep
 from schemalint.model.runtime import Length, RuntimeFault
@@ -153,7 +153,7 @@ def _not_awaited(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
         return
     statements = (it for it in statements_in(function) if isinstance(it, ast.Assign | ast.Return | ast.Expr))
     own = next((it for it in statements if it.value is call.site.node), None)
-    awaited = {name for node in nodes_in(function) if type(node) is ast.Await for name in names_in(node)}
+    awaited = {name for node in nodes_of(function) if type(node) is ast.Await for name in names_in(node)}
     if own and not any(getattr(target, "id", "") in awaited for target in getattr(own, "targets", ())):
         yield RuntimeFault("wait", span_of(call), callee(call), certain=False, detail="the network")
 
