@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from schemalint.checks.schema.subschemas import types_of
 from schemalint.checks.schema.validity.instances import Judge, fits_type
-from schemalint.model.parameter import resolve_reference, variants
+from schemalint.model.parameter import forms_of, resolve_reference, variants
 from schemalint.model.span import Pointer
 
 _MOST_LEVELS = 32
@@ -121,7 +121,7 @@ class Validator:
         is_plain = keywords <= {"type", "properties", "required", "additionalProperties"} and types == ["object"]
         if is_plain and isinstance(properties, dict) and isinstance(required, list):
             return _object_test({key: self._test(inner, level) for key, inner in properties.items()}, required)
-        has_parts = any(part in form for _, form in variants(self._root, schema, ()) for part in _PARTS)
+        has_parts = any(part in form for form in forms_of(self._root, schema) for part in _PARTS)
         return lambda value: not has_parts and Judge(self._root).objection(value, schema) is None
 
 

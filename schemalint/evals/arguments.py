@@ -15,7 +15,7 @@ from schemalint.checks.schema.validity.instances import fits_type
 from schemalint.checks.schema.validity.patterns import surely_misses
 from schemalint.checks.text import excerpt
 from schemalint.evals.model import NoAnswer
-from schemalint.model.parameter import variants
+from schemalint.model.parameter import forms_of
 from schemalint.model.tool import Tool
 
 Forms = list[dict[str, Any]]
@@ -85,7 +85,7 @@ def are_equal(one: Any, other: Any) -> bool:
 
 
 def with_defaults(value: Any, schema: Any, root: dict[str, Any]) -> Any:
-    forms = forms_of(schema, root)
+    forms = forms_of(root, schema)
     if isinstance(value, list):
         return [with_defaults(item, item_schema(forms), root) for item in value]
     if not isinstance(value, dict):
@@ -95,14 +95,10 @@ def with_defaults(value: Any, schema: Any, root: dict[str, Any]) -> Any:
     # In a union of objects, one branch's defaults are not another's.
     is_union = len(shapes) > 1 and any("anyOf" in form or "oneOf" in form for form in forms)
     for key, member in () if is_union else (entry for shape in shapes for entry in shape.items()):
-        for form in forms_of(member, root):
+        for form in forms_of(root, member):
             if "default" in form:
                 filled.setdefault(key, form["default"])
     return filled
-
-
-def forms_of(schema: Any, root: dict[str, Any]) -> Forms:
-    return [form for _, form in variants(root, schema, ())]
 
 
 def member_schema(forms: Forms, key: str) -> dict[str, Any] | None:

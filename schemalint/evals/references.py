@@ -10,10 +10,11 @@ from schemalint.checks.schema.faults import show
 from schemalint.checks.schema.subschemas import COMBINATORS
 from schemalint.checks.schema.validity.instances import Judge, fits_type
 from schemalint.checks.text import listing
-from schemalint.evals.arguments import Forms, forms_of, item_schema, member_schema, takes_any_key
+from schemalint.evals.arguments import Forms, item_schema, member_schema, takes_any_key
 from schemalint.evals.cases import Mistake, Suite
 from schemalint.evals.model import Case, Step
 from schemalint.evals.toolset import CAPTURE_ADVICE, Toolset, describe_side
+from schemalint.model.parameter import forms_of
 from schemalint.model.span import Pointer
 
 
@@ -57,7 +58,7 @@ def _missing_tool(name: str, at: Pointer, toolset: Toolset) -> Iterator[Mistake]
 
 
 def _misfits(wanted: Any, schema: Any, root: dict[str, Any], at: Pointer, name: str) -> Iterator[Mistake]:
-    forms = forms_of(schema, root)
+    forms = forms_of(root, schema)
     if name and isinstance(wanted, dict) and "one_of" in wanted:
         for index, choice in enumerate(wanted["one_of"]):
             yield from _misfits(choice, schema, root, (*at, "one_of", index), name)

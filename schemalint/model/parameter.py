@@ -86,6 +86,11 @@ def variants(root: dict[str, Any], schema: Any, pointer: Pointer) -> Iterator[tu
                 pending.extend(((*at, keyword, index), branch) for index, branch in enumerate(branches))
 
 
+def forms_of(root: dict[str, Any], schema: Any) -> list[dict[str, Any]]:
+    """Its `variants`, without their pointers."""
+    return [form for _, form in variants(root, schema, ())]
+
+
 def resolve_reference(root: dict[str, Any], reference: str) -> tuple[Pointer, Any] | None:
     """The pointer and value that a local `#/...` reference names; None for any other or a dangling one."""
     if reference != "#" and not reference.startswith("#/"):

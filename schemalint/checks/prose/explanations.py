@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from schemalint.catalog.words import fold, is_noun, lemmas, phrases, singulars, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import is_placeholder
-from schemalint.model.parameter import Parameter, variants
+from schemalint.model.parameter import Parameter, forms_of
 from schemalint.model.tool import Server, Tool
 
 # `name: text`, `- **name** (str) - text`, `:param str name: text`, at the start of a line or after a sentence.
@@ -149,7 +149,7 @@ def _names_in_shared_entries(description: str) -> frozenset[str]:
 
 def _has_described_fields(tool: Tool, parameter: Parameter) -> bool:
     """Most of those of the object, or of the list's items."""
-    items = (form for outer in parameter.variants for _, form in variants(tool.input_schema, outer.get("items"), ()))
+    items = (form for outer in parameter.variants for form in forms_of(tool.input_schema, outer.get("items")))
     tables = (form.get("properties") for form in (*parameter.variants, *items))
     fields = [field for table in tables if isinstance(table, dict) for field in table.values()]
     return 2 * sum(isinstance(field, dict) and bool(field.get("description")) for field in fields) > len(fields)

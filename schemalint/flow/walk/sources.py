@@ -16,7 +16,7 @@ from schemalint.flow.values.data import UNKNOWN_VALUE, Arguments, FlowValue, con
 from schemalint.flow.values.merging import join_all, with_marks
 from schemalint.flow.values.taint import ARGUMENTS, ELEMENT, TOOL_NAME, VALUE, Origin, Step, Taint, proving
 from schemalint.flow.walk.injection import Injector
-from schemalint.model.parameter import variants
+from schemalint.model.parameter import forms_of
 from schemalint.model.tool import Tool
 from schemalint.python.binding import parameters_of
 from schemalint.python.entry import CALL_ARGUMENTS, CALL_WRAPPERS, Entry
@@ -95,7 +95,7 @@ class ToolCall:
         return given.but(taints=(Taint("", (ARGUMENTS,), trace=self._step),))
 
     def _argument(self, schema: Any, parameter: str, origin: Origin, depth: int) -> FlowValue:
-        forms = _forms(self._schema, schema)
+        forms = forms_of(self._schema, schema)
         taint = Taint(parameter, origin, self._proved(forms, depth), trace=self._step)
         self._parts += bool(depth)
         if depth >= MAX_NESTING or self._parts > MAX_ENTRIES or taint.marks:
@@ -210,10 +210,6 @@ def symbols_of(tool: Tool) -> Symbols:
     return Symbols(_properties(tool.input_schema, [tool.input_schema]))
 
 
-def _forms(root: dict[str, Any], schema: Any) -> list[dict[str, Any]]:
-    return [form for _, form in variants(root, schema, ())]
-
-
 def _leaves(forms: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [form for form in forms if not any(key in form for key in ("$ref", "anyOf", "oneOf", "allOf"))]
 
@@ -221,7 +217,7 @@ def _leaves(forms: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _properties(root: dict[str, Any], schemas: list[dict[str, Any]]) -> dict[str, Any]:
     """A field that several members of a union have may take the form of any."""
     found: dict[str, list[Any]] = {}
-    for listed in (form.get("properties") for schema in schemas for form in _forms(root, schema)):
+    for listed in (form.get("properties") for schema in schemas for form in forms_of(root, schema)):
         for name, inner in listed.items() if isinstance(listed, dict) else ():
             found.setdefault(name, []).append(inner)
     return {name: each[0] if len(each) == 1 else {"anyOf": each} for name, each in found.items()}

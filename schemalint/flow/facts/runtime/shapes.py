@@ -14,7 +14,7 @@ from schemalint.flow.limits import MAX_NESTING
 from schemalint.flow.summaries.events import Called, Caught, Entered, Returned, Summary
 from schemalint.flow.syntax import Definition, assignments_in, kept_on_node, names_in, nodes_of, statements_in
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
-from schemalint.model.parameter import variants
+from schemalint.model.parameter import forms_of
 from schemalint.model.runtime import RuntimeFault
 from schemalint.model.span import Span
 from schemalint.model.tool import Tool
@@ -170,7 +170,7 @@ class _Judge:
 
     def _compare(self, value: FlowValue | None, written: Any, schema: Any, depth: int) -> tuple[str, str] | None:
         kind = "null" if value is None else _kind(value)
-        forms = [form for _, form in variants(self._root, schema, ()) if not {"$ref", "anyOf", "oneOf"} & set(form)]
+        forms = [form for form in forms_of(self._root, schema) if not {"$ref", "anyOf", "oneOf"} & set(form)]
         types = [_types(form) for form in forms]
         if not kind or not forms or depth > MAX_NESTING or not all(types):
             return None
