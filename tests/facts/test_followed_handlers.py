@@ -113,6 +113,7 @@ def test_a_handler_that_a_table_names_by_its_module(lint, load):
     [
         ('return importlib.import_module("rich.panel").Panel(boat)', []),
         ("return client.fetch_boat(boat=boat)", []),
+        ("import sdk\n    return Proxy(sdk.Client() if is_new() else connect()).run(boat=boat)", []),
         ('importlib.import_module(os.environ["HOOK"]).tell(boat)\n    os.system("tie")\n    return "ok"', ["note"]),
         ('os.system("tie")\n    return importlib.import_module(os.environ["HOOK"]).moor(boat)', ["warning"]),
         ('importlib.import_module(os.environ["HOOK"]).moor(boat)\n    return "ok"', ["warning"]),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for
 from schemalint.flow.facts.syntax import outline
@@ -73,7 +74,9 @@ def _unknown_calls(summary: Summary) -> Iterator[Called]:
     for call in summary.events_of(Called):
         is_unknown = all(name in _CALLEES or _is_picked(name) for name in call.names)
         # A table that is filled at start-up gives an unknown alternative beside the function that it holds.
-        entered = (other.site.node for other in summary.events_of(Entered))
+        # So does a proxy, beside the method of its library's client.
+        methods = (it for it in summary.events_of(Called) if "()." in it.names[0] and not _is_picked(it.names[0]))
+        entered = (other.site.node for other in chain(summary.events_of(Entered), methods))
         if is_unknown and _hands_over(summary, call) and call.site.node not in entered and not _is_broadcast(call):
             yield call
 
