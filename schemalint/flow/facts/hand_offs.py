@@ -76,7 +76,7 @@ def _unknown_calls(summary: Summary) -> Iterator[Called]:
         # A table that is filled at start-up gives an unknown alternative beside the function that it holds.
         # So does a proxy, beside the method of its library's client.
         methods = (it for it in summary.events_of(Called) if "()." in it.names[0] and not _is_picked(it.names[0]))
-        entered = (other.site.node for other in chain(summary.events_of(Entered), methods))
+        entered = chain((it.site.node for it in summary.events_of(Entered)), (it.site.node for it in methods))
         if is_unknown and _hands_over(summary, call) and call.site.node not in entered and not _is_broadcast(call):
             yield call
 
