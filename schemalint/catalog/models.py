@@ -123,6 +123,8 @@ class Program(NamedTuple):
     """A shell runs whatever follows this many operands."""
     harmful: bool = False
     """An option runs, writes, reads or redirects something. `runs` and `launches` imply it."""
+    harmful_in: Sequence[str] = ()
+    """If given, the only subcommands with such an option, apart from those that have an entry of their own."""
     ends_at_script: bool = False
     """What follows its first operand is for that script."""
     inert: bool = False

@@ -10,6 +10,8 @@ Gap = Literal["prefix", "resolved", "absolute"]
 """A folder's prefix is tested without the separator; `..` is looked for once it is resolved; or only `..` is."""
 FAILS_FIRST = "the code first fails on"
 """Starts the mitigation of a call that is not reached until another fault is mended."""
+ONLY_MAY_ARRIVE = "the value may be another part of what holds the argument, or an answer to it"
+"""The mitigation of an argument that was not followed exactly."""
 
 
 class UnprovedCheck(NamedTuple):

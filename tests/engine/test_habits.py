@@ -120,7 +120,7 @@ def test_many_calls_after_one_join_are_one_finding(lint):
         body = "".join(f"    open(folder + '/{number}.txt', 'w').write('')\n" for number in range(calls))
         return lint(HEAD + '@mcp.tool()\ndef start(name: str):\n    folder = "/srv/" + name\n' + body, "path-traversal")
 
-    assert len(errors(5)) == 5
+    assert len(errors(2)) == 1
     [finding] = errors(6)
     assert sum(label.message == "also here" for label in finding.related) == 5
 

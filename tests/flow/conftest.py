@@ -1,6 +1,7 @@
 import re
 import textwrap
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -87,9 +88,15 @@ def as_marked(sinks):
 def verdict(sinks):
     """What is reported for the body of a tool that takes `x`, `y`, `items` and `table`."""
 
-    def run(body, helpers=""):
+    def run(body, helpers="", **settings):
         tool = "@mcp.tool()\nasync def tool(x: str, y: str, items: list[str], table: dict, flag: bool, n: int):\n"
         source = textwrap.dedent(helpers) + "\n" + tool + textwrap.indent(textwrap.dedent(body).strip(), "    ")
-        return ", ".join(sorted(kind_of(finding) for finding in sinks(source)))
+        return ", ".join(sorted(kind_of(finding) for finding in sinks(source, **settings)))
 
     return run
+
+
+@pytest.fixture
+def shown(verdict):
+    """As `verdict`, without the notes."""
+    return partial(verdict, min_severity="warning")

@@ -10,7 +10,7 @@ from schemalint.checks.sink.splices import weighed
 from schemalint.checks.text import listing
 from schemalint.model.finding import IS_CHECKED, Finding, Fix, ToolId
 from schemalint.model.intents import AvoidShell, BindSql, Intent, UseSafeCall
-from schemalint.model.sinks import FAILS_FIRST, Gap, SinkFlow, SinkKind
+from schemalint.model.sinks import FAILS_FIRST, ONLY_MAY_ARRIVE, Gap, SinkFlow, SinkKind
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
@@ -82,7 +82,8 @@ def _spliced(rule: SinkRule, tool: Tool, flow: SinkFlow) -> Finding:
     is_limited |= rule.kind == "path" and _is_checked(flow) and all(check.needs_record for check in flow.checks)
     # A check that could not be weighed may well be enough.
     is_proved = flow.is_gap_known or not _is_checked(flow) or _known_gap(flow)
-    can = "can" if is_proved and not (rule.kind == "argv" and flow.mitigation) else "may be able to"
+    is_doubted = flow.mitigation == ONLY_MAY_ARRIVE or (rule.kind == "argv" and flow.mitigation)
+    can = "can" if is_proved and not is_doubted else "may be able to"
     can = "would be able to" if flow.mitigation.startswith(FAILS_FIRST) else can
     # A bound parameter is better than any check, but the remedy for a path or an address is itself one.
     remedy = _on_check(rule, flow) if rule.kind in ("path", "url") else ""

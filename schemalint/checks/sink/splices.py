@@ -31,7 +31,8 @@ def _job_beside(splice: SinkFlow, tool: Tool) -> SinkFlow | None:
     # Whoever approves a call reads the command, and hardly the other arguments.
     if not tool.handler or tool.needs_approval or tool.handler.asks_user:
         return None
-    return next((flow for flow in tool.handler.sinks if flow.by_design and _covers(flow, splice)), None)
+    jobs = (flow for flow in tool.handler.sinks if flow.by_design and not flow.mitigation)
+    return next((job for job in jobs if _covers(job, splice)), None)
 
 
 def _covers(job: SinkFlow, splice: SinkFlow) -> bool:

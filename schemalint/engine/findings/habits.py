@@ -20,6 +20,7 @@ _MAX_CALLS_OF_ARGUMENT = 5
 def fold_habits(findings: list[Finding]) -> list[Finding]:
     findings = _fold(findings, lambda each: each.decision and (each.server, each.decision), 1)
     findings = _fold(findings, _faulty_check, 1)
+    findings = _fold(findings, _building_place, 1)
     findings = _fold(findings, _origin, _MAX_CALLS_OF_ARGUMENT)
     findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
     return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
@@ -31,6 +32,12 @@ def _faulty_check(finding: Finding) -> Hashable:
         return None
     checks = frozenset(label.span for label in finding.related if label.message.endswith(IS_CHECKED))
     return checks and (finding.group, checks)
+
+
+def _building_place(finding: Finding) -> Hashable:
+    """A path or a statement that is built once is mended once, however many calls use it."""
+    parts = finding.merged or [finding]
+    return all(part.related and not part.related[0].message.endswith(IS_CHECKED) for part in parts) and _origin(finding)
 
 
 def _origin(finding: Finding) -> Hashable:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 
 from schemalint.catalog.models import Models, Program, Sink, matches
 from schemalint.flow.exposure.files import Files
@@ -14,7 +16,7 @@ from schemalint.flow.values import marks, strings
 from schemalint.flow.values.containers import as_sequence, is_line_or_list, sequence, without_line
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, TAINTED, UNKNOWN_VALUE, ExternalName, FlowValue, constant
 from schemalint.flow.values.merging import map_taints
-from schemalint.flow.values.quoting import LITERAL, lacks
+from schemalint.flow.values.quoting import lacks
 from schemalint.flow.values.strings import text_data
 from schemalint.flow.values.taint import ELEMENT, QUOTED, Taint
 from schemalint.model.sinks import SinkKind
@@ -131,6 +133,10 @@ class Delivery:
     def command(self, words: Sequence[FlowValue], fed: FlowValue | None) -> Iterator[Exposure]:
         if not words:
             return
+        if forms := _with_and_without_launcher(words):
+            for form in forms:
+                yield from self.command(form, fed)
+            return
         guards = self.guards
         if any(not it.before.strip(QUOTED) and _is_free(it, it.proved(guards), True) for it in words[0].all_taints()):
             # Whoever picks the program has no need of its options.
@@ -163,6 +169,8 @@ class _Program:
         self._program = self._known.get(name, self._known["*"])
         self._has_options = not self._program.inert
         self._operands = 0
+        self._subcommand = ""
+        """Its first operand, where only some subcommands have a harmful option and this is none of them."""
         self._has_script = False
         self._is_handed_on = False
         """The rest is for a script, or for a program that is not known."""
@@ -251,6 +259,8 @@ class _Program:
         program = self._program
         if len(option) == 2 and option[0] == "-" and (self._name not in self._known or not _lists_options(program)):
             return f"it may only be the value of `{option}`"
+        if self._subcommand:
+            return f"no option of `{self._name} {self._subcommand}` is known to do harm"
         family = self._known.get(self._name.partition(" ")[0], program)
         if self._is_handed_on or not (program.harmful or family.harmful or program.runs or program.launches):
             return "no option of that program is known to do harm"
@@ -339,6 +349,9 @@ class _Program:
             # An interpreter hands the rest to its script.
             self._start("*")
         else:
+            harmful = self._program.harmful_in
+            if harmful and not self._operands and strings.is_literal(text) and text not in harmful:
+                self._subcommand = text
             self._operands += 1
             is_setting = text[:1].isdigit() or "=" in text
             self._is_handed_on |= self._program.ends_at_script or (self._program.launches and not is_setting)
@@ -346,12 +359,22 @@ class _Program:
             self._has_script = any(kind != "sql" for kind in self._program.runs.values())
 
 
+def _with_and_without_launcher(words: Sequence[FlowValue]) -> list[Sequence[FlowValue]]:
+    """After `if root: command = ["sudo", *command]`, a list holds the command, the launcher and the command again."""
+    shapes = [(word.texts, word.parameters) for word in words] if words[0].text else []
+    for start in range(3, len(shapes) - 1):
+        if shapes[start : start + 2] == shapes[:2]:
+            length = len(list(takewhile(bool, map(eq, shapes[: start - 1], shapes[start:]))))
+            return [[*words[:length], *words[start + length :]], words[length:]]
+    return []
+
+
 def _lists_options(program: Program) -> bool:
     return bool(program.flags or program.takes_value)
 
 
 def _as_word(taint: Taint, line: Line) -> FlowValue:
-    if taint.origin[-1] == LITERAL and not line.quote:
+    if taint.marks & marks.LITERAL and not line.quote:
         # The shell takes the literal's quotes away.
         taint = taint._replace(marks=taint.marks & ~marks.NO_DASH)
     if not line.quote and not lacks(taint.marks, " ") and not taint.marks & marks.SHELL_QUOTED:

@@ -10,7 +10,7 @@ from schemalint.catalog.models import Dialect
 from schemalint.flow.exposure.shell_lines import RAW, scan
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, FlowValue
-from schemalint.flow.values.quoting import LITERAL, lacks, open_quote, stays_a_value
+from schemalint.flow.values.quoting import lacks, open_quote, stays_a_value
 from schemalint.flow.values.taint import ELEMENT, QUOTED, SPLIT, Guards, Taint
 from schemalint.model.sinks import SinkKind
 
@@ -134,7 +134,7 @@ def _stays_a_value(use: Use, dialect: Dialect, taint: Taint, proved: int, is_las
     if quote in ("", "\n"):
         has_literals = '"' in dialect.escapes_in and dialect.escape == "\\" and not dialect.active.get('"')
         is_quoted = use.kind == "sql" and proved & marks.SQL_QUOTED and not quote
-        if is_quoted or (has_literals and taint.origin[-1] == LITERAL):
+        if is_quoted or (has_literals and taint.marks & marks.LITERAL):
             return True
     elif use.kind == "eval" and quote in "'\"" and re.search(rf"\b[fF][rR]?{quote}+[^{quote}]*$", taint.before[-400:]):
         # The generated code has an f-string of its own.
@@ -191,7 +191,8 @@ def _keeps_host(taint: Taint, proved: int, whole: FlowValue) -> bool:
         return True
     if not taint.before and lacks(proved, ":/" if _is_rebased(taint) else ":."):
         return True
-    if proved & marks.ROOTED and taint.before.partition("://")[2]:
+    # Without a host in front, it is a path below the client's `base_url`, or no address at all.
+    if proved & marks.ROOTED and (taint.before.partition("://")[2] or not (taint.before or _is_rebased(taint))):
         return True
     return lacks(proved, "/#?@\\") and any(_IS_SUBDOMAIN.search(text) for text in whole.texts)
 

@@ -26,9 +26,9 @@ from schemalint.flow.values.data import (
     Ref,
     constant,
 )
-from schemalint.flow.values.merging import as_default, join, join_all
-from schemalint.flow.values.strings import PATH, base_name
-from schemalint.flow.values.taint import FOLDER, HOST, VALUE, distinct
+from schemalint.flow.values.merging import as_default, join, join_all, map_taints
+from schemalint.flow.values.strings import PATH, base_name, pieces
+from schemalint.flow.values.taint import ERROR, FOLDER, HOST, VALUE, distinct
 from schemalint.python.fields import record_kind
 from schemalint.python.modules import Module
 from schemalint.python.values import NONE, UNKNOWN, Class, Const, External, Function, Instance, Value, options
@@ -133,6 +133,9 @@ def _of_tainted(data: FlowValue, name: str, refs: tuple[Ref, ...]) -> FlowValue:
         return tested
     if name not in _TEXT_ATTRIBUTES and any(taint.marks & marks.ASKED for taint in data.taints):
         data = data.but(taints=tuple(taint for taint in data.taints if not taint.marks & marks.ASKED))
+    if name == "response":
+        # An error's message may quote the request, but this is the service's answer.
+        data = data.but(taints=tuple(taint for taint in data.taints if taint.origin[-1] != ERROR))
     if name in ("parent", "parents"):
         folders = (taint.altered(FOLDER) for taint in data.taints)
         return source(distinct(folders)).but(refs=(PATH,))
@@ -141,11 +144,13 @@ def _of_tainted(data: FlowValue, name: str, refs: tuple[Ref, ...]) -> FlowValue:
     if PATH in data.refs and name == "suffixes":
         return FlowValue(items=(), rest=(base_name(data, "<suffix>"),))
     if PATH in data.refs and name == "parts":
-        return data.but(refs=(), texts=(), taints=(), items=(), rest=(piece(data, "<split>/", "[]"),))
+        return pieces(data, "/", piece(data, "<split>/", "[]"))
     if PATH in data.refs:
         # A method that is passed on, as to a thread.
         return FlowValue(refs, taints=data.taints)
     part = piece(data, HOST) if name in _HOST_ATTRIBUTES and refs else piece(data, VALUE, name)
+    if data.taints and all(taint.marks & marks.ASKED for taint in data.taints if taint.parameter):
+        part = map_taints(part, lambda it: it.marked(marks.ASKED))
     if name in _URL_NAMES and data.names and all(it.startswith(_URL_PARSERS) for it in data.names):
         part = part.but(taints=tuple(it.marked(marks.without("/")) for it in part.taints))
     return part.but(refs=refs) if refs else part

@@ -350,4 +350,6 @@ def _is_text(data: FlowValue) -> bool:
 
 
 def _is_text_test(data: FlowValue, names: list[str]) -> bool:
-    return "builtins.str" in names and data.is_opaque and all(taint.marks & marks.TEXT for taint in data.taints)
+    """Whether each argument that it may be is a string, whatever else it may be."""
+    is_plain = not data.depth and not data.names
+    return "builtins.str" in names and is_plain and all(it.marks & marks.TEXT for it in data.taints if it.is_free)

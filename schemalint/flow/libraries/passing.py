@@ -61,7 +61,9 @@ def _derived(result: Result, data: FlowValue, name: str, event: Called) -> FlowV
     flat = flattened(data)
     match result:
         case "part":
-            return piece(flat, f"<{event.method}>")
+            # A list or a record that is parsed from what a library's object gave is its answer.
+            asked = map_taints(flat, lambda it: it.marked(marks.DOUBTFUL) if it.marks & marks.ASKED else it)
+            return piece(asked, f"<{event.method}>")
         case "decoded":
             return source(distinct(map(_decoded, flat.taints)))
         case "base-name":

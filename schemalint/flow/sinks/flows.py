@@ -13,7 +13,7 @@ from typing import NamedTuple
 from schemalint.catalog.models import Models, Sink, matches
 from schemalint.flow.exposure.commands import Delivery, command_of, words_of
 from schemalint.flow.exposure.files import Files, written_by
-from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name
+from schemalint.flow.exposure.safety import Exposure, Use, is_sql_name, names_a_program
 from schemalint.flow.facts.consent import is_approved
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.sinks.claims import hand_overs, is_claimed_code
@@ -36,7 +36,7 @@ from schemalint.flow.syntax import last_name
 from schemalint.flow.values import marks, strings
 from schemalint.flow.values.data import UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
 from schemalint.flow.values.merging import with_marks
-from schemalint.model.sinks import FAILS_FIRST, SinkFlow, SinkKind, UnprovedCheck
+from schemalint.model.sinks import FAILS_FIRST, ONLY_MAY_ARRIVE, SinkFlow, SinkKind, UnprovedCheck
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 from schemalint.python.values import Class
@@ -57,7 +57,10 @@ _FOR_NAMES = (
 _ALREADY_QUOTED = marks.ESCAPES | marks.SHELL_QUOTED | marks.SQL_QUOTED
 _PLACES = frozenset({"path", "url"})
 _FILE_LIBRARIES = ("builtins.", "io.", "os.", "pathlib.", "shutil.", "aiofiles.", "anyio.")
-_INCIDENTAL = frozenset({"mkdir", "makedirs", "chmod", "unlink", "remove", "rmdir", "listdir", "glob", "rglob"})
+_INCIDENTAL = frozenset(
+    {"mkdir", "makedirs", "create_folder", "chmod", "set_file_permissions", "unlink", "remove", "rmdir"}
+    | {"listdir", "iterdir", "scandir", "glob", "rglob", "get_file_info"}
+)
 """Beside a call that reads or writes the file, these mostly prepare for it or clean up."""
 _CLAIMED = Sink((), "eval")
 """Stands for the model of a call that only the tool's own word makes a sink."""
@@ -100,24 +103,38 @@ def harms_in(root: Summary, symbols: Symbols, models: Models, refusals: Refusals
             event = symbols.in_event(event, calls, is_traced=bool(written_by(event)))
         elif not own_files.are_chosen:
             continue
-        found = [it for it in _harms(event, own_files, models) if _is_first_way(event, *it, places)]
+        named = _where_named(event, calls)
+        found = [it for it in _harms(event, own_files, models) if _is_first_way(named, *it, places)]
         way = way_to(root, calls, event) if found else ()
         field = missing_field(way)
         is_asked = any(it.kind == "path" for _, it in found) and is_approved(way, opens_for_update(event))
         for sink, exposure in found:
-            if field:
+            if exposure.taint.marks & marks.DOUBTFUL:
+                exposure = exposure._replace(mitigation=ONLY_MAY_ARRIVE)
+            elif field:
                 exposure = exposure._replace(mitigation=f"{FAILS_FIRST} `{field}`, which is no field")
             elif exposure.kind == "path" and is_asked:
                 exposure = exposure._replace(mitigation="a person is asked before the tool goes on")
             elif exposure.kind == "path" and is_only_read(exposure, event, sink, root.result):
                 exposure = exposure._replace(mitigation="the file is only read")
             refusal = cache(partial(refusals.before, way, event, symbols.symbol(exposure.taint.parameter), exposure))
-            yield Harm(calls, event, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
+            yield Harm(calls, named, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
+
+
+def _where_named(event: Called, calls: Calls) -> Called:
+    """A helper that calls whatever function it is given, as in a thread, is not the line to change."""
+    for site in (event.site, *(call.site for call in calls[:-3:-1])):
+        node = site.node
+        if type(node) is ast.Call and event.method in map(last_name, (node.func, *node.args)):
+            is_given = site is not event.site and last_name(node.func) != event.method
+            return event._replace(site=site) if is_given else event
+    return event
 
 
 def _is_first_way(event: Called, sink: Sink, exposure: Exposure, places: set[tuple[object, ...]]) -> bool:
     """Only the first way to a place is reported, and tracing the others would cost more than judging them."""
-    place = (event.site.node, exposure.kind, exposure.by_design, exposure.taint.parameter, sink.fallback)
+    is_doubtful = exposure.taint.marks & marks.DOUBTFUL
+    place = (event.site.node, exposure.kind, exposure.by_design, exposure.taint.parameter, sink.fallback, is_doubtful)
     is_first = exposure.kind not in _PLACES or place not in places
     places.add(place)
     return is_first
@@ -131,6 +148,7 @@ def _may_harm(event: Called, models: Models) -> bool:
 
 
 def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
+    harms = _without_needless_doubts(harms)
     running = (it for it in harms if it.exposure.kind not in _PLACES)
     followed = {(call.site.node, it.exposure.taint.parameter) for it in running for call in it.calls}
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
@@ -142,9 +160,11 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
         # A guess by a method's name gives way where the method was the project's own after all.
         if sink.fallback and (event.site.node, parameter) in followed:
             continue
-        arrival = arrivals.setdefault((event.site.node, exposure.kind), _Arrival(event))
-        is_job = exposure.by_design or (sink.runs_in == "sandbox" and is_claimed_code(tool, parameter))
-        known = arrival.whole if is_job else arrival.spliced
+        is_code = not exposure.by_design and sink.runs_in == "sandbox" and is_claimed_code(tool, parameter)
+        # The shell only carries such code to its interpreter.
+        kind = "eval" if is_code and exposure.kind == "shell" else exposure.kind
+        arrival = arrivals.setdefault((event.site.node, kind), _Arrival(event))
+        known = arrival.whole if exposure.by_design or is_code else arrival.spliced
         if parameter in known and not known[parameter][1].mitigation:
             continue
         mitigation = exposure.mitigation or (path_mitigation(exposure, event, sink, uses) if is_path else "")
@@ -154,6 +174,13 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     # Of several calls with one cause, the first is shown.
     ordered = sorted(arrivals.items(), key=lambda it: it[0][1] == "path" and it[1].event.method in _INCIDENTAL)
     return with_preparations_lowered([(it.event, flow) for (_, kind), it in ordered for flow in _flows(kind, it, tool)])
+
+
+def _without_needless_doubts(harms: list[Harm]) -> list[Harm]:
+    """A value that only may hold an argument must not stand for, or excuse, one that surely does."""
+    keyed = [((it.exposure.kind, it.exposure.taint.parameter), it) for it in harms]
+    sure = {key for key, it in keyed if it.exposure.mitigation != ONLY_MAY_ARRIVE}
+    return [it for key, it in keyed if it.exposure.mitigation != ONLY_MAY_ARRIVE or key not in sure]
 
 
 def _harms(event: Called, files: Files, models: Models) -> list[tuple[Sink, Exposure]]:
@@ -253,6 +280,11 @@ def _exposures(event: Called, sink: Sink, delivery: Delivery) -> Iterator[Exposu
     if sink.kind == "path" and sink.is_guess:
         # `store.save(record)` opens no path that the record holds.
         given = [data for data in given if not data.depth and _resembles(data, sink)]
+    is_unknown = sink.fallback or event.names[0].startswith("?")
+    if is_unknown and sink.kind in ("shell", "eval") and len(given) == 1 and not given[0].texts:
+        # The order of an unknown method's arguments is a guess: `exec_command(session, folder, command)`.
+        named = [it for it in event.arguments.positional if not it.depth and any(map(names_a_program, it.taints))]
+        given = named if named and not any(map(names_a_program, given[0].all_taints())) else given
     fed = event.arguments.keywords.get("input")
     if sink.kind != "argv":
         use = _use(event, sink, delivery)

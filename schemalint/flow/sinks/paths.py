@@ -18,7 +18,7 @@ from schemalint.flow.values.taint import Taint
 from schemalint.model.sinks import SinkFlow
 
 _LAST_NAME = re.compile(r"/([\w.-]+\.\w+)$")
-_NAME_PREFIX = re.compile(rf"(?:^|/)[\w{HOLE}][\w {HOLE}.-]*[_.-]$")
+_NAME_PREFIX = re.compile(rf"(?:^|/)[\w{HOLE}][\w {HOLE}{ARGUMENT_HOLE}.-]*[_.-]$")
 _ARGUMENT_IN_FOLDER = re.compile(f"{ARGUMENT_HOLE}.*/")
 _MAY_HOLD_SECRETS = re.compile(r"(?i)secret|token|credential|auth|key|passw|config|settings|\.env|\.pem")
 _MAKES_FOLDERS = frozenset({"mkdir", "makedirs"})

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Container
+from functools import lru_cache
 from itertools import count
 from typing import get_args
 
@@ -98,11 +100,24 @@ FOLLOWED = next(_bits)
 BEFORE_SLASH = next(_bits)
 BEFORE_NAME = next(_bits)
 OF_FOLLOWER = FOLLOWED | BEFORE_SLASH | BEFORE_NAME
+LITERAL = next(_bits)
+"""Written as a literal, with its quotes, and not changed since."""
+DOUBTFUL = next(_bits)
+"""The value only may hold the argument: it is another part of what did, or an answer to it."""
+_KEYS = [next(_bits) for _ in range(61)]
+UNDER_KEYS = sum(_KEYS)
+"""A Bloom filter of the keys under which it lay in a record whose shape was lost. Empty if it may be anywhere."""
 
 HAZARDS = JOINED | WORDS | EMBEDDED | SPREAD | BEFORE_SLASH
 """Unlike the others, these make a value more dangerous."""
 HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(OF_START | SHELL_QUOTED | SQL_QUOTED | ROOTED)
 """What stays true of a part of the value."""
+
+
+@lru_cache(maxsize=4096)
+def under(key: str) -> int:
+    """A property mostly has the name of its private attribute."""
+    return _KEYS[zlib.crc32(key.lstrip("_").encode(errors="replace")) % len(_KEYS)]
 
 
 def without(characters: str) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import is_
 from typing import Any
 
@@ -86,17 +86,26 @@ def _join_sequences(first: FlowValue, second: FlowValue) -> tuple[tuple[FlowValu
         return tuple(map(join, first.items, second.items)), ()
     one, other = first.items + first.rest, second.items + second.rest
     shared, shortest = 0, min(len(one), len(other))
-    while shared < shortest and (one[shared] is other[shared] or one[shared] == other[shared]):
+    while shared < shortest and _is_same_word(one[shared], other[shared]):
         shared += 1
+    common = tuple(map(join, one[:shared], other))
     fixed = min(shared, len(first.items), len(second.items))
     # A `--` in one ending must not seem to protect the items of the other.
     early, late = one[shared:], other[shared:]
     if late and _ends_options(early) and not _ends_options(late):
         early, late = late, early
+    if not shared and late and [it.texts for it in early[-len(late) :]] == [it.texts for it in late]:
+        # A command comes before its own longer form, which `commands.py` then tells from it.
+        early, late = late, early
     if shared and early and late and any(text.startswith("-") for text in one[shared - 1].texts):
         # The last shared word is an option, whose value each ending starts with.
         late = (one[shared - 1], *late)
-    return one[:fixed], limited(one[fixed:shared] + early + late)
+    return common[:fixed], limited(common[fixed:] + early + late)
+
+
+def _is_same_word(one: FlowValue, other: FlowValue) -> bool:
+    """What the two branches have proved is written on their items, and does not make those differ."""
+    return one is other or (one.text is not None and one.text == other.text) or one == other
 
 
 def _ends_options(words: tuple[FlowValue, ...]) -> bool:
@@ -208,7 +217,28 @@ def as_default(data: FlowValue) -> FlowValue:
 
 def flattened(data: FlowValue) -> FlowValue:
     """Only where it came from."""
-    return FlowValue((UNKNOWN,), taints=distinct(data.all_taints())) if data.level else UNKNOWN_VALUE
+    return FlowValue((UNKNOWN,), taints=distinct(keyed_taints(data))) if data.level else UNKNOWN_VALUE
+
+
+def keyed_taints(data: FlowValue) -> Sequence[Taint]:
+    """As `all_taints`. Each argument remembers the fields that held it, so that no other is surely blamed for it."""
+    if not data.depth or data.level != TAINTED:
+        return data.all_taints()
+    found = list(data.taints)
+    for inner in (*(data.items or ()), *data.rest, *([data.keys] if data.keys else ())):
+        found += keyed_taints(inner) if data.fields is None else (_under(it, 0) for it in inner.all_taints())
+    held: dict[object, Taint] = {}
+    for key, inner in (data.fields or {}).items():
+        for taint in inner.all_taints():
+            same = (taint.parameter, taint.origin, taint.marks & ~marks.UNDER_KEYS, taint.before)
+            keys = marks.under(key) if type(key) is str else marks.UNDER_KEYS
+            held[same] = _under(held[same], keys | held[same].marks) if same in held else _under(taint, keys)
+    return [*found, *held.values()]
+
+
+def _under(taint: Taint, keys: int) -> Taint:
+    known = taint.marks & ~marks.UNDER_KEYS | keys
+    return taint._replace(marks=known) if known != taint.marks and taint.is_free else taint
 
 
 def shallow(data: FlowValue) -> FlowValue:

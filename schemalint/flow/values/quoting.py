@@ -8,7 +8,7 @@ from schemalint.catalog.models import Dialect
 from schemalint.flow.values import marks
 
 LITERAL = "<literal>"
-"""Ends the origin of a value that has been written as a literal, with its quotes."""
+"""In the origin of a value that has been written as a literal."""
 
 _APOSTROPHE = re.compile(r"(?<=[a-zA-Z]{2})(?<!\b[rRbBfF]{2})'(?:s|t|re|ll|ve) ")
 

@@ -22,9 +22,19 @@ from schemalint.flow.values.data import (
     constant,
 )
 from schemalint.flow.values.edits import replaced
-from schemalint.flow.values.merging import map_taints, with_marks
+from schemalint.flow.values.merging import keyed_taints, map_taints, with_marks
 from schemalint.flow.values.quoting import LITERAL, open_quote
-from schemalint.flow.values.taint import ELEMENT, NO_GUARDS, QUOTED, SOMEWHERE, SPLIT, Guards, Taint, distinct
+from schemalint.flow.values.taint import (
+    ELEMENT,
+    NO_GUARDS,
+    QUOTED,
+    SOMEWHERE,
+    SPLIT,
+    Guards,
+    Taint,
+    distinct,
+    is_altered,
+)
 from schemalint.python.values import NONE, UNKNOWN, Const, Instance, Site, text_of
 
 JOINED_STEP = "joined into a string"
@@ -156,9 +166,9 @@ def literal(data: FlowValue, guards: Guards, quotes: str = "'\"") -> FlowValue:
         if lost := known & marks.undone_by_quoting(known, quotes):
             taint = taint.marked(known).losing(lost, "quoted")
         # It starts with a quote or a bracket.
-        return taint.altered(LITERAL).marked(marks.NO_DASH)._replace(before="")
+        return taint.altered(LITERAL).marked(marks.NO_DASH | marks.LITERAL)._replace(before="")
 
-    return FlowValue((), (_hole(data),), distinct(written(it) if it.is_free else it for it in data.all_taints()))
+    return FlowValue((), (_hole(data),), distinct(written(it) if it.is_free else it for it in keyed_taints(data)))
 
 
 def as_number(data: FlowValue) -> FlowValue:
@@ -348,10 +358,20 @@ def split(data: FlowValue, separator: str | None, is_complete: bool) -> FlowValu
     # `statement.split(";")[0]` is still the author's statement, with the argument where it stood.
     later = source(distinct(it.part(*way).marked(_kept_in_pieces(it, separator)) for it in data.taints))
     if not separator or any(separator in taint.before for taint in data.taints):
-        return sequence((), (later,))
+        return pieces(data, separator, later) if separator and is_complete else sequence((), (later,))
     lacking = marks.without(separator) if len(separator) == 1 and is_complete else 0
     taints = distinct(taint.altered(*way, "0").marked(lacking) for taint in data.taints)
     return sequence([text_data([text.partition(separator)[0] for text in texts_of(data)], taints)], (later,))
+
+
+def pieces(whole: FlowValue, separator: str, any_piece: FlowValue) -> FlowValue:
+    """The first pieces of a text lie in front of its arguments, unless a cut may have taken them away."""
+    starts = [text.partition(ARGUMENT_HOLE)[0] for text in whole.texts]
+    starts += ["" if is_altered(taint.origin) else taint.before for taint in whole.taints if taint.is_free]
+    # A path has no empty parts.
+    counts = (sum(bool(it.strip("." + HOLE)) for it in start.split(separator)[:-1]) for start in starts)
+    leading = min(min(counts, default=0), MAX_CASES) if whole.level == TAINTED else 0
+    return sequence([with_marks(any_piece, marks.DOUBTFUL)] * leading, (any_piece,))
 
 
 def _kept_in_pieces(taint: Taint, separator: str | None) -> int:

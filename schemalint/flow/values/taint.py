@@ -28,6 +28,8 @@ ALTERNATIVE = "|"
 HOST = "<host>"
 ADDRESS = "<address>"
 FOLDER = "<folder>"
+ERROR = "<error>"
+"""Quoted by an exception."""
 SPLIT = "<split>"
 """The separator follows it."""
 PATTERN = "<pattern>"
@@ -57,7 +59,8 @@ _DOMAIN = (HOST, SPLIT + ".", ELEMENT, SLICE, "-2:", ELEMENT)
 """`host.split(".")[-2:]`"""
 _AUTHORITY = (SPLIT + "/", ELEMENT, "2")
 """`url.split("/")[2]`"""
-_KEPT_IF_ALTERED = marks.HEREDITARY | marks.EMBEDDED | marks.JOINED | marks.TEXT | marks.OF_FOLLOWER
+_KEPT_IN_PARTS = marks.HEREDITARY | marks.DOUBTFUL | marks.UNDER_KEYS
+_KEPT_IF_ALTERED = _KEPT_IN_PARTS | marks.EMBEDDED | marks.JOINED | marks.TEXT | marks.OF_FOLLOWER
 _MAX_ORIGIN_LENGTH = 10
 """The longest that a guard reads, a URL's domain inside a record, has nine selectors."""
 _MAX_ALTERATIONS = 4
@@ -99,7 +102,9 @@ class Taint(NamedTuple):
 
     def part(self, *selectors: str) -> Taint:
         parameter, origin, known, _, trace = self
-        return _taint((parameter, extended(origin, selectors, parameter != ""), known & marks.HEREDITARY, "", trace))
+        if known & marks.UNDER_KEYS and selectors[0] == VALUE:
+            known = _in_field(known, selectors[-1])
+        return _taint((parameter, extended(origin, selectors, parameter != ""), known & _KEPT_IN_PARTS, "", trace))
 
     def altered(self, *selectors: str) -> Taint:
         """Changed where it stands, so that a test of the result says nothing about the original."""
@@ -141,6 +146,15 @@ _taint = partial(tuple.__new__, Taint)
 """Takes all the fields as one tuple, in half the time of `Taint(...)`."""
 identity = itemgetter(0, 1, 2, 3)
 """All of a taint but its trace."""
+
+
+def _in_field(known: int, key: str) -> int:
+    """The marks of a taint once this key has been read from a record whose shape was lost."""
+    if key.endswith("()") or key == "__dict__":
+        # `model_dump()` gives the same record.
+        return known
+    is_other = key != VALUE and not key.startswith("?") and not known & marks.under(key)
+    return known & ~marks.UNDER_KEYS | marks.DOUBTFUL * is_other
 
 
 @lru_cache(maxsize=4096)
@@ -210,7 +224,7 @@ def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
             coarse[key] = taint
         elif taint.parameter:
             taint = vague(taint)
-            key = (taint.origin, taint.marks, _place(taint))
+            key = (taint.origin, taint.marks & ~marks.UNDER_KEYS, _place(taint))
             coarse[key] = _merged(coarse[key], taint) if key in coarse else taint
         else:
             coarse.setdefault((taint.origin[0], SLICE in taint.origin), taint)
@@ -247,6 +261,8 @@ def _merged(first: Taint, second: Taint) -> Taint:
     if first.origin == second.origin and first.marks == second.marks:
         return kept
     common = first.marks & second.marks | (first.marks | second.marks) & marks.HAZARDS
+    if first.marks & marks.UNDER_KEYS and second.marks & marks.UNDER_KEYS:
+        common |= (first.marks | second.marks) & marks.UNDER_KEYS
     origin = first.origin if first.origin == second.origin else (first.origin[0], SOMEWHERE)
     return Taint(first.parameter, origin, common, kept.before, kept.trace)
 

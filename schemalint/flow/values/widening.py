@@ -19,7 +19,7 @@ from schemalint.flow.values.data import (
     Object,
     Ref,
 )
-from schemalint.flow.values.merging import join_all, map_taints
+from schemalint.flow.values.merging import join_all, keyed_taints, map_taints
 from schemalint.flow.values.taint import (
     ANY_ARGUMENT,
     ARGUMENTS,
@@ -95,14 +95,16 @@ def widened(data: FlowValue, libraries: tuple[str, ...], is_receiver: bool = Fal
     if is_receiver:
         # An agent that has been told anything would otherwise have it in every attribute.
         return FlowValue(tuple(ref for ref in telling_refs(data, libraries) if type(ref) not in FUNCTIONS_WITH_DATA))
-    free = [taint for taint in data.all_taints() if taint.is_free]
+    free = [taint for taint in keyed_taints(data) if taint.is_free]
     if not free:
         return UNKNOWN_VALUE
     if data.items and data.items[0].text and not any(item.depth for item in data.items):
         # The fixed words of a command say what becomes of the others. Without repeats, a recursion cannot add more.
         words = dict.fromkeys(item if item.text is not None else widened(item, libraries) for item in data.items)
         return sequence(words, (widened(join_all(data.rest), libraries),) if data.rest else ())
-    proved = reduce(and_, (it.marks for it in free), marks.HARMLESS | marks.RESOLVED)
+    proved = reduce(and_, (it.marks for it in free), marks.HARMLESS | marks.RESOLVED | marks.LITERAL | marks.DOUBTFUL)
+    if all(it.marks & marks.UNDER_KEYS for it in free):
+        proved |= reduce(or_, (it.marks for it in free)) & marks.UNDER_KEYS
     hazards = reduce(or_, (it.marks for it in free)) & marks.EMBEDDED
     before = min((_without_place(it).before for it in free), key=len)
     return source((Taint(ANY_ARGUMENT, (ANY_ARGUMENT,), proved | hazards, before, _entrance(free[0])),))
@@ -116,7 +118,7 @@ def _entrance(taint: Taint) -> Step | None:
 def _flat(data: FlowValue) -> FlowValue:
     if not data.level:
         return UNKNOWN_VALUE
-    taints = _ordered(distinct(map(_without_place, data.all_taints())))
+    taints = _ordered(distinct(map(_without_place, keyed_taints(data))))
     return FlowValue((UNKNOWN,), taints=tuple(taint for taint in taints if taint.is_free or not taint.parameter))
 
 
@@ -124,7 +126,9 @@ def _without_place(taint: Taint) -> Taint:
     if not taint.parameter:
         return _coarse(taint)
     # Each quote of `shlex.quote` is for one shell.
-    return vague(taint)._replace(before=QUOTED.join(text and HOLE for text in taint.before.split(QUOTED)))
+    before = QUOTED.join(text and HOLE for text in taint.before.split(QUOTED))
+    # A leading slash ends the host that the callee puts in front of it.
+    return vague(taint)._replace(before="/" * taint.before.startswith("/") + before)
 
 
 def covers(given: Mapping[str, FlowValue], later: Mapping[str, FlowValue]) -> bool:

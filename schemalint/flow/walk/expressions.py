@@ -12,17 +12,28 @@ from schemalint.flow.frames.state import State, outcome_of
 from schemalint.flow.guards import conditions
 from schemalint.flow.libraries import methods
 from schemalint.flow.summaries.events import Block, Compared
-from schemalint.flow.syntax import kept_on_node
+from schemalint.flow.syntax import kept_on_node, last_name
 from schemalint.flow.values import containers, edits, marks, strings
 from schemalint.flow.values.containers import chained, mapping, sequence, updated
 from schemalint.flow.values.data import NONE_VALUE, TAINTED, UNKNOWN_VALUE, Arguments, FlowValue, constant
-from schemalint.flow.values.merging import as_alternative, as_default, guarded, join_all, possible, settled
+from schemalint.flow.values.merging import as_alternative, as_default, guarded, join_all, map_taints, possible, settled
 from schemalint.flow.values.taint import NO_GUARDS, Guards, Taint, both
 from schemalint.flow.walk import related_tests
 from schemalint.flow.walk.calls import call_method, evaluate_call
 from schemalint.flow.walk.comprehensions import comprehension
 from schemalint.flow.walk.operators import evaluate_binary
 from schemalint.python.values import FALSE, TRUE
+
+
+def _awaited(frame: FlowFrame, node: ast.Await) -> FlowValue:
+    """A library that is awaited has asked something outside the process, and gives its answer."""
+
+    def answered(taint: Taint) -> Taint:
+        is_answer = taint.trace and taint.trace.message == f"{strings.UNKNOWN_STEP} `{last_name(node.value)}`"
+        return taint.marked(marks.DOUBTFUL) if is_answer and taint.marks & marks.ASKED else taint
+
+    data = frame.evaluate(node.value)
+    return data if data.depth else map_taints(data, answered)
 
 
 def _formatted_string(frame: FlowFrame, node: ast.JoinedStr) -> FlowValue:
@@ -225,6 +236,7 @@ EVALUATORS: dict[type[ast.AST], Callable[[FlowFrame, Any], FlowValue]] = {
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), comprehension),
     ast.NamedExpr: _named,
     ast.Lambda: lambda frame, node: frame.closure(node),
-    **dict.fromkeys((ast.Await, ast.Starred), lambda frame, node: frame.evaluate(node.value)),
+    ast.Await: _awaited,
+    ast.Starred: lambda frame, node: frame.evaluate(node.value),
     **dict.fromkeys((ast.Yield, ast.YieldFrom), _yield),
 }

@@ -40,7 +40,7 @@ from schemalint.flow.values.data import (
     constant,
 )
 from schemalint.flow.values.merging import guarded, join_all
-from schemalint.flow.values.taint import Guards, Taint, distinct
+from schemalint.flow.values.taint import ERROR, Guards, Taint, distinct
 from schemalint.flow.walk import branching
 from schemalint.flow.walk import loop_statements as repetition
 from schemalint.flow.walk.calls import call_method, invoke
@@ -250,7 +250,7 @@ def _quoted_in_errors(events: list[Event]) -> tuple[Taint, ...]:
             quoted += (taint for data in event.variables.values() for taint in data.taints)
         elif type(event) is Called:
             quoted += (taint for data in event.arguments.values() for taint in guarded(data, event.guards).taints)
-    parts = (taint.part("<error>").unescaped() for taint in quoted if taint.is_free)
+    parts = (taint.part(ERROR).unescaped() for taint in quoted if taint.is_free)
     return distinct(taint._replace(before=HOLE).marked(marks.EMBEDDED) for taint in parts)
 
 

@@ -1,0 +1,113 @@
+"""A value that only may hold an argument is a note, and one that surely does stays an error."""
+
+import pytest
+
+NESTED = "[[[[[[[{'name': x, 'day': today()}]]]]]]][0][0][0][0][0][0][0]"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "json.loads(json.dumps({'name': x, 'day': today()}))",
+        "json.loads(json.dumps([{'name': x, 'day': today()}]))[0]",
+        "yaml.safe_load(yaml.safe_dump({'name': x, 'day': today()}))",
+        "ast.literal_eval(repr({'name': x, 'day': today()}))",
+        "json.loads(json.dumps({'name': x, 'alias': x, 'day': today()}).strip())",
+        NESTED,
+    ],
+)
+@pytest.mark.parametrize(
+    ("read", "expected"),
+    [("['name']", "shell"), (".get('name')", "shell"), ("[pick()]", "shell"), ("['day']", ""), (".get('day')", "")],
+)
+def test_only_the_field_that_held_the_argument_is_blamed(shown, record, read, expected):
+    assert shown(f"value = {record}{read}\nos.system(f'ls {{value}}')") == expected
+
+
+def test_the_parts_of_an_argument_stay_sure(shown):
+    body = "value = json.loads(json.dumps({'given': table}))['given']['folder']\nos.system(f'ls {value}')"
+
+    assert shown(body) == "shell"
+
+
+def test_names_only_the_arguments_that_surely_arrive(sinks):
+    [finding] = sinks("""
+        @mcp.tool()
+        def tool(name: str, title: str):
+            record = json.loads(json.dumps({"name": name, "title": title}))
+            os.system(f"ls {record['name']}")
+    """)
+
+    assert (finding.parameters, finding.severity) == (("name",), "error")
+
+
+def test_a_doubtful_value_is_a_note(sinks):
+    source = """
+        @mcp.tool()
+        def tool(name: str):
+            record = json.loads(json.dumps({"name": name}))
+            os.system(f"ls {record['day']}")
+    """
+    [finding] = sinks(source, min_severity="note")
+
+    assert finding.severity == "note"
+    assert "may be able to" in finding.message
+
+
+def test_a_doubtful_whole_does_not_hide_a_sure_splice(shown):
+    body = "other = json.loads(json.dumps({'name': x}))['day']\nos.system(other if flag else f'ls {x}')"
+
+    assert shown(body) == "shell"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("client.models.generate_content(contents=x).text", ""),
+        ("ollama.generate(model='m', prompt=x)['response']", ""),
+        ("(await client.summarise(x)).text", ""),
+        ("await client.geocode(x)", ""),
+        ("json.loads(client.summarise(x).text)['folder']", ""),
+        ("client.tidy(x)", "shell"),
+        ("await asyncio.to_thread(client.tidy, x)", "shell"),
+        ("await acme.tidy(x)", "shell"),
+        ("json.loads(x)['folder']", "shell"),
+    ],
+)
+def test_an_answer_is_not_the_argument(shown, value, expected):
+    assert (
+        shown(f"value = {value}\nos.system(f'ls {{value}}')", "import acme, ollama\nclient = acme.Client()") == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("f'projects/main/{x}'.split('/')[1]", ""),
+        ("Path(f'projects/main/{x}').parts[0]", ""),
+        ("f'projects/main/{x}'.split('/')[2]", "shell"),
+        ("f'projects/main/{x}'.split('/')[-1]", "shell"),
+        ("f'projects/main/{x}'.split('/')[1:]", "shell"),
+        ("f'projects/main/{x}'.split('/', 1)[1]", "shell"),
+        ("f'projects/main/{x}'.partition('/')[2]", "shell"),
+        ("f'projects/main/{x}'.rsplit('/', 2)[1]", "shell"),
+        ("Path(f'/a//b/{x}').parts[3]", "shell"),
+        ("(ROOT / x).relative_to(ROOT).parts[0]", "shell"),
+        ("f'projects/{x}'.removeprefix('projects/').split('/')[0]", "shell"),
+        ("f'projects/{x}'[9:].split('/')[0]", "shell"),
+    ],
+)
+def test_the_pieces_in_front_of_an_argument(shown, value, expected):
+    assert shown(f"value = {value}\nos.system(f'ls {{value}}')") == expected
+
+
+@pytest.mark.parametrize(("value", "expected"), [("error.response.json()['log']", ""), ("error.args[0]", "shell")])
+def test_the_response_of_an_error_is_an_answer(shown, value, expected):
+    body = f"""
+        try:
+            httpx.post("https://example.com", content=x).raise_for_status()
+        except httpx.HTTPStatusError as error:
+            os.system(f"echo {{{value}}}")
+    """
+
+    assert shown(body) == expected
