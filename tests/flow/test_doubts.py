@@ -111,3 +111,17 @@ def test_the_response_of_an_error_is_an_answer(shown, value, expected):
     """
 
     assert shown(body) == expected
+
+
+def test_a_verdict_that_is_parsed_from_an_answer_may_be_any(shown):
+    helpers = """
+        class Review(BaseModel):
+            status: str
+
+        def review(text):
+            if "rm " in text:
+                return Review(status="refused")
+            return Review.model_validate_json(client.chat(text))
+    """
+
+    assert shown("if review(x).status != 'ok':\n    return\nos.system(f'ls {x}')", helpers) == "shell"

@@ -60,6 +60,9 @@ def attribute(frame: FlowFrame, data: FlowValue, name: str, node: ast.AST) -> Fl
             # A method that was given no argument, such as `start`, may have filled it in since.
             declared = frame.walker.resolver.cached((ref, name), lambda: _variable(frame.walker.resolver, ref, name))
             return join(field, declared) if declared.names or any(map(class_of, declared.refs)) else field
+        if field.constants and len(data.refs) > 1 and any(type(it) is Object and not it.exact for it in data.refs):
+            # It may be another object, whose fields are not known.
+            return join(field, UNKNOWN_VALUE)
         # The object may be kept, and another call may have moved it on to another state.
         cls = class_of(data.refs[0]) if field.constants else None
         return as_default(field) if cls and frame.walker.resolver.declarations.is_reassigned(cls, name) else field

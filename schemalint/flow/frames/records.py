@@ -154,6 +154,8 @@ def as_mapping(data: FlowValue) -> FlowValue:
 
 def validate_model(frame: FlowFrame, cls: Class, source: FlowValue, node: ast.AST, depth: int = 0) -> FlowValue:
     """The object that pydantic makes of a mapping, once the model's types and validators have passed it."""
+    if source.fields is None and source.level != TAINTED:
+        return FlowValue((Object(cls, exact=False),))
     fields: dict[object, FlowValue] = {}
     validators = list(_validators(cls)) if source.level == TAINTED else []
     for field in frame.walker.fields_of(cls):
