@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import partial
 
 from schemalint import fixes
 from schemalint.engine.execution.process_limits import with_deep_stack
+from schemalint.engine.faults import Faults
 from schemalint.engine.projects.discovery import discover
 from schemalint.engine.request import Request, UsageError
 from schemalint.engine.run import conclude, run, survey
@@ -38,13 +39,20 @@ class _ProjectFiles:
 
 def with_edits(report: Report, sources: Sources, request: Request) -> Report:
     """The run's `request` says which files count as callers, so that the same fixes are offered as would be made."""
-    render = partial(fixes.render, report.findings, sources, _ProjectFiles(request))
-    return report._replace(findings=tuple(with_deep_stack(render)))
+    return _with_fixes(report, partial(fixes.render, report.findings, sources, _ProjectFiles(request)))
 
 
 def with_possible_fixes(report: Report, sources: Sources, request: Request) -> Report:
-    confirm = partial(fixes.confirm, report.findings, sources, _ProjectFiles(request))
-    return report._replace(findings=tuple(with_deep_stack(confirm)))
+    return _with_fixes(report, partial(fixes.confirm, report.findings, sources, _ProjectFiles(request)))
+
+
+def _with_fixes(report: Report, work_out: Callable[[], list[Finding]]) -> Report:
+    """A failure costs the fixes, and not the findings."""
+    faults = Faults()
+    with faults.guard(next((each.span.path for each in report.findings if each.fix), ""), "working out the fixes"):
+        return report._replace(findings=tuple(with_deep_stack(work_out)))
+    findings = tuple(finding._replace(fix=None) for finding in report.findings)
+    return report._replace(findings=findings, problems=(*report.problems, *(fault.problem for fault in faults.found)))
 
 
 def plan_patch(request: Request, *, unsafe: bool) -> tuple[bytes, list[fixes.Change], list[Problem]]:

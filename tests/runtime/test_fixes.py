@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,24 @@ def test_a_value_that_may_be_no_string_is_converted(fixed, source):
     code = source("httpx.put(f'{API}/a/{name}')", "def act(name: str | int)", API)
 
     assert 'quote(str(name), safe="")' in fixed("url-path-injection", code)
+
+
+@pytest.mark.parametrize("other", ["[name for name in 'ab']", "with open('a') as name: pass"])
+def test_a_name_that_is_bound_elsewhere_too(fixed, source, other):
+    code = source(f"httpx.put(f'{{API}}/a/{{name}}')\n{other}", helpers=API)
+
+    assert "quote(" in fixed("url-path-injection", code)
+
+
+def test_a_failure_to_work_out_the_fixes_keeps_the_findings(project, source, monkeypatch):
+    project(source("print(name)"))
+    monkeypatch.setattr("schemalint.fixes.planning.Planner.plan", lambda *_: 1 / 0)
+
+    result = CliRunner().invoke(command, ["--select", "stdout-on-stdio", "--format", "json"])
+
+    report = json.loads(result.stdout)
+    assert (result.exit_code, [finding["rule"] for finding in report["findings"]]) == (2, ["stdout-on-stdio"])
+    assert "while working out the fixes (ZeroDivisionError" in report["problems"][0]["message"]
 
 
 def test_every_tool_behind_a_shared_request_is_mended_at_once(fixed, source):

@@ -74,7 +74,7 @@ def command(
     report = (
         _fix(request, unsafe_fixes)[0] if fix else _rebaseline(request, output) if update_baseline else _check(request)
     )
-    _print_report(report, request, format, output)
+    report = _print_report(report, request, format, output)
     _point_to_calls(() if request.force_exclude else request.paths)
     sys.exit(_finish(report))
 
@@ -102,7 +102,7 @@ def _rebaseline(request: Request, output: str | None) -> Report:
     return report
 
 
-def _print_report(report: Report, request: Request, format: str, output: str | None) -> None:
+def _print_report(report: Report, request: Request, format: str, output: str | None) -> Report:
     refuse_among(output, report.code_inputs)
     sources = Sources(request.overlay)
     if format in reports.FORMATS_WITH_FIXES and any(finding.fix for finding in report.findings):
@@ -112,6 +112,7 @@ def _print_report(report: Report, request: Request, format: str, output: str | N
     emit(_render(report, request, sources, format, wants_colour(output)), output)
     if output:
         tell(summary(report))
+    return report
 
 
 def _render(report: Report, request: Request, sources: Sources, format: str, colour: bool) -> str:

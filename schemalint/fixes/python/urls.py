@@ -64,7 +64,7 @@ def _reference(file: PythonFile, at: ast.expr) -> tuple[str, list[Import]]:
 def _may_be_encoded(file: PythonFile, function: Function, value: ast.expr, variables: Variables) -> bool:
     """Encoding it again would turn `%2F` into `%252F`, and a caller's fixed `a/b` is meant to be two segments."""
     name = value.id if isinstance(value, ast.Name) else ""
-    if any(_ENCODES.search(file.source(file.parent(store))) for store in variables.stores.get(name, ())):
+    if any(_ENCODES.search(ast.unparse(file.parent(store))) for store in variables.stores.get(name, ())):
         return True
     if name not in variables.parameters:
         return False
