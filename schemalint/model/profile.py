@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 class Profile(NamedTuple):
     target: str | None = None
     """The provider profile that definitions are written for; None where the framework adapts them to any."""
+    client: str | None = None
+    """The one MCP client that gets the tools, where the server runs inside it."""
     carries_schema: bool = True
     route: Literal["", "namespace", "google-genai"] = ""
     """How definitions get to the provider, where that changes its limits."""

@@ -576,6 +576,44 @@ def test_namesakes_clash_only_if_both_are_registered(lint):
 
 
 @pytest.mark.parametrize(
+    "registration",
+    [
+        "from mcp.server.fastmcp import FastMCP\nFastMCP().add_tool(pretend if DRY else book, name='book')",
+        "from fastmcp import FastMCP\nfrom fastmcp.tools import Tool\n"
+        "one, other = Tool.from_function(pretend, name='book'), Tool.from_function(book)\n"
+        "FastMCP().add_tool(one if DRY else other)",
+    ],
+)
+def test_either_of_two_functions_is_one_registration(lint, registration):
+    code = f"""import os
+DRY = os.getenv("DRY")
+def pretend(room: str): ...
+def book(room: str): os.system("book " + room)
+{registration}"""
+
+    assert [finding.rule for finding in lint(code, "duplicate-tool-name,shell-injection")] == ["shell-injection"]
+
+
+def test_a_function_with_any_keywords_takes_what_its_text_names(lint):
+    code = SERVER + '@mcp.tool()\ndef book(**kwargs):\n    """Book it.\n\n    Args:\n        room: The number.\n    """'
+
+    assert lint(code, "stale-reference") == []
+    assert len(lint(code.replace("**kwargs", "floor: int"), "stale-reference")) == 1
+
+
+def test_a_server_inside_claude_code_meets_no_other_client(lint):
+    code = """
+    from claude_agent_sdk import tool
+
+    @tool("invite", "Invite people to the meeting.", {"guests": list})
+    async def invite(args): ...
+    """
+
+    assert lint(code, "provider-incompatible") == []
+    assert len(lint(code, "provider-incompatible", targets=["vscode"])) == 1
+
+
+@pytest.mark.parametrize(
     ("code", "reason"),
     [
         ("import plugin\nmcp.add_tool(plugin.load())", "its function is only known at run time"),

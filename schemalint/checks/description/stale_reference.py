@@ -264,7 +264,7 @@ def _is_helpers_error(tool: Tool, span: Span) -> bool:
 
 
 def _has_known_parameters(tool: Tool) -> bool:
-    is_open = tool.input_schema.get("additionalProperties", False) is not False
+    is_open = tool.input_schema.get("additionalProperties", False) is not False or bool(tool.variadic)
     is_partial = any(part.startswith("inputSchema") and part.count("/") < 2 for part in tool.unresolved)
     # LangChain's single input has no name of its own, so the description has to give it one.
     is_unnamed = tool.input_schema.get("required") == ["__arg1"]

@@ -30,6 +30,7 @@ _STYLE = Style(
     "claude-agent-sdk",
     Profile(
         target="mcp",
+        client="claude-code",
         validates="schema",
         has_error_flag=True,
         publishes_null=False,

@@ -140,7 +140,7 @@ class Server(Group):
         return decorator(call, self._register)
 
     def do_add_tool(self, call: Call) -> None:
-        for function in options(call.argument(0, "fn") or UNKNOWN):
+        for function in self.registry.alternatives(call.argument(0, "fn") or UNKNOWN):
             self._register(function_of(function), call._replace(arguments=call.arguments[1:]))
 
     def do_resource(self, call: Call) -> Value:

@@ -144,9 +144,10 @@ class Group(Modelled):
             self.miss(site, "some of its tools are only known at run time")
 
     def add_any(self, tool: Value, site: Site) -> None:
-        for option in options(tool):
+        for option in self.registry.alternatives(tool):
             item = option.base if isinstance(option, Instance) and isinstance(option.base, Modelled) else option
             if isinstance(item, Definition):
+                item.arm = item.arm if option is tool else object()
                 self.add(item)
             elif isinstance(item, ToolBase):
                 self._add_subclassed(item)

@@ -17,7 +17,7 @@ from schemalint.python.entry import Entry
 from schemalint.python.interpreter import Interpreter
 from schemalint.python.operators import iterate
 from schemalint.python.signatures import callable_in, written_function
-from schemalint.python.values import UNKNOWN, Call, Class, Const, External, Site, Value, key_of
+from schemalint.python.values import UNKNOWN, Call, Class, Const, External, Site, Value, key_of, options
 from schemalint.readers.frameworks import MODULES, modules_for
 from schemalint.readers.python.literals import COLLECTION_KEYS, Literals
 from schemalint.readers.python.outputs import notice_output
@@ -198,3 +198,12 @@ class Registry:
         yield
         for definition in self.definitions[start:]:
             definition.arm = object()
+
+    def alternatives(self, value: Value) -> Iterator[Value]:
+        """Each thing that a value may be. Only one of them is registered, so their tools do not clash."""
+        if len(several := options(value)) == 1:
+            yield value
+            return
+        for option in several:
+            with self.alternative():
+                yield option

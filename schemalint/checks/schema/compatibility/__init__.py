@@ -22,7 +22,7 @@ def providers_for(tool: Tool, context: Context) -> list[Provider]:
     """The selected targets or else the tool's own, each in the mode that this definition would be sent in."""
     own = tool.profile.target or ""
     found = {}
-    for target in context.settings.targets or filter(None, [own]):
+    for target in context.settings.targets or filter(None, [tool.profile.client or own]):
         is_own = own.startswith(target)
         provider = load_provider(own if is_own else target)
         is_strict = (tool.strict and (is_own or not own)) or (provider.outputs_are_strict and is_output(tool, context))
