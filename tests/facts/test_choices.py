@@ -133,3 +133,16 @@ def test_other_values_work_too(handler, body):
     [choice] = handler(body, "key: str, fast: bool").choices
 
     assert (choice.closed, choice.takes_others) == (False, True)
+
+
+@pytest.mark.parametrize("call", ["TABLE[kind](key)", "TABLE.get(kind)(key=key)"])
+def test_each_function_of_a_table_has_values_of_its_own(tools, call):
+    helpers = "".join(
+        f"def {name}(key):\n    if key == '{name}':\n        return 1\n    if key == 'list':\n        return 2\n"
+        "    raise ValueError(key)\n"
+        for name in ("rent", "buy")
+    )
+    source = server(f"return {call}", "kind: str, key: str", helpers=helpers + "TABLE = {'a': rent, 'b': buy}")
+    [choice] = (each for each in tools(source)["handle_order"].handler.choices if each.parameter == "key")
+
+    assert set(choice.values) == {"rent", "buy", "list"}

@@ -180,3 +180,19 @@ def test_the_only_input_of_a_langchain_tool_may_be_a_filler(lint, signature, lev
     """
 
     assert [found.severity for found in lint(source, select="handler-mismatch")] == [level]
+
+
+@pytest.mark.parametrize(
+    ("day", "tools"),
+    [
+        ('"day": {"type": "string"}', [("book", "cancel")]),
+        ('"day": {"const": "today"}', []),
+        ('"day": {"enum": ["today"]}', []),
+        ('"stepDescription": {"type": "string"}', []),
+    ],
+)
+def test_an_unread_parameter_is_one_finding_if_it_offers_a_choice(lint, day, tools):
+    source = SERVER % ("    return vendor.go(arguments['port'])", "    return book(arguments)")
+    found = lint(source.replace('"day": {"type": "string"}', day), "handler-mismatch")
+
+    assert [finding.tools for finding in found] == tools

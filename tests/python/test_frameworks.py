@@ -356,14 +356,17 @@ def test_the_author_is_not_blamed_for_langchains_name_for_a_single_input(lint):
     assert lint(code, select="vague-parameter-name,missing-parameter-description") == []
 
 
-@pytest.mark.parametrize(("signature", "severity"), [("*args, **kwargs", "note"), ("path, *args", "warning")])
-def test_a_wrapper_around_a_ready_made_tool_is_a_note(lint, signature, severity):
+@pytest.mark.parametrize(
+    ("signature", "given", "severity"),
+    [("*args, **kwargs", "*args", "note"), ("path", "path", "note"), ("path, *args", "open(path), *args", "warning")],
+)
+def test_a_wrapper_around_a_ready_made_tool_is_a_note(lint, signature, given, severity):
     source = f"""
         from langchain_community.tools import WriteFileTool
 
         class Logged(WriteFileTool):
             def _run(self, {signature}):
-                return super()._run(*args)
+                return super()._run({given})
     """
 
     assert [finding.severity for finding in lint(source, select="unresolved-tool")] == [severity]

@@ -204,8 +204,11 @@ LONG = "The fare of one ride. " * 200
         (f"Get it.\n\nReturns:\n    {LONG}\n\nExample:\n    get_fare('A')", False),
         (f"Get it.\n\nExamples\n--------\n{LONG}", False),
         (f"Get it.\n\n## Usage examples\n# One zone\n{LONG}", False),
+        (f"Get it.\n\nExamples:\n    {LONG}\n\nNotes:\n    Fares change in June.", False),
+        (f"Get it.\n\nExamples:\n    {LONG}\n\nNotes:\n    NEVER book twice.", True),
+        (f"Get it.\n\nExamples:\n    {LONG}\n\nArgs:\n    zone: A zone.", True),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_cut_that_loses_only_examples_is_a_note(check, text, is_warned):
     assert bool(check({"tools": [mcp_tool(obj({"zone": TEXT}), description=text)]})) == is_warned

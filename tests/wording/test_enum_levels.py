@@ -203,3 +203,28 @@ def test_tools_that_take_the_same_values_are_one_finding(lint):
         "quote_parcel",
         "send_parcel",
     )
+
+
+@pytest.mark.parametrize(
+    ("summary", "text", "levels"),
+    [
+        ("Sök program", 'Sortering, t.ex. "name" eller "name+desc"', []),
+        ("Sök program", "Sortering, exempelvis 'name', 'date'", ["note"]),
+        ("Hae ohjelmia", "Järjestys, esim. 'name', 'date'", ["note"]),
+        ("Wyszukaj programy", "Kolejność (choćby: name, date, size)", ["note"]),
+        ("Sök program", "'name', 'date'", ["warning"]),
+        ("Search programmes.", "Order: 'name', 'date'", ["warning"]),
+    ],
+)
+def test_a_list_in_an_unknown_language_may_give_examples(lint, summary, text, levels):
+    assert (
+        severities(lint(tool_list(tool("search_programs", summary, sort=string(text))), "free-string-enum")) == levels
+    )
+
+
+def test_a_remark_in_another_script_is_no_value(lint):
+    [finding] = lint(
+        tool_list(tool("get_fare", mode=string("仅支持: bus(公交), rail(铁路), 不含轮渡"))), "free-string-enum"
+    )
+
+    assert '["bus", "rail"]' in finding.help

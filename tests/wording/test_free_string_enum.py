@@ -165,7 +165,7 @@ def test_values_that_the_code_insists_on(lint):
 
 def test_the_help_says_what_a_catch_all_and_case_folding_accept_today(lint):
     function = """
-        def set_width(width_type: str = "points"):
+        def set_width(width_type: str):
             if width_type.lower() == "points":
                 return 1
             elif width_type.lower() == "percent":
@@ -422,12 +422,11 @@ def test_a_docstring_that_is_not_sent_is_not_called_the_description(lint):
 
 
 @pytest.mark.parametrize(
-    ("default", "otherwise", "severity"),
-    [("'across'", "45", "note"), ("'across'", "0", "warning"), ("'diagonal'", "45", "warning")],
+    ("default", "otherwise", "severity"), [("", "45", "note"), ("", "0", "warning"), (" = 'across'", "0", "note")]
 )
-def test_an_else_with_work_of_its_own_serves_a_further_value(lint, default, otherwise, severity):
+def test_a_catch_all_is_a_warning_for_a_required_value_without_a_general_case(lint, default, otherwise, severity):
     branches = "if direction == 'across':\n    angle = 0\nelif direction == 'down':\n    angle = 90\n"
-    source = handlers.server(f"{branches}else:\n    angle = {otherwise}\nreturn angle", f"direction: str = {default}")
+    source = handlers.server(f"{branches}else:\n    angle = {otherwise}\nreturn angle", f"direction: str{default}")
 
     assert severities(lint(source, "free-string-enum")) == [severity]
 

@@ -152,3 +152,30 @@ def test_a_schema_that_the_decorator_does_not_take_is_the_fault(lint):
     [finding] = lint(source, "handler-mismatch")
     assert finding.message.endswith("`input_schema=`, for which the mcp SDK raises `TypeError`")
     assert not lint(source, "missing-parameter-description")
+
+
+@pytest.mark.parametrize(
+    ("doc", "levels"),
+    [
+        ("Ship it. Set the `depot_id` parameter first.", ["warning"]),
+        ("Ship it. Returns an id for tracking it with the `parcel_id` parameter.", ["note"]),
+        ("Ship it.\n\nArgs:\n    **extras (dict): Further options.", []),
+        ("Ship it.\n\nArgs:\n    **extras**: Further options.", ["warning"]),
+    ],
+)
+def test_a_stale_parameter_is_a_warning_where_it_is_asked_for(lint, doc, levels):
+    assert severities(check(lint, "stale-reference", "zone: str", doc=doc)) == levels
+
+
+def test_a_name_without_its_tool_suffix_is_a_note(lint):
+    source = handlers.server("return key", name="find_orders_tool", doc="Find orders, as in find_orders('A1').")
+
+    assert severities(lint(source, "stale-reference")) == ["note"]
+
+
+@pytest.mark.parametrize(("annotation", "level"), [("int", "note"), ("str", "warning")])
+def test_a_month_as_a_number_needs_no_text(lint, annotation, level):
+    doc = "List them.\n\nArgs:\n    month: In MM format, 01-12."
+    source = handlers.server("return month", f"month: {annotation}", decorator="mcp.tool(description='List.')", doc=doc)
+
+    assert severities(lint(source, "missing-parameter-description")) == [level]

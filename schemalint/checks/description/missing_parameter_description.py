@@ -154,7 +154,8 @@ def _loses_something(tool: Tool, parameter: Parameter) -> bool:
     text = tool.documented[parameter.name]
     if is_self_evident(tool, parameter) and not is_vaguely_named(parameter):
         is_specific = phrases("parameters.specifics").search(phrases("parameters.default_remarks").sub("", text))
-        if not is_specific or type(parameter.schema.get("default")) in (int, float):
+        is_calendar = parameter.name in words("parameters.calendar") and "integer" in parameter.types
+        if not is_specific or is_calendar or type(parameter.schema.get("default")) in (int, float):
             return False
     return not restates(f"{parameter.name} {tool.name}", text, [])
 

@@ -12,7 +12,13 @@ from schemalint.catalog.words import phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import leaf_name, mentions
 from schemalint.checks.prose.misspellings import parameter_meant, tool_meant
-from schemalint.checks.prose.references import bare_names, documented_parameters, is_pointed_to, references
+from schemalint.checks.prose.references import (
+    bare_names,
+    documented_parameters,
+    is_asked_for,
+    is_pointed_to,
+    references,
+)
 from schemalint.checks.prose.value_sets import enum_values
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import name_verb
@@ -100,7 +106,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         unknown = [name for name in _stale_parameters(tool, text, context) if name not in seen]
         if unknown and not _speaks_for_helper(tool, span, unknown[0], context):
             seen.update(unknown)
-            yield _parameter_finding(tool, where, unknown, span, context)._replace(quote=_quote(unknown[0], text))
+            yield _parameter_finding(tool, where, unknown, text, span, context)
 
 
 def check_server(server: Server, context: Context) -> Iterator[Finding]:
@@ -132,19 +138,7 @@ def _stale_tools(where: str, text: str, span: Span, own_name: str, context: Cont
             yield Finding(problem, span, f"write `{prefixed}`", "note", variant=name, quote=_quote(name, text))
         if not names.is_complete or not is_tool or names.knows(name) or _is_own_subject(name, text, own_name):
             continue
-        nearest = names.nearest(name, besides=own_name)
-        is_sure = _is_list_whole(context.server, nearest) and _misleads(name, text, context)
-        lack = _lack(context.server, nearest)
-        yield Finding(
-            f"{where} points to `{name}`, and {lack}",
-            span,
-            f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
-            "warning" if is_sure else "note",
-            variant=name,
-            group=f"texts point to `{name}`, and {lack}",
-            decision=name,
-            quote=_quote(name, text),
-        )
+        yield _tool_finding(f"{where} points to", name, names.nearest(name, besides=own_name), text, span, context)
 
 
 def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Iterator[Finding]:
@@ -154,17 +148,21 @@ def _renamed_tools(tool: Tool, text: str, span: Span, context: Context) -> Itera
         if _is_own_subject(name, text, tool.name):
             continue
         if _looks_like_tool(name, names) and not names.knows(name) and (nearest := names.nearest(name, besides="")):
-            lack = _lack(context.server, nearest)
-            yield Finding(
-                f"the description of `{tool.name}` names `{name}`, and {lack}",
-                span,
-                f"write `{nearest}` if that is meant",
-                "warning" if _is_list_whole(context.server, nearest) and _misleads(name, text, context) else "note",
-                variant=name,
-                group=f"texts point to `{name}`, and {lack}",
-                decision=name,
-                quote=_quote(name, text),
-            )
+            yield _tool_finding(f"the description of `{tool.name}` names", name, nearest, text, span, context)
+
+
+def _tool_finding(opening: str, name: str, nearest: str | None, text: str, span: Span, context: Context) -> Finding:
+    lack = _lack(context.server, nearest)
+    return Finding(
+        f"{opening} `{name}`, and {lack}",
+        span,
+        f"write `{nearest}` if that is meant" if nearest else "name a tool that exists, or remove the reference",
+        "warning" if _is_list_whole(context.server, nearest) and _misleads(name, text, context) else "note",
+        variant=name,
+        group=f"texts point to `{name}`, and {lack}",
+        decision=name,
+        quote=_quote(name, text),
+    )
 
 
 def _is_list_whole(server: Server, nearest: str | None) -> bool:
@@ -194,9 +192,11 @@ def _is_own_subject(name: str, text: str, own_name: str) -> bool:
 
 def _misleads(name: str, text: str, context: Context) -> bool:
     """The model is sent to a name that is spelled as a tool's would be, and that no agent of the project has."""
-    style = _style(name)
-    is_spelled_so = style == "snake" or style in context.derive(_Names).styles or name_verb(name) is not None
-    return is_spelled_so and name not in context.server.project_tools and is_pointed_to(name, text)
+    style, names = _style(name), context.derive(_Names)
+    is_spelled_so = style == "snake" or style in names.styles or name_verb(name) is not None
+    # The model takes `list_orders` for the `list_orders_tool` that it has.
+    is_had = name in context.server.project_tools or f"{name}_tool" in names.tools
+    return is_spelled_so and not is_had and is_pointed_to(name, text)
 
 
 def _quote(name: str, text: str) -> Quote | None:
@@ -271,7 +271,7 @@ def _has_known_parameters(tool: Tool) -> bool:
     return tool.profile.carries_schema and not (is_open or is_partial or is_unnamed)
 
 
-def _parameter_finding(tool: Tool, where: str, unknown: list[str], span: Span, context: Context) -> Finding:
+def _parameter_finding(tool: Tool, where: str, unknown: list[str], text: str, span: Span, context: Context) -> Finding:
     names = context.parameter_names(tool)
     # Comparing spellings is slow, and each of so many parameters may have a finding of its own.
     nearest = parameter_meant(unknown[0], names) if len(names) <= _MOST_COMPARED else None
@@ -280,12 +280,15 @@ def _parameter_finding(tool: Tool, where: str, unknown: list[str], span: Span, c
     help = f"write `{nearest}` if that is meant" if nearest else "make the text name the parameters that the tool takes"
     if {nearest, unknown[0]} <= set(documented_parameters(tool.description or "")):
         help = f"remove the entry for `{unknown[0]}`; `{nearest}` has its own"
+    is_offered = any(name in documented_parameters(text) or is_asked_for(name, text) for name in unknown)
+    effect = ", so calls may go wrong" * is_offered
     return Finding(
-        f"{where} of `{tool.name}` speaks of {listing(unknown)}, which the tool does not take, so calls may go wrong",
+        f"{where} of `{tool.name}` speaks of {listing(unknown)}, which the tool does not take{effect}",
         span,
-        help,
-        "note" if is_respelled or set(unknown) <= set(tool.route_parameters) else "warning",
+        help if is_offered else f"say which tool takes it, or {help}",
+        "note" if is_respelled or not is_offered or set(unknown) <= set(tool.route_parameters) else "warning",
         variant=",".join(unknown),
         group="texts speak of parameters that their tool does not take",
         decision=f"parameter {unknown[0]}",
+        quote=_quote(unknown[0], text),
     )

@@ -74,6 +74,11 @@ def _sends_there(before: str) -> bool:
     return any(phrases(key).search(lead) for key in ("references.pointers", "references.call"))
 
 
+def is_asked_for(name: str, text: str) -> bool:
+    """Whether a sentence tells the model to pass it. Otherwise it may be the parameter of some later call."""
+    return any(phrases("references.passing").search(sentence) for sentence in sentences(text) if name in sentence)
+
+
 def is_internal(name: str, text: str) -> bool:
     """Whether each sentence that has the name tells how the tool works inside."""
     return all(phrases("references.internals").search(sentence) for sentence in sentences(text) if name in sentence)
@@ -155,6 +160,8 @@ def documented_parameters(text: str) -> list[str]:
                 and match["name"] not in ("null", "true", "false")
                 and not (is_heading and not line[match.end() :].strip())
                 and "=" not in match[0]
+                # `**options` stands for any further names.
+                and not re.search(rf"\*{match['name']}(?![\w*`])", line.replace("\\", ""))
                 and re.fullmatch(r"[a-z](\w*[^\W_])?", match["name"], re.ASCII)
             ):
                 found.append(match["name"])

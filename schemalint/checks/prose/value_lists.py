@@ -197,7 +197,12 @@ def _bare(sentence: str) -> Iterator[ValueList]:
             values, end = longer if is_announced or _are_mostly_words(longer[0]) else (values, end)
         if len(values) > 1:
             reached = end
-            if _is_at_end(sentence, end) and (is_announced or not any(map(_is_unspaced_prose, values))):
+            if is_announced and all(map(str.isascii, values[:2])):
+                values = tuple(value for value in values if not _is_unspaced_prose(value))
+            # A word that has a capital only because it opens the sentence is no value.
+            is_sentence = not lead and values[0].istitle() and all(map(str.islower, values[1:]))
+            is_prose = is_sentence or (not is_announced and any(map(_is_unspaced_prose, values)))
+            if _is_at_end(sentence, end) and not is_prose:
                 yield ValueList(values, lead, sentence[end:], False, _offers_alternatives(sentence[start:end]))
 
 

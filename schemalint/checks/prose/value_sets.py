@@ -23,6 +23,7 @@ from schemalint.checks.prose.generic_tools import are_http_methods
 from schemalint.checks.prose.value_lists import ValueList, may_list, quoted_values, value_lists
 from schemalint.checks.result.signals import is_passed_on
 from schemalint.checks.text import sentences
+from schemalint.checks.verbs import name_verb
 from schemalint.model.handler import Choice
 from schemalint.model.parameter import Parameter
 from schemalint.model.span import Span
@@ -232,7 +233,16 @@ def _from_prose(tool: Tool, parameter: Parameter, texts: list[str], context: Con
         if not (_are_a_selectors(found, tool, parameter, context) or _goes_on_elsewhere(found, tool)):
             is_whole = found.claims_all or phrases("choices.closed").search(found.lead) or _is_known_group(found.values)
             is_unsent = text in texts and text not in sent and " ".join(text.split()) not in _flat(tool.description)
+            if not (phrases("choices.closed").search(found.lead) or _is_known_group(found.values)):
+                judged = judged._replace(is_certain=judged.is_certain and _is_understood(tool, found, text))
             yield judged._replace(is_closed=bool(is_whole), source="docstring" if is_unsent else "description")
+
+
+def _is_understood(tool: Tool, found: ValueList, text: str) -> bool:
+    """In a language without word lists, the words around a list may say that it only gives examples."""
+    said = split_words(f"{tool.description or ''} {text}")
+    is_known = not words("grammar.telltales").isdisjoint(said) or (bool(said) and name_verb(said[0]) is not None)
+    return is_known or not split_words(found.lead + found.tail)
 
 
 @lru_cache(maxsize=4)

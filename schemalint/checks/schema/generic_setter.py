@@ -10,6 +10,7 @@ from schemalint.checks.prose.setters import Setter, find_setter
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
+from schemalint.model.handler import Handler
 from schemalint.model.span import Label, Span
 from schemalint.model.tool import Tool
 
@@ -46,8 +47,15 @@ def _changes_a_record(tool: Tool, setter: Setter, context: Context) -> bool:
     verb = tool_verb(tool)
     if setter.is_table or (verb and verb.kind == "create" and not setter.write):
         return False
+    # A service that is given the field applies its own permissions, and may let its users define the fields.
+    if not setter.write and tool.handler and _hands_on(tool.handler, setter.target.name):
+        return False
     named = split_words(" ".join((tool.name, *context.parameter_names(tool))))
     return any(is_noun(word, "setters.guarded_records") for word in named)
+
+
+def _hands_on(handler: Handler, target: str) -> bool:
+    return any(target in call.parameters and not call.is_query for call in (*handler.effects, *handler.opaque_calls))
 
 
 def _redesign(tool: Tool, setter: Setter, context: Context) -> str:

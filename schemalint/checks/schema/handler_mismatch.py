@@ -6,9 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from schemalint.catalog.words import phrases, words
+from schemalint.catalog.words import phrases, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.explanations import entry, head_word
+from schemalint.checks.prose.value_sets import enum_values
 from schemalint.checks.text import listing
 from schemalint.model.finding import Finding
 from schemalint.model.handler import ArgumentRead, Handler
@@ -93,6 +94,7 @@ def _ignored(tool: Tool, unused: list[Parameter], context: Context) -> Iterator[
             severity="note" if is_stub or is_slight or is_filler else "warning",
             parameters=names,
             variant="ignored",
+            decision=f"unread {' '.join(names)}",
         )
 
 
@@ -107,9 +109,11 @@ def _is_customary(parameter: Parameter, context: Context) -> bool:
 
 
 def _is_for_show(tool: Tool, parameter: Parameter, context: Context) -> bool:
-    """It makes the model think or tells the user why, has nothing in it, or is said to have no effect."""
+    """It makes the model think or tells the user why, leaves nothing to choose, or is said to have no effect."""
     text = f"{parameter.description} {tool.documented.get(parameter.name, '')} {entry(tool, parameter, context)}"
-    is_remark = parameter.name.startswith("_") or head_word(parameter) in words("parameters.remarks")
+    last_words = {head_word(parameter), "_".join(split_words(parameter.name)[-2:])}
+    is_remark = parameter.name.startswith("_") or not last_words.isdisjoint(words("parameters.remarks"))
+    is_fixed = len(enum_values(parameter)) == 1
     is_empty = parameter.types - {"null"} == {"object"} and any(
         each.get("properties") == {} for each in parameter.variants
     )
@@ -117,7 +121,7 @@ def _is_for_show(tool: Tool, parameter: Parameter, context: Context) -> bool:
     is_dummy = parameter.name in words("parameters.dummies") and len(context.parameters(tool)) == 1
     # A table of parameters has only spaces between a name and its text.
     text += " ".join(re.findall(rf"(?m)^[ \t]*{re.escape(parameter.name)}  .*", tool.description or ""))
-    return is_remark or is_empty or is_dummy or phrases("parameters.without_effect").search(text) is not None
+    return is_remark or is_fixed or is_empty or is_dummy or bool(phrases("parameters.without_effect").search(text))
 
 
 def _lost(tool: Tool, loss: Loss) -> Finding:

@@ -112,7 +112,7 @@ def _must_be_guessed(
     if not found.choice or found.choice.closed or found.source == "docstring":
         return True
     # The tests may single out a few of the values that a service takes.
-    return is_untold and not found.choice.is_handed_on
+    return is_untold and is_needed(parameter) and not found.choice.is_handed_on
 
 
 def _has_listing_tool(tool: Tool, parameter: Parameter, context: Context) -> bool:
@@ -191,7 +191,5 @@ def _unchecked(tool: Tool, handler: Handler, parameter: Parameter, found: ValueS
     problem += f", and the code treats another value like `{falls_to}`"
     fallback = name_verb(falls_to)
     only_reads = (fallback and fallback.kind == "read") or fold(falls_to) in words("names.aspects", "names.reports")
-    # Some frameworks leave the default out of the schema.
-    may_be_default = not (is_needed(parameter) or parameter.has("default") or handler.effects or handler.opaque_calls)
-    is_harmless = only_reads or may_be_default or fold(falls_to) == fold(str(default_of(parameter)))
-    return Verdict(problem, _UNCHECKED, bites=not is_harmless)
+    is_other_act = fallback is not None and fold(falls_to) != fold(str(default_of(parameter)))
+    return Verdict(problem, _UNCHECKED, bites=not only_reads and (is_needed(parameter) or is_other_act))

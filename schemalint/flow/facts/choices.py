@@ -16,6 +16,7 @@ from schemalint.flow.limits import MAX_CASES
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Event, Read, Returned, Summary, Tested
 from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
 from schemalint.flow.values import marks
+from schemalint.flow.values.data import UNKNOWN_VALUE
 from schemalint.model.handler import Choice
 
 
@@ -106,7 +107,13 @@ class _Paths:
                 yield _Step(event, self._matches.get(id(event)), blocks, summaries)
             elif self._visits[event.summary] < MAX_CASES:
                 # A helper is looked at again for each call, since each branch may rely on the same check.
-                yield from self._steps_in((*summaries, event.summary), blocks)
+                yield from self._steps_in((*summaries, event.summary), (*blocks, *self._as_branch(summary, event)))
+
+    def _as_branch(self, summary: Summary, call: Entered) -> Iterator[tuple[Summary, Block]]:
+        """A call that picks its function from a table has a branch for each: one's refusal says nothing of the next."""
+        calls = (it for it in self._events[summary] if isinstance(it, Entered) and it.site.node is call.site.node)
+        if any(it.summary.site.node is not call.summary.site.node for it in calls):
+            yield summary, Block(None, call.summary.site.node, UNKNOWN_VALUE, taken=False)
 
     def _may_reach(self, call: Entered) -> bool:
         """Tools share many helpers that never see the parameter."""

@@ -22,7 +22,11 @@ from schemalint.readers.python.registry import Registry
 from schemalint.readers.python.signs import Signs, find_signs, imports_any, record_classes
 
 _TOOL_DECORATOR = re.compile(r"(?:\b|_)(?:tool|tool_plain|list_tools|call_tool)\b")
-_REGISTRATION = re.compile(r"@[\w.]*tool|(?<!def )(?<!Message\.)\b(?:add_|register_|function_)?tool\(|\bTool[(.]")
+_REGISTRATION = re.compile(
+    r"@[\w.]*tool|(?<!def )(?<!Message\.)\b(?:add_|register_|function_)?tool\("
+    # Gemini's built-in tools have no definition in the project.
+    r"|\bTool[(.](?!\s*(?:computer_use|google_\w+|code_execution|url_context|file_search|retrieval)\s*=)"
+)
 _SCHEMA_KEYS = (b'"parameters":', b"'parameters':", b'"input_schema":', b"'input_schema':")
 _STARTS_A_SERVER = (b"__main__", b"FastMCP(", b"Server(", b"Agent(")
 

@@ -157,9 +157,12 @@ def _only_wraps_base(cls: Class) -> bool:
 
 
 def _hands_on_unseen(method: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> bool:
-    names_nothing = len(method.args.args) == 1 and not method.args.kwonlyargs
-    callees = (ast.unparse(node.func) for node in ast.walk(method) if isinstance(node, ast.Call))
-    return names_nothing and f"super().{getattr(method, 'name', '')}" in callees
+    nodes, base = list(ast.walk(method)), f"super().{getattr(method, 'name', '')}"
+    calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == base]
+    harmless = {it for call in calls for it in (*call.args, *(keyword.value for keyword in call.keywords))}
+    harmless.update(node.test for node in nodes if isinstance(node, ast.If))
+    named = {it.arg for it in (*method.args.args[1:], *method.args.kwonlyargs)}
+    return bool(calls) and all(node in harmless for node in nodes if isinstance(node, ast.Name) and node.id in named)
 
 
 def unread_tool_classes(registry: Registry, tools: Collection[Tool]) -> Iterator[Gap]:

@@ -19,6 +19,7 @@ _NAME = Subschema({}, ("name",))
 _DESCRIPTION = Subschema({}, ("description",))
 # `## Title`, `Title:` or an underlined title, on a line of its own.
 _HEADING = r"(?m)^([ \t]*)(?:#{2,4} .+|\**[A-Z][\w /()-]{0,40}(?:\**:\**|\n[ \t]*-{3,}))[ \t]*$"
+_STRESSED = r"\b(?:WARNING|CAUTION|CRITICAL|IMPORTANT|MUST|NEVER|ALWAYS|DO NOT|(?i:(?:warning|caution|caveat)s?:))"
 _HEADER = "x-mcp-header"
 _HTTP_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
@@ -56,20 +57,24 @@ def _description_length(subject: Subject, limit: Limit) -> Iterator[Fault]:
         problem = f"has a description of more than {limit.maximum:,} characters"
         help = f"it fits where Python 3.13 or later strips the indentation; otherwise {help}" if may_fit else help
         # Where the text is cut and not refused, the harm depends on what is lost.
-        is_slight = limit.severity != "error" and _loses_only_examples(subject.tool, text, limit.maximum)
-        problem += ", with only examples or the result past that" * is_slight
+        is_slight = limit.severity != "error" and not _loses_guidance(subject.tool, text, limit.maximum)
+        problem += ", with examples or the result past that" * is_slight
         yield Fault(_DESCRIPTION, (), problem, help, severity="note" if may_fit or is_slight else "error")
 
 
-def _loses_only_examples(tool: Tool, text: str, kept: int) -> bool:
-    """Examples do matter where they alone show the keys of a required object."""
+def _loses_guidance(tool: Tool, text: str, kept: int) -> bool:
+    """The cut falls before the examples and the result, or takes parameters' text or a stressed instruction."""
     headings = list(re.finditer(_HEADING, text))
     margin = min((len(found[1]) for found in headings if found.start()), default=0)
     sections = [found for found in headings if len(found[1]) <= margin]
     lost = sections[max(sum(found.start() <= kept for found in sections) - 1, 0) :]
-    if not lost or lost[0].start() > kept or any(is_needed(it) and is_free_object(it) for it in parameters(tool)):
-        return False
-    return all(not words("grammar.closing_sections").isdisjoint(split_words(found[0])) for found in lost)
+    if not lost or lost[0].start() > kept or words("grammar.closing_sections").isdisjoint(split_words(lost[0][0])):
+        return True
+    titles = {word for found in lost[1:] for word in split_words(found[0])}
+    if not titles.isdisjoint(words("references.parameter_sections")) or re.search(_STRESSED, text[kept:]):
+        return True
+    # Examples alone show the keys of such an object.
+    return any(is_needed(it) and (is_free_object(it) or not it.types) for it in parameters(tool))
 
 
 def _empty_description(subject: Subject, limit: Limit) -> Iterator[Fault]:
