@@ -196,3 +196,30 @@ def test_an_unread_parameter_is_one_finding_if_it_offers_a_choice(lint, day, too
     found = lint(source.replace('"day": {"type": "string"}', day), "handler-mismatch")
 
     assert [finding.tools for finding in found] == tools
+
+
+def test_a_mapping_of_arguments_may_share_its_name_with_one_of_them(tools):
+    source = """
+        from dataclasses import dataclass
+
+        @dataclass
+        class Tool:
+            name: str
+            description: str
+            input_schema: dict
+            handler: object
+
+        def log_trip(payload: dict):
+            return payload.get("port"), payload.get("payload")
+
+        SCHEMA = {"type": "object", "properties": {"port": {"type": "string"}, "payload": {"type": "object"}}}
+        TOOLS = [Tool(name="log_trip", description="Log a trip.", input_schema=SCHEMA, handler=log_trip)]
+
+        def ask(client):
+            tools = [{"name": t.name, "description": t.description, "input_schema": t.input_schema} for t in TOOLS]
+            return client.messages.create(model="any", messages=[], tools=tools)
+    """
+    handler = tools(source)["log_trip"].handler
+
+    assert [read.key for read in handler.argument_reads] == ["port", "payload"]
+    assert handler.key_reads == ()

@@ -132,7 +132,10 @@ class Handlers:
         wholes = [name for name in (names if parameters else names[:1]) if name in TAKES_ALL]
         if len(names) > 1 and wholes and set(names).isdisjoint(parameters):
             return Entry(handler, "args", keyword=wholes[0])
-        takes_mapping = len(names) == 1 and names[0] not in parameters and bool(parameters or names[0] in TAKES_ALL)
+        others = set(parameters) - set(names)
+        takes_mapping = len(names) == 1 and (
+            bool(others or not parameters) if names[0] in TAKES_ALL else bool(others) and names[0] not in parameters
+        )
         return Entry(handler, "mapping" if takes_mapping else "keywords")
 
     def share_package(self, one: str, other: str) -> bool:

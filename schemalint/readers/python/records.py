@@ -114,7 +114,9 @@ def _classes_of(registry: Registry, field: Field) -> list[Value]:
 
 def _whole_argument(registry: Registry, fields: list[Field], names: Collection[str]) -> Field | None:
     """The parameter that takes all the arguments at once, unless the function takes them one by one."""
-    if any(field.name in names for field in fields):
+    # A lone `payload` cannot take several arguments by name, even if one of them is called that too.
+    is_lone = len(fields) == 1 < len(names) and fields[0].name in TAKES_ALL
+    if not is_lone and any(field.name in names for field in fields):
         return None
     named = [field for field in fields if field.name in (*TAKES_ALL, "kwargs")]
     for field in (*named, *(fields if names else ())):
