@@ -62,7 +62,7 @@ class Analyser:
                 stored.keep(position, symbols_of(tools[position]), values_kept(walk({})))
         for position, handler, walk in followed:
             if given := stored.among(handler.reads):
-                stored.use(position, walk(given), self._walker.models, self._refusals)
+                stored.use(position, walk(given), symbols_of(tools[position]), self._walker.models, self._refusals)
         return stored.tools
 
     def release(self) -> None:

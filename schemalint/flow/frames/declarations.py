@@ -15,6 +15,7 @@ from schemalint.flow.syntax import (
     names_in,
     statements_in,
 )
+from schemalint.flow.values.containers import is_exact, sequence
 from schemalint.flow.values.data import NONE_VALUE, UNKNOWN_VALUE, FlowValue, Object
 from schemalint.flow.values.merging import as_default, join, join_all
 from schemalint.model.span import InputError
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _METHOD = re.compile(rb"\n[ \t]+(?:async )?def (\w+)\(\s*self\b")
 _BASES = re.compile(rb"\nclass \w+\(([^)]*)")
+_CHANGE = r"(?:\.(add|append|extend|insert|update|setdefault|remove|discard|pop|clear)\(|\[.*\] *=[^=])"
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
 
@@ -102,6 +104,19 @@ class Declarations:
                         else:
                             others.append(data)
         return known.but(fields=fields, rest=(join_all(others),) if others else ())
+
+    def as_changed(self, module: Module, name: str, known: FlowValue) -> FlowValue:
+        """A module's container that its functions add to or take from, whose contents then decide no test."""
+        if not (known.items or known.fields) or not is_exact(known):
+            return known
+        places = {(module, name), self.imported_from(module, name) or (module, name)}
+        changes = {how for home, it in places for how in re.findall(re.escape(it) + _CHANGE, home.text)}
+        if not changes:
+            return known
+        if not known.items:
+            return as_default(known.but(keys=UNKNOWN_VALUE))
+        is_kept = changes.isdisjoint(("remove", "discard", "pop", "clear"))
+        return known.but(rest=(UNKNOWN_VALUE,)) if is_kept else sequence((), (*known.items, UNKNOWN_VALUE))
 
     def _index(self, module: Module) -> None:
         found: dict[str, list[_Assignment]] = {}

@@ -90,7 +90,8 @@ class Resolver:
             return self.lift(value)
         if is_definite(value) and name not in holder.module.reassigned:
             is_filled = isinstance(value, values.Dict) and f"{name}[" in holder.module.text
-            return self.declarations.filled(holder.module, name, self.lift(value)) if is_filled else self.lift(value)
+            data = self.declarations.filled(holder.module, name, self.lift(value)) if is_filled else self.lift(value)
+            return self.declarations.as_changed(holder.module, name, data)
         return self.declarations.global_variable(holder.module, name, self.lift(value), is_definite(value))
 
     def place_of(self, module: Module, name: str) -> Global | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import re
 
+from schemalint.flow.guards import outcomes
 from schemalint.flow.values import marks
-from schemalint.flow.values.containers import element, is_exact, piece
+from schemalint.flow.values.containers import element, piece
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, NONE_VALUE, TAINTED, ExternalName, FlowValue, Object, Ref
 from schemalint.flow.values.merging import as_default
 from schemalint.flow.values.quoting import lacks
@@ -100,10 +101,8 @@ def compare(operator: ast.cmpop, left: FlowValue, right: FlowValue) -> FlowValue
 
 def _equal(left: FlowValue, right: FlowValue) -> FlowValue:
     ours, theirs = left.constants, right.constants
-    if ours and theirs:
-        outcomes = {one == other for one in ours for other in theirs}
-        if len(outcomes) == 1:
-            return decided(outcomes.pop(), left, right)
+    if (outcome := outcomes.equality(left, right)) is not None:
+        return decided(outcome, left, right)
     if theirs is None and ours is not None:
         left, right, theirs = right, left, ours
     if right is NONE_VALUE:
@@ -181,7 +180,7 @@ def _member(item: FlowValue, container: FlowValue) -> FlowValue:
     if item.text and container.names in (["os.environ"], ["sys.argv"]):
         # A switch is off until an operator gives it.
         return as_default(decided(False))
-    outcome = _known_membership(item, container)
+    outcome = outcomes.membership(item, container)
     if outcome is not None:
         return decided(outcome, item, container if container.texts else NONE_VALUE)
     if is_trusted(container):
@@ -204,22 +203,6 @@ def _of_members(container: FlowValue) -> int:
     members = [inner.text or "" for inner in container.items or ()]
     is_alphabet = len(members) > 8 and all(len(member) == 1 for member in members)
     return marks.of_alphabet(members) if is_alphabet else marks.HARMLESS
-
-
-def _known_membership(item: FlowValue, container: FlowValue) -> bool | None:
-    wanted = item.constants
-    if wanted is None or len(wanted) != 1 or container.parameters:
-        return None
-    if container.text is not None:
-        return wanted[0] in container.text if isinstance(wanted[0], str) else None
-    if container.fields is not None:
-        is_found, is_complete = wanted[0] in container.fields, bool(container.fields)
-    elif container.items:
-        members = [inner.constants for inner in container.items]
-        is_found, is_complete = wanted in members, all(found and len(found) == 1 for found in members)
-    else:
-        return None
-    return is_found or (False if is_complete and is_exact(container) else None)
 
 
 def subset(data: FlowValue, allowed: FlowValue) -> FlowValue:
@@ -321,6 +304,9 @@ def instance_test(data: FlowValue, classes: FlowValue) -> FlowValue:
     names = (element(classes) if classes.items is not None else classes).names
     if names and _NO_TEXTS.issuperset(names) and _is_text(data):
         return decided(False, data)
+    known = {outcomes.instance(data, kind) for kind in (classes.items or [classes])}
+    if not classes.rest and (True in known or known == {False}):
+        return decided(True in known, data)
     if len(names) == 1 and (field := _IDENTIFIERS.get(names[0])):
         return verdict(guard(piece(data, VALUE, field), _DOTTED_NAME), NO_GUARDS, data)
     if proved := _of_types(classes):

@@ -6,14 +6,14 @@ from itertools import takewhile
 
 from schemalint.flow.frames import members
 from schemalint.flow.frames.frame import FlowFrame
-from schemalint.flow.guards import conditions
+from schemalint.flow.guards import conditions, outcomes
 from schemalint.flow.guards.conditions import guard, verdict
 from schemalint.flow.libraries import matching
 from schemalint.flow.summaries.events import Called, Read
 from schemalint.flow.values import containers, edits, marks, strings
 from schemalint.flow.values.containers import as_sequence, chained, element, entry, sequence
 from schemalint.flow.values.data import NONE_VALUE, TAINTED, UNKNOWN_VALUE, Arguments, ExternalName, FlowValue, constant
-from schemalint.flow.values.merging import guarded, join, join_all, map_taints, with_marks
+from schemalint.flow.values.merging import as_default, guarded, join, join_all, map_taints, with_marks
 from schemalint.flow.values.taint import NO_GUARDS, TOOL_NAME, Guards, Taint, both
 from schemalint.flow.values.widening import IMPORT_PATH
 from schemalint.python.values import UNKNOWN, Site
@@ -140,6 +140,9 @@ def _tidied(text: FlowValue, name: str, argument: FlowValue) -> FlowValue:
             texts = tuple(dict.fromkeys(getattr(one, name)(*given) for one in text.texts))
             tidy = strings.text_data(texts)
             text = text.but(texts=texts) if text.refs else text.but(texts=texts, when_true=tidy.when_true)
+    elif text.texts and name in _TRIMMING:
+        # What is cut off is not known.
+        text = as_default(text)
     if characters and not _SYNTAX.isdisjoint(characters) and text.level == TAINTED:
         # What is cut off would matter, and a test of the rest has not seen it.
         text = text.but(taints=tuple(it.altered("<unquoted>").unescaped() for it in text.taints))
@@ -250,6 +253,8 @@ def _changed(
         return None
     if name in ("append", "add", "appendleft", "write", "put", "put_nowait"):
         return chained(data, sequence([first]))
+    if name in ("remove", "discard") and data.level != TAINTED:
+        return sequence((), (element(data), UNKNOWN_VALUE))
     if name in ("extend", "update", "writelines"):
         return chained(data, first)
     if name == "insert" and second and data.items is not None:
@@ -261,8 +266,10 @@ def _changed(
 
 def look_up(frame: FlowFrame, site: Site, container: FlowValue, key: FlowValue, default: FlowValue | None) -> FlowValue:
     """`container[key]` or `container.get(key, default)`. A key that is found is one of the author's."""
-    found = entry(container, key, default)
-    if key.level == TAINTED and container.fields and conditions.is_trusted(container):
+    found = entry(container, key, None if outcomes.is_always_key(key, container) else default)
+    # A store that starts empty may be one that makes up what it lacks, but not for `get`.
+    is_table = container.fields or (container.keys is UNKNOWN_VALUE and default and not container.refs)
+    if key.level == TAINTED and is_table and conditions.is_trusted(container):
         listed = guard(key, marks.HARMLESS)
         if default is None:
             frame.prove(listed)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import ast
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from schemalint.catalog.models import Models
 from schemalint.flow.exposure.safety import names_a_program
 from schemalint.flow.sinks.flows import Harm, flows_of, harms_in
 from schemalint.flow.sinks.refusals import Refusals
-from schemalint.flow.summaries.events import Global, Globals, Kept, Summary
+from schemalint.flow.summaries.events import Compared, Global, Globals, Kept, Read, Summary
 from schemalint.flow.summaries.symbols import Symbols
 from schemalint.flow.summaries.traces import continued, events_in, fully_traced, has_step
+from schemalint.flow.values import marks
+from schemalint.flow.values.containers import element
 from schemalint.flow.values.data import TAINTED, FlowValue
 from schemalint.flow.values.merging import join, map_contents, map_taints
 from schemalint.flow.values.strings import UNKNOWN_STEP
@@ -70,10 +74,11 @@ class StoredValues:
     def among(self, places: Iterable[Global]) -> Globals:
         return {place: self._values[place] for place in sorted(self._values.keys() & places)}
 
-    def use(self, later: int, root: Summary, models: Models, refusals: Refusals) -> None:
+    def use(self, later: int, root: Summary, symbols: Symbols, models: Models, refusals: Refusals) -> None:
         """Give each tool the sinks that its kept arguments reach in this call of a later one."""
         by_tool: dict[int, list[Harm]] = defaultdict(list)
-        for harm in harms_in(root, Symbols(), models, refusals):
+        harms = list(harms_in(root, symbols, models, refusals))
+        for harm in harms:
             taint = harm.exposure.taint
             for (position, _), kept in self._keepers.get(taint.parameter, {}).items():
                 whole = taint.with_parameter(kept.parameter).with_trace(continued(kept.trace, taint.trace))
@@ -85,6 +90,34 @@ class StoredValues:
                 sinks = _with_uses(handler.sinks, flows_of(harms, tool), self.tools[later].name)
                 files = tool.dependencies | self.tools[later].dependencies
                 self.tools[position] = tool._replace(handler=handler._replace(sinks=sinks), dependencies=files)
+        self._unconfine(later, root, symbols, [it for it in harms if it.exposure.taint.parameter not in self._keepers])
+
+    def _unconfine(self, later: int, root: Summary, symbols: Symbols, harms: list[Harm]) -> None:
+        """Being found in a store does not confine an argument, if the model has chosen what the store holds."""
+        for symbol, key in _kept_keys(root) if harms else ():
+            tool, name = self.tools[later], symbols.name(symbol)
+            flows = flows_of([it for it in harms if it.exposure.taint.parameter == name], tool)
+            if handler := tool.handler:
+                known = {flow.call for flow in handler.sinks if not flow.used_by}
+                handler = handler._replace(sinks=(*handler.sinks, *(it for it in flows if it.call not in known)))
+                files = (self.tools[position].dependencies for position, _ in self._keepers[key.parameter])
+                self.tools[later] = tool._replace(handler=handler, dependencies=tool.dependencies.union(*files))
+
+
+def _kept_keys(root: Summary) -> Iterator[tuple[str, Taint]]:
+    """Each parameter that is looked for among kept arguments, with one of those."""
+    for _, test in events_in(root, Compared, lambda _: True, is_deep=False):
+        if type(test.operator) in (ast.In, ast.NotIn):
+            yield from product(test.left.parameters, _kept_in(test.right))
+    for _, read in events_in(root, Read, lambda _: True, is_deep=False):
+        if read.container.keys:
+            yield from product(read.key.parameters, _kept_in(read.container))
+
+
+def _kept_in(store: FlowValue) -> list[Taint]:
+    keys = element(store.but(taints=())).taints if store.depth else ()
+    checked_or_remade = marks.HARMLESS | marks.ASKED | marks.DOUBTFUL
+    return [it for it in keys if it.parameter.startswith(_KEPT) and not it.marks & checked_or_remade]
 
 
 def _with_uses(known: Sequence[SinkFlow], flows: Iterable[SinkFlow], later: str) -> tuple[SinkFlow, ...]:

@@ -73,6 +73,7 @@ class FlowValue:
 
     __slots__ = (
         "_hash",
+        "choices",
         "depth",
         "fields",
         "is_default",
@@ -119,6 +120,8 @@ class FlowValue:
         """A mapping's values, or an object's attributes."""
         self.keys = keys
         """A mapping's unknown keys."""
+        self.choices: frozenset[object] | None = None
+        """The constants that a check has left it. Whatever is made from it, as by `but`, has none."""
         self._hash = 0
         level = depth = 0
         size = len(taints)
@@ -182,7 +185,15 @@ class FlowValue:
         made.items, made.rest = self.items, self.rest
         made.fields, made.keys = self.fields, self.keys
         made.level, made.depth, made.size = self.level, self.depth, self.size
-        made._hash = self._hash
+        made.choices, made._hash = self.choices, self._hash
+        return made
+
+    def among(self, choices: frozenset[object] | None) -> FlowValue:
+        """The same value, known to equal one of these."""
+        if choices == self.choices:
+            return self
+        made = self.copy()
+        made.choices = choices
         return made
 
     def copy(self) -> FlowValue:
@@ -312,6 +323,7 @@ class FlowValue:
             and self.rest == other.rest
             and self.keys == other.keys
             and self.is_default == other.is_default
+            and self.choices == other.choices
             and self.when_true == other.when_true
             and self.when_false == other.when_false
             and (self.taints is other.taints or [*map(identity, self.taints)] == [*map(identity, other.taints)])

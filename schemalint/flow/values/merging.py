@@ -30,6 +30,9 @@ MAX_DEPTH = 6
 def join(first: FlowValue, second: FlowValue) -> FlowValue:
     if first is second:
         return first
+    if first.choices or second.choices:
+        choices = first.choices and second.choices and first.choices | second.choices
+        return join(first.among(None), second.among(None)).among(choices)
     refs = first.refs if first.refs == second.refs else tuple(dict.fromkeys(first.refs + second.refs))
     texts = first.texts if first.texts == second.texts else tuple(dict.fromkeys(first.texts + second.texts))
     taints = first.taints or second.taints
@@ -43,9 +46,9 @@ def join(first: FlowValue, second: FlowValue) -> FlowValue:
         when_false = possible(when_false, second.when_false)
     if len(refs) > MAX_PARTS:
         refs = tuple(dict.fromkeys((*refs[: MAX_PARTS - 1], UNKNOWN)))
-    if len(texts) > MAX_PARTS:
-        texts = (min(texts, key=len) + HOLE,)
     is_default = first.is_default or second.is_default
+    if len(texts) > MAX_PARTS:
+        texts, is_default = (min(texts, key=len) + HOLE,), True
     if second.items is None and second.fields is None and not second.rest:
         is_same_verdict = (
             when_true is first.when_true and when_false is first.when_false and is_default == first.is_default
@@ -61,6 +64,8 @@ def join(first: FlowValue, second: FlowValue) -> FlowValue:
     if second.items is not None or second.rest:
         items, rest = _join_sequences(first, second)
     if second.fields is not None and second.fields is not fields:
+        # A key that only one of them has may be missing.
+        is_default |= not refs and fields is not None and fields.keys() != second.fields.keys()
         fields = second.fields if fields is None else _join_fields(fields, second.fields)
     keys = join(first.keys, second.keys) if first.keys and second.keys else first.keys or second.keys
     return FlowValue(refs, texts, taints, when_true, when_false, is_default, items, rest, fields, keys)
@@ -176,7 +181,7 @@ def guarded(data: FlowValue, guards: Guards) -> FlowValue:
     """Write what is proved of the arguments in a value into their taints, so that it goes where they go."""
     if not guards or data.level != TAINTED:
         return data
-    return map_taints(data, lambda taint: taint.marked(taint.proved(guards)))
+    return map_taints(data, lambda taint: taint.marked(taint.proved(guards))).among(data.choices)
 
 
 def settled(data: FlowValue, guards: Guards) -> FlowValue:

@@ -102,7 +102,8 @@ def concatenate(parts: Sequence[FlowValue], site: Site) -> FlowValue:
     is_default = False
     for part in parts:
         endings = texts_of(part)
-        is_default |= part.is_default
+        # Where there are too many texts, one stands for the others.
+        is_default |= part.is_default or len(texts) * len(endings) > MAX_CASES
         if unfollowed < len(placed) and (start := endings[0][:1]) and is_literal(start):
             placed[unfollowed:] = [(_followed(taint, start), before) for taint, before in placed[unfollowed:]]
             unfollowed = len(placed)

@@ -42,7 +42,7 @@ _SHORT_TEXT = 64
 
 def as_type(data: FlowValue, keeps_constants: bool, libraries: tuple[str, ...]) -> FlowValue:
     """A value without a free argument: only its type, a short constant and its labels are kept."""
-    if data is UNKNOWN_VALUE or (keeps_constants and _is_short_constant(data)):
+    if data is UNKNOWN_VALUE or (keeps_constants and (data.choices or _is_short_constant(data))):
         return data
     if holds_function(data):
         return data if data.depth < 3 else UNKNOWN_VALUE

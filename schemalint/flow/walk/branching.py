@@ -7,7 +7,8 @@ import ast
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.frames.state import State, meet
 from schemalint.flow.guards.conditions import decided, instance_test, verdict
-from schemalint.flow.summaries.events import Block, Tested
+from schemalint.flow.guards.outcomes import equality, narrowed
+from schemalint.flow.summaries.events import Block, Compared, Event, Tested
 from schemalint.flow.syntax import kept_on_node
 from schemalint.flow.values.containers import element, entry, sequence
 from schemalint.flow.values.data import UNKNOWN_VALUE, FlowValue, constant
@@ -27,13 +28,16 @@ def run_if(frame: FlowFrame, node: ast.If) -> None:
     while True:
         test = frame.evaluate(node.test)
         tests.append(test)
+        compared = frame.summary.events[-1] if frame.summary.events else None
         frame.summary.events.append(Tested(frame.site(node), frame.block, test))
         start, enclosing = frame.state, frame.block
         frame.state = related_tests.assuming(frame, start, node.test, test, True)
+        _narrow(frame, node.test, compared, True)
         frame.block = Block(enclosing, node, test)
         frame.execute(node.body)
         endings.append(frame.state)
         frame.state = related_tests.assuming(frame, start, node.test, test, False)
+        _narrow(frame, node.test, compared, False)
         frame.block = Block(enclosing, node, test, taken=False)
         following = _elif(node)
         if following is None or not frame.state.alive:
@@ -44,6 +48,17 @@ def run_if(frame: FlowFrame, node: ast.If) -> None:
     frame.state, frame.block = meet(endings), outer
     if not any(test.is_default for test in tests):
         related_tests.after_statement(frame, first.test, endings[0], endings[1:])
+
+
+def _narrow(frame: FlowFrame, test: ast.expr, event: Event | None, outcome: bool) -> None:
+    """A variable that was just compared with constants has fewer choices left."""
+    if type(event) is Compared and event.site.node is test and type(test) is ast.Compare and len(test.ops) == 1:
+        _rebind(frame, test.left, event.left, narrowed(event.left, event.operator, event.right, outcome))
+
+
+def _rebind(frame: FlowFrame, node: ast.expr, old: FlowValue, new: FlowValue) -> None:
+    if type(node) is ast.Name and frame.state.variables.get(node.id) is old and node.id not in frame.outer_names:
+        frame.state.variables[node.id] = new
 
 
 def _elif(node: ast.If) -> ast.If | None:
@@ -97,9 +112,18 @@ def run_match(frame: FlowFrame, node: ast.Match) -> None:
         frame.execute(case.body)
         endings.append(frame.state)
         frame.state, frame.block = remaining, outer
+        for value in _values_in(case.pattern) if subject.choices and not case.guard else ():
+            remaining.alive &= not equality(subject, known := frame.evaluate(value)) or known.is_default
+            subject = narrowed(subject, _EQUALS, known, False)
         if not remaining.alive:
             break
     frame.state = meet([*endings, frame.state])
+
+
+def _values_in(pattern: ast.pattern) -> list[ast.expr]:
+    if type(pattern) is ast.MatchOr:
+        return [value for inner in pattern.patterns for value in _values_in(inner)]
+    return [pattern.value] if type(pattern) is ast.MatchValue else []
 
 
 def _matches(frame: FlowFrame, pattern: ast.pattern, subject: FlowValue) -> FlowValue:

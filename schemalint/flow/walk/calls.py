@@ -107,7 +107,7 @@ def call_method(frame: FlowFrame, receiver: FlowValue, name: str, arguments: Arg
     if members.PROJECT_REFS.isdisjoint(map(type, receiver.refs)):
         if receiver.is_opaque and (methods := _guessed_methods(frame, name, arguments)):
             return invoke(frame, methods, arguments, node)
-        return library.call_method(frame, receiver, name, arguments, node)
+        return library.call_method(frame, receiver, name, arguments, node).among(None)
     if name == "start" and _is_thread(receiver):
         name = "run"
     if result := records.call_generated(frame, receiver, name, arguments, node):
@@ -184,7 +184,7 @@ def _invoke_one(
     frame: FlowFrame, callee: FlowValue, ref: Ref, arguments: Arguments, node: ast.AST, receiver: FlowValue | None
 ) -> FlowValue:
     if type(ref) is ExternalName:
-        return library.call_function(frame, ref, callee if callee.taints else receiver, arguments, node)
+        return library.call_function(frame, ref, callee if callee.taints else receiver, arguments, node).among(None)
     if type(ref) is Bound:
         keywords = {**dict(ref.keywords), **arguments.keywords} if ref.keywords else arguments.keywords
         complete = Arguments(ref.arguments + arguments.positional, keywords, arguments.more, arguments.more_keywords)

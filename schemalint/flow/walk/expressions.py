@@ -9,7 +9,7 @@ from typing import Any
 from schemalint.flow.frames import members
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.frames.state import State, outcome_of
-from schemalint.flow.guards import conditions
+from schemalint.flow.guards import conditions, outcomes
 from schemalint.flow.libraries import methods
 from schemalint.flow.summaries.events import Block, Compared
 from schemalint.flow.syntax import kept_on_node, last_name
@@ -105,13 +105,23 @@ def compare(frame: FlowFrame, node: ast.AST, operator: ast.cmpop, left: FlowValu
     if left.level == TAINTED and type(operator) in (ast.In, ast.NotIn) and members.has_method(right, "__contains__"):
         found = call_method(frame, right, "__contains__", Arguments((left,)), node)
         result = found if type(operator) is ast.In else conditions.negated(found)
+    elif type(operator) in (ast.Eq, ast.NotEq) and (same := _by_own_equality(frame, node, left, right)):
+        result = same if type(operator) is ast.Eq else conditions.negated(same)
     else:
         result = conditions.compare(operator, left, right)
-    outcome = (
-        None if result.is_default else True if result.refs == (TRUE,) else False if result.refs == (FALSE,) else None
-    )
+    is_open = result.is_default or left.choices
+    outcome = None if is_open else True if result.refs == (TRUE,) else False if result.refs == (FALSE,) else None
     frame.summary.events.append(Compared(frame.site(node), frame.block, operator, left, right, outcome))
     return result
+
+
+def _by_own_equality(frame: FlowFrame, node: ast.AST, left: FlowValue, right: FlowValue) -> FlowValue | None:
+    """An enum may take its members for equal to their numbers or names."""
+    for member, other in ((left, right), (right, left)):
+        if len(member.refs) == 1 and outcomes.has_own_equality(member.refs[0]) and member.constants and other.constants:
+            found = call_method(frame, member, "__eq__", Arguments((other,)), node)
+            return conditions.verdict(found.when_true, found.when_false, found, left, right)
+    return None
 
 
 def _conditional(frame: FlowFrame, node: ast.IfExp) -> FlowValue:

@@ -15,7 +15,7 @@ from schemalint.flow.summaries.events import Block
 from schemalint.flow.syntax import assignments_in, last_name, names_in
 from schemalint.flow.values import marks
 from schemalint.flow.values.containers import as_sequence, element, is_exact
-from schemalint.flow.values.data import TAINTED, FlowValue
+from schemalint.flow.values.data import TAINTED, FlowValue, constant
 from schemalint.flow.values.merging import as_default, guarded, join
 from schemalint.flow.values.tables import table_entries
 from schemalint.flow.values.taint import NO_GUARDS, Guards, both
@@ -32,7 +32,7 @@ def rounds(subject: FlowValue) -> tuple[list[FlowValue], bool]:
 
 def run_for(frame: FlowFrame, node: ast.For | ast.AsyncFor) -> None:
     subject = as_iterated(frame, frame.evaluate(node.iter), node.iter)
-    items, is_unrolled = rounds(subject)
+    items, is_unrolled = ([constant(0)], True) if _is_one_round(frame, node.iter) else rounds(subject)
     if not is_unrolled and _only_replaces(node) and is_exact(table := as_sequence(subject)) and table.items:
         # What is escaped, and in which order, decides whether the result is safe.
         items, is_unrolled = (list(table.items), True) if len(table.items) <= MAX_PARTS else (items, False)
@@ -48,6 +48,15 @@ def run_for(frame: FlowFrame, node: ast.For | ast.AsyncFor) -> None:
     else:
         _run_for_any(frame, node, subject, items[0])
     _finish(frame, node, outer)
+
+
+def _is_one_round(frame: FlowFrame, subject: ast.expr) -> bool:
+    """`range(1 + retries)`, where no retry is asked for."""
+    match subject:
+        case ast.Call(ast.Name("range"), [ast.BinOp(left, ast.Add(), right)]):
+            terms = (frame.evaluate(it) for it in (left, right) if type(it) in (ast.Name, ast.Constant))
+            return {it.constants for it in terms if not it.is_default} == {(0,), (1,)}
+    return False
 
 
 def _only_replaces(node: ast.For | ast.AsyncFor) -> bool:

@@ -85,7 +85,8 @@ def _earlier(state: State, key: str, test: ast.expr) -> Arms | None:
     arms = state.arms.get(key)
     if arms is None or arms.line >= test.lineno:
         return None
-    return arms if all(state.variables.get(name) is data for name, data in arms.inputs) else None
+    now = ((state.variables.get(name), data) for name, data in arms.inputs)
+    return arms if all(it is data or (it and it.choices and it == data) for it, data in now) else None
 
 
 def _repeated(frame: FlowFrame, test: ast.expr) -> tuple[str, bool] | None:

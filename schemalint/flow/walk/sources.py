@@ -8,6 +8,7 @@ from typing import Any
 from schemalint.flow.frames import records
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.guards import patterns
+from schemalint.flow.guards.outcomes import choices_in
 from schemalint.flow.limits import MAX_ENTRIES, MAX_NESTING
 from schemalint.flow.summaries.symbols import Symbols
 from schemalint.flow.values import marks
@@ -21,12 +22,13 @@ from schemalint.model.tool import Tool
 from schemalint.python.binding import parameters_of
 from schemalint.python.entry import CALL_ARGUMENTS, CALL_WRAPPERS, Entry
 from schemalint.python.fields import record_kind
-from schemalint.python.hints import classes
-from schemalint.python.values import UNKNOWN, Class, Function, Site, Value
+from schemalint.python.hints import classes, union_members, unwrap
+from schemalint.python.values import UNKNOWN, Class, External, Function, Site, Value, text_of
 
 SOURCE_STEP = "the model chooses this value"
 _SCALARS = frozenset({"integer", "number", "boolean", "null"})
 _CLOSED_FORMATS = frozenset({"uuid", "uuid4", "date", "date-time", "time", "duration"})
+_DEFAULTS = frozenset({"default", "default_factory"})
 _SCREENED = {"segment": marks.without("/") | marks.RELATIVE, "relative-path": marks.NO_PARENT | marks.RELATIVE}
 
 
@@ -154,15 +156,33 @@ class ToolCall:
         renamed = dict(self._entry.renamed)
         keywords = {renamed.get(str(name), str(name)): data for name, data in (given.fields or {}).items()}
         annotations = self._parsing.annotations if self._parsing else {}
-        for parameter, _, _ in parameters_of(self._function.node.args):
+        for parameter, default, _ in parameters_of(self._function.node.args):
             if given.keys and parameter.arg not in keywords and self._is_the_applications(parameter):
                 keywords[parameter.arg] = UNKNOWN_VALUE
                 continue
             data, annotation = keywords.get(parameter.arg), annotations.get(parameter.arg)
             if data is not None and annotation and not _is_plain(parameter.annotation):
-                keywords[parameter.arg] = records.validate(self._frame, data, annotation, None, self._function.node)
+                data = records.validate(self._frame, data, annotation, None, self._function.node)
+                keywords[parameter.arg] = data.among(self._choices(annotation, default))
         keywords |= Injector(self._frame, self._function, keywords).parameters_of(self._function, keywords)
         return Arguments(keywords=keywords, more_keywords=given.but(fields={}) if given.keys else None)
+
+    def _choices(self, annotation: Value, default: ast.expr | None) -> frozenset[object] | None:
+        """What pydantic admits for a `Literal` or an enum, and the default, which it does not check."""
+        resolver = self._frame.walker.resolver
+        bare, metadata = unwrap(resolver.interpreter, annotation)
+        if not all(text_of(it) or getattr(it, "name", "").endswith(".Field()") for it in metadata):
+            # A validator may give anything.
+            return None
+        if any(getattr(it, "arguments", ()) or _DEFAULTS & {*getattr(it, "keywords", ())} for it in metadata):
+            return None
+        found = [self._frame.walker.evaluate_apart(default, self._function.scope, {})] if default else []
+        for kind in union_members(bare) or [bare]:
+            if isinstance(kind, External) and kind.name.endswith(".Literal[]"):
+                found += map(resolver.lift, kind.arguments)
+            else:
+                found += map(resolver.lift, kind.members if isinstance(kind, Class) and kind.members else [kind])
+        return choices_in(found)
 
     def _is_the_applications(self, parameter: ast.arg) -> bool:
         """Where the schema is not known: a context, or an object that JSON cannot give."""
