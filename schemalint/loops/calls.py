@@ -210,6 +210,11 @@ class CallTracer(ExpressionTracer):
         is_verdict = bool(result.options) and all(isinstance(each.constant, bool) for each in result.options)
         if is_verdict and call.has(Role.NAME):
             return Symbol(Role.ALLOWS)
+        # A helper that hands the arguments back, as in `arguments, error = parse(text)`, is no tool.
+        if len(self.trace.runs) == runs and any(
+            it.role is Role.ARGUMENTS for each in result.each() for it in each.items
+        ):
+            return result
         if result.role is None and call.has(Role.ARGUMENTS) and _PREPARES_ARGUMENTS.search(call.last_name):
             held = [each.role for each in contents(result)]
             if Role.ARGUMENT in held and Role.RESULT not in held:

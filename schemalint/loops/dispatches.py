@@ -19,6 +19,7 @@ def looked_up(
     """The tool that `name` finds. A reflective look-up is a fault only once that tool is called unchecked."""
     tool = Symbol(Role.TOOL, frame.site(node))
     if reflection is None:
+        tool.table = holder
         tool.options = [inner for each in holder.each() for inner in (*each.fields.values(), *each.items)]
     elif name.role is Role.NAME and not frame.checks.allowed:
         tool.dispatch = dispatch(reflection, name, node, frame)

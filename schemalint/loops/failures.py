@@ -141,10 +141,20 @@ def _stops(node: ast.Try) -> bool:
     return any(map(stops_tool_errors, node.handlers))
 
 
+def _stops_bad_json(handler: ast.ExceptHandler) -> bool:
+    caught = ast.unparse(handler.type) if handler.type else ""
+    return "JSONDecodeError" in caught and not isinstance(handler.body[-1], ast.Raise)
+
+
 def _unguarded(function: _Code) -> Iterator[ast.AST]:
     pending: list[ast.AST] = [function.body] if isinstance(function, ast.Lambda) else [*function.body]
+    answered: set[ast.AST] = set()
     for node in pending:
-        yield node
+        if node not in answered:
+            yield node
+        if isinstance(node, ast.Try) and any(map(_stops_bad_json, node.handlers)):
+            calls = (each for statement in node.body for each in ast.walk(statement) if isinstance(each, ast.Call))
+            answered.update(call for call in calls if dotted(call.func).endswith(("load", "loads", ".json")))
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and not (
             isinstance(node, ast.Try) and _stops(node)
         ):

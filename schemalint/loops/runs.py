@@ -38,13 +38,16 @@ def describe_run(run: ToolRun, definitions: list[Definition], answered: bool, fa
     if recovery == "none" and catches:
         recovery = "dropped"
         evidence.append(Label(span_of(_header(catches[-1].handler)), "caught here, but not sent to the model"))
+    unlisted = list(_unlisted_parameters(run, targets, lax))
+    # The message names the first.
+    lax.sort(key=lambda each: not unlisted or each.name != unlisted[0][0])
     return Run(
         span=span_of(run.site),
         callee=code_of(run.written),
         passing=run.passing,
         validated=bool(run.checks.validated or validates_itself),
         lax_tools=tuple(Label(each.span, each.name) for each in lax),
-        unlisted_parameters=tuple(_unlisted_parameters(run, targets, lax)),
+        unlisted_parameters=tuple(dict.fromkeys(label for _, label in unlisted)),
         takes_any_keyword=bool(targets) and all(target.node.args.kwarg for target in targets),
         answered=answered,
         recovery=recovery,
@@ -91,16 +94,27 @@ def _validates(function: Function) -> bool:
     return any(dotted(decorator).endswith(_VALIDATING_DECORATORS) for decorator in decorators)
 
 
-def _unlisted_parameters(run: ToolRun, targets: list[Function], lax: list[Definition]) -> Iterator[Label]:
+def _unlisted_parameters(run: ToolRun, targets: list[Function], lax: list[Definition]) -> Iterator[tuple[str, Label]]:
+    """Each with the name of its tool."""
     assert isinstance(run.site.node, ast.Call)
-    offered = {each.name: each.parameters for each in lax}
     fixed = {"self", "cls", *(keyword.arg for keyword in run.site.node.keywords)}
     for function in targets if run.passing == "spread" else ():
-        if (names := offered.get(run.checks.tool or getattr(function.node, "name", ""))) is None:
+        tools = _keys_of(function, run) or {run.checks.tool or getattr(function.node, "name", "")}
+        # Several agents may each define a tool of this name.
+        definitions = [each for each in lax if each.name in tools]
+        if not definitions or any(each.parameters is None for each in definitions):
             continue
+        offered = fixed.union(*(each.parameters or () for each in definitions))
         for parameter, default, position in parameters_of(function.node.args):
-            if (default or position is None) and parameter.arg not in names and parameter.arg not in fixed:
-                yield Label(function.scope.module.span(parameter), parameter.arg)
+            if (default or position is None) and parameter.arg not in offered:
+                yield definitions[0].name, Label(function.scope.module.span(parameter), parameter.arg)
+
+
+def _keys_of(function: Function, run: ToolRun) -> set[str]:
+    """The names under which the table of tools holds it, which need not be its own."""
+    tables = (table for each in run.callee.each() if each.table for table in each.table.each())
+    entries = (entry for table in tables for entry in table.fields.items())
+    return {key for key, held in entries if any(function_of(each.known) is function for each in contents(held))}
 
 
 def _header(handler: Site) -> Site:

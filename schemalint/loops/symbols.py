@@ -66,6 +66,7 @@ class Symbol:
         "request",
         "role",
         "site",
+        "table",
     )
 
     def __init__(self, role: Role | None = None, site: Site | None = None, parts: Iterable[Symbol] = ()) -> None:
@@ -93,6 +94,8 @@ class Symbol:
         self.api = ""
         self.request: Request | None = None
         self.dispatch: Dispatch | None = None
+        self.table: Symbol | None = None
+        """For a tool, where the model's name found it."""
 
     def derive(self, role: Role | None, site: Site | None = None) -> Symbol:
         """A part or a variant of this value, from the same reply or look-up."""

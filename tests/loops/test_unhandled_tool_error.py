@@ -229,3 +229,27 @@ def test_a_note_in_a_notebook_whose_request_is_out_of_sight(lint, name, severity
     text = code if name.endswith(".py") else json.dumps(notebook)
 
     assert [finding.severity for finding in lint({name: text}, RULE)] == [severity]
+
+
+PARSER = """
+def decode(text):
+    try:
+        return json.loads(text), None
+    except json.JSONDecodeError as error:
+        return {}, str(error)
+"""
+
+
+def test_a_helper_that_hands_back_the_arguments_and_a_complaint_is_no_tool(lint):
+    run = "arguments, problem = decode(call.function.arguments)\nresult = problem or HANDLERS[name](**arguments)"
+    [finding] = lint(loop(run=run, helpers=PARSER), RULE)
+
+    assert finding.message.startswith("an exception from `HANDLERS[name]`")
+    assert not any(line_of(label).startswith("arguments") for label in finding.related)
+
+
+@pytest.mark.parametrize(("handler", "expected"), [("return 'no JSON'", "note"), ("raise", "warning")])
+def test_a_tool_that_answers_bad_json_itself(lint, handler, expected):
+    body = f"try:\n        return json.loads(city)\n    except json.JSONDecodeError:\n        {handler}"
+
+    assert [it.severity for it in lint(loop(run=CALL).replace(FETCH, body), RULE)] == [expected]

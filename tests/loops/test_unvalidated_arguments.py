@@ -135,3 +135,18 @@ def test_a_note_where_the_function_takes_any_keyword(lint):
     )
 
     assert [finding.severity for finding in lint(source, RULE)] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("{'get_weather': forecast}", "warning"),
+        ("{'get_weather': lambda city: city, 'get_climate': get_weather}", "note"),
+    ],
+)
+def test_a_function_is_the_tool_that_its_key_names(lint, table, expected):
+    code = loop(run=CAUGHT).replace("def get_weather(city)", "def get_weather(city, years=30)")
+    tools = f"def forecast(city, as_admin=False):\n    return city\nHANDLERS = {table}"
+    [finding] = lint(code.replace('HANDLERS = {"get_weather": get_weather}', tools), RULE)
+
+    assert finding.severity == expected
