@@ -21,6 +21,8 @@ class Profile(NamedTuple):
     """False where `T | None` is published as plain `T`, so that a null default there is not the author's fault."""
     validates: Literal["nothing", "types", "schema"] = "nothing"
     """What is enforced before the handler runs. `types` is only the JSON type of each top-level argument."""
+    validates_from: str = ""
+    """The release that began to enforce the schema, where the project allows both it and older ones."""
     parses_json_text: bool = False
     """A list or an object that arrives as JSON text is parsed first."""
     exceptions: Literal["flagged", "text", "withheld", "fatal"] = "flagged"

@@ -9,6 +9,7 @@ FaultKind = Literal[
     "print",
     "log",
     "child-output",
+    "input",
     "child-input",
     "sleep",
     "wait",
@@ -19,9 +20,12 @@ FaultKind = Literal[
     "url-path",
 ]
 Length = Literal["brief", "ordinary", "unbounded", "long", "open-ended"]
-"""`unbounded` is a coroutine's request with no timeout.
+"""`brief` is also a back-off, and a sleep of unknown length. `unbounded` is a coroutine's request with no timeout.
 
 `open-ended` is as long as the model asks, or repeated by `while True`."""
+
+FILLED_WITH_NULL = "which the SDK fills with `null`"
+"""Said of an optional key that a result leaves out."""
 
 
 class UrlPath(NamedTuple):

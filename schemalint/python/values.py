@@ -365,11 +365,13 @@ def one_of(values: Iterable[Value]) -> Value:
         return given[0]
     distinct: dict[object, Value] = {}
     for value in given:
-        if type(value) is OneOf:
-            for option in value.options:
-                distinct.setdefault((type(option.value), option.value) if type(option) is Const else option, option)
-        else:
-            distinct.setdefault((type(value.value), value.value) if type(value) is Const else value, value)
+        for option in value.options if type(value) is OneOf else (value,):
+            if type(option) is Const:
+                distinct.setdefault((type(option.value), option.value), option)
+            else:
+                # Each arm of a test for Python's version may import the same name.
+                name = option.name if type(option) is External and option.name.startswith("typing.") else ""
+                distinct.setdefault(name if name.removeprefix("typing.").isidentifier() else option, option)
     found = tuple(distinct.values())
     if len(found) > MAX_ALTERNATIVES:
         found = (*(option for option in found[:MAX_ALTERNATIVES] if option is not UNKNOWN), UNKNOWN)

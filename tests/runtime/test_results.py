@@ -109,6 +109,7 @@ def test_base64_in_a_result(levels, body, expected):
         ("dict[str, Any] | str", "return name + '!'", []),
         ("dict", "return 'no schema comes of a bare dict'", []),
         ("int", "return '5'", []),
+        ("str", "text = Line(count=1).model_dump_json()\nif name:\n    text = Line().json()\nreturn text", []),
         ("str", "text, _ = with_length(name)\nreturn text", []),
         ("list[TextContent]", "return [TextContent(type='text', text=name)]", []),
         ("dict[str, Any]", "text = heading(name)\nreturn {'text': text}", []),
@@ -186,3 +187,27 @@ def test_a_media_type_shows_what_is_encoded(levels, kind, expected):
     body = f"return {{'data': base64.b64encode(vendor.grab(name)).decode(), 'type': '{kind}'}}"
 
     assert levels("binary-as-text", body, helpers="import vendor") == expected
+
+
+RECEIPT = """
+from typing import TypedDict
+if sys.version_info >= (3, 11):
+    from typing import NotRequired
+else:
+    from typing_extensions import NotRequired
+class Receipt(TypedDict):
+    total: int
+    error: NotRequired[{}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("framework", "kind", "count"),
+    [("mcp 1", "str", 1), ("mcp 1", "str | None", 0), ("mcp 2", "str", 0), ("fastmcp", "str", 0)],
+)
+def test_the_first_sdk_fills_an_optional_key_with_null(lint, source, framework, kind, count):
+    code = source("return {'total': 1}", "def act() -> Receipt", RECEIPT.format(kind), framework=framework)
+    findings = lint(code, "output-mismatch")
+
+    assert len(findings) == count
+    assert all("`error`, which the SDK fills with `null`" in it.message and "| None" in it.help for it in findings)

@@ -75,10 +75,11 @@ def test_output_of_a_tool(levels, body, expected):
         ("", "try:\n    print('up')\n    mcp.run()\nexcept KeyboardInterrupt:\n    print('bye')", W),
         ("def serve():\n    mcp.run()", "print('up')\nserve()", W),
         ("", "if transport == 'stdio':\n    print('up')\nmcp.run(transport)", W),
-        ("", "if not os.getenv('KEY'):\n    print('no key')\nmcp.run()", W),
-        ("if not vendor.key:\n    print('no key')", "mcp.run()", W),
+        ("", "if not os.getenv('KEY'):\n    print('no key')\nmcp.run()", N),
+        ("if not vendor.key:\n    print('no key')", "mcp.run()", N),
         ("try:\n    vendor.load()\nexcept OSError:\n    print('no settings')", "mcp.run()", W),
         ("try:\n    import vendor\nexcept ImportError:\n    print('no vendor')", "mcp.run()", N),
+        ("if logging.getLogger().hasHandlers():\n    print('reset')", "mcp.run()", N),
         ("if os.getenv('SHOP_DEBUG'):\n    print('up')", "mcp.run()", N),
         ("if '--check' in sys.argv:\n    print('fine')", "mcp.run()", N),
         ("", "if os.getenv('KEY'):\n    print('key')\nelse:\n    print('no key')\nmcp.run()", W),
@@ -107,6 +108,13 @@ def test_output_at_start_up_harms_on_every_version(levels, helpers, launch, expe
         ("log = logging.getLogger()\nif not log.handlers:\n    log.addHandler(logging.StreamHandler(sys.stdout))", W),
         ("logging.basicConfig(handlers=[logging.StreamHandler(sys.stdout)])", W),
         ("def get(log):\n    if log.handlers:\n        return log\n    logging.StreamHandler(sys.stdout)\nget(1)", W),
+        ("out = logging.StreamHandler(sys.stdout)\nout.setLevel(10)\nlogging.root.addHandler(out)", W),
+        ("out = logging.StreamHandler(sys.stdout)\nlogging.basicConfig(handlers=[out])", W),
+        ("out = logging.StreamHandler(sys.stdout)\nif not logging.root.handlers:\n    logging.root.addHandler(out)", W),
+        ("out = logging.StreamHandler(sys.stdout)\nif vendor.on_cloud:\n    logging.root.addHandler(out)", N),
+        ("out = logging.StreamHandler(sys.stdout)\nout.setLevel(10)", N),
+        ("logging.config.dictConfig({'handlers': {'out': {'stream': 'ext://sys.stdout'}}})", W),
+        ("all = {}\nif vendor.shown:\n    all['out'] = {'stream': sys.stdout}\nlogging.config.dictConfig(all)", N),
         ("import structlog\nstructlog.configure(logger_factory=structlog.PrintLoggerFactory())", W),
         ("logging.basicConfig(handlers=[logging.StreamHandler()])", []),
     ],
@@ -297,9 +305,13 @@ def run(is_traced=False):
     ("body", "expected"),
     [
         ("if not name:\n    print('no name')", W),
-        ("reply = vendor.ask()\nif reply.failed:\n    print('failed')", W),
-        ("if not os.path.exists('notes'):\n    print('no notes')", W),
-        ("connect()", W),
+        ("reply = vendor.ask()\nif reply.failed:\n    print('failed')", N),
+        ("if not os.path.exists('notes'):\n    print('no notes')", N),
+        ("connect()", N),
+        ("reply = vendor.ask(name)\nif reply.failed:\n    print('failed')", W),
+        ("try:\n    vendor.ask()\nexcept OSError:\n    print('failed')", W),
+        ("if name == 'all':\n    say()", W),
+        ("if vendor.is_stale():\n    say()", N),
         ("if vendor.verbose:\n    say()\nsay()", W),
         ("if vendor.verbose:\n    say()", N),
         ("if vendor.settings().panels_enabled:\n    print(name)", N),
@@ -322,3 +334,16 @@ def test_a_main_block_beside_the_installed_command(levels, command, expected):
     block = "if __name__ == '__main__':\n    print('up')\n    mcp.run()"
 
     assert levels(OUT, helpers=block, launch="", files=files) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "framework", "expected"),
+    [
+        ("return input('Sure?')", "mcp 1", W),
+        ("if name == 'all':\n    sys.stdin.readline()", "mcp 1", W),
+        ("if sys.stdin.isatty():\n    input('Sure?')", "mcp 1", N),
+        ("return input('Sure?')", "mcp 2", []),
+    ],
+)
+def test_a_tool_that_reads_standard_input(levels, body, framework, expected):
+    assert levels(IN, body, framework=framework) == expected

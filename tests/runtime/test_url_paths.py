@@ -29,7 +29,8 @@ def send(method, endpoint):
         ("requests.get(f'{API}/lists/{name}', auth=LOGIN)", N),
         ("url = f'{API}/lists/{name}'\nif not requests.delete(url).ok:\n    requests.delete(url)", W),
         ("requests.delete(f'{API}/lists/{name}/items')\nrequests.delete(f'{API}/lists/{name}')", W),
-        ("if '/' not in name:\n    requests.delete(f'{API}/lists/{name}')", W),
+        ("if '/' not in name:\n    requests.delete(f'{API}/lists/{name}')", N),
+        ("if '/' not in name:\n    requests.delete(f'{API}/lists/{name}/items')", W),
         ("requests.delete(f'{API}/lists/{quote(name)}')", []),
         ("requests.delete(f'{API}/lists?name={name}')", []),
         ("requests.delete(f'{API}/lists', params={'name': name})", []),
@@ -158,3 +159,43 @@ def test_beside_a_tool_that_changes_any_table(levels, kind, expected):
     generic = f"@mcp.tool()\ndef update({kind}: str, key: str):\n    send('PATCH', f'data/{{{kind}}}/{{key}}')"
 
     assert levels(RULE, "send('DELETE', f'lists/{name}')", helpers=HELPERS + generic) == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "rest", "expected"),
+    [(r"\.\.|[\r\n]", "", N), (r"([.][.]|%)", "", N), (r"\.\.", "/items", W), (r"\.\.x", "", W), (r"[\r\n]", "", W)],
+)
+def test_a_client_that_refuses_two_dots(levels, pattern, rest, expected):
+    client = f"import re\ndef drop(path):\n    if re.search(r'{pattern}', path):\n        raise ValueError(path)\n"
+    helpers = f"{HELPERS}{client}    client.delete(path)"
+
+    assert levels(RULE, f"drop(f'/lists/{{name}}{rest}')", helpers=helpers) == expected
+
+
+@pytest.mark.parametrize(
+    ("pin", "kind", "options", "expected"),
+    [
+        ("mcp>=1.0", "integer", "", N),
+        ("mcp>=1.0", "string", "", W),
+        ("mcp>=1.0", "integer", "validate_input=False", W),
+        ("mcp==1.9.4", "integer", "", W),
+        ("mcp>=1.10", "integer", "", []),
+    ],
+)
+def test_a_number_that_only_old_versions_leave_unchecked(lint, pin, kind, options, expected):
+    server = f"""
+    import requests
+    from mcp.server import Server
+    from mcp.types import Tool
+    app = Server("shop")
+    @app.list_tools()
+    async def listed():
+        return [Tool(name="drop", inputSchema={{"type": "object", "properties": {{"id": {{"type": "{kind}"}}}}}})]
+    @app.call_tool({options})
+    async def call(name, arguments):
+        requests.delete("https://shop.example/lists/" + str(arguments["id"]))
+    """
+    findings = lint({"server.py": server, "requirements.txt": pin}, RULE)
+
+    assert [it.severity for it in findings] == expected
+    assert any("only before mcp 1.10" in it.message for it in findings) == (expected == N)

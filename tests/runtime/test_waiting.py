@@ -18,7 +18,11 @@ def load():
     [
         ("time.sleep(2)", W),
         ("pause()", W),
-        ("while name:\n    time.sleep(0.1)", W),
+        ("while name:\n    time.sleep(0.1)", N),
+        ("while True:\n    time.sleep(0.1)", W),
+        ("time.sleep(float(name))", W),
+        ("time.sleep(int(name) / 1000)", N),
+        ("time.sleep(vendor.delay())", N),
         ("session.post('https://shop.example/')", N),
         ("import anthropic\nanthropic.Anthropic().messages.create(timeout=30)", W),
         ("subprocess.run(['git', 'status'])", N),
@@ -162,11 +166,11 @@ EITHER = "mcp.run('sse') if transport else mcp.run()"
         ("def act(name: str)", EITHER, "while True:\n    if vendor.status_code == 429:\n        time.sleep(8)", N),
         ("def act(name: str)", EITHER, RETRY.format(300), W),
         ("def act(name: str)", EITHER, "while name:\n    time.sleep(8)", W),
-        ("def act(name: str)", "mcp.run('sse')", RETRY.format(8), W),
-        (ASYNC, EITHER, RETRY.format(8), W),
+        ("def act(name: str)", "mcp.run('sse')", RETRY.format(8), N),
+        (ASYNC, EITHER, RETRY.format(8), N),
     ],
 )
-def test_a_plain_function_that_may_be_on_stdio_may_back_off(levels, head, launch, body, expected):
+def test_a_back_off_counts_only_if_it_is_very_long(levels, head, launch, body, expected):
     assert levels("blocking-call", body, head, launch=launch) == expected
 
 
@@ -181,3 +185,22 @@ def test_a_voice_agent_needs_its_loop_for_the_sound(lint, module, expected):
     findings = lint(f"import requests\nfrom {module} import function_tool\n{tool}", "blocking-call")
 
     assert [finding.severity for finding in findings] == expected
+
+
+@pytest.mark.parametrize(("call", "expected"), [("fetch(name, None)", N), ("fetch(name)", [])])
+def test_a_caller_that_switches_the_timeout_off_has_chosen_to_wait(levels, call, expected):
+    helpers = """
+    def fetch(url, timeout=5):
+        if timeout is None:
+            return requests.get(url)
+        return requests.get(url, timeout=timeout)
+    """
+
+    assert levels("missing-timeout", call, helpers=helpers) == expected
+
+
+def test_urlretrieve_takes_no_timeout(lint, source):
+    [finding] = lint(source("from urllib.request import urlretrieve\nurlretrieve(name, 'copy')"), "missing-timeout")
+
+    assert finding.severity == "warning"
+    assert "`urlopen(url, timeout=...)`" in finding.help

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from schemalint.checks.context import Context
 from schemalint.checks.faults import faults_of, severity
 from schemalint.model.finding import Finding
+from schemalint.model.runtime import FILLED_WITH_NULL
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
 
@@ -22,9 +23,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if first.certain
         else f"`{tool.name}` has a helper that {mismatch}, so a call that gets there ends in a validation error",
         first.span,
-        help=f"return what {source} promises, or correct it; raise an error for a failure",
+        help="add `| None` to the type of each key that may be left out"
+        if FILLED_WITH_NULL in first.what
+        else f"return what {source} promises, or correct it; raise an error for a failure",
         severity=severity(first.certain),
         related=tuple(Label(span, "does not fit either") for span in places),
-        variant=first.what,
+        variant=first.what.removesuffix(f", {FILLED_WITH_NULL},"),
         group="Results break their tool's output schema",
     )

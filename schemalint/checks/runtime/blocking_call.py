@@ -31,7 +31,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             related=(fault.helper._replace(message="called on the event loop here"),) if fault.helper else (),
             fix=fix_for(fault, "Await `asyncio.sleep`") if is_async else None,
             variant=fault.what,
-            is_rare=fault.is_rare or fault.length == "ordinary",
+            is_rare=fault.length == "ordinary",
             decision=f"{fault.kind} {fault.detail}",
             group="Calls block the event loop",
         )
@@ -50,7 +50,7 @@ def _is_felt(fault: RuntimeFault, tool: Tool, server: Server, is_async: bool) ->
         return True
     if not is_async:
         # On stdio, such a server is written to serve its one client a call at a time.
-        return not fault.is_rare and (fault.length == "open-ended" or (fault.length == "long" and serving.on_http))
+        return fault.length == "open-ended" or (fault.length == "long" and serving.on_http)
     return fault.length in ("long", "open-ended") or (serving.on_http and (is_request or fault.kind == "sleep"))
 
 

@@ -1,4 +1,4 @@
-"""A child process whose standard input is the protocol's pipe."""
+"""A tool, or its child process, whose standard input is the protocol's pipe."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,19 @@ from schemalint.model.tool import Tool
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     serving = context.server.serving
-    for fault in faults_of(tool, "child-input") if may_share_pipes(serving) else ():
+    if not may_share_pipes(serving):
+        return
+    for fault in faults_of(tool, "input"):
+        yield Finding(
+            f"`{fault.what}` in `{tool.name}` reads the protocol's pipe, "
+            f"so it hangs or takes the client's next message{proviso(serving)}",
+            fault.span,
+            help="take the answer as a parameter, or ask the user with the context's `elicit`",
+            severity=severity(fault.certain and likely_shares_pipes(serving)),
+            variant=fault.what,
+            group="Tools read standard input, which carries the protocol",
+        )
+    for fault in faults_of(tool, "child-input"):
         harm = f"{fault.detail} can" if fault.detail else "a child that reads it will"
         is_harmful = fault.certain and (serving.on_windows or not fault.only_on_windows)
         takes_keyword = not fault.what.startswith(("os.", "subprocess.get"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from schemalint.checks.context import Context
 from schemalint.checks.faults import faults_of, severity
 from schemalint.model.finding import Finding
+from schemalint.model.runtime import RuntimeFault
 from schemalint.model.tool import Tool
 from schemalint.sources import is_notebook
 
@@ -14,11 +15,17 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         yield Finding(
             f"`{fault.what}` has no timeout, so a {fault.detail} that stops answering hangs `{tool.name}` for ever",
             fault.span,
-            help="pass `timeout=`, with the seconds that the slowest sound run takes, and catch `TimeoutExpired`"
-            if fault.detail == "program"
-            else "pass `timeout=`, with the seconds that the slowest sound answer takes",
+            help=_remedy(fault),
             # Whoever runs a notebook watches it, and can interrupt it.
             severity=severity(fault.certain and not is_notebook(fault.span.path)),
             variant=fault.what,
             group="Calls have no timeout",
         )
+
+
+def _remedy(fault: RuntimeFault) -> str:
+    if fault.what.endswith("urlretrieve"):
+        return "it takes none: open the address with `urlopen(url, timeout=...)`, and save it with `shutil.copyfileobj`"
+    if fault.detail == "program":
+        return "pass `timeout=`, with the seconds that the slowest sound run takes, and catch `TimeoutExpired`"
+    return "pass `timeout=`, with the seconds that the slowest sound answer takes"

@@ -17,10 +17,12 @@ def check_server(server: Server, context: Context) -> Iterator[Finding]:
         is_log = fault.kind == "log"
         # Only what is logged before the transport starts can then reach the pipe.
         is_certain = fault.certain and (likely_shares_pipes(serving) or not is_log)
-        writes = "writes" if fault.certain and not fault.is_conditional else "can write"
-        act = "sends the log to standard output" if is_log else f"{writes} to standard output at start-up"
+        writes, sends = ("writes", "sends") if fault.certain and not fault.is_conditional else ("can write", "can send")
+        act = f"{sends} the log to standard output" if is_log else f"{writes} to standard output at start-up"
+        # A log may well be written as JSON.
+        harm = "so the client reads a line that is no JSON-RPC message" if is_log else _HARM
         ending = proviso(serving if is_log else serving._replace(shares_streams=True))
-        yield _finding(fault, f"`{fault.what}` {act}, {_HARM}{ending}", is_certain)
+        yield _finding(fault, f"`{fault.what}` {act}, {harm}{ending}", is_certain)
 
 
 def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:

@@ -8,9 +8,11 @@ from schemalint.checks.faults import faults_of, fix_for, severity
 from schemalint.checks.text import listing
 from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
+from schemalint.model.parameter import parameters
 from schemalint.model.runtime import RuntimeFault
 from schemalint.model.tool import Tool
 
+_SCALARS = frozenset(("integer", "number", "boolean", "null"))
 # One text for both, since a shared helper's finding speaks for all of its tools.
 _HELP = (
     'encode each value with `urllib.parse.quote(value, safe="")`; '
@@ -30,8 +32,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         is_harmful = fault.certain and _does_harm(fault, tool)
         if is_harmful and (generic := next(filter(_writes_any_record, context.server.tools), None)):
             is_harmful, proviso = False, f", though `{generic.name}` changes any kind of record by design"
+        free = [name for name in fault.parameters if name not in _confined_by_newer_versions(tool)]
+        if not free:
+            is_harmful, proviso = False, f", but only before {tool.profile.validates_from}, which enforces the schema"
         yield Finding(
-            f"a {characters} in {listing(fault.parameters)} sends {request} of {tool.kind} `{tool.name}` "
+            f"a {characters} in {listing(free or fault.parameters)} sends {request} of {tool.kind} `{tool.name}` "
             f"to another record or route{proviso}",
             path.built_at or fault.span,
             help=_HELP,
@@ -47,6 +52,11 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             group="Arguments stand unencoded in the paths of requests",
         )
         sent.update(fault.parameters)
+
+
+def _confined_by_newer_versions(tool: Tool) -> set[str]:
+    offered = parameters(tool, nested=True) if tool.profile.validates_from else ()
+    return {it.name for it in offered if "enum" in it.schema or (it.types and it.types <= _SCALARS)}
 
 
 def _writes_any_record(tool: Tool) -> bool:

@@ -17,7 +17,7 @@ from schemalint.flow.values import marks
 from schemalint.flow.values.containers import as_sequence, element, entry, is_exact, mapping, sequence, updated, values
 from schemalint.flow.values.data import TAINTED, UNKNOWN_VALUE, Arguments, ExternalName, FlowValue, Object, constant
 from schemalint.flow.values.merging import join_all, shallow, with_marks
-from schemalint.flow.values.strings import as_number, as_path
+from schemalint.flow.values.strings import as_number, as_path, literal
 from schemalint.flow.values.taint import NO_GUARDS
 from schemalint.python.fields import Field, record_kind
 from schemalint.python.hints import union_members, unwrap
@@ -138,8 +138,10 @@ def call_generated(
         unchecked = updated(arguments.more_keywords or mapping({}), mapping(arguments.keywords))
         fields = {it.name: data for it in frame.walker.fields_of(cls) if (data := _given(unchecked, it))}
         return FlowValue((Object(cls, exact=True),), fields=fields)
-    if name in ("model_dump", "model_dump_json", "dict", "json", "_asdict") and record_kind(cls):
+    if name in ("model_dump", "dict", "_asdict") and record_kind(cls):
         return as_mapping(receiver)
+    if name in ("model_dump_json", "json") and record_kind(cls):
+        return literal(as_mapping(receiver), frame.state.guards, '"')
     if name in ("model_copy", "_replace"):
         changes = arguments.keywords["update"].fields if "update" in arguments.keywords else arguments.keywords
         return receiver.but(fields={**(receiver.fields or {}), **(changes or {})})

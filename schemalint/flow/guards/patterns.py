@@ -186,7 +186,15 @@ def _if_absent(terms: Terms, method: str) -> int:
         return marks.of_alphabet(_CHARACTERS - leading) & marks.OF_START if is_open else 0
     found = _single_characters(terms)
     proved = marks.of_alphabet(_CHARACTERS - found)
-    return proved if len(found) > len(_CHARACTERS) // 3 else proved & marks.without("/")
+    if len(found) <= len(_CHARACTERS) // 3:
+        proved &= marks.without("/")
+    return proved | marks.OF_DOTS * _matches_two_dots(terms)
+
+
+def _matches_two_dots(terms: Terms) -> bool:
+    if len(terms) == 1 and (options := _options(terms[0])):
+        return any(map(_matches_two_dots, options))
+    return len(terms) == 2 and all("." in _single_characters([term]) for term in terms)
 
 
 def _single_characters(terms: Terms) -> frozenset[str]:

@@ -143,9 +143,11 @@ class Server(Group):
     def _dispatch_with(self, function: Value, call: Call) -> Value:
         """Version 1.10 began to validate arguments, and to send output schemas."""
         pin, self.shares_streams = self.registry.pin("mcp"), True
-        validates = not pin.admits_older(1, 10) and not is_off(call.keywords.get("validate_input"))
+        may_validate = pin.reaches(1, 10) and not is_off(call.keywords.get("validate_input"))
         self.profile = _STYLE.profile._replace(
-            validates="schema" if validates else "nothing", has_output_schema=pin.reaches(1, 10)
+            validates="schema" if may_validate and not pin.admits_older(1, 10) else "nothing",
+            validates_from="mcp 1.10" if may_validate and pin.admits_older(1, 10) else "",
+            has_output_schema=pin.reaches(1, 10),
         )
         if handler := callable_in(function):
             self.dispatcher = Entry(handler, "dispatch")

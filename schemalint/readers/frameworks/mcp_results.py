@@ -38,7 +38,13 @@ def sdk_result(tool: FunctionTool, major_version: int) -> Schema | None:
     # Version 1 takes the protocol's content types for models like any other.
     if names & (_CONTENT if major_version > 1 else {"Image", "Audio"}):
         return None
-    return _schema(tool, hint, may_stand_alone=_is_record(reader, hint, major_version))
+    schema = _schema(tool, hint, may_stand_alone=_is_record(reader, hint, major_version))
+    if major_version == 1 and hint.kind == "typed-dict":
+        # Version 1 turns it into a model, in which each key that is not required defaults to None.
+        for key, form in schema.get("properties", {}).items():
+            if key not in schema.get("required", ()):
+                form["default"] = None
+    return schema
 
 
 def _is_record(reader: PlainMapper, hint: Hint, major_version: int) -> bool:

@@ -15,7 +15,7 @@ from schemalint.flow.summaries.events import Called, Caught, Entered, Returned, 
 from schemalint.flow.syntax import Definition, assignments_in, kept_on_node, names_in, nodes_of, statements_in
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
 from schemalint.model.parameter import forms_of
-from schemalint.model.runtime import RuntimeFault
+from schemalint.model.runtime import FILLED_WITH_NULL, RuntimeFault
 from schemalint.model.span import Span
 from schemalint.model.tool import Tool
 
@@ -214,6 +214,11 @@ class _Judge:
         missing = [key for key in form.get("required", ()) if str(key).lower().replace("_", "") not in spellings]
         if missing:
             return f"a dictionary without `{missing[0]}`", "that key"
+        for key, schema in properties.items() if self._parses else ():
+            is_filled = isinstance(schema, dict) and schema.get("default", ...) is None
+            is_absent = str(key).lower().replace("_", "") not in spellings
+            if is_filled and is_absent and (fault := self._compare(None, None, schema, depth + 1)):
+                return f"a dictionary without `{key}`, {FILLED_WITH_NULL},", fault[1]
         for key, node in given.items():
             inner = (value.fields or {}).get(key)
             is_none = type(node) is ast.Constant and node.value is None

@@ -10,9 +10,9 @@ from schemalint.catalog.words import words
 from schemalint.flow.facts.runtime.calls import ListedCalls, callee, is_written_out, leaves_out
 from schemalint.flow.facts.runtime.programs import commands_of, is_chosen_by_model, listed_program, passes_command_line
 from schemalint.flow.facts.survey import Survey, enclosing, parameters_behind, span_of
-from schemalint.flow.facts.syntax import name_words, outline, spoken_name, words_in
+from schemalint.flow.facts.syntax import name_words, words_in
 from schemalint.flow.summaries.events import Block, Called, Entered, Stored, Summary
-from schemalint.flow.syntax import names_in, nodes_in
+from schemalint.flow.syntax import nodes_in
 from schemalint.model.intents import AddKeyword
 from schemalint.model.runtime import RuntimeFault
 
@@ -29,12 +29,15 @@ def stream_faults(calls: ListedCalls) -> Iterator[RuntimeFault]:
     if written and not calls.among("redirects") and not any(survey.gather(_replaces_stdout)):
         usual = _run_by_default(survey)
         for summary, call, fault in written:
-            is_usual = summary in usual and not any(_is_off(it) or _tests_state(summary, it) for it in enclosing(call))
+            is_usual = summary in usual and _is_usual(summary, call)
             yield fault._replace(
                 certain=fault.certain and is_usual,
                 is_rare=any(map(_is_seldom_run, survey.blocks(summary, call))),
                 is_conditional=any(not isinstance(it.node, ast.Try) for it in enclosing(call)),
             )
+    for summary, call in calls.among("reads_input"):
+        is_usual = summary in _run_by_default(survey) and _is_usual(summary, call)
+        yield RuntimeFault("input", span_of(call), callee(call), is_usual and not calls.is_guessed(summary, call))
     for summary, call, fault in calls.judged(_child_input, "children", "shells"):
         if (fault.only_on_windows or not fault.detail) and passes_command_line(call, survey.symbols):
             yield fault._replace(
@@ -108,7 +111,7 @@ def _replaces_stdout(summary: Summary) -> Iterator[bool]:
 
 
 def _run_by_default(survey: Survey) -> set[Summary]:
-    """The functions to which at least one way needs no setting."""
+    """The functions to which at least one way is open to every call, a failure or the model's arguments."""
     reached, seen = [survey.root], {survey.root}
     for summary in reached:
         reached += (new := set(survey.gather(_usual_callees, [summary])) - seen)
@@ -117,38 +120,25 @@ def _run_by_default(survey: Survey) -> set[Summary]:
 
 
 def _usual_callees(summary: Summary) -> Iterator[Summary]:
-    return (call.summary for call in summary.events_of(Entered) if not any(map(_is_off, enclosing(call))))
+    return (call.summary for call in summary.events_of(Entered) if _is_usual(summary, call))
 
 
-def _is_off(block: Block) -> bool:
-    """Whether it runs only under a setting such as `verbose`, against a default, or when nobody reads."""
-    test = getattr(block.node, "test", None)
-    if test is None or isinstance(block.node, ast.While):
-        return _is_after_hang_up(block)
-    if block.subject.is_default and block.subject.constants != (block.taken,):
-        return True
-    return not words("code.output_switches").isdisjoint(words_in(nodes_in(test)))
+def _is_usual(summary: Summary, event: Called | Entered) -> bool:
+    return all(_is_open(summary, block) for block in enclosing(event))
 
 
-def _tests_state(summary: Summary, block: Block) -> bool:
-    """Whether it needs a stored or passed value that is not known, and that the callers may never bring about."""
-    node = block.node
+def _is_open(summary: Summary, block: Block) -> bool:
+    """Whether its test is known to hold, or is up to the model. A setting or stored state may never let it run."""
+    node, subject = block.node, block.subject
     if isinstance(node, ast.match_case):
-        return not block.subject.level and block.subject.constants is None
-    if not isinstance(node, ast.If) or block.subject.constants == (block.taken,):
+        return bool(subject.level) or subject.constants is not None
+    if not isinstance(node, ast.If | ast.IfExp):
+        return not _is_after_hang_up(block)
+    if not words("code.output_switches").isdisjoint(words_in(nodes_in(node.test))):
         return False
-    parts = nodes_in(node.test)
-    if any(type(it) is ast.Call and (it.args or it.keywords) for it in parts) or _sets_up(node):
-        return False
-    is_local = any(name in outline(summary.site.node).assigned for name in names_in(node.test))
-    return not is_local and not parameters_behind(summary, node.test)
-
-
-def _sets_up(test: ast.If) -> bool:
-    """`if self.client is None: ... self.client = connect()` holds the first time."""
-    tested = {spoken_name(node) for node in nodes_in(test.test)}
-    stored = (node for node in nodes_in(test) if type(getattr(node, "ctx", None)) is ast.Store)
-    return any(spoken_name(node) in tested for node in stored)
+    return subject.constants == (block.taken,) or (
+        not subject.is_default and bool(parameters_behind(summary, node.test))
+    )
 
 
 def _child_input(summary: Summary, call: Called) -> Iterator[RuntimeFault]:

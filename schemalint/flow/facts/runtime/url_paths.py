@@ -62,8 +62,11 @@ def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]
                 found[key] = RuntimeFault("url-path", span, callee(call), False, method, trace=trace, url_path=path)
             fault = found[key]
             repairs = _repairs(survey, traced, tool) if is_request else ()
+            # Cutting the last segment short names only a record that the model could have named.
+            leaves_route = "../" in characters or bool(taint.marks & marks.BEFORE_SLASH)
+            is_sure = is_request and leaves_route and not check
             found[key] = fault._replace(
-                certain=fault.certain or (is_request and not check and not calls.is_guessed(summary, call)),
+                certain=fault.certain or (is_sure and not calls.is_guessed(summary, call)),
                 parameters=tuple(dict.fromkeys((*fault.parameters, name))),
                 repairs=tuple(dict.fromkeys((*fault.repairs, *repairs))),
                 url_path=fault.url_path._replace(characters=max(fault.url_path.characters, characters, key=len)),

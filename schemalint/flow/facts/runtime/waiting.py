@@ -14,10 +14,10 @@ from schemalint.catalog.words import words
 from schemalint.flow.facts.runtime.calls import ListedCalls, callee, is_written_out, leaves_out
 from schemalint.flow.facts.runtime.programs import commands_of, is_chosen_by_model, listed_program, passes_command_line
 from schemalint.flow.facts.survey import Survey, enclosing, function_name, span_of
-from schemalint.flow.facts.syntax import name_words, outline, spoken_name
+from schemalint.flow.facts.syntax import name_words, outline, spoken_name, words_in
 from schemalint.flow.frames.members import class_of
 from schemalint.flow.summaries.events import Block, Called, Entered, Summary
-from schemalint.flow.syntax import names_in, nodes_of, statements_in
+from schemalint.flow.syntax import names_in, nodes_in, nodes_of, statements_in
 from schemalint.flow.values.data import FlowValue
 from schemalint.model.intents import AwaitSleep
 from schemalint.model.runtime import Length, RuntimeFault
@@ -58,8 +58,8 @@ def blocking_calls(calls: ListedCalls) -> Iterator[RuntimeFault]:
     yield from worst.values()
 
 
-def _rank(fault: RuntimeFault) -> tuple[bool, int, bool]:
-    return not fault.certain, -_LENGTHS.index(fault.length), fault.is_rare
+def _rank(fault: RuntimeFault) -> tuple[bool, int]:
+    return not fault.certain, -_LENGTHS.index(fault.length)
 
 
 def _is_coroutine(summary: Summary) -> bool:
@@ -74,30 +74,29 @@ def _blocking(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
             return
     if "sleeps" in lists:
         repairs = (AwaitSleep(span_of(call)),) if _is_coroutine(summary) and is_written_out(call) else ()
-        length, is_rare = _sleep_length(summary, call), _backs_off(call)
-        yield RuntimeFault("sleep", span_of(call), callee(call), repairs=repairs, length=length, is_rare=is_rare)
+        yield RuntimeFault("sleep", span_of(call), callee(call), repairs=repairs, length=_sleep_length(summary, call))
     elif not _reaps(summary, call):
         awaited = next(what for key, what in _AWAITED.items() if key in lists)
         yield RuntimeFault("wait", span_of(call), callee(call), detail=awaited, length=_wait_length(summary, call))
 
 
 def _sleep_length(summary: Summary, call: Called) -> Length:
-    seconds = _seconds(call.first)
-    loops = [block.node for block in enclosing(call) if isinstance(block.node, ast.While)]
-    if call.first.parameters or any(isinstance(loop.test, ast.Constant) for loop in loops):
+    seconds = _seconds(call.first) or 0
+    # What is worked out from an argument, as from milliseconds, may be of any size.
+    if call.first.parameters and not any(type(it) is ast.BinOp for it in getattr(call.site.node, "args", ())):
         return "open-ended"
-    if loops:
-        return "long"
-    if seconds is not None and seconds < _NOTICEABLE_SLEEP:
+    if seconds < _USUAL_TIMEOUT and _follows_failure(call):
+        return "brief"
+    loops = [block.node for block in enclosing(call) if isinstance(block.node, ast.While)]
+    if any(isinstance(loop.test, ast.Constant) for loop in loops):
+        return "open-ended"
+    if seconds < _NOTICEABLE_SLEEP:
         return "brief"
     # In a coroutine, the remedy is one word.
-    return "long" if _is_coroutine(summary) or (seconds or 0) >= _LONG_SLEEP else "ordinary"
+    return "long" if loops or _is_coroutine(summary) or seconds >= _LONG_SLEEP else "ordinary"
 
 
-def _backs_off(call: Called) -> bool:
-    """Whether it is a pause after a failure, which is neither set by the model nor known to be very long."""
-    if call.first.parameters or (_seconds(call.first) or 0) >= _USUAL_TIMEOUT:
-        return False
+def _follows_failure(call: Called) -> bool:
     nodes = [block.node for block in enclosing(call) if block.taken]
     tests = (ast.unparse(node.test) for node in nodes if isinstance(node, ast.If))
     return any(isinstance(node, ast.ExceptHandler) for node in nodes) or any(map(_IS_REFUSED.search, tests))
@@ -222,7 +221,7 @@ def missing_timeouts(calls: ListedCalls) -> Iterator[RuntimeFault]:
     for summary, call, fault in found:
         # A deadline cannot interrupt a call that blocks the loop.
         if on_loop is None or (summary in on_loop and is_written_out(call)):
-            is_open = "timeout" not in call.arguments.keywords and passes_command_line(call, calls.survey.symbols)
+            is_open = not _chooses_to_wait(call) and passes_command_line(call, calls.survey.symbols)
             yield fault._replace(certain=not calls.is_guessed(summary, call)) if is_open else fault
 
 
@@ -234,9 +233,14 @@ def _without_timeout(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
     if not leaves_out(call, "timeout") or (call.receiver and any(map(class_of, call.receiver.refs))):
         return
     is_child = call.names[0].startswith("subprocess.")
-    # `timeout=None` is a decision, or a default that some callers replace.
-    is_certain = "timeout" not in call.arguments.keywords and (not is_child or _may_run_long(call))
+    is_certain = not _chooses_to_wait(call) and (not is_child or _may_run_long(call))
     yield RuntimeFault("timeout", span_of(call), callee(call), is_certain, "program" if is_child else "service")
+
+
+def _chooses_to_wait(call: Called) -> bool:
+    """`timeout=None` is a decision, or a default that some callers replace. So is `if timeout is None:`."""
+    tests = (block.node.test for block in enclosing(call) if isinstance(block.node, ast.If | ast.IfExp))
+    return "timeout" in call.arguments.keywords or any("timeout" in words_in(nodes_in(test)) for test in tests)
 
 
 @lru_cache(maxsize=256)

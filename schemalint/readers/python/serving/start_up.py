@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from schemalint.catalog.runtime import lists_holding
-from schemalint.catalog.words import split_words, words
 from schemalint.model.intents import AddKeyword
 from schemalint.model.runtime import RuntimeFault
 from schemalint.python.index import FunctionNode, calls_spanning
@@ -25,7 +24,7 @@ _STDOUT = ("sys.stdout", "sys.__stdout__")
 _CONFIGURED_STDOUT = re.compile(r"""["']stream["']: *(?:["']ext://)?sys\.stdout\b(?!["']? if)""")
 _ENDINGS = ("exit", "_exit", "quit", "error", "run")
 _PICKS_TRANSPORT = re.compile(r"(?i)stdio|transport|http|(?<![a-z])sse|isatty|interactive|TYPE_CHECKING")
-_READS_ENVIRONMENT = re.compile(r"getenv|environ")
+_ASKS_FOR_HANDLERS = re.compile(r"(not )?[\w.()']+\.(?:handlers|hasHandlers\(\))")
 _PICKS_STDIO = re.compile(r"(?i)[\w.()]+ == (?:'stdio'|[\w.]+\.stdio)")
 
 
@@ -105,15 +104,13 @@ class _Search:
                     elif _PICKS_TRANSPORT.search(spelled) and _leaves(body):
                         return
                     elif "__name__" not in spelled and not _PICKS_TRANSPORT.search(spelled):
-                        # `if not logger.handlers:` holds the first time.
-                        is_first = "andlers" in spelled
-                        is_sure = is_first or all(self._prints(module, arm) for arm in (body, orelse))
-                        is_set_up = statement in module.tree.body or _READS_ENVIRONMENT.search(spelled)
-                        is_likely = bool(is_set_up) and not _is_switch(spelled)
-                        for arm in (it for it in (body, orelse) if not _leaves(it)):
-                            with self._under_condition(not is_sure):
-                                self.block(module, owner, arm, certain and (is_sure or is_likely), depth)
-                        certain &= is_first or not (isinstance(body[-1], ast.Return) and depth < _MAX_DEPTH)
+                        holds = _holds_at_first(test)
+                        in_both = all(self._prints(module, arm) for arm in (body, orelse))
+                        for arm, is_taken in ((body, holds is True), (orelse, holds is False)):
+                            if not _leaves(arm):
+                                with self._under_condition(not (is_taken or in_both)):
+                                    self.block(module, owner, arm, certain and (is_taken or in_both), depth)
+                        certain &= holds is False or not (isinstance(body[-1], ast.Return) and depth < _MAX_DEPTH)
                 case ast.Try(body, handlers, orelse, finalbody):
                     self.block(module, owner, [*body, *orelse, *finalbody], certain, depth)
                     for handler in (it for it in handlers if not _leaves(it.body)):
@@ -132,7 +129,8 @@ class _Search:
                     value
                 ):
                     for call in _calls_in(value):
-                        self._call(module, owner, call, certain, depth)
+                        is_idle = _is_idle_handler(call, statement, block[index + 1 :])
+                        self._call(module, owner, call, certain and not is_idle, depth)
 
     def _prints(self, module: Module, arm: list[ast.stmt]) -> bool:
         calls = (it.value for it in arm if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call))
@@ -143,7 +141,9 @@ class _Search:
         name = self._program.dotted(module, call.func)
         if fault := self._output(module, call, name):
             if call not in self.found or certain:
-                self.found[call] = fault._replace(certain=certain, is_conditional=self._conditions > 0)
+                self.found[call] = fault._replace(
+                    certain=certain and fault.certain, is_conditional=self._conditions > 0
+                )
         elif (
             depth and (code := self._program.callee(module, owner, call)) and (code.node, certain) not in self._entered
         ):
@@ -156,8 +156,9 @@ class _Search:
         lists, keywords = lists_holding((name,)), {it.arg: it.value for it in call.keywords}
         if "logs_by_default" in lists and not call.args and keywords.keys().isdisjoint((None, "file", "console")):
             return RuntimeFault("log", module.span(call), ast.unparse(call.func))
-        if name == "logging.config.dictConfig" and _CONFIGURED_STDOUT.search(module.text):
-            return RuntimeFault("log", module.span(call), ast.unparse(call.func))
+        if name == "logging.config.dictConfig" and (entry := _CONFIGURED_STDOUT.search(module.text)):
+            is_sure = not _is_under_test(module, entry.start())
+            return RuntimeFault("log", module.span(call), ast.unparse(call.func), is_sure)
         if lists.isdisjoint(("prints", "logs")):
             return None
         stream = next((keywords[key] for key in ("file", "stream", "sink", "err") if key in keywords), None)
@@ -175,9 +176,27 @@ class _Search:
         return RuntimeFault("print", span, what, repairs=(AddKeyword(span, "file", "sys.stderr"),) if is_plain else ())
 
 
-def _is_switch(test: str) -> bool:
-    """Whoever sets `DEBUG`, or a flag for another mode, asks for the output. A supported Python version gets none."""
-    return not {*words("code.output_switches"), "argv", "args", "version"}.isdisjoint(split_words(test))
+def _holds_at_first(test: ast.expr) -> bool | None:
+    """A new logger has no handlers. None for any other test."""
+    asked = _ASKS_FOR_HANDLERS.fullmatch(ast.unparse(test))
+    return bool(asked[1]) if asked else None
+
+
+def _is_idle_handler(call: ast.Call, statement: ast.stmt, rest: list[ast.stmt]) -> bool:
+    """A log handler that is kept in a variable writes nothing until it is handed on."""
+    if not isinstance(statement, ast.Assign) or not getattr(call.func, "attr", getattr(call.func, "id", "")).endswith(
+        "Handler"
+    ):
+        return False
+    handed_on = re.compile(rf"(?:[(\[=]|, |return ){re.escape(ast.unparse(statement.targets[0]))}(?![\w.])")
+    sure = (it for it in rest if not isinstance(it, ast.If) or _holds_at_first(it.test))
+    return not any(handed_on.search(ast.unparse(it)) for it in sure)
+
+
+def _is_under_test(module: Module, offset: int) -> bool:
+    line = module.text.count("\n", 0, offset) + 1
+    tests = (node for node in ast.walk(module.tree) if isinstance(node, ast.If | ast.IfExp))
+    return any(it.lineno <= line <= (it.end_lineno or 0) and "__name__" not in ast.unparse(it.test) for it in tests)
 
 
 def _calls_in(value: ast.expr) -> Iterator[ast.Call]:
