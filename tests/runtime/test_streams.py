@@ -288,9 +288,10 @@ def connect():
         print("connecting")
         client = vendor.Client()
 class Link:
-    def send(self):
+    def send(self, text=""):
         if not self.socket:
             print("not connected")
+        self.socket.sendall(text.encode())
 def order(kind):
     match vendor.kind_of(kind):
         case vendor.CLOSE:
@@ -307,7 +308,7 @@ def run(is_traced=False):
         ("if not name:\n    print('no name')", W),
         ("reply = vendor.ask()\nif reply.failed:\n    print('failed')", N),
         ("if not os.path.exists('notes'):\n    print('no notes')", N),
-        ("connect()", N),
+        ("connect()", W),
         ("reply = vendor.ask(name)\nif reply.failed:\n    print('failed')", W),
         ("try:\n    vendor.ask()\nexcept OSError:\n    print('failed')", W),
         ("if name == 'all':\n    say()", W),
@@ -317,6 +318,7 @@ def run(is_traced=False):
         ("if vendor.settings().panels_enabled:\n    print(name)", N),
         ("settings = vendor.settings()\nif settings.log_calls:\n    print(name)", N),
         ("Link().send()", N),
+        ("Link().send(name)", N),
         ("order('open')", N),
         ("run()", []),
     ],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from schemalint.catalog.runtime import lists_holding, programs
@@ -12,7 +13,7 @@ from schemalint.flow.facts.runtime.programs import commands_of, is_chosen_by_mod
 from schemalint.flow.facts.survey import Survey, enclosing, parameters_behind, span_of
 from schemalint.flow.facts.syntax import name_words, words_in
 from schemalint.flow.summaries.events import Block, Called, Entered, Stored, Summary
-from schemalint.flow.syntax import nodes_in
+from schemalint.flow.syntax import names_in, nodes_in
 from schemalint.model.intents import AddKeyword
 from schemalint.model.runtime import RuntimeFault
 
@@ -20,6 +21,7 @@ _STDOUT = frozenset(("sys.stdout", "sys.__stdout__"))
 _WINDOWS = frozenset(("windows", "win32", "nt"))
 _OTHER_SYSTEMS = frozenset(("linux", "darwin", "posix"))
 _MODEL_CHOSEN = "what the model runs"
+_IS_UNSET = re.compile(r"not ([\w.]+)|([\w.]+) is None")
 _PROBES = (["--version"], ["version"], ["--help"])
 
 
@@ -136,9 +138,21 @@ def _is_open(summary: Summary, block: Block) -> bool:
         return not _is_after_hang_up(block)
     if not words("code.output_switches").isdisjoint(words_in(nodes_in(node.test))):
         return False
-    return subject.constants == (block.taken,) or (
-        not subject.is_default and bool(parameters_behind(summary, node.test))
-    )
+    if block.taken and _sets_up(node):
+        return True
+    # The walk may know only an object's first state, which another method has since changed.
+    if names_in(node.test) == ("self",) and not subject.level:
+        return False
+    is_steered = not subject.is_default and bool(parameters_behind(summary, node.test))
+    return is_steered or subject.constants == (block.taken,)
+
+
+def _sets_up(node: ast.If | ast.IfExp) -> bool:
+    """`if self.client is None: ... self.client = connect()` holds the first time."""
+    tests = node.test.values if isinstance(node.test, ast.BoolOp) and type(node.test.op) is ast.Or else [node.test]
+    unset = {found[1] or found[2] for test in tests if (found := _IS_UNSET.fullmatch(ast.unparse(test)))}
+    stored = (it for it in nodes_in(node) if type(getattr(it, "ctx", None)) is ast.Store)
+    return bool(unset) and any(ast.unparse(it) in unset for it in stored)
 
 
 def _child_input(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
