@@ -133,6 +133,8 @@ class Program(NamedTuple):
     """It still reads options after `--`."""
     harmless_alone: bool = False
     """No option does harm as the last argument, where it has no value after it and displaces the operand."""
+    needs_operands: bool = False
+    """It refuses to run without each operand, so an option in the place of one does nothing."""
     help: str = ""
     """How to keep a value from being read as one of its options."""
 

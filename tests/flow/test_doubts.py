@@ -125,3 +125,64 @@ def test_a_verdict_that_is_parsed_from_an_answer_may_be_any(shown):
     """
 
     assert shown("if review(x).status != 'ok':\n    return\nos.system(f'ls {x}')", helpers) == "shell"
+
+
+MANY = ", ".join(f"'other{number}': y" for number in range(9))
+
+
+@pytest.mark.parametrize("read", ["kept['x']", "kept.get('x')", "take(**kept)", "Settings(**kept).x"])
+def test_a_filtered_mapping_keeps_its_arguments_apart(sinks, read):
+    [finding] = sinks(f"""
+        def take(x="", **others):
+            return x
+
+        @dataclass
+        class Settings:
+            x: str = ""
+
+        @mcp.tool()
+        def tool(x: str, y: str):
+            kept = {{}}
+            for key, value in {{"x": x, {MANY}}}.items():
+                if value:
+                    kept[key] = value
+            os.system("ls " + {read})
+    """)
+
+    assert (finding.parameters, finding.severity) == (("x",), "error")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("kept = {pick(): x, pick(): y}\nvalue = kept['size']", ""),
+        ("kept = {pick(): x, pick(): n}\nvalue = kept['size']", ""),
+        ("kept = {pick(): x}\nvalue = kept['size']", "shell"),
+        ("kept = {}\nfor key in items:\n    kept[key] = x or y\nvalue = kept['size']", "shell"),
+        ("value = getattr(Pair(x, 'fixed'), pick())", ""),
+        ("value = getattr(Pair(x, 'fixed'), y)", "shell"),
+    ],
+)
+def test_a_key_that_was_not_followed_is_doubtful(shown, body, expected):
+    helpers = "@dataclass\nclass Pair:\n    first: str\n    second: str"
+
+    assert shown(body + "\nos.system(f'ls {value}')", helpers) == expected
+
+
+def test_the_report_of_an_error_is_not_the_answer(shown):
+    helpers = """
+        def ask(name):
+            try:
+                return httpx.get("https://example.com", params={"name": name}, auth=name).text
+            except OSError as error:
+                return json.dumps({"data": str(error)})
+    """
+
+    assert shown("httpx.get(json.loads(ask(x))['data'][0]['image'])", helpers) == ""
+
+
+@pytest.mark.parametrize(("index", "expected"), [(0, ""), (1, "shell"), (-1, "shell")])
+def test_the_folders_in_front_stay_in_a_relative_path(shown, index, expected):
+    body = f"name = (Path(root()) / 'users' / x).relative_to(root()).parts[{index}]\nos.system(f'ls {{name}}')"
+
+    assert shown(body) == expected

@@ -89,8 +89,7 @@ def test_a_namesake_must_take_the_arguments(found, call, expected):
 
 
 def test_each_call_after_a_join_points_at_it(found):
-    [finding] = found("path = ROOT / x\npath.write_text('')\npath.chmod(0o600)")
-    first, second = finding.merged
+    first, second = found("path = ROOT / x\npath.write_text('')\npath.chmod(0o600)")
 
     assert first.related == second.related
     assert [(it.span.line - first.span.line, it.message) for it in first.related] == [

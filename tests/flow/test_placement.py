@@ -109,16 +109,18 @@ def test_a_string_never_takes_the_branch_for_other_types(shown, filters, expecte
     assert shown(body) == expected
 
 
-def test_the_calls_that_use_one_path_are_one_finding(sinks):
+def test_the_repeats_of_a_call_with_one_path_are_one_finding(sinks):
     [finding] = sinks("""
         @mcp.tool()
         def tool(x: str):
             path = ROOT / x
-            path.write_text(path.read_text().upper())
-            path.unlink()
+            try:
+                return path.read_text()
+            except UnicodeError:
+                return path.read_text("latin-1")
     """)
 
-    assert len(finding.merged) == 3
+    assert len(finding.merged) == 2
 
 
 def test_a_launcher_that_depends_on_an_argument_of_the_command(shown):

@@ -22,8 +22,12 @@ def fold_habits(findings: list[Finding]) -> list[Finding]:
     findings = _fold(findings, _faulty_check, 1)
     findings = _fold(findings, _building_place, 1)
     findings = _fold(findings, _origin, _MAX_CALLS_OF_ARGUMENT)
-    findings = _fold(findings, lambda each: each.rule in _SLIPS and (each.server,), _MAX_SLIPS_IN_SERVER)
+    findings = _fold(findings, lambda each: _is_of_server(each) and (each.server,), _MAX_SLIPS_IN_SERVER)
     return _fold(findings, lambda each: each.rule in _SLIPS and each.span.path, _MAX_SLIPS_IN_FILE)
+
+
+def _is_of_server(finding: Finding) -> bool:
+    return finding.rule in _SLIPS or (finding.rule == "argument-injection" and not finding.by_design)
 
 
 def _faulty_check(finding: Finding) -> Hashable:
@@ -35,9 +39,10 @@ def _faulty_check(finding: Finding) -> Hashable:
 
 
 def _building_place(finding: Finding) -> Hashable:
-    """A path or a statement that is built once is mended once, however many calls use it."""
+    """A call that is repeated with one built value, as in a retry. A write must not hide behind a read."""
     parts = finding.merged or [finding]
-    return all(part.related and not part.related[0].message.endswith(IS_CHECKED) for part in parts) and _origin(finding)
+    is_built = all(part.related and not part.related[0].message.endswith(IS_CHECKED) for part in parts)
+    return is_built and (origin := _origin(finding)) and (origin, finding.trace[-1].message)
 
 
 def _origin(finding: Finding) -> Hashable:

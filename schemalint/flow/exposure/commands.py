@@ -244,7 +244,7 @@ class _Program:
                     yield Exposure("argv", taint, True)
                 else:
                     doubt = self._doubt("" if taint.marks & marks.SPREAD else option)
-                    mitigation = doubt or self._mitigation(proved, is_last and not is_listed)
+                    mitigation = doubt or self._mitigation(proved, not is_listed, is_last)
                     yield Exposure("argv", taint, False, self._advice(taint), mitigation=mitigation)
 
     def _advice(self, taint: Taint) -> str:
@@ -266,8 +266,10 @@ class _Program:
             return "no option of that program is known to do harm"
         return ""
 
-    def _mitigation(self, proved: int, is_alone: bool) -> str:
-        if is_alone and self._program.harmless_alone:
+    def _mitigation(self, proved: int, is_one_word: bool, is_last: bool) -> str:
+        if is_one_word and self._program.needs_operands:
+            return f"`{self._name}` then lacks an operand and stops"
+        if is_one_word and is_last and self._program.harmless_alone:
             return f"no option of `{self._name}` is known to do harm as its last argument"
         if not proved & marks.EXISTS or self._program.runs or self._program.launches:
             return ""

@@ -22,7 +22,7 @@ _STATEMENT_START = {
     # A statement may be wrapped to be explained, counted or limited.
     "sql": re.compile(
         rf"(?is)(?:^|;)\s*(?:(?:explain|describe|profile)\b[^'\"=]*?\s*|select [\w(*) ,]+ from \(\s*|copy \(\s*)?"
-        rf"(?:/\*.*\*/\s*)?{HOLE}?$|\bas\s+\(?\s*$"
+        rf"(?:/\*.*\*/\s*)?{HOLE}?$|\bas\s+\(?\s*$|\b(?:from|join|on|exists)\s*\(\s*$"
     ),
     "shell": re.compile(r"(?:^|&&|;|\n|\bsh -l?c|\bsudo)\s*['\"]?$"),
     "eval": re.compile(r"(?:^|\n)\s*$"),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.values.containers import element, entry, is_exact, mapping, sequence, values
-from schemalint.flow.values.data import UNKNOWN_VALUE, Arguments, Closure, ExternalName, FlowValue, constant
+from schemalint.flow.values.data import UNKNOWN_VALUE, Arguments, Closure, ExternalName, FlowValue, Object, constant
 from schemalint.flow.values.merging import join, join_all
 from schemalint.flow.values.taint import ARGUMENTS
 from schemalint.python.binding import Binding
@@ -61,12 +61,13 @@ def _omitted(
 ) -> Iterator[FlowValue]:
     if is_positional:
         yield from arguments.more
+    walker, scope = frame.walker, function.scope
     if (more := arguments.more_keywords) and not is_exact(more):
-        if not more.keys:
-            # The schema's own keys have been bound by name, whatever other mapping this may be.
+        declared = walker.resolver.annotated(parameter.annotation, scope) if parameter.annotation else UNKNOWN_VALUE
+        if not more.keys or (default and not declared.texts and any(type(it) is Object for it in declared.refs)):
+            # The schema's own keys have been bound by name, and JSON holds no object of the project's classes.
             more = more.but(taints=tuple(taint for taint in more.taints if taint.origin != (ARGUMENTS,)))
         yield entry(more, constant(parameter.arg))
-    walker, scope = frame.walker, function.scope
     if isinstance(default, ast.Constant):
         yield constant(default.value)
     elif default is not None:

@@ -43,7 +43,7 @@ def of_match(pattern: str, flags: int, method: str) -> tuple[int, int]:
     proved = _of_whole(terms) if starts and ends else 0
     if method != "fullmatch" and not _ends_strictly(terms):
         proved &= ~marks.NO_TRAILING_BREAK
-    return proved | (_of_start(terms, ends) if starts else 0), _if_absent(terms, method)
+    return marks.implied(proved | (_of_start(terms, ends) if starts else 0)), _if_absent(terms, method)
 
 
 def of_constraint(pattern: str) -> int:

@@ -39,7 +39,7 @@ from schemalint.flow.values.data import (
     FlowValue,
     constant,
 )
-from schemalint.flow.values.merging import as_default, join, join_all, of_selection, settled
+from schemalint.flow.values.merging import as_default, join, join_all, of_selection, settled, with_marks
 from schemalint.flow.values.tables import table_entries
 from schemalint.flow.values.taint import NO_GUARDS, both, distinct
 from schemalint.python.modules import Module
@@ -176,6 +176,9 @@ def _getattr(frame: FlowFrame, event: Called) -> FlowValue:
     found = join_all(members.attribute(frame, owner, it, event.site.node) for it in names)
     if not names and owner.level:
         found = values(owner)
+        if name.level != TAINTED and len(owner.fields or ()) > 1:
+            # The code picks one field, by a name that was not followed.
+            found = with_marks(found, marks.DOUBTFUL)
     if not names and owner.names:
         found = FlowValue(tuple(ExternalName(f"{it}.?") for it in owner.names))
     if UNKNOWN in found.refs and name.text and _is_proxy_for_library(frame, name.text):

@@ -34,8 +34,10 @@ from schemalint.flow.summaries.symbols import Symbols
 from schemalint.flow.summaries.traces import Calls, built_at, calls_near_sinks, labelled_trace, way_to
 from schemalint.flow.syntax import last_name
 from schemalint.flow.values import marks, strings
-from schemalint.flow.values.data import UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
+from schemalint.flow.values.data import HOLE, UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
 from schemalint.flow.values.merging import with_marks
+from schemalint.flow.values.taint import Taint
+from schemalint.model.parameter import parameters
 from schemalint.model.sinks import FAILS_FIRST, ONLY_MAY_ARRIVE, SinkFlow, SinkKind, UnprovedCheck
 from schemalint.model.span import Label
 from schemalint.model.tool import Tool
@@ -62,6 +64,13 @@ _INCIDENTAL = frozenset(
     | {"listdir", "iterdir", "scandir", "glob", "rglob", "get_file_info"}
 )
 """Beside a call that reads or writes the file, these mostly prepare for it or clean up."""
+_BEFORE_CLAUSE = re.compile(rf"(?i)(?:\b(?:where|having|and|or|on|by|select|set)|{HOLE})[\s(]+$")
+_SAYS_SQL = re.compile(
+    r"(?i)^(?:(?!\b(?:for|in|to|of)\b)[^.])*"
+    r"\b(?:sql|where|having|order(?: by)?|group by|filter)\W+(?:\w+ )?"
+    r"(?:clause|expression|fragment|predicate|condition)"
+)
+"""What the first sentence calls the parameter, and not what it is for, as in "a column for the ORDER BY clause"."""
 _CLAIMED = Sink((), "eval")
 """Stands for the model of a call that only the tool's own word makes a sink."""
 
@@ -109,7 +118,7 @@ def harms_in(root: Summary, symbols: Symbols, models: Models, refusals: Refusals
         field = missing_field(way)
         is_asked = any(it.kind == "path" for _, it in found) and is_approved(way, opens_for_update(event))
         for sink, exposure in found:
-            if exposure.taint.marks & marks.DOUBTFUL:
+            if marks.is_doubtful(exposure.taint.marks, exposure.taint.parameter):
                 exposure = exposure._replace(mitigation=ONLY_MAY_ARRIVE)
             elif field:
                 exposure = exposure._replace(mitigation=f"{FAILS_FIRST} `{field}`, which is no field")
@@ -133,7 +142,7 @@ def _where_named(event: Called, calls: Calls) -> Called:
 
 def _is_first_way(event: Called, sink: Sink, exposure: Exposure, places: set[tuple[object, ...]]) -> bool:
     """Only the first way to a place is reported, and tracing the others would cost more than judging them."""
-    is_doubtful = exposure.taint.marks & marks.DOUBTFUL
+    is_doubtful = marks.is_doubtful(exposure.taint.marks, exposure.taint.parameter)
     place = (event.site.node, exposure.kind, exposure.by_design, exposure.taint.parameter, sink.fallback, is_doubtful)
     is_first = exposure.kind not in _PLACES or place not in places
     places.add(place)
@@ -160,6 +169,8 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
         # A guess by a method's name gives way where the method was the project's own after all.
         if sink.fallback and (event.site.node, parameter) in followed:
             continue
+        if exposure.kind == "sql" and not sink.searches and _is_offered_as_sql(exposure.taint, tool):
+            exposure = exposure._replace(by_design=True)
         is_code = not exposure.by_design and sink.runs_in == "sandbox" and is_claimed_code(tool, parameter)
         # The shell only carries such code to its interpreter.
         kind = "eval" if is_code and exposure.kind == "shell" else exposure.kind
@@ -174,6 +185,14 @@ def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     # Of several calls with one cause, the first is shown.
     ordered = sorted(arrivals.items(), key=lambda it: it[0][1] == "path" and it[1].event.method in _INCIDENTAL)
     return with_preparations_lowered([(it.event, flow) for (_, kind), it in ordered for flow in _flows(kind, it, tool)])
+
+
+def _is_offered_as_sql(taint: Taint, tool: Tool) -> bool:
+    """Whether the parameter is described as a clause or an expression, and stands where one can."""
+    if not _BEFORE_CLAUSE.search(taint.before[-40:]):
+        return False
+    described = (it.description for it in parameters(tool, nested=True) if it.name == taint.parameter)
+    return any(map(_SAYS_SQL.search, (*described, tool.documented.get(taint.parameter, ""))))
 
 
 def _without_needless_doubts(harms: list[Harm]) -> list[Harm]:
@@ -215,7 +234,7 @@ def _fitting(event: Called, candidates: list[Sink]) -> Iterator[Sink]:
 def _fits(event: Called, sink: Sink) -> bool:
     if sink.when and not any(_holds(condition, event, sink) for condition in sink.when):
         return False
-    if any(_holds(condition, event, sink) for condition in sink.unless):
+    if any(_holds(condition, event, sink) for condition in sink.unless) or (sink.kind == "sql" and _is_dry(event)):
         return False
     is_picky = sink.parameters or sink.looks_like or sink.fallback or sink.searches
     if is_picky and not any(_resembles(it, sink) for it in selected(event, sink.arguments)):
@@ -227,6 +246,12 @@ def _fits(event: Called, sink: Sink) -> bool:
         is_own_type = event.receiver is not None and (event.receiver.texts or event.receiver.taints)
         return not (is_own_type and not sink.fallback) and _ends_in(variable, sink.receivers)
     return True
+
+
+def _is_dry(event: Called) -> bool:
+    """The call, or its settings as in BigQuery, surely ask only for the statement to be checked."""
+    holders = (event.arguments.keywords, *(it.fields or {} for it in event.arguments.values() if it.names))
+    return any((flag := it.get("dry_run")) and flag.constants == (True,) for it in holders)
 
 
 def _resembles(data: FlowValue, sink: Sink) -> bool:

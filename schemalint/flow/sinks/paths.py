@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from schemalint.flow.exposure.safety import Exposure, is_one_name
 from schemalint.flow.libraries.calls import selected
 from schemalint.flow.summaries.events import Called
 from schemalint.flow.summaries.traces import has_step
+from schemalint.flow.syntax import Definition, last_name, nodes_of
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, FlowValue
 from schemalint.flow.values.strings import CLEANED_STEP
@@ -21,6 +23,8 @@ _LAST_NAME = re.compile(r"/([\w.-]+\.\w+)$")
 _NAME_PREFIX = re.compile(rf"(?:^|/)[\w{HOLE}][\w {HOLE}{ARGUMENT_HOLE}.-]*[_.-]$")
 _ARGUMENT_IN_FOLDER = re.compile(f"{ARGUMENT_HOLE}.*/")
 _MAY_HOLD_SECRETS = re.compile(r"(?i)secret|token|credential|auth|key|passw|config|settings|\.env|\.pem")
+_SUFFIX = re.compile(r"\.(?:json|ya?ml|toml)$")
+_PARSES = re.compile(r"from_file|load|parse|read_(?:csv|excel|json|parquet)")
 _MAKES_FOLDERS = frozenset({"mkdir", "makedirs"})
 
 
@@ -64,10 +68,39 @@ def path_mitigation(exposure: Exposure, event: Called, sink: Sink, uses: PathUse
 
 
 def is_only_read(exposure: Exposure, event: Called, sink: Sink, result: FlowValue) -> bool:
-    """Whether it reads a file of a fixed, ordinary name, which the tool's `result` is not seen to hold."""
-    names = () if exposure.by_design else fixed_names(event, sink, [exposure.taint])
-    is_ordinary = bool(names) and not any(map(_MAY_HOLD_SECRETS.search, names))
-    return is_ordinary and _mode(event) in ("r", "rb", "rt") and not _holds_result_of(event.names[0], result)
+    """Whether it reads a file of a fixed, ordinary name or kind, which the tool's `result` is not seen to hold."""
+    if exposure.by_design or not (_mode(event) in ("r", "rb", "rt") or _PARSES.fullmatch(event.method)):
+        return False
+    if names := fixed_names(event, sink, [exposure.taint]):
+        return not any(map(_MAY_HOLD_SECRETS.search, names)) and not _holds_result_of(event.names[0], result)
+    texts = [text for data in selected(event, sink.arguments) if data.parameters for text in data.texts or ("",)]
+    return all(map(_SUFFIX.search, texts)) and _only_picks_fields(event)
+
+
+def _only_picks_fields(event: Called) -> bool:
+    """`with open(path) as file: data = json.load(file)`, and then nothing but `data["name"]` and the like."""
+    line = getattr(event.site.node, "lineno", 0)
+    functions = (it for it in nodes_of(event.site.module.tree) if isinstance(it, Definition))
+    function = next((it for it in functions if it.lineno <= line <= (it.end_lineno or 0)), None)
+    parents = {child: node for node in nodes_of(function) for child in ast.iter_child_nodes(node)} if function else {}
+
+    def readers(target: ast.AST | None) -> list[ast.AST]:
+        """What reads a variable. Any other target stands for itself, and so passes no test."""
+        if type(target) is not ast.Name:
+            return [event.site.node]
+        same = (it for it in parents if type(it) is ast.Name and it.id == target.id and type(it.ctx) is ast.Load)
+        return [parents[it] for it in same]
+
+    def is_pick(node: ast.AST) -> bool:
+        call = parents.get(node)
+        got = call.args[:1] if last_name(node) == "get" and type(call) is ast.Call else []
+        key = node.slice if type(node) is ast.Subscript else next(iter(got), None)
+        return type(key) is ast.Constant and not _MAY_HOLD_SECRETS.search(str(key.value))
+
+    loads = readers(getattr(parents.get(event.site.node), "optional_vars", None))
+    targets = (it for load in loads for it in getattr(parents.get(load), "targets", [None]))
+    is_parsed = bool(loads) and all(last_name(it) in ("load", "safe_load") for it in loads)
+    return is_parsed and all(is_pick(it) for target in targets for it in readers(target))
 
 
 def _holds_result_of(call: str, data: FlowValue) -> bool:

@@ -133,11 +133,22 @@ def _known_entry(data: FlowValue, key: object, default: FlowValue | None) -> Flo
         return source((Taint(key, (key,), trace=step),))
     inside = [*(data.items or ()), *data.rest] if isinstance(key, int) and key < 0 else data.rest
     options = [_at(inner, str(key)) for inner in inside] if inside else []
+    if options and type(key) is str and data.keys and data.keys.level != TAINTED:
+        options = [_under_lost_key(inner, key) for inner in options]
     options += _unstructured(data, ELEMENT if isinstance(key, int) else VALUE, str(key))
     if not options:
         # Code that the walk does not see may have added the key.
         return as_default(default) if default else UNKNOWN_VALUE
     return _or_absent(join_all(options), default)
+
+
+def _under_lost_key(data: FlowValue, key: str) -> FlowValue:
+    """Of several arguments that the code has put under keys of its own, only the key's namesake is surely there."""
+    # The fields of a record are no rivals for a key.
+    if len({it.parameter for it in data.but(fields=None).all_taints() if it.parameter and not it.before}) < 2:
+        return data
+    added = marks.DOUBTFUL | marks.read_as(key)
+    return map_taints(data, lambda it: it.marked(added) if it.is_free and not it.marks & marks.DOUBTFUL else it)
 
 
 def _or_absent(found: FlowValue, default: FlowValue | None) -> FlowValue:

@@ -107,6 +107,9 @@ DOUBTFUL = next(_bits)
 _KEYS = [next(_bits) for _ in range(61)]
 UNDER_KEYS = sum(_KEYS)
 """A Bloom filter of the keys under which it lay in a record whose shape was lost. Empty if it may be anywhere."""
+_LOST_KEYS = [next(_bits) for _ in _KEYS]
+READ_AS = sum(_LOST_KEYS)
+"""The key by which it was read from among several arguments. It is doubtful unless that is its parameter's name."""
 
 HAZARDS = JOINED | WORDS | EMBEDDED | SPREAD | BEFORE_SLASH
 """Unlike the others, these make a value more dangerous."""
@@ -118,6 +121,15 @@ HEREDITARY = (HARMLESS | RESOLVED | WORDS) & ~(OF_START | SHELL_QUOTED | SQL_QUO
 def under(key: str) -> int:
     """A property mostly has the name of its private attribute."""
     return _KEYS[zlib.crc32(key.lstrip("_").encode(errors="replace")) % len(_KEYS)]
+
+
+def read_as(key: str) -> int:
+    """Two bits, since one of a tool's many parameters would often share a single one."""
+    return (under(key) | _KEYS[zlib.adler32(key.encode(errors="replace")) % len(_KEYS)]) << len(_KEYS)
+
+
+def is_doubtful(known: int, parameter: str) -> bool:
+    return bool(known & DOUBTFUL) and bool(~known & read_as(parameter.rpartition("/")[2]))
 
 
 def without(characters: str) -> int:
@@ -169,7 +181,7 @@ def implied(proved: int) -> int:
     """With what follows from two marks together."""
     if proved & _ZONELESS == _ZONELESS:
         proved |= PLAIN_ADDRESS
-    if proved & AT_MOST_PARENT and proved & NOT_PARENT:
+    if proved & NOT_PARENT and proved & (AT_MOST_PARENT | _WITHOUT["/"]):
         proved |= NO_PARENT
     return proved | OF_EDGES if proved & STRIPPED and proved & _INNER_BREAK else proved
 

@@ -20,7 +20,18 @@ from schemalint.flow.values.data import (
     Object,
     Ref,
 )
-from schemalint.flow.values.taint import ALTERNATIVE, SLICE, SPLIT, Guards, Taint, both, distinct, either, is_altered
+from schemalint.flow.values.taint import (
+    ALTERNATIVE,
+    ERROR,
+    SLICE,
+    SPLIT,
+    Guards,
+    Taint,
+    both,
+    distinct,
+    either,
+    is_altered,
+)
 from schemalint.python.values import FALSE, TRUE, UNKNOWN
 
 MAX_DEPTH = 6
@@ -242,7 +253,8 @@ def keyed_taints(data: FlowValue) -> Sequence[Taint]:
 
 
 def _under(taint: Taint, keys: int) -> Taint:
-    known = taint.marks & ~marks.UNDER_KEYS | keys
+    # An error's report is returned in place of an answer, and what is then read is meant to be the answer.
+    known = taint.marks & ~marks.UNDER_KEYS | keys | marks.DOUBTFUL * (ERROR in taint.origin)
     return taint._replace(marks=known) if known != taint.marks and taint.is_free else taint
 
 

@@ -368,7 +368,11 @@ def split(data: FlowValue, separator: str | None, is_complete: bool) -> FlowValu
 def pieces(whole: FlowValue, separator: str, any_piece: FlowValue) -> FlowValue:
     """The first pieces of a text lie in front of its arguments, unless a cut may have taken them away."""
     starts = [text.partition(ARGUMENT_HOLE)[0] for text in whole.texts]
-    starts += ["" if is_altered(taint.origin) else taint.before for taint in whole.taints if taint.is_free]
+    free = [taint for taint in whole.taints if taint.is_free]
+    starts += ["" if is_altered(taint.origin) else taint.before for taint in free]
+    if all(taint.origin[-1] == "<relative>" and not is_altered(taint.origin[:-1]) for taint in free):
+        # `relative_to` takes away the root, and is taken to leave the folders that the code has joined to it.
+        starts = [taint.before.partition(HOLE)[2] for taint in free]
     # A path has no empty parts.
     counts = (sum(bool(it.strip("." + HOLE)) for it in start.split(separator)[:-1]) for start in starts)
     leading = min(min(counts, default=0), MAX_CASES) if whole.level == TAINTED else 0

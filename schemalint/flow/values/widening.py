@@ -105,7 +105,7 @@ def widened(data: FlowValue, libraries: tuple[str, ...], is_receiver: bool = Fal
     proved = reduce(and_, (it.marks for it in free), marks.HARMLESS | marks.RESOLVED | marks.LITERAL | marks.DOUBTFUL)
     if all(it.marks & marks.UNDER_KEYS for it in free):
         proved |= reduce(or_, (it.marks for it in free)) & marks.UNDER_KEYS
-    hazards = reduce(or_, (it.marks for it in free)) & marks.EMBEDDED
+    hazards = reduce(or_, (it.marks for it in free)) & (marks.EMBEDDED | marks.READ_AS)
     before = min((_without_place(it).before for it in free), key=len)
     return source((Taint(ANY_ARGUMENT, (ANY_ARGUMENT,), proved | hazards, before, _entrance(free[0])),))
 
