@@ -95,3 +95,22 @@ def test_a_name_that_cannot_be_the_parent_stays_so_in_its_folder(shown, pattern,
 
 def test_a_cut_can_bring_the_parent_out_again(shown):
     assert shown("if re.fullmatch('[a-z][a-z.]*', x):\n    (ROOT / x[1:] / 'notes').write_text('')") == "path"
+
+
+@pytest.mark.parametrize(
+    ("check", "client", "expected"),
+    [
+        ("blocked(address)", "httpx", ""),
+        ("False", "httpx", "url by design"),
+        ("blocked(address)", "requests", "url by design"),
+    ],
+)
+def test_an_address_that_is_checked_and_pinned(shown, check, client, expected):
+    body = f"""
+        address = socket.gethostbyname(urlparse(x).hostname)
+        if {check}:
+            raise ValueError("refused")
+        {client}.get(urlparse(x)._replace(netloc=address).geturl())
+    """
+
+    assert shown(body) == expected

@@ -36,7 +36,7 @@ from schemalint.flow.syntax import last_name
 from schemalint.flow.values import marks, strings
 from schemalint.flow.values.data import HOLE, UNKNOWN_VALUE, ExternalName, FlowValue, constant, holds_argument
 from schemalint.flow.values.merging import with_marks
-from schemalint.flow.values.taint import Taint
+from schemalint.flow.values.taint import ADDRESS, Taint
 from schemalint.model.parameter import parameters
 from schemalint.model.sinks import FAILS_FIRST, ONLY_MAY_ARRIVE, SinkFlow, SinkKind, UnprovedCheck
 from schemalint.model.span import Label
@@ -127,7 +127,21 @@ def harms_in(root: Summary, symbols: Symbols, models: Models, refusals: Refusals
             elif exposure.kind == "path" and is_only_read(exposure, event, sink, root.result):
                 exposure = exposure._replace(mitigation="the file is only read")
             refusal = cache(partial(refusals.before, way, event, symbols.symbol(exposure.taint.parameter), exposure))
+            if exposure.kind == "url" and not exposure.mitigation and _is_pinned(event, sink) and refusal():
+                exposure = exposure._replace(mitigation="it connects to the IP address that the code has looked up")
             yield Harm(calls, named, sink, exposure._replace(taint=symbols.traced(exposure.taint, calls)), refusal)
+
+
+def _is_pinned(event: Called, sink: Sink) -> bool:
+    """The host is replaced by its address and redirects are off, as is done to keep a check from being outrun."""
+    is_address = any(ADDRESS in it.origin for data in selected(event, sink.arguments) for it in data.taints)
+    return is_address and not _follows_redirects(event, sink, _settings(event))
+
+
+def _settings(event: Called) -> tuple[str, ...]:
+    """The constants that the receiver was made with."""
+    refs = event.receiver.refs if event.receiver else ()
+    return tuple(str(it) for ref in refs if type(ref) is ExternalName for it in ref.constants)
 
 
 def _where_named(event: Called, calls: Calls) -> Called:
@@ -336,8 +350,7 @@ def _as_line(command: FlowValue) -> FlowValue:
 
 
 def _use(event: Called, sink: Sink, delivery: Delivery) -> Use:
-    refs = event.receiver.refs if event.receiver else ()
-    settings = tuple(str(it) for ref in refs if type(ref) is ExternalName for it in ref.constants)
+    settings = _settings(event)
     if sink.kind == "url":
         return Use("url", redirects=_follows_redirects(event, sink, settings))
     if sink.kind == "path" and event.names[0].startswith(_FILE_LIBRARIES):
@@ -405,8 +418,7 @@ def _target(event: Called, sink: Sink) -> str:
     owner = _callee(event).rpartition(".")[0]
     if sink.kind != "sql":
         return owner if sink.fallback and _ends_in(owner, ("sandbox", "container")) else ""
-    refs = event.receiver.refs if event.receiver else ()
-    settings = {str(it) for ref in refs if type(ref) is ExternalName for it in ref.constants}
+    settings = set(_settings(event))
     # They may hold a password, and are kept in the cache.
     digest = zlib.crc32(repr(sorted(settings)).encode(errors="replace"))
     return "" if sink.searches else f"{event.site.module.span(event.site.node).path} {digest:08x}"
