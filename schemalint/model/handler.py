@@ -195,6 +195,8 @@ class Handler(NamedTuple):
     failures: tuple[Failure, ...] = ()
     exposures: tuple[Exposure, ...] = ()
     faults: tuple[RuntimeFault, ...] = ()
+    has_unread_caller: bool = False
+    """It was found by its name, so the loop that calls it may test or discard its result."""
     is_async: bool = False
     conditions: tuple[Condition, ...] = ()
     """Every ownership check. Other tests may be left out once one is found that reads state."""

@@ -66,3 +66,5 @@ class Entry(NamedTuple):
     providers: tuple[Value, ...] = ()
     """The `Depends(...)` that run before a route without being its parameters."""
     keyword: str = "args"
+    has_unread_caller: bool = False
+    """It was found by its name, and the code that calls it is not followed."""

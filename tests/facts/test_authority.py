@@ -15,10 +15,11 @@ READ_ONLY = "mcp.tool(annotations={'readOnlyHint': True})"
         ({"body": DELETE}, ["warning"]),
         ({"body": DELETE, "name": "reindex_orders"}, ["note"]),
         ({"body": "requests.delete(vendor.url(key))", "name": "remove_group_member"}, ["note"]),
-        ({"body": "requests.delete(vendor.url(key))", "name": "remove_group"}, ["warning"]),
+        ({"body": "requests.delete(vendor.url(key))", "name": "remove_all_groups"}, ["warning"]),
         ({"body": "SYMBOLS.clear()", "name": "reset_state", "helpers": "SYMBOLS = {}"}, ["note"]),
         ({"body": "ORDERS.clear()", "name": "reset_state", "helpers": "ORDERS = {}"}, ["warning"]),
-        ({"body": "smtplib.SMTP('mail').sendmail('a', key, 'hello')"}, ["warning"]),
+        ({"body": "smtplib.SMTP('mail').sendmail('a', key, 'hello')"}, ["note"]),
+        ({"body": "smtplib.SMTP('mail').sendmail('a', to, body)", "signature": "to: str, body: str"}, ["warning"]),
         ({"body": "vendor.drop(key)", "name": "delete_order"}, ["note"]),
         ({"body": "vendor.drop(key)", "name": "remove_order"}, ["note"]),
         ({"body": "vendor.drop(key)", "name": "remove_order_from_list"}, []),
@@ -48,7 +49,7 @@ CALL = "requests.delete(vendor.url(key))"
 @pytest.mark.parametrize(
     ("parts", "expected"),
     [
-        ({"body": CALL, "name": "delete_volume"}, ["warning"]),
+        ({"body": CALL, "name": "delete_volume"}, ["note"]),
         ({"body": CALL, "name": "delete_marker"}, ["note"]),
         ({"body": CALL, "name": "delete_file_line"}, ["note"]),
         ({"body": CALL, "name": "delete_song_from_project"}, ["note"]),
@@ -83,7 +84,7 @@ def test_points_at_the_sibling_that_has_a_guard(lint):
         ("delete_marker", CALL, "note"),
         ("cancel_flight", "vendor.state.flights.off = key", "warning"),
         ("purchase_item", "vendor.tick(key)", "note"),
-        ("send_email", "smtplib.SMTP('mail').sendmail('a', key, 'hello')", "warning"),
+        ("send_email", "smtplib.SMTP('mail').sendmail('a', key, 'hello')", "note"),
         ("send_message", "slack_sdk.WebClient().chat_postMessage(channel=key, text='hello')", "note"),
     ],
 )

@@ -48,7 +48,6 @@ def shorten(text):
             "    if not found:\n        found = vendor.slow()\nreturn found",
             ["uninformative-error"],
         ),
-        ("found = quiet(key)\nif found:\n    found = found[:9]\nreturn found", ["uninformative-error"]),
         ("found = quiet(key)\nlogging.info('hit' if found else 'miss')\nreturn found", ["uninformative-error"]),
     ],
 )

@@ -27,11 +27,11 @@ def levels(findings):
     ("message", "level"),
     [
         ("Failed to get route: {reply.status_code}", "note"),
-        ("Error {reply.status_code}", "warning"),
+        ("Error {reply.status_code}", "note"),
         ("Failed to get route", "note"),
     ],
 )
-def test_a_status_tells_something_beside_what_failed(lint, message, level):
+def test_a_status_or_what_failed_tells_something(lint, message, level):
     body = f"reply = requests.get(URL, params=[to])\nif not reply.ok:\n    return f'{message}'\nreturn reply.text"
     assert levels(lint(server("get_route(to: str)", body), select="uninformative-error")) == [level]
 
@@ -90,7 +90,7 @@ def test_undo_needs_no_object(lint):
     ],
 )
 def test_git_can_restore_what_it_removes(lint, body, expected):
-    assert levels(lint(server("delete_folder(path: str)", body), select="unguarded-destructive")) == expected
+    assert levels(lint(server("delete_all_files(path: str)", body), select="unguarded-destructive")) == expected
 
 
 ASKS = "if (await ctx.elicit(name)).action != 'accept':\n    return 'Declined'\n"
@@ -209,7 +209,7 @@ openai.OpenAI().chat.completions.create(tools=[definition(find_route)])
     ("signature", "body", "level"),
     [
         ("send_route(to: str, text: str)", "smtplib.SMTP('mail').sendmail('atlas', to, text)", "warning"),
-        ("send_newsletter(text: str)", "smtplib.SMTP('mail').sendmail('atlas', vendor.readers(), text)", "warning"),
+        ("send_newsletter(text: str)", "smtplib.SMTP('mail').sendmail('atlas', vendor.readers(), text)", "note"),
         ("send_reply(text: str)", "smtplib.SMTP('mail').sendmail('atlas', OWNER, text)", "note"),
         ("retire_route(route: int)", "db.execute('DELETE FROM routes WHERE id = ?', (route,))", "warning"),
         ("plan_route(to: str)", "db.execute('DELETE FROM routes WHERE day < now()')", "note"),

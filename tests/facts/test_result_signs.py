@@ -255,11 +255,12 @@ def test_a_tool_that_does_work_leads_the_finding(lint):
     assert finding.tools == ("book_crossing", "greet")
 
 
-def test_a_helpers_verdict_that_is_encoded_unread_is_no_design(lint):
+@pytest.mark.parametrize(("caught", "level"), [("Exception", "note"), ("ConnectionError", "warning")])
+def test_a_helpers_verdict_that_is_encoded_unread(lint, caught, level):
     helper = "def attempt(key):\n" + textwrap.indent(
-        TRY + "except Exception as error:\n    return {'success': False, 'message': str(error)}", "    "
+        TRY + f"except {caught} as error:\n    return {{'success': False, 'message': str(error)}}", "    "
     )
-    assert levels(lint(server("return json.dumps(attempt(key))", helper), select="error-as-success")) == ["warning"]
+    assert levels(lint(server("return json.dumps(attempt(key))", helper), select="error-as-success")) == [level]
 
 
 def test_an_error_object_is_placed_where_it_is_written(lint):

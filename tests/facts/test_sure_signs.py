@@ -14,15 +14,15 @@ REMOTE = "requests.delete(vendor.URL)"
         ("delete_project_file_tool", "path: str", REMOTE, "note"),
         ("delete_status", "key: str", REMOTE, "note"),
         ("cancel_order", "key: str", REMOTE, "note"),
-        ("delete_bucket", "key: str", REMOTE, "warning"),
-        ("delete_tickets", "start: str, end: str", REMOTE, "warning"),
-        ("delete_ticket", "ids: list[int]", REMOTE, "warning"),
+        ("delete_bucket", "key: str", REMOTE, "note"),
+        ("delete_tickets", "start: str, end: str", REMOTE, "note"),
+        ("delete_ticket", "ids: list[int]", REMOTE, "note"),
         ("delete_event", "search_query: str", REMOTE, "warning"),
         ("delete_record", "table: str, key: str", REMOTE, "warning"),
         ("delete_record", "table_name: str, key: str", REMOTE, "warning"),
         ("delete_file", "path: str", "shutil.rmtree(path)", "warning"),
         ("delete_invoice", "key: str", "db.execute('DELETE FROM invoices WHERE id = ?', (key,))", "warning"),
-        ("delete_customer", "confirmation_number: str", REMOTE, "warning"),
+        ("delete_all_orders", "confirmation_number: str", REMOTE, "warning"),
     ],
 )
 def test_what_a_deletion_reaches(lint, name, signature, body, expected):
@@ -186,3 +186,148 @@ def test_filling_a_cache_is_no_change(lint, module, statement, expected):
     }
 
     assert severities(lint(files, select="misleading-annotation")) == [expected]
+
+
+QUIET = """
+def quiet(key):
+    try:
+        return vendor.load(key)
+    except Exception:
+        return None
+def encode(data):
+    return json.dumps(data)
+def describe(data):
+    return f"Order {data['id']}"
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return quiet(key)", ["warning"]),
+        ("return encode(quiet(key))", ["warning"]),
+        ("found = quiet(key)\nlogging.info(found)\nreturn [TextContent(type='text', text=str(found))]", ["warning"]),
+        ("found = quiet(key)\nif found:\n    vendor.count()\nreturn found", ["warning"]),
+        ("return describe(quiet(key))", []),
+        ("found = quiet(key)\ntext = 'No answer.'\nif found is not None:\n    text = str(found)\nreturn text", []),
+        ("found = quiet(key)\nreturn json.dumps(found) if found else 'The shop is down.'", []),
+        ("found = quiet(key)\nfound = found or 'The shop is down.'\nreturn found", []),
+        ("found = quiet(key)\nassert found, 'The shop is down.'\nreturn found", []),
+        ("found = quiet(key)\nvendor.require(found)\nreturn found", []),
+        ("found = quiet(key)\nif found:\n    pass\nelse:\n    return 'The shop is down.'\nreturn found", []),
+        ("try:\n    vendor.ship(key)\nexcept Exception:\n    await vendor.say('The shop is down.')", []),
+    ],
+)
+def test_a_swallowed_value_must_become_the_result(lint, body, expected):
+    assert severities(lint(server(body, helpers=QUIET), select="uninformative-error")) == expected
+
+
+def test_a_loop_may_discard_what_a_handler_returns(lint):
+    source = """
+import asyncio, openai, vendor
+TOOLS = [{"type": "function", "function": {"name": "ship", "description": "Ship an order.",
+    "parameters": {"type": "object", "properties": {"key": {"type": "string"}}}}}]
+async def handle_ship(key):
+    try:
+        await vendor.ship(key)
+    except Exception as error:
+        print(error)
+"""
+
+    assert severities(lint(source, select="uninformative-error")) == ["note"]
+
+
+def test_empty_words_that_point_somewhere(lint):
+    named = server("if operation != 'add':\n    return 'Invalid operation.'\nreturn 'Done.'", "operation: str")
+    fallback = """
+        found = fetch(key)
+        if not found:
+            return 'Error: no response'
+        if 'error' in found:
+            return f"Error: {found['error']}"
+        return found['name']
+    """
+    beside = server(fallback, helpers="def fetch(key):\n    return vendor.load(key)")
+
+    assert severities(lint(named, select="uninformative-error")) == ["note"]
+    assert severities(lint(beside, select="uninformative-error")) == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("{'error': str(error), 'details': f'It failed: {trace}'}", "note"),
+        ("json.dumps({'message': 'No order.', 'debug': trace})", "note"),
+        ("{'ok': False, 'error': f'{error} {trace}'}", "warning"),
+    ],
+)
+def test_a_traceback_beside_a_short_error(lint, answer, expected):
+    body = "try:\n    vendor.ship(key)\nexcept Exception as error:\n    trace = traceback.format_exc()\n"
+    body += f"    return {answer}"
+
+    assert severities(lint(server(body), select="leaky-error")) == [expected]
+
+
+@pytest.mark.parametrize(("caught", "expected"), [("re.error", "note"), ("sqlite3.Error", "warning")])
+def test_a_parsers_error_is_no_outage(lint, caught, expected):
+    body = f"try:\n    return vendor.find(key)\nexcept {caught} as error:\n    return f'Error: {{error}}'"
+
+    assert severities(lint(server(body, helpers="import re"), select="error-as-success")) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("After their final confirmation, call cancel_flight.", "note"),
+        ("Confirm with the customer before you cancel.", "note"),
+        ("Ask for the confirmation number, then call cancel_flight.", "warning"),
+        ("Always confirm a change of seat.", "warning"),
+    ],
+)
+def test_a_prompt_that_asks_for_confirmation(lint, prompt, expected):
+    source = f"""
+import vendor
+from agents import Agent, function_tool
+@function_tool
+def cancel_flight(key: str):
+    vendor.state.flights.off = key
+agent = Agent(name="desk", instructions={prompt!r}, tools=[cancel_flight])
+"""
+
+    assert severities(lint(source, select="unguarded-destructive")) == [expected]
+
+
+def test_a_model_that_is_dumped_as_json_is_text(lint):
+    source = f"""{PRELUDE}
+from pydantic import BaseModel
+class Order(BaseModel):
+    key: str
+@mcp.tool()
+def get_order(key: str) -> str:
+    text = Order(key=key).model_dump_json()
+    if len(text) > 99:
+        text = Order(key=key[:9]).model_dump_json()
+    return text
+"""
+
+    assert lint(source, select="output-mismatch") == []
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("str", ["warning"]), ("str | None", [])])
+def test_the_sdk_fills_in_an_optional_key(lint, kind, expected):
+    source = f"""{PRELUDE}
+import sys
+from typing import TypedDict
+if sys.version_info >= (3, 11):
+    from typing import NotRequired
+else:
+    from typing_extensions import NotRequired
+class Order(TypedDict):
+    key: str
+    note: NotRequired[{kind}]
+@mcp.tool()
+def get_order(key: str) -> Order:
+    return {{"key": key}}
+"""
+
+    assert severities(lint(source, select="output-mismatch")) == expected

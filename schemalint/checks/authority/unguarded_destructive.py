@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from schemalint.catalog.ability_words import names_message
-from schemalint.catalog.words import has_phrase, is_listed, is_noun, is_plural, split_words, words
+from schemalint.catalog.words import has_phrase, is_listed, is_noun, split_words, words
 from schemalint.checks.authority.acts import Act, empties_store, evidence, irreversible_act, is_whole, waits_for_consent
 from schemalint.checks.context import Context
 from schemalint.checks.verbs import name_verb
@@ -34,6 +34,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     sibling = context.derive(_guarded_sibling)
     is_sure = act.certain and _is_confirmed(tool, act) and _is_models_choice(tool, act, context)
     bites = is_sure and not is_answered and _is_at_stake(tool, act, context)
+    bites = bites and (sibling is not None or not _is_asked_for_in_words(tool, context))
     lack = "has no confirmation or `destructiveHint`" if takes_hints else "no approval or confirmation was found for it"
     yield Finding(
         f"`{tool.name}` {_doing(tool, act)}, and {lack}{'; its code is only a stub so far' if is_stub else ''}",
@@ -76,6 +77,14 @@ def _is_called_final(tool: Tool) -> bool:
     return has_phrase("authority.finality", tool.description or "")
 
 
+def _is_asked_for_in_words(tool: Tool, context: Context) -> bool:
+    """Whether its description, or a line of the prompt about it, has the model get a confirmation first."""
+    verb = name_verb(tool.name)
+    lines = (line for prompt in context.server.prompts for line in prompt.message.splitlines())
+    own = (line for line in lines if tool.name in line or (verb and verb.word in line.lower()))
+    return any(has_phrase("authority.asking_first", text) for text in (tool.description or "", *own))
+
+
 def _is_named_for(tool: Tool, act: Act) -> bool:
     verb = name_verb(tool.name)
     return verb is not None and verb.kind == act.kind
@@ -116,22 +125,20 @@ def _is_at_stake(tool: Tool, act: Act, context: Context) -> bool:
         return True
     if act.effect.is_in_memory and not any(map(is_whole, (*objects, *split_words(act.effect.what)))):
         return False
-    is_emptied = act.effect.is_in_memory and not act.effect.parameters
+    is_emptied = (act.effect.is_in_memory or act.effect.is_query) and not act.effect.parameters
     is_swept = is_emptied or not words("authority.sweeping").isdisjoint(split_words(act.effect.what))
-    # A service may keep a trash, where a database keeps none.
-    weighty = ("authority.holders", "authority.valuables") if act.effect.is_query else ("authority.holders",)
-    return is_swept or any(is_noun(word, *weighty) for word in lost) or _reaches_many(tool, objects, context)
+    if is_swept or _reaches_many(tool, context):
+        return True
+    if act.effect.is_query:
+        return any(is_noun(word, "authority.holders", "authority.valuables") for word in lost)
+    # A service may keep a trash, where a database keeps none, and an MCP client asks first.
+    return tool.profile.target != "mcp" and any(is_noun(word, "authority.holders") for word in lost)
 
 
-def _reaches_many(tool: Tool, objects: list[str], context: Context) -> bool:
-    """Whether one call takes many records, those that a search finds, or those of any table."""
-    given = context.parameters(tool)
-    names = [
-        *split_words(tool.name),
-        *(word for it in given for word in split_words(it.name.removesuffix("_name"))[-1:]),
-    ]
-    is_listing = any("array" in parameter.types and parameter.required for parameter in given)
-    return is_listing or is_plural(objects[-1]) or not words("authority.sweeping").isdisjoint(names)
+def _reaches_many(tool: Tool, context: Context) -> bool:
+    """Whether one call takes all records, those that a search finds, or those of any table."""
+    ends = (word for it in context.parameters(tool) for word in split_words(it.name.removesuffix("_name"))[-1:])
+    return not words("authority.sweeping").isdisjoint((*split_words(tool.name), *ends))
 
 
 def _objects(tool: Tool) -> list[str]:
@@ -152,9 +159,8 @@ def _is_models_choice(tool: Tool, act: Act, context: Context) -> bool:
         spoken = split_words(f"{tool.name} {act.effect.what} {act.effect.target}" if act.effect else tool.name)
         if not any(is_listed(word, "authority.mail") for word in spoken):
             return False
-        named = (word for parameter in context.parameters(tool, nested=True) for word in split_words(parameter.name))
-        is_broadcast = any(is_listed(word, "authority.broadcasts") for word in split_words(tool.name))
-        return is_broadcast or any(is_noun(word, "authority.recipients") for word in named)
+        named = [word for parameter in context.parameters(tool, nested=True) for word in split_words(parameter.name)]
+        return all(any(is_noun(word, f"authority.{part}") for word in named) for part in ("recipients", "bodies"))
     if act.effect is None or _is_named_for(tool, act) or empties_store(act.effect):
         return True
     # Under another verb, an HTTP DELETE mostly switches something off: `hide`, `unstar`, `unblock`.

@@ -77,23 +77,27 @@ def _sign(failure: Failure, uses_flag: bool, tool: Tool, context: Context) -> st
     """What shows that the flag is missed here, as a part of the message."""
     if failure.has_stray_flag:
         return " with the error flag on a content block"
-    if not failure.certain or failure.catches == "chosen" or _is_envelope(failure):
+    if failure.certain and failure.is_declared and failure.is_for_caller and failure.catches == "outage":
+        return None if failure.is_structured else " after it catches an exception"
+    # Any other object with `"success": False` is a design, in any encoding and whichever function builds it.
+    if not failure.certain or failure.catches == "chosen" or failure.is_declared:
         return None
-    is_caught = failure.catches in _CATCH_ALLS and (failure.is_declared or not failure.is_field)
+    is_caught = failure.catches in _CATCH_ALLS and not failure.is_field
     # Elsewhere, a sentence that is worded for the model is the server's convention. A low-level one builds each result.
-    is_overlooked = failure.is_declared or not tool.profile.generates_schema or context.derive(_flags_others)
-    if is_caught and (is_overlooked or _lacks_wording(failure)):
+    is_overlooked = not tool.profile.generates_schema or context.derive(_flags_others)
+    if is_caught and (is_overlooked or _lacks_wording(failure, tool)):
         return " after it catches an exception"
     is_odd = uses_flag or (failure.is_beside_raise and not failure.is_field)
     return " while it raises other failures" if is_odd else None
 
 
-def _lacks_wording(failure: Failure) -> bool:
+def _lacks_wording(failure: Failure, tool: Tool) -> bool:
     """Whether it adds nothing to the exception, as "Error: {}", or has no word to show that it is a failure."""
     text = failure.text or ""
     said = split_words(text)
     is_unmarked = text.isascii() and not any(is_listed(word, "errors.failing") for word in said)
-    return is_unmarked or all(is_listed(word, "errors.empty", "grammar.function_words") for word in said)
+    is_empty = all(is_listed(word, "errors.empty", "grammar.function_words") for word in said)
+    return is_unmarked or (is_empty and set(said).isdisjoint(split_words(tool.name)[1:]))
 
 
 def _is_outcome_of_run(tool: Tool, failure: Failure) -> bool:
@@ -102,17 +106,12 @@ def _is_outcome_of_run(tool: Tool, failure: Failure) -> bool:
     return is_runner and has_phrase("errors.exit_codes", failure.text or "")
 
 
-def _is_envelope(failure: Failure) -> bool:
-    """An object with `"success": False` that is written for the client, in any encoding, is a design."""
-    return failure.is_declared and (failure.is_structured or not failure.is_for_caller)
-
-
 def _precedence(failure: Failure) -> tuple[bool, ...]:
     # What a helper has turned into text never gets to the `except` around it, so mending that alone changes nothing.
     is_outer = not (failure.is_direct or failure.catch_alls)
     # A helper's error object is a design of its own; the flag belongs where the tool answers.
     is_inner_object = not failure.is_direct and (failure.is_declared or failure.is_field)
-    return not failure.certain, _is_envelope(failure), is_inner_object, is_outer, not _quotes_cause(failure)
+    return not failure.certain, failure.is_declared, is_inner_object, is_outer, not _quotes_cause(failure)
 
 
 def _quotes_cause(failure: Failure) -> bool:

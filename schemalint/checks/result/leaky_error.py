@@ -20,6 +20,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
                 # The traceback of code that the model wrote is the answer that it needs.
                 severity="warning" if exposure.certain and not _runs_models_code(tool) else "note",
                 variant="traceback",
+                decision="tracebacks are sent",
                 group="Tracebacks are sent to the model",
             )
         elif exposure.route == "uncaught url" and tool.profile.exceptions not in ("flagged", "text"):

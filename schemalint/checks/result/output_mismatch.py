@@ -29,5 +29,6 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         severity=severity(first.certain),
         related=tuple(Label(span, "does not fit either") for span in places),
         variant=first.what.removesuffix(f", {FILLED_WITH_NULL},"),
+        decision="optional keys are filled in" if FILLED_WITH_NULL in first.what else "",
         group="Results break their tool's output schema",
     )

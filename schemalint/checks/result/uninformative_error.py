@@ -32,12 +32,13 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     first_at: dict[Span, Failure] = {}
     for failure in failures:
         first_at.setdefault(failure.span, failure)
+    passes_on_causes = any(failure.has_details for failure in failures)
     undelivered = set(lost)
     for span, failure in first_at.items():
         if failure.delivery == "swallowed":
             yield _swallowed(tool, failure)
         elif span not in telling and failure not in undelivered:
-            yield _empty(tool, failure)
+            yield _empty(tool, failure, is_fallback=failure.has_cause and passes_on_causes)
 
 
 def _is_ruled_out(tool: Tool, failure: Failure, context: Context) -> bool:
@@ -79,7 +80,7 @@ def _subjects(text: str) -> tuple[str, ...] | None:
     return tuple(word for word in subjects if word in states or not is_listed(word, *VERB_LISTS))
 
 
-def _empty(tool: Tool, failure: Failure) -> Finding:
+def _empty(tool: Tool, failure: Failure, *, is_fallback: bool) -> Finding:
     # A wrapper that fills in each tool's name is one cause.
     text = excerpt((failure.text or "").replace(tool.name, HOLE) if "_" in tool.name else failure.text or "")
     told = f'only "{text}"' if text else "no message"
@@ -90,8 +91,10 @@ def _empty(tool: Tool, failure: Failure) -> Finding:
     caught = "any exception" if failure.catches == "everything" else "an unforeseen exception"
     fails = f"answers {caught}" if failure.drops_cause else "fails"
     is_absence = _states_absence(tool, failure)
-    harm = "which suggests no next step" if is_absence or _relays_status(failure) else "which gives the model no cause"
-    is_minor = is_absence or _names_failure(text) or _is_remote_chance(failure)
+    has_hint = is_absence or (not failure.drops_cause and _gives_hint(failure))
+    harm = "which suggests no next step" if has_hint else "which gives the model no cause"
+    is_minor = has_hint or _names_failure(text) or _is_remote_chance(failure)
+    is_minor = is_minor or (is_fallback and not failure.drops_cause)
     return Finding(
         f"`{tool.name}` {fails} with {told}, {harm}",
         failure.span,
@@ -99,7 +102,7 @@ def _empty(tool: Tool, failure: Failure) -> Finding:
         severity="note" if is_minor else "warning",
         variant=text,
         group="Errors say neither what was wrong nor what to do next",
-        decision="" if is_minor or not failure.drops_cause else f"exceptions are answered with {told}",
+        decision="" if is_minor else f"failures are answered with {told}",
     )
 
 
@@ -113,10 +116,12 @@ def _states_absence(tool: Tool, failure: Failure) -> bool:
     return is_named or not failure.parameters or (isinstance(properties, dict) and len(properties) == 1)
 
 
-def _relays_status(failure: Failure) -> bool:
-    """In "Failed to get the route: 429", the model learns which request failed and whether a retry may help."""
+def _gives_hint(failure: Failure) -> bool:
+    """A reply's status tells whether a retry may help, and "Invalid operation" which argument to change."""
     text = failure.text or ""
-    return ("{status}" in text or "{status_code}" in text) and _names_failure(text)
+    said = set(split_words(text)) - words("errors.placeholders")
+    is_named = any(said.issuperset(split_words(name)) for name in failure.parameters)
+    return is_named or "{status}" in text or "{status_code}" in text
 
 
 def _names_failure(text: str) -> bool:
@@ -134,14 +139,17 @@ def _is_remote_chance(failure: Failure) -> bool:
 
 def _swallowed(tool: Tool, failure: Failure) -> Finding:
     harm = "hides the cause from the model" if failure.text == "False" else "the model takes for a real answer"
+    is_sure = failure.drops_cause
+    if tool.handler and tool.handler.has_unread_caller:
+        harm, is_sure = "hides the failure if its caller sends that on", False
     return Finding(
         f"`{tool.name}` swallows an exception and returns `{failure.text}`, which {harm}",
         failure.span,
         help=f"say what failed and what to do next: {error_advice(tool.profile)}",
-        severity="warning" if failure.drops_cause else "note",
+        severity="warning" if is_sure else "note",
         variant="swallowed",
         group="Exceptions are swallowed, so a failure looks like an empty result",
-        decision=f"exceptions are swallowed as {failure.text}" if failure.drops_cause else "",
+        decision=f"exceptions are swallowed as {failure.text}" if is_sure else "",
     )
 
 

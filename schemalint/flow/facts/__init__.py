@@ -78,6 +78,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         failures=named(dict.fromkeys([*returns.failures, *raised_failures(survey, raises)])),
         exposures=find_exposures(survey, returns, raises, effects),
         faults=find_faults(survey, returns, tool),
+        has_unread_caller=entry.has_unread_caller,
         is_async=is_async(survey),
         conditions=named(find_conditions(survey, effects + opaque_calls, tool)),
         mentions_owner=mentions_owner(survey, tool),

@@ -14,6 +14,7 @@ from schemalint.flow.syntax import kept_on_node, nodes_in, nodes_of
 from schemalint.model.span import Span
 
 _TOOL_ERRORS = frozenset(("ToolError", "ToolException", "ModelRetry"))
+_LOGGING = ("print", "log", "debug", "info", "warn", "warning", "error", "critical", "exception", "print_exc")
 _STATUS_CHECKS = (*STATUS_CODES, "ok", "is_success", "raise_for_status")
 
 
@@ -71,6 +72,10 @@ def only_decodes_reply(summary: Summary, clause: ast.ExceptHandler) -> bool:
                 for node in looks
             )
     return False
+
+
+def only_logs(statement: ast.stmt) -> bool:
+    return type(statement) is ast.Pass or (type(statement) is ast.Expr and spoken_name(statement.value) in _LOGGING)
 
 
 def _only_calls(statement: ast.stmt) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
 
 from schemalint.catalog.words import words
@@ -22,7 +21,6 @@ from schemalint.flow.values.taint import ELEMENT, SLICE, VALUE, Taint
 from schemalint.model.handler import Effect, Exposure
 from schemalint.python.values import Site
 
-_NAMES_TRACEBACK = re.compile(r"(?i)trace|stack")
 _BODIES = frozenset(("text", "content", "text()", "json()", "read()", "decode()", "strip()"))
 _SIZES = ("st_size", "getsize")
 _ROW_VIEWS = frozenset(("all()", "mappings()", "scalars()", "to_dict()", "to_json()", "to_string()", "to_markdown()"))
@@ -56,17 +54,26 @@ def _leaks(summary: Summary, event: Returned | Raised) -> Iterator[Exposure]:
     yield from find_secrets(summary, event)
     for taint, site in _labelled(told_part(event).all_taints()):
         if taint.origin[0] == labels.TRACEBACK:
-            yield Exposure("traceback", site.module.span(site.node), "a traceback", not _has_own_field(event, site))
+            is_apart = _has_cause_apart(event.value) or _has_own_field(summary, event, site)
+            yield Exposure("traceback", site.module.span(site.node), "a traceback", not is_apart)
 
 
-def _has_own_field(event: Returned | Raised, traceback: Site) -> bool:
-    """As in `{"message": str(error), "traceback": format_exc()}`, where the cause stands apart."""
-    records = (node for node in nodes_in(event.site.node) if isinstance(node, ast.Dict))
-    return any(
-        len(record.values) > 1 and value is traceback.node and _NAMES_TRACEBACK.search(ast.unparse(key or value))
-        for record in records
-        for key, value in zip(record.keys, record.values, strict=True)
-    )
+def _has_cause_apart(value: FlowValue) -> bool:
+    """Whether one field or item holds the exception's text without the traceback."""
+    parts = [*(value.fields or {}).values(), *(value.items or ())]
+    return any(_has_cause_apart(part) or part.labels & {EXCEPTION, labels.TRACEBACK} == {EXCEPTION} for part in parts)
+
+
+def _has_own_field(summary: Summary, event: Returned | Raised, traceback: Site) -> bool:
+    """As in `{"message": "No route", "details": format_exc()}`, also where that is then encoded as text."""
+    sources, told = outline(summary.site.node).sources, words("errors.error_keys", "errors.message_keys")
+    for record in (node for node in sources(event.site.node) if isinstance(node, ast.Dict)):
+        pairs = zip(record.keys, record.values, strict=True)
+        keys = {str(getattr(key, "value", "")): traceback.node in sources(value) for key, value in pairs}
+        is_named = any(holds and ("trace" in key or "stack" in key) for key, holds in keys.items())
+        if is_named or (any(keys.values()) and any(key in told for key in keys if not keys[key])):
+            return True
+    return False
 
 
 def _labelled(taints: Iterable[Taint]) -> Iterator[tuple[Taint, Site]]:

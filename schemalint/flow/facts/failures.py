@@ -11,7 +11,7 @@ from schemalint.catalog.words import has_phrase, words
 from schemalint.flow.facts.details import STATUS_CODES, has_details
 from schemalint.flow.facts.messages import EXCEPTION, failure_messages
 from schemalint.flow.facts.survey import enclosing, parameters_behind, span_of
-from schemalint.flow.facts.syntax import contains, outline, spoken_name
+from schemalint.flow.facts.syntax import contains, outline, root_name, spoken_name
 from schemalint.flow.summaries.events import Entered, Event, Raised, Returned, Summary
 from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values.taint import TOOL_NAME
@@ -55,7 +55,9 @@ def catches(summary: Summary, event: Event) -> Catches:
 
 def is_outage(clause: ast.ExceptHandler) -> bool:
     """Unlike a `KeyError`, `sqlite3.Error` does not mean that there is nothing."""
-    return any(name.lower() in words("errors.outages") for name in caught_names(clause))
+    classes = clause.type.elts if isinstance(clause.type, ast.Tuple) else [clause.type or clause]
+    remote = (each for each in classes if root_name(each) not in words("errors.parsers"))
+    return any(spoken_name(each).lower() in words("errors.outages") for each in remote)
 
 
 def _tests_outcome(summary: Summary, event: Event) -> bool:

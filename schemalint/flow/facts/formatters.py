@@ -19,7 +19,7 @@ def only_formats(summary: Summary, depth: int = 0) -> bool:
     if not summary.parameters or depth > MAX_HELPER_DEPTH:
         return False
     returns = summary.events_of(Returned)
-    if returns and all(_is_given(getattr(event.site.node, "value", None), _subject(summary)) for event in returns):
+    if returns and all(_is_given(getattr(event.site.node, "value", None), subject_of(summary)) for event in returns):
         # One that may raise is there to check the result.
         return not summary.events_of(Raised)
     if len(returns) != 1 or returns[0].block:
@@ -35,7 +35,7 @@ def passes_on_failure(call: Entered) -> bool:
     """Whether it is given an error object that is written out in the call, and neither raises nor flags it."""
     match call.site.node:
         case ast.Call(args=[ast.Dict()], keywords=[]) if not call.summary.events_of(Raised):
-            given, result = call.summary.parameters.get(_subject(call.summary) or ""), call.summary.result
+            given, result = call.summary.parameters.get(subject_of(call.summary) or ""), call.summary.result
             return bool(given and failure_messages(given) and failure_messages(result)) and not may_be_flagged(result)
     return False
 
@@ -43,11 +43,11 @@ def passes_on_failure(call: Entered) -> bool:
 def last_resorts(summary: Summary) -> list[Returned]:
     """What a formatter answers if a result cannot be encoded, which no call brings about."""
     caught = (event for event in summary.events_of(Returned) if clause_around(event))
-    subject, function = _subject(summary) or "", outline(summary.site.node)
+    subject, function = subject_of(summary) or "", outline(summary.site.node)
     return [event for event in caught if subject not in function.variables_behind(event.site.node)]
 
 
-def _subject(summary: Summary) -> str | None:
+def subject_of(summary: Summary) -> str | None:
     return next((name for name in summary.parameters if name not in ("self", "cls")), None)
 
 
@@ -63,7 +63,7 @@ def _is_given(answer: ast.AST | None, subject: str | None) -> bool:
 
 def _only_encodes(summary: Summary) -> bool:
     """Whether it serialises or shortens its first argument on every path, and does nothing else."""
-    subject = _subject(summary)
+    subject = subject_of(summary)
     # Parsing the model's own text can fail for real.
     if subject is None or whole_parameter(summary.parameters[subject]) or not _only_converts(summary.site.node):
         return False

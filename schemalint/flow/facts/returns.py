@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from schemalint.catalog.words import words
-from schemalint.flow.facts.catching import catch_alls, is_unreachable, only_decodes_reply, own_refusals
+from schemalint.flow.facts.catching import catch_alls, is_unreachable, only_decodes_reply, only_logs, own_refusals
 from schemalint.flow.facts.failures import (
     catches,
     clause_around,
@@ -18,13 +19,14 @@ from schemalint.flow.facts.failures import (
     is_broad,
     is_outage,
 )
-from schemalint.flow.facts.fallbacks import Fallback, fallback_for
-from schemalint.flow.facts.formatters import last_resorts, only_formats, passes_on_failure
+from schemalint.flow.facts.fallbacks import fallback_for
+from schemalint.flow.facts.formatters import last_resorts, only_formats, passes_on_failure, subject_of
 from schemalint.flow.facts.messages import ENVELOPE_FIELDS, EXCEPTION, caught_message, failure_messages, may_be_flagged
 from schemalint.flow.facts.survey import Survey, enclosing, is_refused_on, span_of
 from schemalint.flow.facts.syntax import contains, outline, spoken_name
+from schemalint.flow.limits import MAX_NESTING
 from schemalint.flow.summaries.events import Caught, Entered, Raised, Returned, Summary, Tested
-from schemalint.flow.syntax import nodes_in
+from schemalint.flow.syntax import kept_on_node, nodes_in
 from schemalint.flow.values.data import FlowValue
 from schemalint.model.handler import Failure
 
@@ -82,7 +84,13 @@ class Returns:
                 inner |= self._visit(
                     callee.summary, is_plain, is_judged or is_refused_on(summary, callee.site.node), depth + 1
                 )
-                self._drop_replaced(first, fallback_for(summary, sites[callee.summary]))
+                fallback = fallback_for(summary, sites[callee.summary])
+                if fallback == "on failure":
+                    del self.failures[first:]
+                elif any(map(_is_swallowed, self.failures[first:])) and (
+                    fallback == "on empty" or not _hands_on(summary, _expression(event), callee.site.node)
+                ):
+                    self.failures[first:] = filterfalse(_is_swallowed, self.failures[first:])
                 if _words_an_envelope(event, callee):
                     self.failures[first:] = [
                         failure._replace(is_declared=True, is_structured=True) for failure in self.failures[first:]
@@ -109,12 +117,6 @@ class Returns:
             self.failures += _ignored_exceptions(summary)
         return told
 
-    def _drop_replaced(self, first: int, fallback: Fallback) -> None:
-        """Forget the failures from `first` on that the caller answers by trying something else."""
-        if fallback != "none":
-            kept = self.failures[first:] if fallback == "on empty" else []
-            self.failures[first:] = [failure for failure in kept if failure.delivery != "swallowed"]
-
     def _add(self, exit: Exit, known: set[str | None]) -> set[str | None]:
         summary, event = exit.summary, exit.event
         self.exits.append(exit)
@@ -138,7 +140,7 @@ class Returns:
                         certain=message.certain,
                         is_declared=declares_failure(event),
                         is_structured=exit.is_direct and bool(event.value.fields),
-                        is_for_caller=not exit.is_direct and _is_record(event.value),
+                        is_for_caller=not exit.is_direct and not ENVELOPE_FIELDS.issuperset(event.value.fields or ()),
                         is_field=message.is_field or (message.text is None and _builds_record(summary, event)),
                         has_stray_flag=message.has_stray_flag,
                         is_beside_raise=any(self._survey.gather(own_refusals, [summary])),
@@ -158,10 +160,6 @@ class Returns:
 def _expression(event: Returned) -> ast.AST | None:
     node = event.site.node
     return node.value if isinstance(node, ast.Return) else node
-
-
-def _is_record(value: FlowValue) -> bool:
-    return not ENVELOPE_FIELDS.issuperset(value.fields or ())
 
 
 def _builds_record(summary: Summary, event: Returned) -> bool:
@@ -194,6 +192,64 @@ def _payloads(summary: Summary, event: Returned, formatters: set[ast.AST]) -> It
             pending.append((fields, False))
         elif node is not None:
             yield node, is_plain
+
+
+def _is_swallowed(failure: Failure) -> bool:
+    return failure.delivery == "swallowed"
+
+
+def _hands_on(summary: Summary, answer: ast.AST | None, value: ast.AST | str, depth: int = 0) -> bool:
+    """Whether an answer is this very call's result, or this parameter, at most encoded or logged on its way."""
+    if depth > MAX_NESTING:
+        return False
+    inner: list[ast.expr] = []
+    match answer:
+        case _ if answer is value:
+            return True
+        case ast.Await(part) | ast.List([part]):
+            inner = [part]
+        case ast.IfExp(_, body, orelse):
+            inner = [body, orelse]
+        case ast.Name(name):
+            function = summary.site.node
+            earlier = (
+                it for use, it in _uses(function).get(name, ()) if use is not answer and it.lineno <= answer.lineno
+            )
+            uses = [it.lineno for it in earlier if not _only_looks(it, answer)]
+            if name == value:
+                return not uses
+            # A dispatcher uses one variable in all of its branches, so only what follows the assignment counts.
+            stored = outline(function).assigned.get(name, ())
+            inner = [each for each in stored if max(uses, default=0) < each.lineno <= answer.lineno]
+        case ast.Call(callee, arguments, keywords):
+            helpers = [call.summary for call in summary.events_of(Entered) if call.site.node is answer]
+            if all(_gives_back(it, depth) for it in helpers) if helpers else spoken_name(callee) in _CONVERSIONS:
+                inner = ([each.value for each in keywords if each.arg in ("text", "content")] or arguments)[:1]
+    return any(_hands_on(summary, part, value, depth + 1) for part in inner)
+
+
+def _only_looks(statement: ast.stmt, answer: ast.Name) -> bool:
+    """Whether it is a test after which the function goes on to this answer either way."""
+    if not isinstance(statement, ast.If) or contains(statement, answer):
+        return False
+    return not any(isinstance(node, ast.Return | ast.Raise | ast.Continue) for node in ast.walk(statement))
+
+
+def _gives_back(helper: Summary, depth: int) -> bool:
+    subject = subject_of(helper) or ""
+    return any(_hands_on(helper, _expression(event), subject, depth + 1) for event in helper.events_of(Returned))
+
+
+@kept_on_node
+def _uses(function: ast.AST) -> dict[str, list[tuple[ast.AST, ast.stmt]]]:
+    """Where each variable is read or added to, and by which statement, apart from the log."""
+    uses: dict[str, list[tuple[ast.AST, ast.stmt]]] = {}
+    for statement in (it for it in outline(function).following if isinstance(it, ast.stmt) and not only_logs(it)):
+        parts = (part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr))
+        for node in (node for part in parts for node in nodes_in(part) if isinstance(node, ast.Name)):
+            if isinstance(node.ctx, ast.Load) or isinstance(statement, ast.AugAssign):
+                uses.setdefault(node.id, []).append((node, statement))
+    return uses
 
 
 def _words_an_envelope(event: Returned, callee: Entered) -> bool:
@@ -260,9 +316,8 @@ def _ignored_exceptions(summary: Summary) -> Iterator[Failure]:
         raises = any(
             not call.summary.returns and contains(clause, call.site.node) for call in summary.events_of(Entered)
         )
-        if not (raises or _yields(clause)) and all(
-            isinstance(statement, (ast.Pass, ast.Expr)) for statement in clause.body
-        ):
+        # Any other call may tell the model in its own way.
+        if not raises and all(map(only_logs, clause.body)):
             answer = outline(summary.site.node).following.get(clause.body[-1])
             is_fixed = isinstance(answer, ast.Return) and isinstance(answer.value, ast.Constant | ast.List | None)
             if (

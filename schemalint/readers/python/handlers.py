@@ -85,7 +85,9 @@ class Handlers:
             return self._dispatch(nearest[0], name)
         handler = self._callable(namesake) if namesake else own or self._other_handler(name, in_program, parameters)
         handler = handler or self._of_module(home, parameters)
-        return self.entry(handler, parameters) if handler else self._branch(name, in_program)
+        if not handler:
+            return self._branch(name, in_program)
+        return self.entry(handler, parameters)._replace(has_unread_caller=True)
 
     def _dispatch(self, function: Function, name: str) -> Entry:
         callee = self._callable(function)

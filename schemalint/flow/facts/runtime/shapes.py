@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from schemalint.flow.facts.catching import is_unreachable
+from schemalint.flow.facts.catching import is_unreachable, only_logs
 from schemalint.flow.facts.failures import clause_around
 from schemalint.flow.facts.survey import Survey, span_of
 from schemalint.flow.facts.syntax import spoken_name
@@ -32,7 +32,6 @@ _NAMES = {
     "block": "a content block",
 }
 _BLOCKS = ("TextContent()", "ImageContent()", "AudioContent()", "EmbeddedResource()")
-_LOGGING = ("print", "debug", "info", "warning", "error", "exception", "print_exc")
 _TEXT = FlowValue(texts=(HOLE,))
 
 
@@ -132,13 +131,9 @@ def _fallen_through(summary: Summary) -> Iterator[_Result]:
         return
     for event in summary.events_of(Caught):
         clause = event.site.node
-        if clause in last.handlers and isinstance(clause, ast.ExceptHandler) and all(map(_only_logs, clause.body)):
+        if clause in last.handlers and isinstance(clause, ast.ExceptHandler) and all(map(only_logs, clause.body)):
             span = span_of(event)
             yield _Result(span._replace(end_line=span.line, end_column=span.column + len("except")), None, None, True)
-
-
-def _only_logs(statement: ast.stmt) -> bool:
-    return type(statement) is ast.Pass or (type(statement) is ast.Expr and spoken_name(statement.value) in _LOGGING)
 
 
 class _Judge:
