@@ -18,6 +18,7 @@ Result = Literal[
     "text",
     "part",
     "decoded",
+    "answer",
     "list",
     "path",
     "joined",

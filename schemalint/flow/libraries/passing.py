@@ -64,6 +64,8 @@ def _derived(result: Result, data: FlowValue, name: str, event: Called) -> FlowV
             # A list or a record that is parsed from what a library's object gave is its answer.
             asked = map_taints(flat, lambda it: it.marked(marks.DOUBTFUL) if it.marks & marks.ASKED else it)
             return piece(asked, f"<{event.method}>")
+        case "answer":
+            return piece(map_taints(flat, lambda it: it.marked(marks.DOUBTFUL)), f"<{event.method}>")
         case "decoded":
             return source(distinct(map(_decoded, flat.taints)))
         case "base-name":
