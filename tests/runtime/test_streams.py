@@ -237,6 +237,12 @@ def test_a_habit_is_led_by_a_print_that_always_runs(lint, source):
     assert finding.message.startswith("`print` writes to standard output at start-up")
 
 
+def test_calls_of_one_program_in_a_file_give_one_finding(levels):
+    body = "subprocess.run(['ssh', 'a'])\nsubprocess.run(['ssh', 'b'])\nsubprocess.run(['ffmpeg', '-i', name])"
+
+    assert levels(IN, body) == W + W
+
+
 def test_a_shared_helper_gives_one_finding(lint, source):
     helpers = "def say():\n    print(1)\n@mcp.tool()\ndef other():\n    say()"
 

@@ -34,5 +34,6 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
             severity=severity(is_harmful and likely_shares_pipes(serving)),
             fix=fix_for(fault, "Give the child no standard input"),
             variant=fault.what,
+            decision=fault.detail and f"{fault.span.path} {fault.detail}",
             group="Child processes inherit the protocol's pipe as standard input",
         )
