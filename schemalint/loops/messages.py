@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from schemalint.loops.definitions import option
+from schemalint.loops.frames import dotted
 from schemalint.loops.histories import code_around
 from schemalint.loops.protocol import ID_KEYS, SYSTEM_OPTIONS, SYSTEM_ROLES, answer_api, is_message, key_read
 from schemalint.loops.symbols import VARIES, Role, Symbol, reach
@@ -16,6 +17,7 @@ from schemalint.python.values import Site
 
 Event = TypeVar("Event", Request, Symbol)
 _CONVERSATION_OPTIONS = ("messages", "input", "contents", "message", "history", "function_responses")
+_KEEP_TEXT = ("str", "repr", "dumps", "format", "join", "strip", "get")
 _NOT_CALL_IDS = (Role.OTHER_ID, Role.NAME, Role.PREFIXED_NAME)
 
 
@@ -48,11 +50,11 @@ class Conversation:
     def promotions(self, trace: Trace) -> Iterator[Promotion]:
         for request in self._unjudged(trace.requests):
             if prompt := option(request, *SYSTEM_OPTIONS):
-                yield from _promotions(prompt, request.site, request)
+                yield from _promotions(prompt, request.site, request, trace)
         for message in self._unjudged(trace.messages):
             if message.text("role") in SYSTEM_ROLES and message in self._sent and (content := message.field("content")):
                 request = self._sent[message]
-                yield from _promotions(content, message.site or request.site, request)
+                yield from _promotions(content, message.site or request.site, request, trace)
 
     def _unjudged(self, events: list[Event]) -> list[Event]:
         """Traces share the events of the functions that they both lead to."""
@@ -116,7 +118,7 @@ def _keeps_call(request: Request) -> bool:
     )
 
 
-def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Promotion]:
+def _promotions(prompt: Symbol, holder: Site, request: Request, trace: Trace) -> Iterator[Promotion]:
     """`holder` is the message or request, for a result that is put there as it is."""
     if (result := _result_in(prompt)) is None:
         return
@@ -132,7 +134,24 @@ def _promotions(prompt: Symbol, holder: Site, request: Request) -> Iterator[Prom
             apart.update(list(reach([text], apart.__contains__)))
     # A Gemini chat may have got its tools where it was made.
     has_tools = bool(option(request, "tools", "functions")) or request.options.is_open or request.api == "gemini"
-    yield Promotion(span_of(place), request.api, span_of(run.site or holder), has_tools)
+    written = reach([prompt], lambda each: each.site is not run.site and _is_computed(each))
+    is_direct = _is_from_handler(run, code_around(place), trace) and run in written
+    yield Promotion(span_of(place), request.api, span_of(run.site or holder), has_tools, is_direct)
+
+
+def _is_from_handler(result: Symbol, code: ast.AST, trace: Trace) -> bool:
+    """Whether `code` runs the tool. Any function that is given an argument passes for one, also a tool's helper."""
+    runs = [run for run in trace.runs if run.result is result]
+    if any(run.callee.role is Role.TOOL for run in runs):
+        return code in map(code_around, [run.site for run in runs] + [loop.site for loop in trace.call_loops])
+    named = (run.passing == "spread" or run.checks.tool == dotted(run.written).rpartition(".")[2] for run in runs)
+    return result.site is not None and code_around(result.site) is code and all(named)
+
+
+def _is_computed(symbol: Symbol) -> bool:
+    """What any other call gives need not hold the text that it was given."""
+    node = symbol.site.node if symbol.site and not symbol.options else None
+    return isinstance(node, ast.Call) and dotted(node.func).rpartition(".")[2] not in _KEEP_TEXT
 
 
 def _is_agents_prompt(symbol: Symbol) -> bool:

@@ -19,7 +19,7 @@ from schemalint.loops.portions import drop_oldest, holds_calls
 from schemalint.loops.protocol import call_variables, keyed_patterns
 from schemalint.loops.summaries import LoopSummary, event_counts, summary_key
 from schemalint.loops.symbols import VARIES, Role, Symbol, constant, contents, either, join, sequence
-from schemalint.loops.trace import CallLoop, Catch, Checks, Step, Trace
+from schemalint.loops.trace import CallLoop, Catch, Checks, Request, Step, Trace
 from schemalint.python.binding import Binding
 from schemalint.python.limits import MAX_CHAIN, MAX_INSPECTED, MAX_SEARCH_DEPTH
 from schemalint.python.values import UNKNOWN, Function, Partial, Site
@@ -303,12 +303,12 @@ class LoopTracer(CallTracer):
         self.catches = (*outer, *wrapping, *catches.values())
         ends = list(self._branch(node.body, start, frame))
         self.catches = outer
-        # A tool may ask a model of its own; only a request that offers tools is the loop's.
-        asks = [
-            option(request, "tools", "functions") is not None for request in trace.requests[frame.earlier_requests :]
-        ]
-        attempt = handlers.Attempt(
-            any(asks[requests - frame.earlier_requests :]), len(trace.answers) > answers, not any(asks)
+        attempt = _attempt(
+            node,
+            trace.requests[frame.earlier_requests : requests],
+            trace.requests[requests:],
+            trace.answers[answers:],
+            bool(frame.call_loop) or any(each.role in (Role.NAME, Role.ARGUMENTS) for each in start[0].values()),
         )
         failed = ({**frame.names, **start[0]}, start[1])
         ends = [end for state in ends for end in self._branch(node.orelse, state, frame)]
@@ -321,6 +321,18 @@ class LoopTracer(CallTracer):
                 catches[handler].recovers = is_answered or handlers.recovers(handler, attempt)
         goes_on = self._merge(ends, frame)
         return self.block(node.finalbody, frame) and goes_on
+
+
+def _attempt(
+    node: ast.Try, earlier: list[Request], inside: list[Request], answers: list[Symbol], is_for_one_call: bool
+) -> handlers.Attempt:
+    # A tool may ask a model of its own; only a request that offers tools can be the loop's.
+    asked, asks = (any(option(each, "tools", "functions") for each in requests) for requests in (earlier, inside))
+    if asks and is_for_one_call:
+        # The tool may be an agent, whose requests and results belong to another conversation.
+        written = set(ast.walk(node))
+        return handlers.Attempt(False, any(each.site and each.site.node in written for each in answers), not asked)
+    return handlers.Attempt(asks, bool(answers), not (asked or asks))
 
 
 def _names_bound(node: ast.AST) -> set[str]:

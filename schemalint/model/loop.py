@@ -77,6 +77,8 @@ class Promotion(NamedTuple):
     run: Span
     offers_tools: bool
     """The request with that prompt offers tools, or may."""
+    is_direct: bool
+    """The loop itself joins what a tool's handler returned to the prompt."""
 
 
 class Parse(NamedTuple):

@@ -19,7 +19,7 @@ RULE = "result-in-system-prompt"
 def test_points_at_the_line_that_puts_it_there(lint, api, answer):
     [finding] = lint(loop(api, answer=f"SEND\n{answer}"), RULE)
 
-    assert line_of(finding) == answer
+    assert (line_of(finding), finding.severity) == (answer, "warning")
     assert line_of(finding.trace[0]) == "result = HANDLERS[name](**arguments)"
 
 
@@ -29,7 +29,34 @@ def test_through_an_attribute_and_a_helper(lint):
     source = source.replace("system=system", "system=self.prompt()")
     source += '\n    def prompt(self):\n        return "Notes: " + ", ".join(self.notes)\n'
 
-    assert len(lint(source, RULE)) == 1
+    assert [finding.severity for finding in lint(source, RULE)] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("found", "severity"), [("HANDLERS[name](**arguments)", "warning"), ('staff.find(**arguments)["persona"]', "note")]
+)
+def test_through_a_dispatcher(lint, found, severity):
+    source = loop("anthropic", run="result = dispatch(name, ARGUMENTS)", answer="SEND\nsystem += result")
+    source += f"\ndef dispatch(name, arguments):\n    return {found}\n"
+
+    assert [finding.severity for finding in lint(source, RULE)] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("run", "text", "severity"),
+    [
+        ("result = HANDLERS[name](**ARGUMENTS)", "result.strip()", "warning"),
+        ("result = HANDLERS[name](**ARGUMENTS)", 'result.get("text")', "warning"),
+        ("result = session.call_tool(name, ARGUMENTS)", "result", "warning"),
+        ('if name == "get_weather":\n    result = get_weather(ARGUMENTS["city"])', "result", "warning"),
+        ("result = HANDLERS[name](**ARGUMENTS)", "personas.pick(result)", "note"),
+        ('if name == "delegate":\n    result = staff.find(ARGUMENTS["who"])', 'result["persona"]', "note"),
+    ],
+)
+def test_a_warning_needs_a_handlers_own_value(lint, run, text, severity):
+    source = loop("anthropic", run=run, answer=f"SEND\nsystem += {text}")
+
+    assert [finding.severity for finding in lint(source, RULE)] == [severity]
 
 
 @pytest.mark.parametrize(

@@ -253,3 +253,33 @@ def test_a_tool_that_answers_bad_json_itself(lint, handler, expected):
     body = f"try:\n        return json.loads(city)\n    except json.JSONDecodeError:\n        {handler}"
 
     assert [it.severity for it in lint(loop(run=CALL).replace(FETCH, body), RULE)] == [expected]
+
+
+DELEGATES = """
+def research(client, tools, topic):
+    history = [{"role": "user", "content": topic}]
+    reply = client.chat.completions.create(model="gpt-5", messages=history, tools=tools)
+    for call in reply.choices[0].message.tool_calls:
+        history.append({"role": "tool", "tool_call_id": call.id, "content": "Done."})
+
+def read_page(path):
+    return open(path).read()
+
+def take_turn(client, messages, tools):
+    reply = client.chat.completions.create(model="gpt-5", messages=messages, tools=tools)
+    for call in reply.choices[0].message.tool_calls:
+        name, arguments = call.function.name, json.loads(call.function.arguments)
+        try:
+            if name == "read_page":
+                result = read_page(arguments["path"])
+            else:
+                result = research(client, tools, name)
+        except Exception as error:
+            HANDLER
+        messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+"""
+
+
+@pytest.mark.parametrize(("handler", "count"), [("result = str(error)", 0), ("continue", 1), ("break", 1)])
+def test_a_tool_that_is_an_agent_does_not_put_the_handler_around_the_conversation(lint, handler, count):
+    assert len(lint("import json\n" + DELEGATES.replace("HANDLER", handler), RULE)) == count

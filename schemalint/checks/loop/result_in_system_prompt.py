@@ -12,12 +12,13 @@ from schemalint.model.span import Label
 
 def check_loop(loop: Loop, settings: Settings) -> Iterator[Finding]:
     for promotion in loop.promotions:
+        goes = "goes" if promotion.is_direct else "may go"
         yield Finding(
-            "a tool's result goes into the system prompt, where orders in its text carry your authority",
+            f"a tool's result {goes} into the system prompt, where orders in its text carry your authority",
             promotion.span,
             "keep the system prompt to your own text, and send the result as the answer to its call",
             # In a side call, such as for a summary, an order can do no more than it could in the user's message.
-            "warning" if promotion.offers_tools else "note",
+            "warning" if promotion.is_direct and promotion.offers_tools else "note",
             trace=(Label(promotion.run, "a tool returns this"), Label(promotion.span, "put into the system prompt")),
             variant=loop.name,
         )
