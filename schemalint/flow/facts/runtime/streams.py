@@ -31,9 +31,8 @@ def stream_faults(calls: ListedCalls) -> Iterator[RuntimeFault]:
     if written and not calls.among("redirects") and not any(survey.gather(_replaces_stdout)):
         usual = _run_by_default(survey)
         for summary, call, fault in written:
-            is_usual = summary in usual and _is_usual(summary, call)
             yield fault._replace(
-                certain=fault.certain and is_usual,
+                certain=fault.certain and summary in usual and _is_usual(summary, call),
                 is_rare=any(map(_is_seldom_run, survey.blocks(summary, call))),
                 is_conditional=any(not isinstance(it.node, ast.Try) for it in enclosing(call)),
             )
@@ -95,12 +94,6 @@ def _is_seldom_run(block: Block) -> bool:
     return isinstance(block.node, ast.ExceptHandler)
 
 
-def _is_after_hang_up(block: Block) -> bool:
-    """The SDK's streams raise this once the client has gone, and nobody is left to read."""
-    caught = block.node.type if isinstance(block.node, ast.ExceptHandler) else None
-    return caught is not None and "ClosedResourceError" in ast.unparse(caught)
-
-
 def _child_output(summary: Summary, call: Called) -> Iterator[RuntimeFault]:
     if "captures_output" not in lists_holding(call.names) and leaves_out(call, "stdout", "capture_output"):
         # Many programs that are run this way, such as `open` and `kill`, print nothing.
@@ -134,8 +127,11 @@ def _is_open(summary: Summary, block: Block) -> bool:
     node, subject = block.node, block.subject
     if isinstance(node, ast.match_case):
         return bool(subject.level) or subject.constants is not None
+    if isinstance(node, ast.ExceptHandler) and node.type:
+        # The SDK's streams raise this once the client has gone, and nobody is left to read.
+        return "ClosedResourceError" not in ast.unparse(node.type)
     if not isinstance(node, ast.If | ast.IfExp):
-        return not _is_after_hang_up(block)
+        return True
     if not words("code.output_switches").isdisjoint(words_in(nodes_in(node.test))):
         return False
     if block.taken and _sets_up(node):

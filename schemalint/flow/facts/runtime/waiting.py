@@ -39,7 +39,7 @@ _OWN_TIMEOUTS = re.compile(r"setdefaulttimeout|\.request *= |\.mount\([^)]*(?:[T
 
 def is_async(survey: Survey) -> bool:
     """Whether the framework awaits the tool's code."""
-    return any(type(call.summary.site.node) is ast.AsyncFunctionDef for call in survey.root.events_of(Entered)[-1:])
+    return any(_is_coroutine(call.summary) for call in survey.root.events_of(Entered)[-1:])
 
 
 def blocking_calls(calls: ListedCalls) -> Iterator[RuntimeFault]:
@@ -51,15 +51,11 @@ def blocking_calls(calls: ListedCalls) -> Iterator[RuntimeFault]:
     on_loop = _in_same_thread(calls.survey) if found else {}
     # One thread takes all the waits of a plain function off the loop, so its worst stands for them.
     worst: dict[ast.AST, RuntimeFault] = {}
-    for summary, call, fault in sorted(found, key=lambda it: _rank(it[2])):
+    for summary, call, fault in sorted(found, key=lambda it: (not it[2].certain, -_LENGTHS.index(it[2].length))):
         if summary in on_loop and call.site.node not in calls.survey.gather(_hand_overs, [summary]):
             place = call.site.node if _is_coroutine(summary) else summary.site.node
             worst.setdefault(place, fault._replace(helper=on_loop[summary]))
     yield from worst.values()
-
-
-def _rank(fault: RuntimeFault) -> tuple[bool, int]:
-    return not fault.certain, -_LENGTHS.index(fault.length)
 
 
 def _is_coroutine(summary: Summary) -> bool:

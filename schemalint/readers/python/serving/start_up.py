@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import takewhile
 
 from schemalint.catalog.runtime import lists_holding
@@ -19,6 +18,7 @@ from schemalint.readers.python.group import Group
 from schemalint.readers.python.serving.launches import OTHER_TRANSPORT, Launch
 from schemalint.readers.python.serving.programs import Program
 
+_Owner = ast.ClassDef | None
 _MAX_DEPTH = 3
 _STDOUT = ("sys.stdout", "sys.__stdout__")
 _CONFIGURED_STDOUT = re.compile(r"""["']stream["']: *(?:["']ext://)?sys\.stdout\b(?!["']? if)""")
@@ -60,12 +60,6 @@ class _Search:
         self._conditions = 0
         self.found: dict[ast.AST, RuntimeFault] = {}
 
-    @contextmanager
-    def _under_condition(self, is_conditional: bool) -> Iterator[None]:
-        self._conditions += is_conditional
-        yield
-        self._conditions -= is_conditional
-
     def before(self, module: Module, around: tuple[ast.AST, ...], certain: bool, depth: int) -> Iterator[str]:
         """Reads what runs before the innermost of these statements, also in its callers. Gives their files."""
         yield module.path
@@ -90,9 +84,7 @@ class _Search:
                     if code and code.node is function and not OTHER_TRANSPORT.search(ast.unparse(call)):
                         yield module, around
 
-    def block(
-        self, module: Module, owner: ast.ClassDef | None, block: list[ast.stmt], certain: bool, depth: int
-    ) -> None:
+    def block(self, module: Module, owner: _Owner, block: list[ast.stmt], certain: bool, depth: int) -> None:
         for index, statement in enumerate(block):
             match statement:
                 case ast.If(test, body, orelse) if _ends_later(test, block[index + 1 :]):
@@ -107,17 +99,15 @@ class _Search:
                         holds = _holds_at_first(test)
                         in_both = all(self._prints(module, arm) for arm in (body, orelse))
                         for arm, is_taken in ((body, holds is True), (orelse, holds is False)):
-                            if not _leaves(arm):
-                                with self._under_condition(not (is_taken or in_both)):
-                                    self.block(module, owner, arm, certain and (is_taken or in_both), depth)
+                            is_sure = is_taken or in_both
+                            self._arm(module, owner, arm, certain and is_sure, depth, is_conditional=not is_sure)
                         certain &= holds is False or not (isinstance(body[-1], ast.Return) and depth < _MAX_DEPTH)
                 case ast.Try(body, handlers, orelse, finalbody):
                     self.block(module, owner, [*body, *orelse, *finalbody], certain, depth)
-                    for handler in (it for it in handlers if not _leaves(it.body)):
-                        # Without a package, the server may not get as far as the transport.
-                        is_import = any(isinstance(it, ast.Import | ast.ImportFrom) for it in body)
-                        with self._under_condition(True):
-                            self.block(module, owner, handler.body, certain and not is_import, depth)
+                    # Without a package, the server may not get as far as the transport.
+                    is_import = any(isinstance(it, ast.Import | ast.ImportFrom) for it in body)
+                    for handler in handlers:
+                        self._arm(module, owner, handler.body, certain and not is_import, depth, is_conditional=True)
                 case ast.With(items, body) | ast.AsyncWith(items, body):
                     if not any("redirect_stdout" in ast.unparse(item.context_expr) for item in items):
                         self.block(module, owner, body, certain, depth)
@@ -132,18 +122,24 @@ class _Search:
                         is_idle = _is_idle_handler(call, statement, block[index + 1 :])
                         self._call(module, owner, call, certain and not is_idle, depth)
 
+    def _arm(
+        self, module: Module, owner: _Owner, arm: list[ast.stmt], certain: bool, depth: int, is_conditional: bool
+    ) -> None:
+        self._conditions += is_conditional
+        self.block(module, owner, [] if _leaves(arm) else arm, certain, depth)
+        self._conditions -= is_conditional
+
     def _prints(self, module: Module, arm: list[ast.stmt]) -> bool:
         calls = (it.value for it in arm if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call))
         outputs = (self._output(module, call, self._program.dotted(module, call.func)) for call in calls)
         return not _leaves(arm) and any(outputs)
 
-    def _call(self, module: Module, owner: ast.ClassDef | None, call: ast.Call, certain: bool, depth: int) -> None:
+    def _call(self, module: Module, owner: _Owner, call: ast.Call, certain: bool, depth: int) -> None:
         name = self._program.dotted(module, call.func)
         if fault := self._output(module, call, name):
             if call not in self.found or certain:
-                self.found[call] = fault._replace(
-                    certain=certain and fault.certain, is_conditional=self._conditions > 0
-                )
+                certain &= fault.certain
+                self.found[call] = fault._replace(certain=certain, is_conditional=self._conditions > 0)
         elif (
             depth and (code := self._program.callee(module, owner, call)) and (code.node, certain) not in self._entered
         ):
@@ -184,9 +180,7 @@ def _holds_at_first(test: ast.expr) -> bool | None:
 
 def _is_idle_handler(call: ast.Call, statement: ast.stmt, rest: list[ast.stmt]) -> bool:
     """A log handler that is kept in a variable writes nothing until it is handed on."""
-    if not isinstance(statement, ast.Assign) or not getattr(call.func, "attr", getattr(call.func, "id", "")).endswith(
-        "Handler"
-    ):
+    if not isinstance(statement, ast.Assign) or not ast.unparse(call.func).endswith("Handler"):
         return False
     handed_on = re.compile(rf"(?:[(\[=]|, |return ){re.escape(ast.unparse(statement.targets[0]))}(?![\w.])")
     sure = (it for it in rest if not isinstance(it, ast.If) or _holds_at_first(it.test))
