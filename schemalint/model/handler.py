@@ -149,8 +149,8 @@ class Exposure(NamedTuple):
     what: str
     certain: bool = True
     """False where it may well be small, as with the rows that a filter selects, or is meant to be sent."""
-    route: Literal["result", "url", "uncaught url", "model's query"] = "result"
-    """Where another remedy fits: a secret in a request's URL, or the rows of a query that the model writes."""
+    route: Literal["result", "url", "uncaught url", "model's query", "setting"] = "result"
+    """Where another remedy fits: a secret in a request's URL, the rows of the model's query, an opt-in traceback."""
 
 
 class Condition(NamedTuple):
@@ -206,6 +206,8 @@ class Handler(NamedTuple):
     """It waits for a person's consent, as with `ctx.elicit` or `interrupt`."""
     switch: Span | None = None
     """The project's own means of holding the tool back: a read-only mode, or a list of tools that need approval."""
+    approval_mark: Span | None = None
+    """A sign that the project's own code asks first: `@dangerous_tool`, or a test of `is_confirmed(key)`."""
     returns_outside_text: bool = False
     """Text from the network, a file, a database or a process reaches the result, and so the conversation."""
     returns_structure: bool = False

@@ -49,7 +49,7 @@ CALL = "requests.delete(vendor.url(key))"
 @pytest.mark.parametrize(
     ("parts", "expected"),
     [
-        ({"body": CALL, "name": "delete_volume"}, ["note"]),
+        ({"body": CALL, "name": "delete_volume"}, ["warning"]),
         ({"body": CALL, "name": "delete_marker"}, ["note"]),
         ({"body": CALL, "name": "delete_file_line"}, ["note"]),
         ({"body": CALL, "name": "delete_song_from_project"}, ["note"]),

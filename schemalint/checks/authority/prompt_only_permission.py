@@ -64,6 +64,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     )
     # For a slight change, a request to ask first is guard enough, and shared words may tie a rule to the wrong tool.
     is_loose = rule.subject == "consents" or not (rule in own or rule.tools)
+    is_minor = is_remark or handler.approval_mark or (is_loose and not _is_grave(tool, is_own=rule in own))
     yield Finding(
         f'`{tool.name}` does not check what {rule.source} demands: "{excerpt(rule.sentence, 90)}"; '
         "a persuaded model can ignore that",
@@ -71,7 +72,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         help="put the call behind approval"
         if rule.subject == "consents"
         else "test the condition in the function before it acts, and refuse with the reason",
-        severity="note" if is_remark or (is_loose and not _is_grave(tool, is_own=rule in own)) else "warning",
+        severity="note" if is_minor else "warning",
         related=evidence(next((effect for effect in effects if not effect.is_incidental), None)),
     )
 

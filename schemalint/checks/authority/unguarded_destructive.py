@@ -28,7 +28,7 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         return
     approval = tool.profile.approval
     takes_hints = "destructiveHint" in (approval or "")
-    switch = tool.handler.switch if tool.handler else None
+    switch = tool.handler.switch or tool.handler.approval_mark if tool.handler else None
     is_stub = tool.handler is not None and tool.handler.is_stub
     is_answered = is_undone or is_stub or switch or tool.annotations.get("readOnlyHint") is False
     sibling = context.derive(_guarded_sibling)
@@ -118,6 +118,8 @@ def _is_at_stake(tool: Tool, act: Act, context: Context) -> bool:
     if act.kind != "delete" or act.effect is None or empties_store(act.effect):
         return True
     objects = _objects(tool) if _is_named_for(tool, act) else []
+    if act.effect.is_query and act.effect.what.upper().startswith(("DROP", "TRUNCATE")) and objects:
+        return True
     lost = (split_words(act.effect.target) if act.effect.is_query else [])[-1:] + objects[-1:]
     if any(is_noun(word, "authority.parts") for word in lost):
         return False
@@ -127,7 +129,7 @@ def _is_at_stake(tool: Tool, act: Act, context: Context) -> bool:
         return False
     is_emptied = (act.effect.is_in_memory or act.effect.is_query) and not act.effect.parameters
     is_swept = is_emptied or not words("authority.sweeping").isdisjoint(split_words(act.effect.what))
-    if is_swept or _reaches_many(tool, context):
+    if is_swept or _reaches_many(tool, context) or any(is_noun(word, "authority.stores") for word in lost):
         return True
     if act.effect.is_query:
         return any(is_noun(word, "authority.holders", "authority.valuables") for word in lost)

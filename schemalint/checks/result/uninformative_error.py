@@ -121,7 +121,9 @@ def _gives_hint(failure: Failure) -> bool:
     text = failure.text or ""
     said = set(split_words(text)) - words("errors.placeholders")
     is_named = any(said.issuperset(split_words(name)) for name in failure.parameters)
-    return is_named or "{status}" in text or "{status_code}" in text
+    # A code such as `not_found` or `unsupported_format` is a cause in the project's own terms.
+    is_code = "_" in text and text.isidentifier() and not said.isdisjoint(words("errors.kinds") - {"invalid", "bad"})
+    return is_named or is_code or "{status}" in text or "{status_code}" in text
 
 
 def _names_failure(text: str) -> bool:

@@ -66,7 +66,8 @@ def with_handlers(
                 analyse = partial(analyser.handler, tool, entry) if entry else lambda: None
                 if handler := cache.step(_key_of(tool, entry), analyse) if cache else analyse():
                     files = unmarked(handler.dependencies)
-                    handler = handler._replace(switch=handler.switch or switches.over(tool), dependencies=files)
+                    switch, mark = handler.switch or switches.over(tool), handler.approval_mark or switches.mark(tool)
+                    handler = handler._replace(switch=switch, approval_mark=mark, dependencies=files)
                     tools[position] = tool._replace(handler=handler, dependencies=tool.dependencies | files)
             progress((position + 1) / len(tools))
         with faults.guard(unit.path, "following the values that its tools keep"):

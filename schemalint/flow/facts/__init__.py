@@ -14,7 +14,7 @@ from schemalint.flow.facts.arguments import (
 )
 from schemalint.flow.facts.choices import find_choices
 from schemalint.flow.facts.conditions import find_conditions, mentions_owner
-from schemalint.flow.facts.consent import asks_user
+from schemalint.flow.facts.consent import asks_user, tests_of_consent
 from schemalint.flow.facts.effects import find_effects
 from schemalint.flow.facts.exposures import find_exposures, limits_result, returns_outside_text, returns_structure
 from schemalint.flow.facts.field_writes import find_field_writes
@@ -84,6 +84,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         mentions_owner=mentions_owner(survey, tool),
         asks_user=asks_user(survey),
         switch=next(iter(survey.gather(refusing_switches)), None),
+        approval_mark=next(iter(survey.gather(tests_of_consent)), None),
         returns_outside_text=returns_outside_text(returns, effects),
         returns_structure=returns_structure(returns),
         limits_result=limits_result(survey, returns),

@@ -9,9 +9,10 @@ from functools import lru_cache
 from schemalint.catalog.words import words
 from schemalint.flow.facts.effects import first_group
 from schemalint.flow.facts.survey import Survey, enclosing, function_name, is_refused_on
-from schemalint.flow.facts.syntax import name_words, spoken_name
-from schemalint.flow.summaries.events import Called, Entered, Event, Summary
+from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name
+from schemalint.flow.summaries.events import Called, Entered, Event, Summary, Tested
 from schemalint.flow.summaries.traces import Way
+from schemalint.model.span import Span
 
 _MAX_PROMPT_DEPTH = 2
 """Of the helpers around the call that asks."""
@@ -19,6 +20,24 @@ _MAX_PROMPT_DEPTH = 2
 
 def asks_user(survey: Survey) -> bool:
     return any(survey.gather(_asks_about_the_call))
+
+
+def tests_of_consent(summary: Summary) -> Iterator[Span]:
+    """As `if not is_confirmed(key): return`. Who gives the answer is not seen, so it is no proof."""
+    for event in summary.events_of(Tested):
+        node = event.site.node
+        if isinstance(node, ast.If) and (exits(node.body) or exits(node.orelse)):
+            # Without arguments, `booking.is_confirmed()` is the state of a record.
+            calls = (it for it in outline(summary.site.node).sources(node.test) if isinstance(it, ast.Call))
+            asked = (it for it in calls if it.args or it.keywords or isinstance(it.func, ast.Name))
+            if any(_looks_answer_up(spoken_name(call.func)) for call in asked):
+                yield event.site.module.span(node.test)
+
+
+@lru_cache(maxsize=4096)
+def _looks_answer_up(function: str) -> bool:
+    name = name_words(function)
+    return bool(name) and name[0] in words("authority.lookups") and name[-1] in words("authority.answers")
 
 
 def is_approved(way: Way, may_ask_later: bool) -> bool:

@@ -13,7 +13,7 @@ from schemalint.flow.facts.returns import Exit, Returns
 from schemalint.flow.facts.secrets import find_secrets, secrets_in_addresses
 from schemalint.flow.facts.statements import Statement, database_calls, statements
 from schemalint.flow.facts.survey import Survey, function_name, whole_parameter
-from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name, words_in
+from schemalint.flow.facts.syntax import contains, exits, name_words, outline, spoken_name, words_in
 from schemalint.flow.summaries.events import Called, Raised, Returned, Summary, Tested
 from schemalint.flow.syntax import nodes_in, nodes_of
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
@@ -41,13 +41,25 @@ def find_exposures(
     else:
         leaks = (leak for leak in survey.gather(secrets_in_addresses) if is_uncaught(survey, leak.summary, leak.call))
         found += (leak.exposure._replace(route="uncaught url") for leak in leaks)
-    for exit in returns.successes:
-        labelled = list(_labelled(exit.event.value.all_taints()))
-        # What is cut on one path is whole on the other only because it is short.
+    results = [(exit, list(_labelled(exit.event.value.all_taints()))) for exit in returns.successes]
+    # What is cut on one path is whole on the other only because it is short.
+    measured = {
+        site.node
+        for exit, labelled in results
+        for taint, site in labelled
+        if SLICE in taint.origin and any(survey.gather(_compares_length, [exit.summary]))
+    }
+    for _, labelled in results:
         cut = {taint.origin[0] for taint, _ in labelled if SLICE in taint.origin}
-        bulk = (_bulk(survey, taint, site, effects) for taint, site in labelled if taint.origin[0] not in cut)
-        found += filter(None, bulk)
+        whole = ((taint, site) for taint, site in labelled if taint.origin[0] not in cut and site.node not in measured)
+        found += filter(None, (_bulk(survey, taint, site, effects) for taint, site in whole))
     return tuple(dict.fromkeys(found))
+
+
+def _compares_length(summary: Summary) -> Iterator[bool]:
+    for event in summary.events_of(Tested):
+        if isinstance(branch := event.site.node, ast.If):
+            yield any(spoken_name(node) == "len" for node in outline(summary.site.node).sources(branch.test))
 
 
 def _leaks(summary: Summary, event: Returned | Raised) -> Iterator[Exposure]:
@@ -55,7 +67,21 @@ def _leaks(summary: Summary, event: Returned | Raised) -> Iterator[Exposure]:
     for taint, site in _labelled(told_part(event).all_taints()):
         if taint.origin[0] == labels.TRACEBACK:
             is_apart = _has_cause_apart(event.value) or _has_own_field(summary, event, site)
-            yield Exposure("traceback", site.module.span(site.node), "a traceback", not is_apart)
+            exposure = Exposure("traceback", site.module.span(site.node), "a traceback", not is_apart)
+            yield exposure._replace(certain=False, route="setting") if _is_opted_into(site) else exposure
+
+
+def _is_opted_into(site: Site) -> bool:
+    """Whether it stands under a test such as `if settings.debug`, of something that is not plainly on."""
+    tests = (it for it in nodes_of(site.module.tree) if isinstance(it, (ast.If, ast.IfExp)))
+    for branch in (it for it in tests if contains(it, site.node)):
+        is_negated = isinstance(branch.test, ast.UnaryOp)
+        arm = branch.orelse if is_negated else branch.body
+        is_setting = not words("code.traceback_switches").isdisjoint(words_in(nodes_in(branch.test)))
+        if is_setting and any(contains(it, site.node) for it in (arm if isinstance(arm, list) else [arm])):
+            values = outline(site.module.tree).assigned.get(spoken_name(branch.test), ())
+            return not (values and all(getattr(value, "value", None) is True for value in values))
+    return False
 
 
 def _has_cause_apart(value: FlowValue) -> bool:
@@ -149,6 +175,9 @@ def _rows(survey: Survey, site: Site) -> Exposure | None:
     if sent[0].kind is None:
         # An interpreter has an `execute` too.
         if fetch.method == "execute" and words("code.databases").isdisjoint(words_in(nodes_in(site.node))):
+            return None
+        # A GraphQL query picks its own fields and pages, and has no rows to cut.
+        if not {"gql", "graphql"}.isdisjoint(words_in(outline(summary.site.node).sources(site.node))):
             return None
         return Exposure("table", span, "every row of the model's query", route="model's query")
     if any(statement.filter or "group by" in statement.text.lower() for statement in sent):

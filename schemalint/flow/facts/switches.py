@@ -1,4 +1,4 @@
-"""A project's own means of holding risky tools back: a read-only mode, or a list of tools that need approval."""
+"""A project's own means of holding risky tools back: a read-only mode, or a list or mark that asks for approval."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from schemalint.catalog.words import has_phrase, is_triggered
+from schemalint.catalog.words import has_phrase, is_triggered, words
 from schemalint.flow.facts.survey import parameters_behind
 from schemalint.flow.facts.syntax import exits, name_words, outline, spoken_name
 from schemalint.flow.summaries.events import Summary, Tested
@@ -49,6 +49,7 @@ class Switches:
         self._modules = interpreter.modules
         self._imports_of = cache(interpreter.finder.reached_from)
         self._functions_of = cache(_functions)
+        self._marks_of = cache(_marks)
         self._by_line: dict[tuple[str, int], Span] = {}
         """The test that decides whether a line of a file runs."""
         self._by_name: dict[str, list[Span]] = defaultdict(list)
@@ -68,6 +69,15 @@ class Switches:
         names = (tool.name, *(name for place in places for name in self._functions_around(place)))
         found = (span for name in names for span in self._by_name.get(name, ()))
         return next((span for span in found if self._is_related(span.path, tool)), None)
+
+    def mark(self, tool: Tool) -> Span | None:
+        """A decorator or a flag on its definition that speaks of danger or approval."""
+        for place in (tool.span, *tool.headers):
+            if module := self._modules.get(place.path):
+                for definition, mark in self._marks_of(module):
+                    if definition.line <= place.line <= definition.end_line:
+                        return mark
+        return None
 
     def _is_related(self, path: str, tool: Tool) -> bool:
         """Another program in the same project may have a tool of the same name."""
@@ -132,6 +142,48 @@ def _functions(module: Module) -> list[tuple[int, int, str]]:
     members = (inner for node in module.tree.body for inner in (node.body if type(node) is ast.ClassDef else [node]))
     functions = (node for node in members if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)))
     return [(node.lineno, node.end_lineno or node.lineno, node.name) for node in functions]
+
+
+def _marks(module: Module) -> list[tuple[Span, Span]]:
+    """Each marked function, class or record, with its mark."""
+    found: list[tuple[Span, Span]] = []
+    pending: list[ast.AST] = [module.tree] if is_triggered("authority.marks", module.text) else []
+    for node in pending:
+        marks = [it for it in getattr(node, "decorator_list", ()) if _is_marking_decorator(it)]
+        if isinstance(node, ast.ClassDef):
+            flags = (it for it in node.body if isinstance(it, (ast.Assign, ast.AnnAssign)))
+            marks += [it.value for it in flags if it.value and _is_flag(_target_of(it), it.value)]
+        elif isinstance(node, ast.Call):
+            marks += [it.value for it in node.keywords if _is_flag(it.arg or "", it.value)]
+        if marks:
+            found.append((module.span(node), module.span(marks[0])))
+        for field in _inner_fields(type(node).__name__, True):
+            inner = getattr(node, field)
+            pending += inner if type(inner) is list else [inner]
+    return found
+
+
+def _is_marking_decorator(decorator: ast.expr) -> bool:
+    if not isinstance(decorator, ast.Call):
+        return _is_named("authority.marks", spoken_name(decorator))
+    name = spoken_name(decorator)
+    values = [it for it in decorator.args[:1] if _is_flag(name, it)]
+    is_named = _is_named("authority.marks", name) and all(getattr(it, "value", 1) for it in decorator.args[:1])
+    return is_named or bool(values) or any(_is_flag(it.arg or "", it.value) for it in decorator.keywords)
+
+
+def _is_flag(key: str, value: ast.expr) -> bool:
+    """`dangerous=True`, `risk=Risk.HIGH`, `tags={"destructive"}`, or one of them in `metadata={...}`."""
+    if isinstance(value, ast.Constant) and value.value is True:
+        return _is_named("authority.marks", key)
+    if isinstance(value, ast.Dict):
+        pairs = zip(value.keys, value.values, strict=True)
+        return any(_is_flag(str(getattr(name, "value", "")), inner) for name, inner in pairs)
+    if words("authority.grades").isdisjoint(name_words(key)[-1:]):
+        return False
+    grades = [value.attr] if isinstance(value, ast.Attribute) else _listed(value)
+    risk = "risk_" if "risk" in key.lower() or "danger" in key.lower() else ""
+    return any(_is_named("authority.marks", risk + grade) for grade in grades)
 
 
 @kept_on_node
