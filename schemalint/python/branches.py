@@ -8,14 +8,18 @@ from typing import Any, Literal
 
 from schemalint.python.values import NONE, SERIALS, UNKNOWN, Dict, Seq, Value, one_of
 
-Exit = Literal["continue", "break", "return", "raise"] | None
-"""How a block ended; None if it ran to its end."""
+Exit = Literal["may continue", "continue", "break", "return", "raise"] | None
+"""How a block ended; None if it ran to its end. After "may continue", some of its arms have done so."""
 
 Table = dict[Any, Any]
 """The names of a scope, the attributes of an object or the entries of a dictionary."""
 
 _Written = dict[tuple[int, object], tuple[Table, object, Any, int]]
-_EXITS: tuple[Exit, ...] = (None, "continue", "break", "return", "raise")
+_EXITS: tuple[Exit, ...] = (None, "may continue", "continue", "break", "return", "raise")
+
+
+class RestOfRound(_Written):
+    """The writes of an arm that is what follows an undecided `continue`."""
 
 
 class UndoLog:
@@ -58,11 +62,11 @@ class UndoLog:
         if not self.is_certain_for(container):
             self._uncertain.append((container, key))
 
-    def fork(self, arms: Iterable[Callable[[], Exit]], local_names: Table) -> Exit:
+    def fork(self, arms: Iterable[Callable[[], Exit]], local_names: Table, kind: type[_Written] = dict) -> Exit:
         runs: list[tuple[Exit, _Written]] = []
         slots: _Written = {}
         for arm in arms:
-            runs.append(self._run_and_undo(arm))
+            runs.append(self._run_and_undo(arm, kind()))
             slots |= runs[-1][1]
         for slot, (table, key, _, serial) in slots.items():
             # An arm that leaves the function has no say in its later locals, though a closure may still need them.
@@ -75,10 +79,12 @@ class UndoLog:
                         staying.append(value)
             if present:
                 self.write(table, key, _join(staying or present, may_be_absent=len(present) < len(runs)), serial)
-        return min(map(itemgetter(0), runs), key=_EXITS.index, default=None)
+        ends = set(map(itemgetter(0), runs))
+        if None in ends and not ends.isdisjoint(("may continue", "continue")):
+            return "may continue"
+        return min(ends, key=_EXITS.index, default=None)
 
-    def _run_and_undo(self, arm: Callable[[], Exit]) -> tuple[Exit, _Written]:
-        originals: _Written = {}
+    def _run_and_undo(self, arm: Callable[[], Exit], originals: _Written) -> tuple[Exit, _Written]:
         outer = self.originals, self._uncertain, self._arm_start
         self.originals, self._uncertain, self._arm_start = originals, [], next(SERIALS)
         try:

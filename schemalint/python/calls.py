@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from schemalint.python.attributes import call_method
@@ -54,10 +55,23 @@ def call_value(interpreter: Interpreter, callee: Value, call: Call) -> Value:
     if isinstance(callee, Modelled):
         return callee.call(call)
     if isinstance(callee, OneOf):
-        return one_of([call_value(interpreter, option, call) for option in callee.options])
+        return _call_one_of(interpreter, callee, call)
     if isinstance(callee, Instance) and isinstance(method := callee.cls.find("__call__"), Function):
         return call_value(interpreter, Partial(method, [callee], {}), call)
     return UNKNOWN
+
+
+def _call_one_of(interpreter: Interpreter, callee: OneOf, call: Call) -> Value:
+    """Only one of several functions runs, so each is an arm of its own."""
+    if sum(isinstance(option, Function) for option in callee.options) < 2:
+        return one_of([call_value(interpreter, option, call) for option in callee.options])
+    results: list[Value] = []
+
+    def run(option: Value) -> None:
+        results.append(call_value(interpreter, option, call))
+
+    interpreter.undo_log.fork([partial(run, option) for option in callee.options], {})
+    return one_of(results)
 
 
 def _call_or_skip(interpreter: Interpreter, function: Function, call: Call) -> Value:

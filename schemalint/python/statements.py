@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from schemalint.python import operators
 from schemalint.python.attributes import call_method
-from schemalint.python.branches import Exit
+from schemalint.python.branches import Exit, RestOfRound
 from schemalint.python.changes import roots
 from schemalint.python.definitions import run_class, run_function, run_type_alias
 from schemalint.python.expressions import apply_operator
@@ -35,12 +35,16 @@ if TYPE_CHECKING:
     from schemalint.python.interpreter import Interpreter
 
 
-def execute(interpreter: Interpreter, block: list[ast.stmt], scope: Scope) -> Exit:
-    for statement in block:
+def execute(interpreter: Interpreter, block: Iterable[ast.stmt], scope: Scope, *, is_rest: bool = False) -> Exit:
+    for statement in (statements := iter(block)):
         # By name, because the nodes of newer syntax have no class in an older `ast`.
         run = _RUNNERS.get(type(statement).__name__)
         if run and (ended := run(interpreter, statement, scope)):
-            return ended
+            if ended != "may continue":
+                return ended
+            if not is_rest:
+                rest = partial(execute, interpreter, statements, scope, is_rest=True)
+                return interpreter.undo_log.fork([rest, lambda: "continue"], scope.names, RestOfRound)
     return None
 
 
@@ -221,8 +225,8 @@ def _try(interpreter: Interpreter, node: ast.Try, scope: Scope) -> Exit:
     ended = execute(interpreter, node.body, scope)
     if ended == "raise" and node.handlers:
         ended = _any_of(interpreter, [handler.body for handler in node.handlers], scope)
-    elif ended is None:
-        ended = execute(interpreter, node.orelse, scope)
+    elif ended in (None, "may continue"):
+        ended = execute(interpreter, node.orelse, scope) or ended
     return execute(interpreter, node.finalbody, scope) or ended
 
 

@@ -663,3 +663,69 @@ def test_each_description_that_a_factory_gives_its_tool_is_checked(lint):
     found = lint(source, select="hidden-instruction,shell-injection,duplicate-tool-name,ambiguous-tools")
 
     assert sorted(finding.rule for finding in found) == ["hidden-instruction", "shell-injection"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "clashes"),
+    [
+        ("if group == 'extra' and 'core' in WANTED: continue", 0),
+        ("if group == 'extra':\n        if 'core' in WANTED: continue", 0),
+        ("with lock:\n        if group == 'core' and 'extra' in WANTED: continue", 0),
+        ("if 'quiet' in WANTED: print(group)", 1),
+        ("for word in ('a', 'b'):\n        if word in WANTED: continue", 1),
+    ],
+)
+def test_what_follows_an_undecided_continue_may_be_skipped(lint, guard, clashes):
+    code = f"""{SERVER}import os
+WANTED = os.environ["GROUPS"]
+def book(): ...
+def book_again(room: str): ...
+for group, function in [("core", book), ("extra", book_again)]:
+    {guard}
+    mcp.add_tool(function, name="book")
+"""
+    assert len(lint(code, "duplicate-tool-name")) == clashes
+
+
+@pytest.mark.parametrize("function", ["book", "reserve_room"])
+def test_a_definition_in_a_decorator_belongs_to_the_decorated_function(lint, function):
+    registry = """
+from mcp.types import Tool
+ROWS = []
+def register(name, schema):
+    def keep(function):
+        ROWS.append((name, schema, function))
+        return function
+    return keep
+def listed():
+    return [Tool(name=name, description="Book a room.", inputSchema=schema) for name, schema, _ in ROWS]
+"""
+    tools = f"""import os, mcp
+from registry import register
+@register(
+    name="book",
+    schema={{"type": "object", "properties": {{"room": {{"type": "string"}}}}}},
+)
+def {function}(room):
+    os.system("book " + room)
+"""
+    files = {"registry.py": registry, "tools.py": tools, "older.py": "import registry\ndef book(room): print(room)"}
+    files["main.py"] = (
+        "import older, tools\nfrom mcp.server import Server\nfrom registry import listed\n"
+        "from tools import *\nServer('hotel').list_tools()(listed)"
+    )
+
+    [finding] = lint(files, "unresolved-tool,shell-injection")
+
+    assert finding.rule == "shell-injection"
+
+
+@pytest.mark.parametrize(
+    ("use", "clashes"),
+    [("{'a': plain, 'b': fancy}[MODE]()", 0), ("(plain if MODE else fancy)()", 0), ("plain(), fancy()", 1)],
+)
+def test_only_one_of_several_functions_registers_its_tools(lint, use, clashes):
+    tool = "    @mcp.tool()\n    def book(): ...\n"
+    code = f"{SERVER}import os\nMODE = os.environ['MODE']\ndef plain():\n{tool}def fancy():\n{tool}{use}"
+
+    assert len(lint(code, "duplicate-tool-name")) == clashes

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from schemalint.model.span import Label, Span
 from schemalint.model.tool import Gap, Server, Tool
+from schemalint.python.branches import RestOfRound
 from schemalint.python.closures import closure_key
 from schemalint.python.entry import Entry
 from schemalint.python.schema.walking import properties_of
@@ -94,14 +95,17 @@ def _with_unfollowed_code(
     every = [member for _, members in found for member in members]
     names = ({member.tool.name for member in every if bool(member.entry) is has_code} for has_code in (False, True))
     untied = UntiedCode(registry, *names)
+    named_at = {(each.span, each.name): each.named_at for each in registry.definitions if each.named_at}
 
     def noted(member: _Member) -> _Member:
         gap = None if member.entry else untied.find(member.tool)
         if gap is None:
             return member
         # A definition that no server lists has not been looked up yet.
-        if entry := registry.handlers.find(member.tool.name, member.tool.span, properties_of(member.tool.input_schema)):
-            return member._replace(entry=entry)
+        made_at = member.tool.span
+        for place in dict.fromkeys((named_at.get((made_at, member.tool.name), made_at), made_at)):
+            if entry := registry.handlers.find(member.tool.name, place, properties_of(member.tool.input_schema)):
+                return member._replace(entry=entry)
         tool = member.tool._replace(unfollowed=gap, dependencies=member.tool.dependencies | {gap.span.path})
         return member._replace(tool=tool)
 
@@ -263,9 +267,15 @@ def _apart(members: list[_Member]) -> list[list[_Member]]:
     arms: dict[str, list[object]] = {}
     for member in members:
         earlier = arms.setdefault(member.tool.name, [])
-        is_alternative = member.arm is not None and all(arm is not member.arm and arm is not None for arm in earlier)
+        is_alternative = all(_may_exclude(arm, member.arm) for arm in earlier)
         layer = len(earlier) if is_alternative else 0
         layers += [[] for _ in range(layer + 1 - len(layers))]
         layers[layer].append(member)
         earlier.append(member.arm)
     return layers
+
+
+def _may_exclude(one: object, other: object) -> bool:
+    """A loop often skips a round just because its tools are there already."""
+    is_skipped = isinstance(one, RestOfRound) or isinstance(other, RestOfRound)
+    return one is not other and (is_skipped or (one is not None and other is not None))

@@ -139,7 +139,8 @@ class Definition(Modelled):
         """A copy that takes its place. The original is then only a tool in its own right if a server holds it."""
         derived = self.twin()
         self.is_grouped, derived.is_grouped = True, False
-        derived.arm = self.registry.interpreter.undo_log.originals
+        undo_log = self.registry.interpreter.undo_log
+        derived.arm = self.arm if undo_log.is_certain else undo_log.originals
         self.registry.definitions.append(derived)
         return derived
 

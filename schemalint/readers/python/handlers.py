@@ -52,6 +52,8 @@ class Handlers:
         self._functions: dict[str, list[Function]] = defaultdict(list)
         self._dispatchers: dict[str, list[Function]] = defaultdict(list)
         """By each text that they quote."""
+        self._by_decorator: dict[tuple[str, int], list[Function]] = defaultdict(list)
+        """By the file and the line of each text that their decorators are given."""
         self._indexed = 0
         self._users = cache(self._modules_naming)
         self._compared: Callable[[Module], set[str]] = cache(_compared_texts)
@@ -61,7 +63,7 @@ class Handlers:
         """`place` is where the name is written."""
         if stated := self._stated(name, place.path):
             return stated
-        if method := self._running_method(place, parameters):
+        if method := self._decorated(name, place, parameters) or self._running_method(place, parameters):
             return self.entry(method, parameters)
         home = place.path
 
@@ -160,6 +162,17 @@ class Handlers:
     def _modules_naming(self, word: str) -> list[Module]:
         return [module for module in self._interpreter.modules.values() if word in module.text]
 
+    def _decorated(self, name: str, place: Span, parameters: Collection[str]) -> Value | None:
+        """The function in whose decorator the name is written, if the tool's arguments suit it."""
+        self._index()
+        for function in self._by_decorator.get((place.path, place.line), ()):
+            signature = function.node.args
+            names = {each.arg for each in (*signature.args, *signature.kwonlyargs)}
+            is_suited = names.issuperset(parameters) if parameters else not _parameters(function)
+            if (is_suited or _takes_all(_parameters(function))) and not _asks_for(function, name, place):
+                return self._callable(function)
+        return None
+
     def _running_method(self, place: Span, parameters: Collection[str]) -> Value | None:
         """Of the class in which the name is written, if that is a tool class or the method names every parameter."""
         classes = (cls for cls in self._interpreter.classes if cls.scope.module.path == place.path)
@@ -229,6 +242,8 @@ class Handlers:
             if isinstance(node := function.node, ast.Lambda):
                 continue
             self._functions[node.name].append(function)
+            for line in _lines_of_texts(node.decorator_list):
+                self._by_decorator[function.scope.module.path, line].append(function)
             if _may_dispatch(function):
                 for text in set(_QUOTED.findall(_body(function))):
                     self._dispatchers[text].append(function)
@@ -257,6 +272,18 @@ def is_forced(name: str, code: str) -> bool:
     return bool(
         re.search(rf"""(?:tool_choice|toolChoice|function_call)\W[^)]{{0,120}}["']{re.escape(name)}["']""", code)
     )
+
+
+def _lines_of_texts(nodes: Iterable[ast.expr]) -> Iterator[int]:
+    """Lists are left out: a decorator that takes several tools offers them to a model."""
+    for node in nodes:
+        match node:
+            case ast.Constant(str()):
+                yield node.lineno
+            case ast.Call(_, arguments, keywords):
+                yield from _lines_of_texts([*arguments, *(each.value for each in keywords)])
+            case ast.Dict(_, values):
+                yield from _lines_of_texts(values)
 
 
 def _asks_for(function: Function, name: str, place: Span) -> bool:
