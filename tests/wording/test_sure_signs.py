@@ -197,3 +197,74 @@ def find_parcel({signature}):
     {body}
 """
     assert severities(lint(source, "missing-description")) == [severity]
+
+
+@pytest.mark.parametrize(
+    "after", ["in the result", "in each result", "from the previous response", "in the JSON output", "key"]
+)
+def test_a_field_of_the_result_is_no_tool(lint, after):
+    doc = f"Ship it. To check the label, see `verify_hint` {after}."
+
+    assert not lint(handlers.server("return 1", "", "send_parcel", doc=doc), "stale-reference")
+
+
+def test_a_tool_to_call_on_the_result_is_one(lint):
+    doc = "Ship it. Then call `verify_label` on the result."
+
+    assert severities(lint(handlers.server("return 1", "", "send_parcel", doc=doc), "stale-reference")) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("translation", "expected"),
+    [
+        ("speed = {'fast': 'Air', 'slow': 'Sea'}.get(speed.replace('-', '_'), speed)", []),
+        ("speed = 'Air' if speed[:1] == 'f' else 'Sea' if speed[:1] == 's' else speed", []),
+        ("speed = speed or 'Sea'", ["warning"]),
+    ],
+)
+def test_values_compared_after_a_translation_are_not_the_arguments(lint, translation, expected):
+    body = f"{translation}\nif speed not in ('Air', 'Sea'):\n    raise ValueError('No.')\nreturn vendor.send(speed)"
+
+    assert severities(lint(handlers.server(body, "speed: str", "send_parcel"), "free-string-enum")) == expected
+
+
+@pytest.mark.parametrize("word", ["key", "match", "where", "lookup"])
+def test_a_column_that_finds_the_row_is_not_written(lint, word):
+    pair = {f"{word}_column": string(), f"{word}_value": string()}
+
+    assert not lint(tool_list(tool("update_customer", city=string(), **pair)), "generic-setter")
+
+
+def test_an_attribute_that_is_probed_for_is_no_key(lint):
+    body = "vendor.send(getattr(parcel, 'session', None), parcel['weight'], parcel['zone'])"
+
+    [finding] = lint(handlers.server(body, "parcel: dict", "send_parcel"), "untyped-parameter")
+
+    assert finding.message.endswith("looks for `weight` and `zone` in `parcel`")
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "description", "severity"),
+    [
+        ("tools.json", "get_data", "Return the parcels of a depot.", "warning"),
+        ("manifest.json", "get_data", "Return the parcels of a depot.", "note"),
+        ("manifest.json", "get_data", "Get data.", "warning"),
+        ("tools.json", "calculate_statistics", "Calculate statistics.", "note"),
+    ],
+)
+def test_a_vague_name_that_misleads_nobody(lint, file, name, description, severity):
+    text = json.dumps({"tools": [tool(name, description, depot=string())]})
+
+    assert severities(lint({file: text}, "vague-name")) == [severity]
+
+
+def test_reading_and_deleting_in_one_tool_outside_mcp(lint):
+    source = """
+from typing import Literal
+from langchain_core.tools import tool
+
+@tool
+def manage_orders(action: Literal["list", "delete"]):
+    "List or delete the orders."
+"""
+    assert severities(lint(source, "do-everything-tool")) == ["note"]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from schemalint.catalog.words import is_noun, singulars, split_words
+from schemalint.catalog.words import is_noun, singulars, split_words, words
 from schemalint.checks.context import Context
 from schemalint.checks.prose.descriptions import is_placeholder, own_text, restates
 from schemalint.checks.prose.generic_tools import is_named_as_gateway
@@ -36,6 +37,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     is_command = bool(tool.description) and _is_one_word(tool) and context.derive(_mirrors_commands)
     if is_command or is_term or (is_explained and not siblings and not _is_only_listed(tool)):
         severity = "note"
+    # What a tool works out from its arguments is about those, whatever they are.
+    if nouns and name_words(tool.name)[0] in words("names.computing") and words("names.aspects").issuperset(nouns):
+        severity = "note"
     fault = "does not say what the tool acts on"
     if nouns:
         fault = f"calls what the tool acts on only `{' '.join(nouns)}`"
@@ -64,7 +68,8 @@ def _uses(tool: Tool, noun: str) -> bool:
 def _is_only_listed(tool: Tool) -> bool:
     """A list in JSON or YAML is what clients join with those of other servers. A manifest's is for people."""
     place = tool.places.get(("name",))
-    return place is not None and place.kind == "document" and tool.profile.carries_schema
+    is_manifest = os.path.basename(tool.span.path) == "manifest.json" or not tool.profile.carries_schema
+    return place is not None and place.kind == "document" and not is_manifest
 
 
 def _by_shorter_name(server: Server) -> dict[tuple[str, ...], list[Tool]]:

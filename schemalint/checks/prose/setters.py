@@ -43,13 +43,19 @@ def find_setter(tool: Tool, context: Context) -> Setter | None:
     verb = tool_verb(tool) or (Verb("set", "update") if is_configuration else None)
     if not verb or verb.kind not in ("update", "create") or verb.word in words("setters.other_verbs"):
         return None
-    parameters = context.parameters(tool)
+    parameters = [parameter for parameter in context.parameters(tool) if not _picks_rows(parameter)]
     free = [parameter for parameter in parameters if _is_unrestricted(tool, parameter)]
     return (
         _field_setter(tool, verb, [*free, *filter(_is_field_number, parameters)], parameters)
         or _table_writer(tool, free, parameters)
         or _field_map(verb, parameters)
     )
+
+
+def _picks_rows(parameter: Parameter) -> bool:
+    """`key_column` and `where_field` say how a record is found, and not what is written."""
+    first, thing = "".join(split_words(parameter.name)[:1]), named_thing(parameter)
+    return first != thing and first in words("setters.selectors") and is_noun(thing, "setters.fields")
 
 
 def _is_field_number(parameter: Parameter) -> bool:

@@ -34,7 +34,9 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     is_accepted = tool.needs_approval or tool.annotations.get("destructiveHint") is True
     # Asked of one tool for all, so that it is worked out once.
     is_house_style = context.derive_for(context.server.tools[0], _is_house_style)
-    is_pressing = _is_grave(writes, tool) and not (is_accepted or is_house_style)
+    # An agent's own loop seldom grants anything by tool.
+    is_granted = context.server.is_mcp or tool.profile.target == "mcp"
+    is_pressing = is_granted and _is_grave(writes, tool) and not (is_accepted or is_house_style)
     yield Finding(
         f"`{tool.name}` both reads ({listing(reads, limit=3)}) and writes ({listing(writes, limit=3)}) "
         f"depending on `{parameter.name}`, so a user who allows the one allows the other",

@@ -334,7 +334,8 @@ def key_reads(summary: Summary) -> Iterator[KeyRead]:
     for read in summary.events_of(Read):
         if (key := read.key.text) and key not in added and (parameter := _record_of(read.container)):
             node = read.site.node
-            if read.required or not (isinstance(node, ast.Call) and spoken_name(node.func) == "pop"):
+            how = spoken_name(node.func) if isinstance(node, ast.Call) else ""
+            if how != "getattr" and (read.required or how != "pop"):
                 is_in_item = all(ELEMENT in taint.origin[1:] for taint in read.container.taints)
                 yield KeyRead(parameter, key, span_of(read), is_in_item)
 

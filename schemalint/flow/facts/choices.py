@@ -16,7 +16,7 @@ from schemalint.flow.limits import MAX_CASES
 from schemalint.flow.summaries.events import Block, Called, Compared, Entered, Event, Read, Returned, Summary, Tested
 from schemalint.flow.syntax import kept_on_node, last_name, nodes_in
 from schemalint.flow.values import marks
-from schemalint.flow.values.data import UNKNOWN_VALUE
+from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, UNKNOWN_VALUE
 from schemalint.model.handler import Choice
 
 
@@ -70,7 +70,7 @@ class _Paths:
             for index, step in enumerate(self._steps[: None if stop is None else stop + 1])
             if step.match and not any(at < index and self._settles(gate, step) for at, gate in gates)
         ]
-        if not matches:
+        if not matches or _is_translated(matches[0]):
             return None
         uses = ((index, step) for index, step in enumerate(self._steps) if not self._is_gate(step))
         is_bypassed = bool(gates) and any(self._escapes(index, use, gates) for index, use in uses)
@@ -223,6 +223,14 @@ class _Paths:
             case ast.match_case(pattern):
                 return not self._compared.isdisjoint(nodes_in(pattern))
         return False
+
+
+def _is_translated(match: Match) -> bool:
+    """Whether code has put values of its own in the argument's place, for spellings that no earlier match shows.
+
+    A single one is a default.
+    """
+    return sum(bool(text) and HOLE not in text and ARGUMENT_HOLE not in text for text in match.subject.texts) > 1
 
 
 @kept_on_node
