@@ -28,6 +28,7 @@ REMOTE = "requests.delete(vendor.URL)"
         ("drop_database", "key: str", "db.execute(f'DROP DATABASE {key}')", "warning"),
         ("truncate_table", "key: str", "db.execute(f'TRUNCATE TABLE {key}')", "warning"),
         ("drop_items", "", "db.execute('DROP TABLE items')", "warning"),
+        ("remove_collection", "key: str", "vendor.client.delete_collection(key)", "warning"),
         ("delete_tickets", "start: str, end: str", REMOTE, "note"),
         ("delete_ticket", "ids: list[int]", REMOTE, "note"),
         ("delete_event", "search_query: str", REMOTE, "warning"),

@@ -57,7 +57,7 @@ def irreversible_act(tool: Tool) -> Act | None:
         return Act(verb.kind, not is_slight, effect)
     # In `remove_user_from_group`, the user stays.
     objects = [word for word in name if word != verb.word]
-    is_valuable = len(objects) == 1 and is_noun(objects[0], "authority.valuables")
+    is_valuable = len(objects) == 1 and is_noun(objects[0], "authority.valuables", "authority.stores")
     return (
         Act(verb.kind, is_valuable and verb.word in words("authority.removing"), effect)
         if verb.kind == "delete"
