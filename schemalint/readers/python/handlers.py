@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from schemalint.model.span import InputError, Span
 from schemalint.python.entry import Entry
 from schemalint.python.modules import Module
-from schemalint.python.signatures import callable_in, signature_of
+from schemalint.python.signatures import callable_in, signature_of, written_function
 from schemalint.python.values import UNKNOWN, Class, Dict, Function, Partial, Value, text_of
 from schemalint.readers.python.branches import branches_in
 from schemalint.readers.python.classes import RUNNING_METHODS
@@ -183,7 +183,7 @@ class Handlers:
         lineage = [base for base in cls.mro if isinstance(base, Class)]
         methods = ((name, base.scope.names.get(name)) for base in lineage for name in RUNNING_METHODS)
         name, method = next(((name, each) for name, each in methods if isinstance(each, Function)), ("", None))
-        if not (method and _fits(method, parameters)):
+        if not (method and _fits(written_function(method) or method, parameters)):
             return None
         if not any(base.node.name.endswith("Tool") for base in lineage) and not _serves(cls, method, place, parameters):
             return None
@@ -345,7 +345,14 @@ def _fits(method: Function, parameters: Collection[str]) -> bool:
     """Whether a call with the tool's arguments, one by one or as a whole, would suit it."""
     signature = method.node.args
     names = [each.arg for each in (*signature.args[1:], *signature.kwonlyargs)]
-    return signature.kwarg is not None or set(parameters) <= set(names) or (len(names) == 1 and names[0] in TAKES_ALL)
+    if set(parameters) <= set(names) or (len(names) == 1 and names[0] in TAKES_ALL):
+        return True
+    if signature.kwarg is None:
+        return False
+    # Otherwise `**kwargs` would swallow the arguments of any other definition in the class.
+    body = _body(method)
+    is_used_whole = re.search(rf"""\b{signature.kwarg.arg}\b(?!(?:\.get\(|\.pop\(|\[)["'])""", body)
+    return bool(is_used_whole) or not names or not {*names, *_QUOTED.findall(body)}.isdisjoint(parameters)
 
 
 def _nearest(functions: Iterable[Function], nearness: Nearness) -> list[Function]:
