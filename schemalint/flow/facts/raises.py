@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
-from schemalint.flow.facts.messages import wordings
+from schemalint.flow.facts.messages import EXCEPTION, wordings
 from schemalint.flow.facts.prechecks import is_forestalled
 from schemalint.flow.facts.survey import Survey, whole_parameter
 from schemalint.flow.facts.syntax import spoken_name
@@ -135,16 +135,29 @@ def is_uncaught(survey: Survey, summary: Summary, call: Called) -> bool:
 def is_withheld(survey: Survey, summary: Summary, call: Called) -> bool:
     """Whether the clause that ends an HTTP error of this call does no more with its text than log it."""
     for clause in _Clauses(survey).catching(summary, call, set(_HTTP_ERRORS)):
-        if _uses_text(clause.node):
+        ending = getattr(clause.node.body[-1], "value", None)
+        ending = ending.value if isinstance(ending, ast.Await) else ending
+        helpers = [event.summary for _, event in survey.events(Entered) if event.site.node is ending]
+        is_replaced = bool(helpers) and all(map(_raises_own_words, helpers))
+        if _uses_text(clause.node, clause.node.body[:-1] if is_replaced else clause.node.body):
             return False
         if not any(isinstance(node, ast.Raise) and not node.exc for node in nodes_in(clause.node)):
             return True
     return False
 
 
-@kept_on_node
-def _uses_text(clause: ast.ExceptHandler) -> bool:
-    pending: list[ast.AST] = [*clause.body]
+def _raises_own_words(helper: Summary) -> bool:
+    """Whether it always raises, and does no more with the exception that it is given than log it."""
+    summaries = helper.with_callees()
+    raised = [event for summary in summaries for event in summary.events_of(Raised)]
+    given = [data for summary in summaries for call in summary.events_of(Called) for data in call.arguments.values()]
+    is_new = all(isinstance(getattr(event.site.node, "exc", None), ast.Call) for event in raised)
+    told = (*given, *(event.value for event in raised))
+    return not helper.returns and is_new and not any(EXCEPTION in data.labels for data in told)
+
+
+def _uses_text(clause: ast.ExceptHandler, statements: list[ast.stmt]) -> bool:
+    pending: list[ast.AST] = [*statements]
     for node in pending:
         match node:
             case ast.Name(name) if name == clause.name:
