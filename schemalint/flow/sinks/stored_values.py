@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
@@ -10,23 +11,29 @@ from itertools import product
 
 from schemalint.catalog.models import Models
 from schemalint.flow.exposure.safety import names_a_program
+from schemalint.flow.facts.survey import arms_around
+from schemalint.flow.guards.outcomes import choices_in
 from schemalint.flow.sinks.flows import Harm, flows_of, harms_in
 from schemalint.flow.sinks.refusals import Refusals
 from schemalint.flow.summaries.events import Compared, Global, Globals, Kept, Read, Summary
 from schemalint.flow.summaries.symbols import Symbols
-from schemalint.flow.summaries.traces import continued, events_in, fully_traced, has_step
+from schemalint.flow.summaries.traces import Way, continued, events_in, fully_traced, has_step, way_to
+from schemalint.flow.syntax import names_in
 from schemalint.flow.values import marks
 from schemalint.flow.values.containers import element
 from schemalint.flow.values.data import TAINTED, FlowValue
 from schemalint.flow.values.merging import join, map_contents, map_taints
 from schemalint.flow.values.strings import UNKNOWN_STEP
 from schemalint.flow.values.taint import NO_GUARDS, SYMBOL, Step, Taint, distinct
-from schemalint.model.sinks import SinkFlow
+from schemalint.model.sinks import ONLY_MAY_ARRIVE, SinkFlow
 from schemalint.model.tool import Tool
 
 _KEPT = SYMBOL + "kept"
 """Starts the symbol of a kept argument."""
 _REMADE = "a library call on the way may not hand the text on"
+_TAG = re.compile(r"(?:^|_)(?:type|kind)$")
+"""Unlike a status, such a field stays as the record was made."""
+_Tags = dict[object, frozenset[object]]
 
 
 def values_kept(root: Summary) -> Globals:
@@ -49,6 +56,8 @@ class StoredValues:
         """Many tools keep their arguments alike, through one helper. A later call is walked with one taint for all."""
         self._keepers: dict[str, dict[tuple[int, str], Taint]] = defaultdict(dict)
         """By the tool's position and the parameter's name."""
+        self._tags: dict[tuple[int, str], list[_Tags]] = defaultdict(list)
+        """By the same, those of each record that the argument is kept in."""
 
     def keep(self, position: int, symbols: Symbols, kept: Globals) -> None:
         def as_kept(data: FlowValue, way: tuple[Hashable, ...]) -> FlowValue:
@@ -60,6 +69,8 @@ class StoredValues:
             return others.but(fields=fields, when_true=NO_GUARDS, when_false=NO_GUARDS)
 
         for place, data in kept.items():
+            for symbol, tags in _tagged(data, {}):
+                self._tags[position, symbols.name(symbol)].append(tags)
             value = as_kept(data, place)
             self._values[place] = join(self._values.get(place, value), value)
 
@@ -83,6 +94,10 @@ class StoredValues:
             for (position, _), kept in self._keepers.get(taint.parameter, {}).items():
                 whole = taint.with_parameter(kept.parameter).with_trace(continued(kept.trace, taint.trace))
                 doubt = harm.exposure.mitigation or (_REMADE if has_step(whole, UNKNOWN_STEP) else "")
+                wanted = list(_tags_wanted(way_to(root, harm.calls, harm.event)))
+                records = self._tags.get((position, kept.parameter)) or [{}]
+                if all(any(key in tags and tags[key].isdisjoint(it) for key, it in wanted) for tags in records):
+                    doubt = ONLY_MAY_ARRIVE
                 by_tool[position].append(harm._replace(exposure=harm.exposure._replace(taint=whole, mitigation=doubt)))
         for position, harms in by_tool.items():
             tool = self.tools[position]
@@ -102,6 +117,34 @@ class StoredValues:
                 handler = handler._replace(sinks=(*handler.sinks, *(it for it in flows if it.call not in known)))
                 files = (self.tools[position].dependencies for position, _ in self._keepers[key.parameter])
                 self.tools[later] = tool._replace(handler=handler, dependencies=tool.dependencies.union(*files))
+
+
+def _tagged(data: FlowValue, tags: _Tags) -> Iterator[tuple[str, _Tags]]:
+    """Each argument in a value, with the tags of the innermost record around it that has any."""
+    if data.level == TAINTED:
+        fields = ((key, it) for key, it in (data.fields or {}).items() if _TAG.search(str(key)) and not it.level)
+        tags = {key: known for key, it in fields if (known := choices_in([it]))} or tags
+        yield from ((taint.parameter, tags) for taint in data.taints if taint.is_free)
+        for inner in data.contents():
+            yield from _tagged(inner, tags)
+
+
+def _tags_wanted(way: Way) -> Iterator[tuple[object, frozenset[object]]]:
+    """`if job.kind == FILE: send(job.content)`, in a module that never changes a `kind`."""
+    for summary, step in way:
+        tests = {node.test for node, taken in arms_around(step) if taken and isinstance(node, ast.If)}
+        for event in summary.events_of(Compared):
+            if event.site.node not in tests or type(event.operator) not in (ast.Eq, ast.Is):
+                continue
+            match getattr(event.site.node, "left", None):
+                case (
+                    ast.Attribute(ast.Name(record), key)
+                    | ast.Subscript(ast.Name(record), ast.Constant(str(key)))
+                    | ast.Call(ast.Attribute(ast.Name(record), "get"), [ast.Constant(str(key))])
+                ) if record in names_in(step.site.node) and (wanted := choices_in([event.right])):
+                    name = re.escape(key)
+                    if not re.search(rf"""(?:\.{name}|\[["']{name}["']\]) *=(?!=)""", step.site.module.text):
+                        yield key, wanted
 
 
 def _kept_keys(root: Summary) -> Iterator[tuple[str, Taint]]:
