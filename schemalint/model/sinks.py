@@ -10,7 +10,7 @@ Gap = Literal["prefix", "resolved", "absolute"]
 """A folder's prefix is tested without the separator; `..` is looked for once it is resolved; or only `..` is."""
 FAILS_FIRST = "the code first fails on"
 """Starts the mitigation of a call that is not reached until another fault is mended."""
-ONLY_MAY_ARRIVE = "the value may be another part of what holds the argument, or an answer to it"
+ONLY_MAY_ARRIVE = "the argument was not followed exactly, and may not get there"
 """The mitigation of an argument that was not followed exactly."""
 
 

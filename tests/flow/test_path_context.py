@@ -50,7 +50,7 @@ def levels(findings):
         pytest.param("open(ROOT / x / f'{y}.md')", ["error"], id="fixed-ending"),
         pytest.param("open(x)\nos.listdir(ROOT / Path(x).name)", ["note", "warning"], id="last-name-of-a-free-path"),
         pytest.param("os.listdir(ROOT / Path(x).name)", ["error"], id="last-name"),
-        pytest.param("os.open(x.split('/')[1], os.O_NOFOLLOW, dir_fd=FD)", ["note"], id="descriptor-walk"),
+        pytest.param("os.open(x.split('/')[0], os.O_NOFOLLOW, dir_fd=FD)", ["note"], id="descriptor-walk"),
         pytest.param("os.open(x, os.O_RDONLY, dir_fd=FD)", ["warning"], id="descriptor-alone"),
         pytest.param("os.open(x, os.O_NOFOLLOW, dir_fd=FD)", ["warning"], id="whole-path-at-a-descriptor"),
     ],

@@ -15,6 +15,7 @@ from schemalint.flow.values.taint import ELEMENT, QUOTED, SPLIT, Guards, Taint
 from schemalint.model.sinks import SinkKind
 
 _PICKS_HOST = re.compile(r"\s*(?:[^/?#]*://[^/?#]*|https?:?/?)?")
+_SCHEME = re.compile(r"(?i)(?!file:|shell:)[a-z][a-z\d+.-]+:")
 _IS_SUBDOMAIN = re.compile(rf"://[^/]*{ARGUMENT_HOLE}[\w-]*\.[\w{HOLE}]")
 _BEFORE_WHOLE_HOST = re.compile(rf"\s*[\w+{HOLE}]+://(?:{ARGUMENT_HOLE}:)?")
 _IS_USER = re.compile(rf"://[^/?#]*{ARGUMENT_HOLE}[^/?#]*@")
@@ -60,6 +61,8 @@ class Use(NamedTuple):
     redirects: bool = False
     is_local: bool = False
     """The call opens only files, whatever the path looks like."""
+    launches: bool = False
+    """It hands a URI to the application of its scheme."""
 
     @property
     def is_posix(self) -> bool:
@@ -103,7 +106,7 @@ def judge(use: Use, taint: Taint, whole: FlowValue, guards: Guards) -> Exposure 
 def _is_harmless(use: Use, taint: Taint, proved: int, whole: FlowValue, guards: Guards) -> bool:
     match use.kind:
         case "path":
-            return _stays_in_folder(taint, proved, use.folder)
+            return bool(use.launches and _SCHEME.match(taint.before)) or _stays_in_folder(taint, proved, use.folder)
         case "url":
             return bool(proved & marks.PUBLIC and not use.redirects) or _keeps_host(taint, proved, whole)
         case "deserialize":
@@ -180,8 +183,10 @@ def _stays_in_folder(taint: Taint, proved: int, opens_folder: bool) -> bool:
 
 def is_one_name(taint: Taint, proved: int) -> bool:
     origin = taint.origin
-    last = next((at for at in range(len(origin)) if origin[at : at + 3] == (SPLIT + "/", ELEMENT, "-1")), None)
-    # Cutting the last name further brings no slash back.
+    pieces = (at for at in range(len(origin) - 2) if origin[at : at + 2] == (SPLIT + "/", ELEMENT))
+    # The first of a path's `parts` may be the root.
+    last = next((at for at in pieces if re.fullmatch(r"-1|[1-9]", origin[at + 2])), None)
+    # Cutting the name further brings no slash back.
     is_last = last is not None and all(it.startswith(SPLIT) or it[:1] != "<" for it in origin[last:])
     return is_last or lacks(proved, "/")
 

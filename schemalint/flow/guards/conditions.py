@@ -267,7 +267,13 @@ def starts_with(data: FlowValue, prefix: FlowValue) -> FlowValue:
 
 def ends_with(data: FlowValue, suffix: FlowValue) -> FlowValue:
     is_domain = is_trusted(suffix) and all(text.startswith(".") and len(text) > 1 for text in _affixes(suffix))
-    return verdict(of_host(data) if is_domain else NO_GUARDS, NO_GUARDS, data)
+    when_true = of_host(data) if is_domain else NO_GUARDS
+    if all(is_literal(text) and text.strip(".") and "/" not in text for text in _affixes(suffix)):
+        # Neither it nor its last name is `..`.
+        whole = [it for it in data.taints if it.is_free and not it.marks & marks.EMBEDDED]
+        last = [it.part(SPLIT + "/", ELEMENT, "-1") for it in whole]
+        when_true = both(when_true, proving(whole + last, marks.NOT_PARENT))
+    return verdict(when_true, NO_GUARDS, data)
 
 
 def of_host(data: FlowValue) -> Guards:

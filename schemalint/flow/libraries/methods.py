@@ -14,7 +14,7 @@ from schemalint.flow.values import containers, edits, marks, strings
 from schemalint.flow.values.containers import as_sequence, chained, element, entry, sequence
 from schemalint.flow.values.data import NONE_VALUE, TAINTED, UNKNOWN_VALUE, Arguments, ExternalName, FlowValue, constant
 from schemalint.flow.values.merging import as_default, guarded, join, join_all, map_taints, with_marks
-from schemalint.flow.values.taint import NO_GUARDS, TOOL_NAME, Guards, Taint, both
+from schemalint.flow.values.taint import NO_GUARDS, TOOL_NAME, TRIMMED, Guards, Taint, both
 from schemalint.flow.values.widening import IMPORT_PATH
 from schemalint.python.values import UNKNOWN, Site
 
@@ -46,7 +46,9 @@ def call(frame: FlowFrame, event: Called, receiver: FlowValue, name: str) -> Flo
         receiver = edits.trimmed(receiver, event.guards, name in _TRIMMING_START, not event.arguments.positional)
     if name in _TRIMMING_START and receiver.level == TAINTED:
         is_white_space = not event.arguments.positional
-        receiver = receiver.but(taints=tuple(_new_start(it, event.guards, is_white_space) for it in receiver.taints))
+        step = TRIMMED if is_white_space or event.first.text == "/" else "<trimmed>"
+        starts = (_new_start(it, event.guards, is_white_space, step) for it in receiver.taints)
+        receiver = receiver.but(taints=tuple(starts))
     if name == "replace":
         receiver = guarded(receiver, event.guards)
     if name == "join" and event.first.fields and receiver.texts:
@@ -157,7 +159,7 @@ def _tidied(text: FlowValue, name: str, argument: FlowValue) -> FlowValue:
     return text
 
 
-def _new_start(taint: Taint, guards: Guards, is_white_space: bool) -> Taint:
+def _new_start(taint: Taint, guards: Guards, is_white_space: bool, step: str) -> Taint:
     """An earlier test of the first character has not seen the one that trimming brings to the front."""
     if not taint.is_free or taint.before or taint.marks & marks.RESOLVED:
         return taint
@@ -165,7 +167,7 @@ def _new_start(taint: Taint, guards: Guards, is_white_space: bool) -> Taint:
     if proved & (marks.NO_DASH | marks.RELATIVE | marks.NOT_PARENT) and not (
         is_white_space and proved & marks.UNPADDED
     ):
-        taint = taint.altered("<trimmed>")
+        taint = taint.altered(step)
     return taint.marked(marks.UNPADDED) if is_white_space else taint
 
 

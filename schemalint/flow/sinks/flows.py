@@ -172,7 +172,7 @@ def _may_harm(event: Called, models: Models) -> bool:
 
 def flows_of(harms: list[Harm], tool: Tool) -> tuple[SinkFlow, ...]:
     harms = _without_needless_doubts(harms)
-    running = (it for it in harms if it.exposure.kind not in _PLACES)
+    running = (it for it in harms if it.exposure.kind not in _PLACES and it.exposure.mitigation != ONLY_MAY_ARRIVE)
     followed = {(call.site.node, it.exposure.taint.parameter) for it in running for call in it.calls}
     arrivals: dict[tuple[ast.AST, SinkKind], _Arrival] = {}
     uses = PathUses.of([(it.event, it.exposure) for it in harms if it.exposure.kind == "path"])
@@ -354,7 +354,7 @@ def _use(event: Called, sink: Sink, delivery: Delivery) -> Use:
     if sink.kind == "url":
         return Use("url", redirects=_follows_redirects(event, sink, settings))
     if sink.kind == "path" and event.names[0].startswith(_FILE_LIBRARIES):
-        return delivery.use("path", sink=sink)._replace(is_local=True)
+        return delivery.use("path", sink=sink)._replace(is_local=True, launches=event.method == "startfile")
     names = event.names + settings
     if sink.kind == "sql" and not delivery.models.dialects_for("sql", names):
         # An engine or a cursor of unknown type speaks the language of the driver that its file imports.

@@ -35,9 +35,11 @@ from schemalint.python.values import Site
 
 _MAX_HELPERS = 5
 """Between a function on the way to the sink and the test."""
+_ABSOLUTE_TESTS = {"is_absolute", "isabs"}
 _TEXT_TESTS = frozenset(
     {"startswith", "endswith", "match", "fullmatch", "search", "findall", "fnmatch", "is_relative_to", "isalnum"}
     | {"isidentifier", "issubset", "isdisjoint", "intersection", "is_global", "is_private", "is_loopback"}
+    | _ABSOLUTE_TESTS
 )
 _LOOKUPS = ("fetchone", "find_one", "one_or_none", "scalar_one_or_none")
 """A value that must be in a table is limited to those that were put there."""
@@ -79,7 +81,10 @@ class Refusals:
         may_be_absolute = (taint.marks & marks.JOINED or not taint.before) and not (
             taint.proved(sink.guards) & marks.RELATIVE
         )
-        found = [it._replace(gap=None) if it.gap == "absolute" and not may_be_absolute else it for it in found]
+        # Alone, such a test mostly chooses how to join the path. Beside one for `..`, it may close the gap.
+        others = [it for it in found if last_name(it.site.node) not in _ABSOLUTE_TESTS]
+        is_open = may_be_absolute and len(others) == len(found)
+        found = [it._replace(gap=None) if it.gap == "absolute" and not is_open else it for it in others]
         if lookup := next((it for it in found if it.needs_record), None):
             return lookup
         # Another test may do what a search for `..` does not.
@@ -405,7 +410,7 @@ def _compared_in(event: Compared) -> frozenset[str]:
 
 
 def _bears_on(kind: SinkKind, refusal: Refusal) -> bool:
-    if refusal.needs_record or last_name(refusal.site.node) in _LOOKUPS:
+    if refusal.needs_record or last_name(refusal.site.node) in (*_LOOKUPS, *_ABSOLUTE_TESTS):
         return kind == "path"
     if kind not in _ON_THE_POINT or (refusal.gap and kind == "path"):
         return True

@@ -11,6 +11,7 @@ from schemalint.flow.values.taint import (
     PATTERN,
     SLICE,
     SPLIT,
+    TRIMMED,
     Guards,
     Origin,
     Taint,
@@ -21,7 +22,7 @@ from schemalint.flow.values.taint import (
 )
 from schemalint.python.values import Site
 
-_CUTS = (SLICE, SPLIT, PATTERN, "<trimmed>", "<unquoted>", "<...>")
+_CUTS = (SLICE, SPLIT, PATTERN, TRIMMED, "<trimmed>", "<unquoted>", "<...>")
 _TELLING_CUTS = (SPLIT + "/", SPLIT + ".")
 """The parts of a path or a host, which guards know by their origins."""
 

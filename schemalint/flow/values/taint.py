@@ -32,6 +32,8 @@ ERROR = "<error>"
 """Quoted by an exception."""
 SPLIT = "<split>"
 """The separator follows it."""
+TRIMMED = "<bare>"
+"""Without the white space or the slashes that it started with."""
 PATTERN = "<pattern>"
 """What a regular expression has found or replaced. The expression follows it."""
 
@@ -287,7 +289,12 @@ def _proofs(origin: Origin, known: int, follows_text: bool, proved: int) -> list
         proved &= ~marks.OF_EDGES
     if proved & marks.OF_START:
         proved |= known & marks.UNPADDED
-    return [proof for proof in ((origin, proved), _for_whole(origin, known, proved)) if proof[1]]
+    found = [proof for proof in ((origin, proved), _for_whole(origin, known, proved)) if proof[1]]
+    for shorter, gained in found:
+        if shorter[-1] == TRIMMED and gained & marks.NO_PARENT:
+            # Trimming has taken no `..` away.
+            found.append((shorter[:-1], marks.NO_PARENT))
+    return found
 
 
 def _for_whole(origin: Origin, known: int, proved: int) -> tuple[Origin, int]:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import ast
 from functools import partial
 
+from schemalint.catalog.words import split_words
 from schemalint.flow.frames import members, records
+from schemalint.flow.frames.binding import bound_arguments
 from schemalint.flow.frames.frame import FlowFrame
 from schemalint.flow.frames.state import State, outcome_of
 from schemalint.flow.frames.targets import CHANGING_METHODS, update
 from schemalint.flow.libraries import calls as library
 from schemalint.flow.syntax import Definition, last_name
+from schemalint.flow.values import marks
 from schemalint.flow.values.containers import as_sequence, is_exact, updated, without_line
 from schemalint.flow.values.data import (
     UNKNOWN_VALUE,
@@ -23,8 +26,9 @@ from schemalint.flow.values.data import (
     Ref,
     holds_argument,
 )
-from schemalint.flow.values.merging import join_all
-from schemalint.flow.walk.functions import enter
+from schemalint.flow.values.merging import guarded, join_all, map_taints
+from schemalint.flow.values.taint import Guards
+from schemalint.flow.walk.functions import defer, enter
 from schemalint.python.binding import Binding
 from schemalint.python.values import NONE, Class, Const, Function
 
@@ -105,8 +109,8 @@ def call_method(frame: FlowFrame, receiver: FlowValue, name: str, arguments: Arg
     if receiver.fields and receiver.refs and name in receiver.fields:
         return invoke(frame, receiver.fields[name], arguments, node)
     if members.PROJECT_REFS.isdisjoint(map(type, receiver.refs)):
-        if receiver.is_opaque and (methods := _guessed_methods(frame, name, arguments)):
-            return invoke(frame, methods, arguments, node)
+        if receiver.is_opaque and (result := _call_namesakes(frame, name, arguments, node)):
+            return result
         return library.call_method(frame, receiver, name, arguments, node).among(None)
     if name == "start" and _is_thread(receiver):
         name = "run"
@@ -132,16 +136,64 @@ def _may_be_of_dict(receiver: FlowValue, name: str) -> bool:
     return receiver.fields is not None
 
 
-def _guessed_methods(frame: FlowFrame, name: str, arguments: Arguments) -> FlowValue | None:
+def _call_namesakes(frame: FlowFrame, name: str, arguments: Arguments, node: ast.AST) -> FlowValue | None:
     """An argument that is handed to an object of unknown type is followed into the project's methods of that name."""
     if name in _BUILT_IN_METHODS or not holds_argument(arguments.values()):
         return None
     classes = frame.walker.resolver.declarations.classes_defining(name, _MAX_GUESSES)
     found = [(cls, method) for cls in classes for method in members.implementation(cls, name)]
-    if len(found) > _MAX_GUESSES or not (found := [it for it in found if _takes(it[1], arguments)]):
+    if len(found) > _MAX_GUESSES:
         return None
-    bound = [Bound(FlowValue((method,)), (FlowValue((Object(cls, exact=False),)),)) for cls, method in found]
-    return FlowValue((*bound, ExternalName(f"?.{name}")))
+    likely: list[Ref] = []
+    for cls, method in (it for it in found if _takes(it[1], arguments)):
+        receiver = FlowValue((Object(cls, exact=False),))
+        if _is_likely(frame, cls, name, node):
+            likely.append(Bound(FlowValue((method,)), (receiver,)))
+        else:
+            given = bound_arguments(frame, method, arguments._replace(positional=(receiver, *arguments.positional)))
+            doubted = {key: _doubted(guarded(data, frame.state.guards)) for key, data in given.items()}
+            defer(frame, method, doubted, next(iter(given), None), node)
+    if not likely:
+        return None
+    own: list[tuple[FlowValue, Guards]] = []
+
+    def of_project() -> FlowValue:
+        result = invoke(frame, FlowValue(tuple(likely)), arguments, node)
+        if frame.state.alive:
+            own.append((result, frame.state.guards))
+        return result
+
+    def of_library() -> FlowValue:
+        result = invoke(frame, FlowValue((ExternalName(f"?.{name}"),)), arguments, node)
+        # That it may be a library's method after all must not undo the checks in the project's.
+        for returned, guards in own:
+            frame.prove(guards)
+            result = _doubted(result) if set(result.parameters) <= set(returned.parameters) else result
+        return result
+
+    return _any_of(frame, [partial(of_project), partial(of_library)])
+
+
+def _doubted(data: FlowValue) -> FlowValue:
+    return map_taints(data, lambda it: it.marked(marks.DOUBTFUL) if it.is_free else it)
+
+
+def _is_likely(frame: FlowFrame, cls: Class, method: str, node: ast.AST) -> bool:
+    """Whether more than a common verb, such as `execute`, ties a receiver to this class."""
+    module = cls.scope.module
+    if len(split_words(method)) > 1 or method.startswith("_") or cls.node.name in frame.module.text:
+        return True
+    receiver = getattr(getattr(node, "func", None), "value", node)
+    receiver = receiver.value if type(receiver) is ast.Subscript else receiver
+    names = (module.name.rpartition(".")[2], *(base.node.name for base in cls.mro if type(base) is Class))
+    own = [word for name in names for word in split_words(name)]
+    return any(_abbreviates(word.removesuffix("s"), it) for word in split_words(last_name(receiver)) for it in own)
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """As `db` does `database`, and `repo` does `repository`."""
+    letters = iter(word)
+    return len(short) > 1 and short[0] == word[:1] and all(letter in letters for letter in short)
 
 
 def _takes(method: Ref, arguments: Arguments) -> bool:
@@ -203,8 +255,8 @@ def _invoke_one(
     if members.has_method(FlowValue((ref,)), "__call__"):
         return invoke(frame, members.attribute(frame, callee, "__call__", node), arguments, node)
     method = node.func.attr if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else "?"
-    if receiver is not None and (methods := _guessed_methods(frame, method, arguments)):
-        return invoke(frame, methods, arguments, node)
+    if receiver is not None and (guessed := _call_namesakes(frame, method, arguments, node)):
+        return guessed
     return library.call_function(frame, ExternalName(f"?.{method}"), receiver, arguments, node)
 
 

@@ -164,16 +164,23 @@ def _deferred(
     receiver = next(iter(given), None) if is_method else "self"
     others = [data for name, data in variables.items() if name != receiver and data.level == TAINTED]
     if others:
-        libraries = walker.models.libraries
-        key = {name: widened(data, libraries, name == receiver) for name, data in variables.items()}
-        caller.events.append(Deferred(frame.site(node), frame.block, _WidenedCall(walker, function, key), variables))
-        caller.reaches_sink = True
+        defer(frame, function, variables, receiver, node)
     if not words("code.fetching").isdisjoint(split_words(getattr(function.node, "name", ""))):
         others = []
     result = join_all([UNKNOWN_VALUE, *map(flattened, others)])
     if others and (cleaner := _cleaner_in(function.node)):
         result = map_taints(result, lambda it: it.stepped(frame.site(node), f"{CLEANED_STEP} `{cleaner}`"))
     return _as_annotated(walker, function, map_taints(result, lambda it: it.altered(SOMEWHERE).marked(marks.ASKED)))
+
+
+def defer(
+    frame: FlowFrame, function: Function | Closure, variables: dict[str, FlowValue], receiver: str | None, node: ast.AST
+) -> None:
+    """Have only the sinks of a call looked for."""
+    key = {name: widened(data, frame.walker.models.libraries, name == receiver) for name, data in variables.items()}
+    call = _WidenedCall(frame.walker, function, key)
+    frame.summary.events.append(Deferred(frame.site(node), frame.block, call, variables))
+    frame.summary.reaches_sink = True
 
 
 @kept_on_node
