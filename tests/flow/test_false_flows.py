@@ -59,6 +59,11 @@ def test_a_last_name_with_a_suffix_is_not_the_parent(shown, suffix, expected):
     assert shown(f"if x.endswith({suffix!r}):\n    ROOT.rglob(x.split('/')[-1])") == expected
 
 
+@pytest.mark.parametrize(("test", "expected"), [("assert not Path(x).is_absolute()", ""), ("pass", "path")])
+def test_the_folder_of_a_confined_path_may_be_made(shown, test, expected):
+    assert shown(f"assert '..' not in Path(x).parts\n{test}\n(ROOT / x).parent.mkdir()") == expected
+
+
 @pytest.mark.parametrize(("piece", "expected"), [("x.split('/')[1]", ""), ("Path(x).parts[0]", "path")])
 def test_a_later_piece_of_a_path_is_one_name(shown, piece, expected):
     assert shown(f"assert '..' not in Path(x).parts\nopen(ROOT / {piece} / 'a', 'w')") == expected

@@ -16,7 +16,7 @@ from schemalint.flow.syntax import Definition, last_name, nodes_of
 from schemalint.flow.values import marks
 from schemalint.flow.values.data import ARGUMENT_HOLE, HOLE, FlowValue
 from schemalint.flow.values.strings import CLEANED_STEP
-from schemalint.flow.values.taint import Taint
+from schemalint.flow.values.taint import FOLDER, Taint
 from schemalint.model.sinks import SinkFlow
 
 _LAST_NAME = re.compile(r"/([\w.-]+\.\w+)$")
@@ -60,6 +60,10 @@ def path_mitigation(exposure: Exposure, event: Called, sink: Sink, uses: PathUse
         return "a function that was not followed may have cleaned it"
     if exposure.by_design:
         return ""
+    if event.method in _MAKES_FOLDERS and taint.origin[-1] == FOLDER:
+        proved = taint._replace(origin=taint.origin[:-1]).proved(event.guards)
+        if proved & marks.RELATIVE and proved & marks.NO_PARENT:
+            return "it only makes the folder of a path that was confined"
     if taint.parameter in uses.opened_whole and is_one_name(taint, taint.proved(event.guards)):
         return "only its last name is joined here, and the tool also uses it as a whole path"
     if taint.parameter not in uses.made_folders and _ends_a_file_name(taint, event, sink):
