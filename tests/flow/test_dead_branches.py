@@ -3,6 +3,7 @@
 import pytest
 
 DEFINITIONS = """
+import enum
 from typing import Optional
 
 class Mode(Enum):
@@ -27,8 +28,23 @@ TABLE = {"get": Job, "list": Other}
 GROWING = {"get", "list"}
 FILLED = {"get": 1}
 SHRINKING = ["get"]
+SETTINGS = {"verbs": ["get", "list"]}
+
+class Rights(enum.Flag):
+    READ = 1
+    WRITE = 2
+
+class Registry:
+    def __init__(self):
+        self.verbs, self.table = ["get", "list"], {"get": 1}
+    def add(self, verb):
+        self.verbs.append(verb)
+        self.table[verb] = 2
+
+registry = Registry()
 
 def grow():
+    SETTINGS["verbs"].append("put")
     GROWING.add("put")
     FILLED["put"] = 2
     SHRINKING.remove("get")
@@ -110,6 +126,19 @@ def test_arm_that_cannot_run(runs, parameter, body):
         (VERB, "match verb:\n    case 'get' if n: pass\n    case 'list': pass\n    case _: RUN"),
         (VERB, "table = {'get': 1}\nif n: table['list'] = 2\nif verb not in table: RUN"),
         (VERB, "verbs = ['get', 'list']\nverbs.remove('get')\nif verb not in verbs: RUN"),
+        (VERB, "verbs = ['get', 'list']\nverbs.pop()\nif verb not in verbs: RUN"),
+        (VERB, "verbs = ['get', 'list']\nif n: verbs.clear()\nif verb not in verbs: RUN"),
+        (VERB, "table = {'get': 1, 'list': 2}\ndel table['get']\nif verb not in table: RUN"),
+        (VERB, "table = {'get': 1, 'list': 2}\ntable.pop('get')\nif verb not in table: RUN"),
+        ("verb: str", "if verb in registry.verbs: run_unless_read(verb, x)"),
+        ("verb: str", "if verb in registry.table: run_unless_read(verb, x)"),
+        ("verb: str", "if verb in SETTINGS['verbs']: run_unless_read(verb, x)"),
+        ("verb: Rights", "if verb != Rights.READ:\n    if verb != Rights.WRITE: RUN"),
+        ("", "parts = f'a/b/{x}'.split('/')\nparts.reverse()\nx = parts[0]\nRUN"),
+        ("", "parts = f'a/{x}'.split('/')\nparts.pop(0)\nx = parts[0]\nRUN"),
+        ("", "if isinstance({'a': x} if n else None, dict): RUN"),
+        ("", "if isinstance({'a': x} if n else Job(), dict): RUN"),
+        ("", "if isinstance({it: 1 for it in x.split()} if n else None, dict): RUN"),
         ("verb: Mode", "if verb.value == 1: RUN"),
         ("verb: Mode", "if verb.name == 'READ': RUN"),
         ("verb: Mode", "if verb == 1: RUN"),

@@ -31,7 +31,10 @@ if TYPE_CHECKING:
 
 _METHOD = re.compile(rb"\n[ \t]+(?:async )?def (\w+)\(\s*self\b")
 _BASES = re.compile(rb"\nclass \w+\(([^)]*)")
-_CHANGE = r"(?:\.(add|append|extend|insert|update|setdefault|remove|discard|pop|clear)\(|\[.*\] *=[^=])"
+_CHANGE = re.compile(
+    r"""\b(\w+)\b(?:["']\])?"""
+    r"(?=\.(add|append|extend|insert|update|setdefault|remove|discard|pop|clear)\(|\[.{0,200}\] *=[^=])"
+)
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
 
@@ -47,6 +50,7 @@ class Declarations:
         self._walker = walker
         self._globals: dict[Module, dict[str, list[_Assignment]]] = {}
         self._imports: dict[Module, dict[str, tuple[ast.ImportFrom, str]]] = {}
+        self._changes: dict[Module, dict[str, set[str]]] = {}
         self._attributes: dict[Class, dict[str, list[_Assignment]]] = {}
         self._files: dict[re.Pattern[bytes], dict[bytes, list[str]]] = {}
         self._subclasses: dict[Class, list[Class]] = {}
@@ -106,17 +110,27 @@ class Declarations:
         return known.but(fields=fields, rest=(join_all(others),) if others else ())
 
     def as_changed(self, module: Module, name: str, known: FlowValue) -> FlowValue:
-        """A module's container that its functions add to or take from, whose contents then decide no test."""
+        """A lasting container that the module's functions add to or take from, whose contents then decide no test."""
         if not (known.items or known.fields) or not is_exact(known):
             return known
+        if known.fields and known.depth > 1:
+            known = known.but(fields={key: self.as_changed(module, str(key), it) for key, it in known.fields.items()})
         places = {(module, name), self.imported_from(module, name) or (module, name)}
-        changes = {how for home, it in places for how in re.findall(re.escape(it) + _CHANGE, home.text)}
+        changes = {how for home, it in places for how in self._changes_in(home).get(it, ())}
         if not changes:
             return known
         if not known.items:
             return as_default(known.but(keys=UNKNOWN_VALUE))
         is_kept = changes.isdisjoint(("remove", "discard", "pop", "clear"))
         return known.but(rest=(UNKNOWN_VALUE,)) if is_kept else sequence((), (*known.items, UNKNOWN_VALUE))
+
+    def _changes_in(self, module: Module) -> dict[str, set[str]]:
+        """For each variable, attribute or key, the methods that change its value. An assigned item has no name."""
+        if module not in self._changes:
+            found = self._changes[module] = {}
+            for name, method in _CHANGE.findall(module.text):
+                found.setdefault(name, set()).add(method)
+        return self._changes[module]
 
     def _index(self, module: Module) -> None:
         found: dict[str, list[_Assignment]] = {}

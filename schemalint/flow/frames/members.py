@@ -288,7 +288,7 @@ def _variable(resolver: Resolver, ref: Object | Instance, name: str) -> FlowValu
     # Like a constant, a member of an enum is only the state that the object starts in.
     is_state = isinstance(value, Instance) and value.is_member
     if value is not None and is_definite(value) and not isinstance(value, Const) and not is_state:
-        return resolver.lift(value)
+        return resolver.declarations.as_changed(cls.scope.module, name, resolver.lift(value))
     found = resolver.declarations.attribute(cls, name, resolver.lift(value) if value else None)
     if (found is None or found.is_opaque) and type(ref) is Object:
         # What its constructor was really given tells more than a parameter without an annotation.

@@ -114,6 +114,9 @@ def instance(data: FlowValue, classes: FlowValue) -> bool | None:
     """`isinstance` of None, a number, a member of an enum, or an object that the walk has built."""
     if data.texts or data.items is not None or not classes.refs:
         return None
+    if data.fields is not None and "builtins.dict" in classes.names and Object not in map(type, data.refs):
+        # A mapping has no ref of its own, so these only tell what else the value may be.
+        return None
     each = ([_is_instance(ref, kind) for kind in classes.refs] for ref in data.refs)
     return _only(map(_only, each))
 

@@ -18,6 +18,7 @@ from schemalint.flow.values.taint import NO_GUARDS, TOOL_NAME, TRIMMED, Guards, 
 from schemalint.flow.values.widening import IMPORT_PATH
 from schemalint.python.values import UNKNOWN, Site
 
+_REARRANGING = frozenset({"pop", "popleft", "popitem", "clear", "reverse"})
 _CASE_FOLDING = frozenset({"lower", "upper", "casefold", "title", "capitalize"})
 _TRIMMING_START = frozenset({"strip", "lstrip", "removeprefix"})
 _TRIMMING = _TRIMMING_START | {"rstrip", "removesuffix"}
@@ -180,6 +181,8 @@ def _stripped(taint: Taint, characters: str, gained: int) -> Taint:
 
 
 def _of_container(frame: FlowFrame, event: Called, data: FlowValue, name: str) -> FlowValue | None:
+    if name in _REARRANGING and (moved := containers.rearranged(data)):
+        frame.changed.append((data, moved))
     if not event.arguments.positional:
         return _view(frame, event, data, name)
     first, second = event.arguments.positional[0], event.arguments.get(1, "default")

@@ -263,6 +263,14 @@ def with_entry(data: FlowValue, key: FlowValue, value: FlowValue) -> FlowValue:
     return data.but(fields=data.fields or {}, keys=keys, rest=(join_all([*data.rest, value]),))
 
 
+def rearranged(data: FlowValue) -> FlowValue | None:
+    """`data` after something was taken out or moved. None if nothing was concluded from its layout."""
+    if not data.items or data.refs or data.fields is not None:
+        return as_default(data) if data.fields and data.level != TAINTED and is_exact(data) else None
+    is_relied_on = data.level != TAINTED or any(taint.marks & marks.DOUBTFUL for taint in data.items[0].taints)
+    return sequence((), data.items + data.rest) if is_relied_on else None
+
+
 def updated(data: FlowValue, other: FlowValue) -> FlowValue:
     """`data` after `data.update(other)`."""
     if other.items is not None and other.fields is None:

@@ -77,6 +77,8 @@ def join(first: FlowValue, second: FlowValue) -> FlowValue:
     if second.fields is not None and second.fields is not fields:
         # A key that only one of them has may be missing.
         is_default |= not refs and fields is not None and fields.keys() != second.fields.keys()
+        # A mapping that is joined with an object looks like that object.
+        is_default |= fields is not None and not (first.refs and second.refs) and Object in map(type, refs)
         fields = second.fields if fields is None else _join_fields(fields, second.fields)
     keys = join(first.keys, second.keys) if first.keys and second.keys else first.keys or second.keys
     return FlowValue(refs, texts, taints, when_true, when_false, is_default, items, rest, fields, keys)

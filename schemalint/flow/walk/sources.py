@@ -180,6 +180,9 @@ class ToolCall:
         for kind in union_members(bare) or [bare]:
             if isinstance(kind, External) and kind.name.endswith(".Literal[]"):
                 found += map(resolver.lift, kind.arguments)
+            elif isinstance(kind, Class) and kind.inherits("enum.Flag", "enum.IntFlag"):
+                # Its members can be combined.
+                return None
             else:
                 found += map(resolver.lift, kind.members if isinstance(kind, Class) and kind.members else [kind])
         return choices_in(found)

@@ -25,7 +25,7 @@ from schemalint.flow.syntax import (
     statements_in,
 )
 from schemalint.flow.values import marks
-from schemalint.flow.values.containers import element
+from schemalint.flow.values.containers import element, rearranged
 from schemalint.flow.values.data import (
     HOLE,
     NONE_VALUE,
@@ -303,6 +303,8 @@ def _delete(frame: FlowFrame, node: ast.Delete) -> None:
             key = frame.evaluate(target.slice) if isinstance(target, ast.Subscript) else constant(target.attr)
             frame.summary.events.append(Stored(frame.site(target), frame.block, owner, key, None))
             frame.prove(without_key(owner, key))
+            if rest := rearranged(owner):
+                update(frame, target.value, rest, owner)
 
 
 EXECUTORS: dict[type[ast.AST], Callable[[FlowFrame, Any], None]] = {
