@@ -115,3 +115,12 @@ def test_a_script_that_one_helper_writes_and_another_runs(as_marked):
         def count_words(text: str):
             subprocess.run([sys.executable, "count.py", save(text)])
     """)
+
+
+def test_command_that_repeats_its_first_words_is_judged_in_time(sinks):
+    found = sinks(f"""
+        @mcp.tool()
+        def tool(x: str):
+            subprocess.run([{'"sh", "-c", "true", ' * 20} "sh", "-c", "ls " + x])
+    """)
+    assert [it.rule for it in found] == ["shell-injection"]

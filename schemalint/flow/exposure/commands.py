@@ -131,12 +131,10 @@ class Delivery:
                     yield from self.command([text_data([it]) for it in readers[0]], fed)
 
     def command(self, words: Sequence[FlowValue], fed: FlowValue | None) -> Iterator[Exposure]:
-        if not words:
-            return
-        if forms := _with_and_without_launcher(words):
-            for form in forms:
-                yield from self.command(form, fed)
-            return
+        for form in _forms(words) if words else ():
+            yield from self._one_command(form, fed)
+
+    def _one_command(self, words: Sequence[FlowValue], fed: FlowValue | None) -> Iterator[Exposure]:
         guards = self.guards
         if any(not it.before.strip(QUOTED) and _is_free(it, it.proved(guards), True) for it in words[0].all_taints()):
             # Whoever picks the program has no need of its options.
@@ -359,6 +357,12 @@ class _Program:
             self._is_handed_on |= self._program.ends_at_script or (self._program.launches and not is_setting)
             # The operand of a database client is a database.
             self._has_script = any(kind != "sql" for kind in self._program.runs.values())
+
+
+def _forms(words: Sequence[FlowValue], launchers: int = 3) -> list[Sequence[FlowValue]]:
+    """Each optional launcher doubles them, and so does any other repeat of the first words."""
+    halves = _with_and_without_launcher(words) if launchers else []
+    return [form for half in halves for form in _forms(half, launchers - 1)] or [words]
 
 
 def _with_and_without_launcher(words: Sequence[FlowValue]) -> list[Sequence[FlowValue]]:
