@@ -28,6 +28,8 @@ TABLE = {"get": Job, "list": Other}
 GROWING = {"get", "list"}
 FILLED = {"get": 1}
 SHRINKING = ["get"]
+ENABLED = [it for it in ("get", "list") if os.getenv(it)]
+ENABLED_TABLE = {it: 1 for it in ("get", "list") if os.getenv(it)}
 SETTINGS = {"verbs": ["get", "list"]}
 
 class Rights(enum.Flag):
@@ -35,7 +37,12 @@ class Rights(enum.Flag):
     WRITE = 2
 
 class Registry:
+    SHARED = ["get"]
+    def load(self, verbs):
+        self.loaded = verbs
+        Registry.SHARED.extend(verbs)
     def __init__(self):
+        self.loaded = ["get"]
         self.verbs, self.table = ["get", "list"], {"get": 1}
     def add(self, verb):
         self.verbs.append(verb)
@@ -133,6 +140,10 @@ def test_arm_that_cannot_run(runs, parameter, body):
         ("verb: str", "if verb in registry.verbs: run_unless_read(verb, x)"),
         ("verb: str", "if verb in registry.table: run_unless_read(verb, x)"),
         ("verb: str", "if verb in SETTINGS['verbs']: run_unless_read(verb, x)"),
+        ("verb: str", "if verb in registry.loaded: run_unless_read(verb, x)"),
+        ("verb: str", "if verb in Registry.SHARED: run_unless_read(verb, x)"),
+        (VERB, "if verb not in ENABLED: RUN"),
+        (VERB, "if verb not in ENABLED_TABLE: RUN"),
         ("verb: Rights", "if verb != Rights.READ:\n    if verb != Rights.WRITE: RUN"),
         ("", "parts = f'a/b/{x}'.split('/')\nparts.reverse()\nx = parts[0]\nRUN"),
         ("", "parts = f'a/{x}'.split('/')\nparts.pop(0)\nx = parts[0]\nRUN"),

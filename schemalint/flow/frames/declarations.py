@@ -109,7 +109,7 @@ class Declarations:
                             others.append(data)
         return known.but(fields=fields, rest=(join_all(others),) if others else ())
 
-    def as_changed(self, module: Module, name: str, known: FlowValue) -> FlowValue:
+    def as_changed(self, module: Module, name: str, known: FlowValue, is_replaced: bool = False) -> FlowValue:
         """A lasting container that the module's functions add to or take from, whose contents then decide no test."""
         if not (known.items or known.fields) or not is_exact(known):
             return known
@@ -117,7 +117,7 @@ class Declarations:
             known = known.but(fields={key: self.as_changed(module, str(key), it) for key, it in known.fields.items()})
         places = {(module, name), self.imported_from(module, name) or (module, name)}
         changes = {how for home, it in places for how in self._changes_in(home).get(it, ())}
-        if not changes:
+        if not (changes or is_replaced):
             return known
         if not known.items:
             return as_default(known.but(keys=UNKNOWN_VALUE))

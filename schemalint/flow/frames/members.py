@@ -190,7 +190,7 @@ def _of_class(frame: FlowFrame, cls: Class, name: str) -> FlowValue:
     if isinstance(found, Function) and found.binding == "class":
         return FlowValue((Bound(FlowValue((found,)), (FlowValue((cls,)),)),))
     if found is not None and is_definite(found):
-        return resolver.lift(found)
+        return resolver.declarations.as_changed(cls.scope.module, name, resolver.lift(found))
     return resolver.cached((cls, name), lambda: _variable(resolver, Object(cls, exact=True), name))
 
 
@@ -288,7 +288,8 @@ def _variable(resolver: Resolver, ref: Object | Instance, name: str) -> FlowValu
     # Like a constant, a member of an enum is only the state that the object starts in.
     is_state = isinstance(value, Instance) and value.is_member
     if value is not None and is_definite(value) and not isinstance(value, Const) and not is_state:
-        return resolver.declarations.as_changed(cls.scope.module, name, resolver.lift(value))
+        is_replaced = resolver.declarations.is_reassigned(cls, name)
+        return resolver.declarations.as_changed(cls.scope.module, name, resolver.lift(value), is_replaced)
     found = resolver.declarations.attribute(cls, name, resolver.lift(value) if value else None)
     if (found is None or found.is_opaque) and type(ref) is Object:
         # What its constructor was really given tells more than a parameter without an annotation.

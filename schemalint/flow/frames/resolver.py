@@ -168,14 +168,16 @@ class Resolver:
         """One that is empty at start-up is there to be filled later."""
         if isinstance(value, values.Seq):
             items = [self.lift(item) for item in value.items]
-            if value.complete and items:
+            may_lack_a_constant = value.uncertain and all(item.constants for item in items)
+            if value.complete and items and not may_lack_a_constant:
                 return sequence(items)
             # A list that is read from a setting may well be empty.
             is_empty = all(item.is_opaque or item.text == "" for item in items)
             return sequence((), (*items, UNKNOWN_VALUE)) if is_empty else sequence(items, (UNKNOWN_VALUE,))
         if isinstance(value, values.Dict):
             unknown = None if value.complete and value.entries else UNKNOWN_VALUE
-            return mapping({key: self.lift(entry[1]) for key, entry in value.entries.items()}, unknown, unknown)
+            made = mapping({key: self.lift(entry[1]) for key, entry in value.entries.items()}, unknown, unknown)
+            return as_default(made) if value.uncertain else made
         return UNKNOWN_VALUE
 
     def annotated(self, node: ast.expr, scope: Scope) -> FlowValue:
