@@ -267,11 +267,11 @@ class Handlers:
         return Partial(function, [self._interpreter.instance_of(function.owner)], {}, is_method=True)
 
 
-def is_forced(name: str, code: str) -> bool:
-    """Whether a request makes the model call this tool, as one for structured output does."""
-    return bool(
-        re.search(rf"""(?:tool_choice|toolChoice|function_call)\W[^)]{{0,120}}["']{re.escape(name)}["']""", code)
-    )
+def forced_tools(code: str) -> set[str]:
+    """Those that a request makes the model call, as one for structured output does."""
+    choices = re.findall(r"(?:tool_choice|toolChoice|function_call)\W(?=([^)]{0,200}))", code)
+    quoted = (each for choice in choices for each in re.finditer(r"""["']([^"']+)(?=["'])""", choice))
+    return {each[1] for each in quoted if each.start() <= 120}
 
 
 def _lines_of_texts(nodes: Iterable[ast.expr]) -> Iterator[int]:
@@ -290,7 +290,7 @@ def _asks_for(function: Function, name: str, place: Span) -> bool:
     """Whether it is the code that offers the tool to a model, and so not the code behind it."""
     node = function.node
     is_around = function.scope.module.path == place.path and node.lineno < place.line <= (node.end_lineno or 0)
-    return is_around or is_forced(name, _body(function))
+    return is_around or name in forced_tools(_body(function))
 
 
 def _may_dispatch(function: Function) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -68,7 +69,8 @@ class Leftovers:
         """None in a file that was not read, which then counts as a use."""
         module = self._interpreter.modules.get(path)
         body = module.tree.body if module else []
-        return next((statement for statement in body if line <= (statement.end_lineno or 0)), None)
+        index = bisect_left(body, line, key=lambda statement: statement.end_lineno or 0)
+        return body[index] if index < len(body) else None
 
 
 def _name_made(statement: ast.stmt) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from schemalint.model.span import Span
@@ -12,7 +12,7 @@ from schemalint.model.tool import Gap, Tool
 from schemalint.python.schema.walking import properties_of
 from schemalint.python.values import Function
 from schemalint.readers.python.classes import RUNNING_METHODS
-from schemalint.readers.python.handlers import HANDLER_NAMES, is_forced
+from schemalint.readers.python.handlers import HANDLER_NAMES, forced_tools
 from schemalint.readers.python.registry import Registry
 
 _BLOCK = r"(?P<code>.*(?:\n(?:(?P=indent)[ \t)].*)?)*)"
@@ -45,12 +45,13 @@ class UntiedCode:
         self._words = {word for name in untied for word in re.findall(r"\w+", name, re.ASCII)[:1]}
         self._tied = tied
         """The names of the tools whose code is known."""
+        self._forced = cache(lambda path: forced_tools(registry.contents.get(path, b"").decode(errors="replace")))
 
     def find(self, tool: Tool) -> Gap | None:
         parameters = list(properties_of(tool.input_schema))
         if not parameters and tool.is_resolved("inputSchema", "properties"):
             return None
-        if is_forced(tool.name, self._registry.contents.get(tool.span.path, b"").decode(errors="replace")):
+        if tool.name in self._forced(tool.span.path):
             return None
         reads = re.compile("|".join([r"\*\*\w", *(rf"\b{re.escape(name)}\b" for name in parameters)]))
         names = [tool.name, *(pattern % tool.name for pattern in ("_%s", *HANDLER_NAMES))]
