@@ -81,7 +81,8 @@ def _parts(value: Value) -> list[Value]:
         if isinstance(part, Dict):
             # A negative depth stands for the inside of a schema, where no search is cut off.
             depth = -MAX_ITEMS if not _SCHEMA_KEYS.isdisjoint(part.entries) else depth
-            found += [part] * (depth < 0)
+            if depth < 0:
+                found.append(part)
             inner = (item for _, item in part.entries.values())
         elif isinstance(part, Seq | OneOf):
             inner = part.items if isinstance(part, Seq) else part.options
@@ -121,7 +122,8 @@ def _changes(code: ast.AST, name: str, scope: Scope, function: Function | None) 
                 keywords = {each.arg: each.value for each in call.keywords if each.arg}
                 for parameter, argument in Binding(callee.node.args, [*receiver, *call.args], keywords).named:
                     step = (callee.node, parameter.node.arg, callee.scope, callee)
-                    pending += [step] * (argument in given and step not in pending)
+                    if argument in given and step not in pending:
+                        pending.append(step)
     return found
 
 
@@ -155,8 +157,8 @@ def _uses(code: ast.AST, name: str) -> tuple[set[Change], list[tuple[ast.Call, l
             case ast.Call(ast.Attribute(target, method)) if method in CHANGING_METHODS and aliases & roots(target):
                 changes.update(_of_method(method, target, node))
             case ast.Call(_, arguments, keywords):
-                given = [each for each in (*arguments, *(it.value for it in keywords)) if aliases & roots(each)]
-                calls += [(node, given)] * bool(given)
+                if given := [each for each in (*arguments, *(it.value for it in keywords)) if aliases & roots(each)]:
+                    calls.append((node, given))
     return changes, calls
 
 

@@ -281,7 +281,7 @@ def _parameter_finding(tool: Tool, where: str, unknown: list[str], text: str, sp
     if {nearest, unknown[0]} <= set(documented_parameters(tool.description or "")):
         help = f"remove the entry for `{unknown[0]}`; `{nearest}` has its own"
     is_offered = any(name in documented_parameters(text) or is_asked_for(name, text) for name in unknown)
-    effect = ", so calls may go wrong" * is_offered
+    effect = ", so calls may go wrong" if is_offered else ""
     return Finding(
         f"{where} of `{tool.name}` speaks of {listing(unknown)}, which the tool does not take{effect}",
         span,

@@ -14,8 +14,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         if exposure.kind == "traceback":
             yield Finding(
                 f"`{tool.name}` sends the model a traceback, which shows paths and source code"
-                + " and buries the cause" * exposure.certain
-                + ", where a setting asks for it" * (exposure.route == "setting"),
+                + (" and buries the cause" if exposure.certain else "")
+                + (", where a setting asks for it" if exposure.route == "setting" else ""),
                 exposure.span,
                 help="log the traceback, and send one sentence with what was wrong and what to do next",
                 # The traceback of code that the model wrote is the answer that it needs.

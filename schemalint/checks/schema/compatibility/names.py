@@ -58,7 +58,7 @@ def _description_length(subject: Subject, limit: Limit) -> Iterator[Fault]:
         help = f"it fits where Python 3.13 or later strips the indentation; otherwise {help}" if may_fit else help
         # Where the text is cut and not refused, the harm depends on what is lost.
         is_slight = limit.severity != "error" and not _loses_guidance(subject.tool, text, limit.maximum)
-        problem += ", with examples or the result past that" * is_slight
+        problem += ", with examples or the result past that" if is_slight else ""
         yield Fault(_DESCRIPTION, (), problem, help, severity="note" if may_fit or is_slight else "error")
 
 
