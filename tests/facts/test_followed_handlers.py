@@ -141,3 +141,97 @@ def test_a_spread_gives_no_parameter_that_the_schema_lacks(lint):
     source = dispatching("given = load() if is_stored() else arguments\nreturn work(**given)") + helper
 
     assert [each.parameters for each in lint(source, "shell-injection")] == [("boat",)]
+
+
+def wrapped(body):
+    return f"""{DECORATED}import asyncio, functools, logging
+def tie(boat, **rest):
+    os.system("tie " + boat)
+def relay(function, args, kwargs):
+    return function(*args, **kwargs)
+def relay_twice(function, args, kwargs):
+    return function(*args, **kwargs)["tie"](**kwargs)
+def dispatched(function):
+    @functools.wraps(function)
+    async def wrapper(action, *args, **kwargs):
+{textwrap.indent(body, " " * 8)}
+    return wrapper
+@mcp.tool()
+@dispatched
+def moor(action: str, boat: str):
+    os.system("ring")
+    return {{"tie": tie}}
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "handlers = function(action, **kwargs)\nreturn handlers[action](**kwargs)",
+        "handlers = function(action, **kwargs)\nif is_late(handlers):\n    handlers = await handlers\n"
+        "return await handlers[action](**kwargs)",
+        "function(action, **kwargs)\nreturn await asyncio.to_thread(tie, **kwargs)",
+        "function(action, **kwargs)\nreturn functools.partial(tie, **kwargs)()",
+        "given = dict(kwargs)\nfunction(action, **kwargs)\nreturn tie(**given)",
+        "function(action, **kwargs)\nfor value in kwargs.values():\n    tie(value)",
+        "return relay_twice(function, (action,), kwargs)",
+    ],
+)
+def test_a_wrapper_that_hands_the_arguments_to_other_code(lint, body):
+    findings = lint(wrapped(body), "handler-mismatch,shell-injection")
+
+    assert [(each.rule, each.parameters) for each in findings] == [("shell-injection", ("boat",))]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return function(action, *args, **kwargs)",
+        'logging.info(f"called with {kwargs}")\nreturn function(action, **kwargs)',
+        'check(kwargs.get("token"))\nreturn function(action, **kwargs)',
+        "try:\n    return function(action, **kwargs)\nexcept OSError:\n    return function(action, **kwargs)",
+        "return await asyncio.to_thread(function, action, **kwargs)",
+        "call = functools.partial(function, action, **kwargs)\nreturn call()",
+        "return await asyncio.to_thread(lambda: function(action, **kwargs))",
+        "return relay(function, (action,), kwargs)",
+    ],
+)
+def test_a_wrapper_that_only_calls_its_function_reads_nothing(lint, body):
+    assert ignored(lint(wrapped(body), "handler-mismatch")) == [(("boat",), "warning")]
+
+
+@pytest.mark.parametrize(
+    ("nested", "count"),
+    [
+        ('class Place:\n    def __init__(self):\n        self.berth = arguments.get("berth")\nplace = Place()', 0),
+        ('class place:\n    berth = arguments["berth"]', 0),
+        ("class place:\n    def show(self):\n        return describe(arguments)", 0),
+        ('def place():\n    return arguments.get("berth")', 0),
+        ('place = lambda: arguments["berth"]', 0),
+        ('def find():\n    return arguments["berth"]\nplace = Harbour(hooks={"find": find})', 0),
+        ('class place:\n    day = arguments.get("day")', 1),
+        ('if name == "leave":\n    class place:\n        berth = arguments["berth"]', 1),
+        ('place = {"moor": lambda: 1, "leave": lambda: arguments["berth"]}[name]()', 1),
+    ],
+)
+def test_an_argument_that_a_nested_class_or_function_reads(lint, nested, count):
+    source = dispatching(f'{nested}\nif name == "moor":\n    return tie(place, arguments.get("boat"))')
+
+    assert len(ignored(lint(source, "handler-mismatch"))) == count
+
+
+def test_a_sink_in_a_threaded_handler_that_a_wrapper_picks(lint):
+    threaded = """
+def threaded(function):
+    @functools.wraps(function)
+    async def wrapper(*args, **kwargs):
+        return await asyncio.to_thread(function, *args, **kwargs)
+    return wrapper
+tie = threaded(tie)
+"""
+    source = wrapped("return await function(action, **kwargs)[action](**kwargs)") + threaded
+    source = source.replace('{"tie": tie}', '{"look": threaded(lambda **rest: 1), "tie": tie}')
+
+    findings = lint(source, "handler-mismatch,shell-injection")
+
+    assert [(each.rule, each.parameters) for each in findings] == [("shell-injection", ("boat",))]

@@ -12,6 +12,7 @@ from typing import TypeGuard
 
 from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names
+from schemalint.flow.facts.forwarding import is_forwarded, key_taken, uses_of
 from schemalint.flow.facts.returns import Returns
 from schemalint.flow.facts.stubs import only_declines
 from schemalint.flow.facts.survey import Survey, enclosing, span_of, stands_for, whole_parameter
@@ -49,7 +50,43 @@ def argument_reads(survey: Survey) -> tuple[ArgumentRead, ...]:
 def keys_seen(survey: Survey) -> frozenset[str]:
     tested = (test.left for _, test in survey.events(Compared) if stands_for(test.right, ARGUMENTS))
     keys = (*tested, *(read.key for _, read in _reads(survey)))
-    return frozenset(str(key) for data in keys for key in data.constants or ())
+    seen = frozenset(str(key) for data in keys for key in data.constants or ())
+    return seen.union(filter(None, _keys_in_nested_code(survey)))
+
+
+def _keys_in_nested_code(survey: Survey) -> Iterator[str | None]:
+    """What nested code reads that may run, and that the walk did not enter. None stands for the whole mapping."""
+    for summary in survey.callers:
+        mappings = {name for name, data in summary.parameters.items() if _holds_mapping(data)}
+        for code in _nested(summary.site.node) if mappings else ():
+            if not _is_skipped(summary, code) if isinstance(code, ast.ClassDef) else _is_hook(survey, summary, code):
+                yield from map(key_taken, uses_of(code, mappings))
+
+
+@kept_on_node
+def _nested(function: ast.AST) -> list[ast.AST]:
+    kinds = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+    return [node for node in nodes_of(function)[1:] if isinstance(node, kinds)]
+
+
+def _is_hook(survey: Survey, summary: Summary, function: ast.AST) -> bool:
+    """Whether only unknown code, which is given it, can call it."""
+    if any(each.site.node is function for each in survey.callers):
+        return False
+    calls = (call.site.node for call in summary.events_of(Called) if isinstance(call.site.node, ast.Call))
+    given = (node for call in calls for each in (*call.args, *call.keywords) for node in nodes_of(each))
+    name = getattr(function, "name", None)
+    return any(node is function or (isinstance(node, ast.Name) and node.id == name) for node in given)
+
+
+def _is_skipped(summary: Summary, statement: ast.AST) -> bool:
+    """Whether it stands in an arm that this call does not take, such as another tool's."""
+    for test in summary.events_of(Tested):
+        if isinstance(branch := test.site.node, ast.If) and len(outcome := test.subject.constants or ()) == 1:
+            skipped = branch.orelse if outcome[0] else branch.body
+            if any(statement in nodes_of(each) for each in skipped):
+                return True
+    return False
 
 
 def _reads(survey: Survey) -> Iterator[tuple[Summary, Read]]:
@@ -102,7 +139,7 @@ def reads_are_complete(survey: Survey) -> bool:
         return False
     if not any(_reads(survey)) and not _only_takes_keys(survey):
         return False
-    if any(read.key.text is None for _, read in _reads(survey)):
+    if any(read.key.text is None for _, read in _reads(survey)) or None in _keys_in_nested_code(survey):
         return False
     for _, call in survey.events(Called):
         given = [call.receiver, *call.arguments.values()] if call.receiver else call.arguments.values()
@@ -184,6 +221,8 @@ def unused_parameters(survey: Survey, entry: Entry) -> tuple[Label, ...]:
     if function is None or isinstance(function.node, ast.Lambda) or _is_placeholder(function.node):
         return ()
     if not (unused := _unused(function.node)) or function.node not in (each.site.node for each in survey.summaries):
+        return ()
+    if is_forwarded(survey, function.node):
         return ()
     # A wrapper, or the arguments of a decorator, may take a value for themselves.
     wrappers = takewhile(lambda each: each.site.node is not function.node, survey.summaries[1:])
