@@ -5,9 +5,11 @@ from __future__ import annotations
 from schemalint.model.profile import Profile
 from schemalint.model.tool import Loss
 from schemalint.python.attributes import call_method
+from schemalint.python.data import to_data
 from schemalint.python.operators import entries_of, iterate
 from schemalint.python.plain import dict_of
 from schemalint.python.schema.dialect import Dialect
+from schemalint.python.schema.walking import properties_of
 from schemalint.python.values import (
     UNKNOWN,
     Call,
@@ -106,9 +108,28 @@ def _define(registry: Registry, style: Style, function: Value, call: Call) -> Fu
         cause = f"`{keyword}=`, for which the mcp SDK raises `TypeError`"
         remedy = "remove it, and put its types and texts in the signature: `Annotated[..., Field(description=...)]`"
         tool.losses += (Loss("schema", call.site.module.span(call.site.node), cause, remedy),)
+        _take_as_meant(tool, call.keywords[keyword])
     if style.profile.has_output_schema and not is_off(given(call.keywords.get("structured_output"))):
         tool.output_schema = sdk_result(tool, 2 if style is _VERSION_2 else 1)
     return tool
+
+
+def _take_as_meant(tool: FunctionTool, schema: Value) -> None:
+    """The refused schema is the one fault, so what it says of a parameter is not also missing.
+
+    The signature alone still decides what is validated.
+    """
+    data = to_data(schema)
+    stated = data.get("properties", {}) if isinstance(data, dict) else None
+    stated = stated if isinstance(stated, dict) else {...: ...}
+    merged = {}
+    for name, own in properties_of(tool.schema).items():
+        meant = stated.get(name, ... if ... in stated else {})
+        meant = meant if isinstance(meant, dict) else {"description": ..., "enum": ...}
+        if own.get("default", ...) is None and isinstance(values := meant.get("enum"), list) and None not in values:
+            meant = {**meant, "enum": [*values, None]}
+        merged[name] = {key: each for key, each in meant.items() if key != "type" or "anyOf" not in own} | own
+    tool.schema = {**tool.schema, "properties": merged}
 
 
 class Server(Group):

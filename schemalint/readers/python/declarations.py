@@ -45,7 +45,7 @@ def declarations(registry: Registry) -> list[Declaration]:
     served = {member.tool.name for _, members in found for member in members}
     # An object without code only feeds or mirrors a served tool of its name.
     loose = (tool for tool in registry.definitions if not tool.is_grouped and (tool.entry or tool.name not in served))
-    by_file = _of_loose(loose)
+    by_file = _of_loose(tool for tool in loose if not _is_registered_anew(tool, registry))
     declared = [member.tool for _, members in (*found, *by_file) for member in members]
     for server, entries, are_listed in registry.literals.servers(declared):
         rows = zip(server.tools, entries, are_listed, strict=True)
@@ -73,6 +73,14 @@ def declarations(registry: Registry) -> list[Declaration]:
     placed = zip(distinct, at_own_places([each.server for each in distinct], registry.definitions), strict=True)
     listed = [declaration._replace(server=server) for declaration, server in placed]
     return sorted([*listed, *_other_entry_points(registry)], key=lambda declaration: declaration.server.span)
+
+
+def _is_registered_anew(tool: Definition, registry: Registry) -> bool:
+    """After `server.add_tool(tool.fn)`, the model is shown what the server makes of the function, and not `tool`."""
+    if not (tool.is_unwrapped and tool.entry):
+        return False
+    held = (each.entry for each in registry.definitions if each.is_grouped and each.framework == tool.framework)
+    return any(entry and entry.function is tool.entry.function for entry in held)
 
 
 def _with_serving(found: list[tuple[Server, list[_Member]]], registry: Registry) -> list[tuple[Server, list[_Member]]]:

@@ -118,6 +118,8 @@ class Definition(Modelled):
         self.classes: frozenset[str] = frozenset()
         """Those of the framework's classes that the object is known to be of."""
         self.is_grouped = False
+        self.is_unwrapped = False
+        """The project's code has taken the function out of it."""
         self.arm: object = registry.interpreter.undo_log.originals
         """The arm of an undecided condition that it was declared in."""
         self.dependencies = {site.module.path, *registry.interpreter.touched}
@@ -299,6 +301,7 @@ class Definition(Modelled):
             part = name.strip("_")
             return UNKNOWN if part in self.uncertain or self.name is None else Const(getattr(self, part))
         if name in ("fn", "func", "function", "coroutine", "handler", "entrypoint") and self.entry:
+            self.is_unwrapped = True
             return self.entry.function
         if name in _SCHEMA_ATTRIBUTES:
             self._lent_schema = self._lent_schema or from_plain(self.schema)

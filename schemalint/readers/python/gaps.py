@@ -25,7 +25,6 @@ _OFFERS_A_TOOL = re.compile(
     r"(?:^|\.)(?:(?:(?:mcp|function|register|agent|ai|llm|as)_)?tool|(?:ai|llm|openai|kernel)_function|ai_callable"
     r"|register_for_llm)$|(?:agent|assistant|llm|controller|tools)\.(?:action|function|skill|ability)$"
 )
-_REGISTERS = re.compile(r"\.(?:add_)?tool\(")
 _MARK_THE_METHOD = "put a decorator of your own on the method that runs, and name it in `tool-decorators`"
 _LIST_OVERRIDES = ("_list_tools", "_mcp_list_tools", "_list_tools_mcp", "_handle_list_tools")
 
@@ -100,14 +99,22 @@ def _why_unread(interpreter: Interpreter, decorator: ast.expr, scope: Scope, is_
     is_named = bool(_OFFERS_A_TOOL.search(ast.unparse(_written(decorator))))
     callee = callee_of(interpreter, decorator, scope)
     if own := written_function(callee) if not isinstance(callee, External) else None:
-        lines = own.scope.module.lines[own.node.lineno : own.node.end_lineno]
-        is_evident = is_on_function and (is_named or any(map(_REGISTERS.search, lines)))
+        is_evident = is_on_function and (is_named or _registers(own))
         return "is the project's own, and could not be followed to a server or a request" if is_evident else None
     if not is_named or decorator not in interpreter.unfollowed:
         return None
     if isinstance(callee, External):
         return _why_library_is_unread(callee)
     return "could not be traced to a framework or a server"
+
+
+def _registers(decorator: Function) -> bool:
+    """By its code: a docstring or a comment may show it in use beside `@mcp.tool()`."""
+    node = decorator.node
+    if not any("tool" in line for line in decorator.scope.module.lines[node.lineno : node.end_lineno]):
+        return False
+    callees = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
+    return any(getattr(callee, "attr", "") in ("tool", "add_tool") for callee in callees)
 
 
 def _why_library_is_unread(callee: External) -> str:
