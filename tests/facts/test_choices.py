@@ -146,3 +146,24 @@ def test_each_function_of_a_table_has_values_of_its_own(tools, call):
     [choice] = (each for each in tools(source)["handle_order"].handler.choices if each.parameter == "key")
 
     assert set(choice.values) == {"rent", "buy", "list"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if not all(it.isalnum() or it in {'-', '_'} for it in key.strip()):\n    raise ValueError(key)",
+        "for it in key:\n    if it not in ('a', 'b'):\n        raise ValueError(key)",
+        "for it in key.lower():\n    check(it)",
+        "for _, it in enumerate(key):\n    check(it.lower())",
+        "for it in list(key):\n    check(it)",
+        "return sum(RATES[it] for it in key)",
+    ],
+)
+def test_characters_are_not_values(handler, body):
+    assert handler(body).choices == ()
+
+
+def test_a_loop_over_characters_leaves_the_values_known(handler):
+    [choice] = handler("for it in key:\n    if it == '-':\n        print(1)\ncheck(key)").choices
+
+    assert choice.values == ("a", "b")

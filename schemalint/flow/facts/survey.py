@@ -133,7 +133,8 @@ def whole_parameter(data: FlowValue) -> str | None:
     if len(data.taints) == 0 or len({taint.parameter for taint in data.taints}) > 1:
         return None
     parameter = data.taints[0].parameter
-    if parameter and all(len(taint.origin) == 1 and not taint.marks & marks.EMBEDDED for taint in data.taints):
+    partial = marks.EMBEDDED | marks.CHARACTER
+    if parameter and all(len(taint.origin) == 1 and not taint.marks & partial for taint in data.taints):
         return parameter
     return None
 

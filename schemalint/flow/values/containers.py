@@ -69,7 +69,7 @@ def element(data: FlowValue) -> FlowValue:
     """What iteration gives."""
     if data.items is None and data.taints and all(taint.marks & marks.TEXT for taint in data.taints):
         # What is proved of each character is proved of the string.
-        return FlowValue((UNKNOWN,), taints=data.taints)
+        return FlowValue((UNKNOWN,), taints=tuple(taint.marked(marks.CHARACTER) for taint in data.taints))
     if not data.refs and not data.taints and data.text and len(data.text) <= MAX_PARTS:
         return join_all(map(constant, data.text))
     found = _unstructured(data, ELEMENT)

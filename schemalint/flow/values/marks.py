@@ -81,6 +81,8 @@ WORDS = next(_bits)
 """Split into the words of a command line."""
 TEXT = next(_bits)
 """Known to be a string, so that iteration gives its characters."""
+CHARACTER = next(_bits)
+"""One of the characters that iteration gives."""
 EMBEDDED = next(_bits)
 """Only a part of the string that holds it."""
 CASE_FOLDED = next(_bits)
