@@ -211,3 +211,28 @@ def test_the_first_sdk_fills_an_optional_key_with_null(lint, source, framework, 
 
     assert len(findings) == count
     assert all("`error`, which the SDK fills with `null`" in it.message and "| None" in it.help for it in findings)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "choice", "expected"),
+    [
+        ("list[dict]", "if isinstance(data, list): return [slim(it) for it in data]", []),
+        ("list[dict]", "if type(data) in (list, tuple): return each(data)", []),
+        ("list[dict]", "if not isinstance(data, dict): return data", []),
+        ("str", "if isinstance(data, list): return [slim(it) for it in data]", W),
+        ("list[dict]", "if isinstance(data, vendor.Missing): return []", W),
+        ("list[dict]", "pass", W),
+    ],
+)
+def test_a_helper_that_mirrors_the_type_of_its_input(levels, annotation, choice, expected):
+    helpers = f"""
+        def slim(row):
+            return {{key: value for key, value in row.items() if value}}
+        def each(rows):
+            return [slim(row) for row in rows]
+        def trimmed(data):
+            {choice}
+            return slim(data)
+    """
+
+    assert levels("output-mismatch", "return trimmed(vendor.load())", f"def act() -> {annotation}", helpers) == expected

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from schemalint.flow.facts.catching import is_unreachable, only_logs
 from schemalint.flow.facts.failures import clause_around
 from schemalint.flow.facts.survey import Survey, span_of
-from schemalint.flow.facts.syntax import spoken_name
+from schemalint.flow.facts.syntax import outline, spoken_name
 from schemalint.flow.limits import MAX_NESTING
-from schemalint.flow.summaries.events import Called, Caught, Entered, Returned, Summary
+from schemalint.flow.summaries.events import Called, Caught, Entered, Returned, Summary, Tested
 from schemalint.flow.syntax import Definition, assignments_in, kept_on_node, names_in, nodes_of, statements_in
 from schemalint.flow.values.data import HOLE, ExternalName, FlowValue
 from schemalint.model.parameter import forms_of
@@ -32,6 +32,7 @@ _NAMES = {
     "block": "a content block",
 }
 _BLOCKS = ("TextContent()", "ImageContent()", "AudioContent()", "EmbeddedResource()")
+_CONTAINERS = {"list", "tuple", "dict", "List", "Dict", "Sequence", "Mapping"}
 _TEXT = FlowValue(texts=(HOLE,))
 
 
@@ -48,11 +49,17 @@ def mismatched_results(survey: Survey, tool: Tool) -> Iterator[RuntimeFault]:
         return
     judge = _Judge(tool)
     pending = [call.summary for call in survey.root.events_of(Entered)[-1:]]
+    unsure: set[Summary] = set()
     for summary in pending:
         ends = survey.gather(_results_in, [summary])
         pending += dict.fromkeys(end for end in ends if isinstance(end, Summary) and end not in pending)
         faults = [(end, fault) for end in ends if isinstance(end, _Result) and (fault := judge.fault(end))]
-        is_sure = bool(faults) and (len(faults) == len(ends) or _is_own(summary, tool))
+        is_own = _is_own(summary, tool)
+        is_sure = is_own or (len(faults) == len(ends) and summary not in unsure)
+        if not is_own:
+            arms = ends if summary in unsure else survey.gather(_results_by_type, [summary])
+            if summary in unsure or any(_may_fit(survey, judge, arm) for arm in arms):
+                unsure.update(arm for arm in arms if isinstance(arm, Summary))
         for result, (what, wanted) in faults:
             # A helper's other answers, such as `None` for `None`, may be there for other callers.
             is_worded = result.value is not None and isinstance(result.written, ast.JoinedStr | ast.Dict | ast.Constant)
@@ -71,13 +78,28 @@ def _is_own(summary: Summary, tool: Tool) -> bool:
     return is_defined_here or getattr(summary.site.node, "name", "") == tool.name
 
 
-def _results_in(summary: Summary) -> Iterator[_Result | Summary]:
+def _may_fit(survey: Survey, judge: _Judge, end: _Result | Summary) -> bool:
+    ends = survey.gather(_results_in, [end]) if isinstance(end, Summary) else [end]
+    return any(isinstance(it, Summary) or not judge.fault(it) for it in ends)
+
+
+def _results_by_type(summary: Summary) -> Iterator[_Result | Summary]:
+    """Those that a function picks from by whether it was given a list or a dictionary."""
+    for event in summary.events_of(Tested):
+        if isinstance(statement := event.site.node, ast.If):
+            asked = set(outline(summary.site.node).variables_behind(statement.test))
+            if asked & {"isinstance", "type"} and asked & _CONTAINERS and asked & summary.parameters.keys():
+                return _results_in(summary, statement.lineno)
+    return iter(())
+
+
+def _results_in(summary: Summary, first_line: int = 0) -> Iterator[_Result | Summary]:
     """What a function returns, or the summaries whose result it hands on untouched."""
     if "yield" in summary.site.module.text and _is_generator(summary.site.node):
         return
     for event in summary.events_of(Returned):
         clause = clause_around(event)
-        if clause and is_unreachable(summary, clause):
+        if (clause and is_unreachable(summary, clause)) or (first_line and span_of(event).line < first_line):
             continue
         # Under a further test, it is an answer to a special case that this tool may never meet.
         fails = clause is not None and event.site.node in clause.body
