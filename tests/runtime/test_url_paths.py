@@ -199,3 +199,16 @@ def test_a_number_that_only_old_versions_leave_unchecked(lint, pin, kind, option
 
     assert [it.severity for it in findings] == expected
     assert any("only before mcp 1.10" in it.message for it in findings) == (expected == N)
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"), [("name", [("warning", ("name",))]), ("account", [("note", ("name", "cause"))])]
+)
+def test_arguments_under_keys_that_were_not_followed(lint, source, key, expected):
+    body = f"""
+        given = {{vendor.key(0): name, vendor.key(1): cause}}
+        requests.delete(f"{{API}}/jobs/{{given['{key}']}}/run", json=given)
+    """
+    findings = lint(source(body, "def act(name: str, cause: str)", HELPERS), RULE)
+
+    assert [(it.severity, it.parameters) for it in findings] == expected

@@ -42,7 +42,7 @@ class _Segment(NamedTuple):
 
 def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]:
     survey = calls.survey
-    found: dict[tuple[ast.AST, str, bool], RuntimeFault] = {}
+    found: dict[tuple[ast.AST, str, bool, bool], RuntimeFault] = {}
     first_tries: dict[tuple[object, ...], ast.AST] = {}
     for summary, call in calls.among("requests", "likely_requests"):
         for taint, method, is_request, characters, address in survey.study(_segments, summary, call):
@@ -55,23 +55,25 @@ def unencoded_segments(calls: ListedCalls, tool: Tool) -> Iterator[RuntimeFault]
             traced = survey.symbols.traced(taint._replace(parameter=name), (*survey.root.events_of(Entered)[-1:], *way))
             # A function that sends the same request again, as in a retry, has one fault.
             node = first_tries.setdefault((summary, taint.parameter, taint.before, address, method), call.site.node)
-            span, key = span_of(call), (node, method, check is None)
+            is_doubtful = marks.is_doubtful(taint.marks, name)
+            span, key = span_of(call), (node, method, check is None, is_doubtful)
             if key not in found:
                 trace = (*labelled_trace(traced, tool), Label(span, f"requested by `{callee(call)}`"))
                 path = UrlPath(characters, check, built_at(traced))
                 found[key] = RuntimeFault("url-path", span, callee(call), False, method, trace=trace, url_path=path)
             fault = found[key]
-            repairs = _repairs(survey, traced, tool) if is_request else ()
+            repairs = _repairs(survey, traced, tool) if is_request and not is_doubtful else ()
             # Cutting the last segment short names only a record that the model could have named.
             leaves_route = "../" in characters or bool(taint.marks & marks.BEFORE_SLASH)
-            is_sure = is_request and leaves_route and not check
+            is_sure = is_request and leaves_route and not check and not is_doubtful
             found[key] = fault._replace(
                 certain=fault.certain or (is_sure and not calls.is_guessed(summary, call)),
                 parameters=tuple(dict.fromkeys((*fault.parameters, name))),
                 repairs=tuple(dict.fromkeys((*fault.repairs, *repairs))),
                 url_path=fault.url_path._replace(characters=max(fault.url_path.characters, characters, key=len)),
             )
-    return iter(found.values())
+    # An argument that only may be there is not named beside one that is.
+    return (fault for key, fault in found.items() if not (key[3] and (*key[:3], False) in found))
 
 
 def _checks(summary: Summary) -> Iterator[tuple[str, Label]]:
