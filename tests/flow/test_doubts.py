@@ -201,3 +201,20 @@ def test_the_folders_in_front_stay_in_a_relative_path(shown, index, expected):
     body = f"name = (Path(root()) / 'users' / x).relative_to(root()).parts[{index}]\nos.system(f'ls {{name}}')"
 
     assert shown(body) == expected
+
+
+@pytest.mark.parametrize(
+    ("store", "method", "expected"),
+    [
+        ("Store()", "find", ""),
+        ("Store()", "scan", "shell"),
+        ("pick()", "find", "shell"),
+        ("Store() if flag else pick()", "find", "shell"),
+        ("Store() if flag else None", "find", "shell"),
+    ],
+)
+def test_the_fallback_for_a_method_that_exists_is_never_run(shown, store, method, expected):
+    helpers = "class Store:\n    def find(self, name):\n        return len(name)"
+    body = f"store = {store}\nif not hasattr(store, '{method}'):\n    os.system(f'ls {{x}}')"
+
+    assert shown(body, helpers) == expected

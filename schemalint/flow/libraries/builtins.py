@@ -292,6 +292,15 @@ def _type_of(frame: FlowFrame, event: Called) -> FlowValue | None:
     return FlowValue(classes) if classes else None
 
 
+def _has_attribute(frame: FlowFrame, event: Called) -> FlowValue:
+    """True of a method that every class which the object may have implements."""
+    name = (event.arguments.get(1) or UNKNOWN_VALUE).text
+    classes = [members.class_of(ref) for ref in event.first.refs]
+    if name and classes and not event.first.texts and all(it and members.implementation(it, name) for it in classes):
+        return constant(True)
+    return UNKNOWN_VALUE
+
+
 def _from_keys(frame: FlowFrame, event: Called) -> FlowValue:
     return mapping({}, element(event.first), UNKNOWN_VALUE)
 
@@ -307,7 +316,7 @@ MEANINGS: dict[str, Meaning] = {
     "builtins.int": _integer,
     "builtins.chr": _character,
     "builtins.len": _length,
-    "builtins.hasattr": lambda frame, event: UNKNOWN_VALUE,
+    "builtins.hasattr": _has_attribute,
     "builtins.bool": _boolean,
     **dict.fromkeys(("builtins.list", "builtins.tuple", "builtins.set", "builtins.frozenset"), _listed),
     "collections.deque": _listed,
