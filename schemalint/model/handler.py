@@ -200,6 +200,8 @@ class Handler(NamedTuple):
     is_async: bool = False
     conditions: tuple[Condition, ...] = ()
     """Every ownership check. Other tests may be left out once one is found that reads state."""
+    verified_identities: tuple[str, ...] = ()
+    """The parameters for which every call is refused unless they equal the current user."""
     mentions_owner: bool = False
     """It takes an id, and its code speaks of an owner or of the caller, so it may hold a check of an unknown kind."""
     asks_user: bool = False

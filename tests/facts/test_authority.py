@@ -393,3 +393,49 @@ def test_a_credential_that_a_written_schema_makes_optional(lint, required, expec
     schema = {"type": "object", "properties": {"api_key": {"type": "string"}}, "required": required}
 
     assert severities(lint(listed("get_orders", inputSchema=schema), select="model-supplied-authority")) == [expected]
+
+
+IDENTITY_CHECKS = """
+def verify(name):
+    login = name.strip()
+    caller = vendor.login_of(vendor.config())
+    if not caller or login.lower() != caller.lower():
+        raise ValueError("Not you.")
+def same(name, current):
+    if name == current:
+        return name
+    raise ValueError("Not you.")
+def complain(name):
+    if name != vendor.current_user():
+        return "Error: not you."
+def lenient(name):
+    if vendor.is_open():
+        return
+    verify(name)
+"""
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("verify(on_behalf_of)", []),
+        ("same(on_behalf_of, vendor.current_user())", []),
+        ("try:\n    verify(on_behalf_of)\nexcept Exception as error:\n    return f'Error: {error}'", []),
+        ("if on_behalf_of != vendor.session.user:\n    return 'Error: not you.'", []),
+        ("verify(key)", ["warning"]),
+        ("same(on_behalf_of, key)", ["warning"]),
+        ("same(on_behalf_of, vendor.load(key).author)", ["warning"]),
+        ("complain(on_behalf_of)", ["warning"]),
+        ("lenient(on_behalf_of)", ["warning"]),
+        ("if key:\n    verify(on_behalf_of)", ["warning"]),
+        ("try:\n    verify(on_behalf_of)\nexcept ValueError:\n    pass", ["warning"]),
+        ("try:\n    verify(on_behalf_of)\nexcept BaseException:\n    pass", ["warning"]),
+        ("if key and on_behalf_of != vendor.session.user:\n    raise ValueError", ["warning"]),
+        ("if on_behalf_of == vendor.session.user:\n    raise ValueError", ["warning"]),
+        ("if on_behalf_of != os.environ['BOSS']:\n    raise ValueError", ["warning"]),
+    ],
+)
+def test_an_identity_that_must_be_the_current_user(lint, check, expected):
+    source = server(f"{check}\nreturn vendor.run(on_behalf_of)", "on_behalf_of: str, key: str", helpers=IDENTITY_CHECKS)
+
+    assert severities(lint(source, select="model-supplied-authority")) == expected

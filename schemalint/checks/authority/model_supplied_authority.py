@@ -31,6 +31,8 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
     claims: dict[tuple[str, Severity], list[Parameter]] = {}
     for parameter in context.parameters(tool, nested=True):
         if claim := _claim(parameter, tool):
+            if claim[0] == "identity" and tool.handler and parameter.name in tool.handler.verified_identities:
+                continue
             # A server that keeps no state has put the token into the conversation itself.
             if claim[0] == "credentials" and "token" in parameter.name.lower() and context.derive(_issues_tokens):
                 claim = "credentials", "note"

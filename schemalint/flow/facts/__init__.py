@@ -20,6 +20,7 @@ from schemalint.flow.facts.exposures import find_exposures, limits_result, retur
 from schemalint.flow.facts.field_writes import find_field_writes
 from schemalint.flow.facts.forms import forms
 from schemalint.flow.facts.hand_offs import only_has_side_calls, unknown_callee
+from schemalint.flow.facts.identities import verified_identities
 from schemalint.flow.facts.labels import label
 from schemalint.flow.facts.raises import escaping_raises, raised_failures
 from schemalint.flow.facts.returns import Returns
@@ -81,6 +82,7 @@ def describe(root: Summary, tool: Tool, entry: Entry, symbols: Symbols, notes: N
         has_unread_caller=entry.has_unread_caller,
         is_async=is_async(survey),
         conditions=named(find_conditions(survey, effects + opaque_calls, tool)),
+        verified_identities=tuple(map(symbols.name, verified_identities(survey))),
         mentions_owner=mentions_owner(survey, tool),
         asks_user=asks_user(survey),
         switch=next(iter(survey.gather(refusing_switches)), None),

@@ -72,13 +72,13 @@ def _compared(summary: Summary, event: Compared, ends: Ends) -> Match | None:
     # A test for `..` looks for danger in an open value.
     if not values or ".." in values or (is_membership and _grows(summary, event)):
         return None
-    hit, miss = _arms(summary, event)
+    hit, miss = arms(summary, event)
     # A refusal of particular values is a denylist.
     if isinstance(hit, (ast.Raise, ast.Assert)):
         return None
     is_negative = isinstance(event.operator, (ast.NotEq, ast.NotIn))
     is_refused = ends.refuses(miss)
-    is_closed = is_refused and not _has_exception(summary, event.site.node)
+    is_closed = is_refused and not has_exception(summary, event.site.node)
     # `if method in ("POST", "PUT"): confirm()` singles out some values of a larger set.
     is_subset = is_membership and not is_negative and miss is None and other.fields is None
     # So does a helper that returns at once for all others.
@@ -91,7 +91,7 @@ def _compared(summary: Summary, event: Compared, ends: Ends) -> Match | None:
     repeated = next((link for link in chain if _dumped(link.body) == otherwise), None)
     falls_to = _tested_text(repeated.test) if repeated else ""
     is_whole = is_membership and is_negative
-    stops_others = is_whole and isinstance(miss, ast.Return) and not _has_exception(summary, event.site.node)
+    stops_others = is_whole and isinstance(miss, ast.Return) and not has_exception(summary, event.site.node)
     has_own_else = bool(chain) and not repeated
     return Match(event, subject, values, is_closed, is_whole, takes_others, has_own_else, falls_to, stops_others)
 
@@ -159,7 +159,7 @@ def _filled_at_run_time(module: ast.Module) -> set[str]:
     return found - {""}
 
 
-def _has_exception(summary: Summary, comparison: ast.AST) -> bool:
+def has_exception(summary: Summary, comparison: ast.AST) -> bool:
     """Whether a refusal depends on more than the value, as in `if strict and kind not in KINDS`."""
     statement = deciders(summary.site.node).get(comparison)
     name = root_name(getattr(comparison, "left", comparison))
@@ -259,7 +259,7 @@ def _strings(values: Iterable[object] | None) -> tuple[str, ...]:
     return tuple(strings) if len(strings) == len(given) else ()
 
 
-def _arms(summary: Summary, event: Compared) -> tuple[ast.stmt | None, ast.stmt | None]:
+def arms(summary: Summary, event: Compared) -> tuple[ast.stmt | None, ast.stmt | None]:
     """The statements that run first if the value is among those compared with, and if it is not."""
     function, node = outline(summary.site.node), event.site.node
     statement = deciders(summary.site.node).get(node)

@@ -192,7 +192,7 @@ def _of_comparison(summary: Summary, event: Compared) -> Condition | None:
         is_gate = isinstance(event.operator, (ast.NotEq, ast.NotIn)) and _is_refusal(summary, node)
         if claimed and is_gate:
             return Condition(span_of(event), parameters_behind(summary, owner), True, True, (claimed,))
-        if not claimed and (is_gate or _names_self(summary, user)):
+        if not claimed and (is_gate or names_self(summary, user)):
             return Condition(span_of(event), parameters_behind(summary, owner), True, True)
     return None
 
@@ -222,7 +222,7 @@ def _of_call(summary: Summary, call: Called) -> Condition | None:
         columns = re.findall(r"(\w+)\s*(?:[=<>]|in\b)", filters, re.IGNORECASE)
         # The values may be gathered in a list beforehand, so any use of the caller in the function will do.
         is_owned = any(map(_names_owner, columns)) and (
-            _names_self(summary, node) or _is_told_caller(summary, summary.parameters)
+            names_self(summary, node) or _is_told_caller(summary, summary.parameters)
         )
         if is_owned or len(columns) > 1:
             return Condition(span_of(call), parameters_behind(summary, node), True, is_owned)
@@ -242,7 +242,7 @@ def _filters_by_caller(summary: Summary, given: ast.keyword) -> bool:
     """A user whom the model names is the subject of the look-up, and not the caller."""
     return (
         _names_owner(given.arg or "")
-        and _names_self(summary, given.value)
+        and names_self(summary, given.value)
         and not parameters_behind(summary, given.value)
     )
 
@@ -264,7 +264,7 @@ def _names_owner(name: str) -> bool:
     return last in words("authority.owners") or (last == "by" and is_done)
 
 
-def _names_self(summary: Summary, node: ast.AST) -> bool:
+def names_self(summary: Summary, node: ast.AST) -> bool:
     nodes = outline(summary.site.node).sources(node)
     # What `make_request()` returns is a reply, where `request.user` is the caller.
     is_fetched = any(isinstance(it, ast.Call) and name_words(spoken_name(it))[-1:] == ("request",) for it in nodes)
