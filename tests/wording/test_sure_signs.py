@@ -235,6 +235,13 @@ def test_a_column_that_finds_the_row_is_not_written(lint, word):
     assert not lint(tool_list(tool("update_customer", city=string(), **pair)), "generic-setter")
 
 
+@pytest.mark.parametrize(("text", "severity"), [("Custom fields.", "warning"), ("Any custom fields.", "note")])
+def test_a_text_that_repeats_the_name_allows_no_shape(lint, text, severity):
+    listed = tool_list(tool("update_parcel", custom_fields={"type": "array", "items": {}, "description": text}))
+
+    assert [each.severity for each in lint(listed, "untyped-parameter")] == [severity]
+
+
 def test_an_attribute_that_is_probed_for_is_no_key(lint):
     body = "vendor.send(getattr(parcel, 'session', None), parcel['weight'], parcel['zone'])"
 

@@ -153,7 +153,9 @@ def _leaves_model_guessing(tool: Tool, parameter: Parameter, fault: _Fault, cont
     text = explanation(tool, parameter, context)
     if re.search(r"[{\[]|\n\s*[-*] ", text) or parameter.has("examples") or tool.input_examples:
         return False
-    if is_noun(head_word(parameter), "parameters.open_by_nature") or phrases("parameters.any_shape").search(text):
+    # "Custom fields" for `custom_fields` only repeats the name.
+    is_open = split_words(text) != split_words(parameter.name) and phrases("parameters.any_shape").search(text)
+    if is_open or is_noun(head_word(parameter), "parameters.open_by_nature"):
         return False
     is_shown = any(map(phrases("parameters.keys").search, _sentences_about(tool, parameter)))
     return is_slip or (len(text.split()) <= _LONGEST_LABEL and not is_shown)
