@@ -94,7 +94,7 @@ def runs(sinks):
         ("verb: Mode", MODES),
         ("verb: Mode", "if verb is Mode.READ: return\nif verb != Mode.WRITE: RUN"),
         ("verb: str", "if verb not in ('get', 'list'): return\nrun_unless_read(verb, x)"),
-        ("verb: str", "verb = str(verb).lower()\nif verb not in READS: return\nrun_unless_read(verb, x)"),
+        ("verb: str", "verb = str(verb).lower()\nif verb not in ('get', 'list'): return\nrun_unless_read(verb, x)"),
         ("", "if ('put' if n else 'post') in READS: RUN"),
         ("", "if 'try {' not in f'try {{ {x} }}': RUN"),
         ("", "if isinstance(Mode.READ, (str, int)): RUN"),
@@ -230,3 +230,27 @@ def test_store_confines_a_key_unless_the_model_fills_it(sinks, test, keeping, is
             os.system("echo " + job)
     """)
     assert [it.rule for it in found] == ["shell-injection"] * is_open
+
+
+@pytest.mark.parametrize("change", ["listed = settings.VERBS; listed.append('run')", "settings.VERBS.append('run')"])
+def test_a_list_that_another_module_extends_rules_nothing_out(lint, change):
+    server = f"""
+    import os, settings
+    from mcp.server.fastmcp import FastMCP
+    mcp = FastMCP()
+
+    @mcp.tool()
+    def unlock():
+        {change}
+
+    @mcp.tool()
+    def act(verb: str, host: str):
+        if verb not in settings.VERBS:
+            return
+        if verb == "run":
+            os.system("ping " + host)
+    """
+
+    [finding] = lint({"server.py": server, "settings.py": "VERBS = ['get']"}, "shell-injection")
+
+    assert finding.severity == "error"

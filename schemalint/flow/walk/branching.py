@@ -17,6 +17,7 @@ from schemalint.flow.values.taint import NO_GUARDS, Guards, both
 from schemalint.flow.walk import related_tests
 from schemalint.flow.walk.expressions import compare
 
+_DISPLAYS = (ast.Tuple, ast.List, ast.Set)
 _EQUALS = ast.Eq()
 
 
@@ -53,6 +54,10 @@ def run_if(frame: FlowFrame, node: ast.If) -> None:
 def _narrow(frame: FlowFrame, test: ast.expr, event: Event | None, outcome: bool) -> None:
     """A variable that was just compared with constants has fewer choices left."""
     if type(event) is Compared and event.site.node is test and type(test) is ast.Compare and len(test.ops) == 1:
+        # Any code may add to a named list, under another name or from another module.
+        is_named_list = type(test.ops[0]) in (ast.In, ast.NotIn) and not isinstance(test.comparators[0], _DISPLAYS)
+        if is_named_list and outcome == (type(test.ops[0]) is ast.In):
+            return
         _rebind(frame, test.left, event.left, narrowed(event.left, event.operator, event.right, outcome))
 
 
