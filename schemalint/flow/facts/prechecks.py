@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from schemalint.flow.facts.survey import Survey, arms_around
 from schemalint.flow.facts.syntax import exits, outline
 from schemalint.flow.summaries.events import Entered, Raised, Summary, Tested
 
 
-def is_forestalled(survey: Survey, summary: Summary, event: Raised) -> bool:
-    """Whether each caller has made the very test that leads to the `raise`, and has left if it held."""
-    if not (event.block and event.block.taken and isinstance(branch := event.block.node, ast.If)):
-        return False
-    if not _refuses_before(*survey.callers[summary], branch.test):
-        return False
-    return all(_refuses_before(*each, branch.test) for each in survey.events(Entered) if each[1].summary is summary)
+def forestalled_raises(survey: Survey) -> set[tuple[Summary, ast.AST]]:
+    """Those whose very test each caller has made, and has left if it held."""
+    ruled_out = Counter(survey.gather(_ruled_out_by))
+    calls = Counter(call.summary for _, call in survey.events(Entered)) if ruled_out else Counter()
+    return {(helper, node) for (helper, node), count in ruled_out.items() if count == calls[helper]}
+
+
+def _ruled_out_by(caller: Summary) -> Iterator[tuple[Summary, ast.AST]]:
+    """Each `raise` of a helper, once for every call that cannot reach it."""
+    for call in caller.events_of(Entered) if caller.events_of(Tested) else ():
+        tests = {
+            event.site.node: branch.test
+            for event in call.summary.events_of(Raised)
+            if event.block and event.block.taken and isinstance(branch := event.block.node, ast.If)
+        }
+        yield from ((call.summary, node) for node, test in tests.items() if _refuses_before(caller, call, test))
 
 
 def _refuses_before(caller: Summary, call: Entered, test: ast.expr) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from schemalint.catalog.words import words
 from schemalint.flow.facts.failures import caught_names, clause_around, failure_at, tested_parameters
 from schemalint.flow.facts.messages import EXCEPTION, wordings
-from schemalint.flow.facts.prechecks import is_forestalled
+from schemalint.flow.facts.prechecks import forestalled_raises
 from schemalint.flow.facts.survey import Survey, whole_parameter
 from schemalint.flow.facts.syntax import spoken_name
 from schemalint.flow.summaries.events import Called, Caught, Entered, Event, Raised, Returned, Summary
@@ -194,8 +194,9 @@ def _classes(event: Raised) -> tuple[str, ...]:
 
 
 def raised_failures(survey: Survey, escapes: list[Escape]) -> Iterator[Failure]:
+    forestalled = forestalled_raises(survey) if escapes else set()
     for summary, event, _, is_relayed in escapes:
-        if is_forestalled(survey, summary, event):
+        if (summary, event.site.node) in forestalled:
             continue
         for failure in survey.study(_relayed if is_relayed else _raised, summary, event):
             if event.block is None and not failure.parameters:
