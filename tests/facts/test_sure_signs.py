@@ -295,6 +295,8 @@ def test_a_parsers_error_is_no_outage(lint, caught, expected):
         ("After their final confirmation, call cancel_flight.", "note"),
         ("Confirm with the customer before you cancel.", "note"),
         ("Ask for the confirmation number, then call cancel_flight.", "warning"),
+        ("Confirm with the customer before cancelling.", "note"),
+        ("Confirm with the customer before you book a noncancellable fare.", "warning"),
         ("Always confirm a change of seat.", "warning"),
     ],
 )

@@ -81,7 +81,11 @@ def _is_asked_for_in_words(tool: Tool, context: Context) -> bool:
     """Whether its description, or a line of the prompt about it, has the model get a confirmation first."""
     verb = name_verb(tool.name)
     lines = (line for prompt in context.server.prompts for line in prompt.message.splitlines())
-    own = (line for line in lines if tool.name in line or (verb and verb.word in line.lower()))
+    own = (
+        line
+        for line in lines
+        if tool.name in line or (verb and any(word.startswith(verb.word) for word in split_words(line)))
+    )
     return any(has_phrase("authority.asking_first", text) for text in (tool.description or "", *own))
 
 
