@@ -10,7 +10,7 @@ from schemalint.checks.verbs import tool_verb
 from schemalint.model.finding import Finding
 from schemalint.model.parameter import parameters
 from schemalint.model.runtime import RuntimeFault
-from schemalint.model.tool import Tool
+from schemalint.model.tool import Server, Tool
 
 _SCALARS = frozenset(("integer", "number", "boolean", "null"))
 # One text for both, since a shared helper's finding speaks for all of its tools.
@@ -30,9 +30,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
         proviso = f", unless `{path.check.message}` refuses it" if path.check else ""
         checks = (path.check._replace(message="a value is refused here"),) if path.check else ()
         is_harmful = fault.certain and _does_harm(fault, tool)
-        if is_harmful and (generic := next(filter(_writes_any_record, context.server.tools), None)):
+        if is_harmful and (generic := context.derive(_generic_writer)):
             is_harmful, proviso = False, f", though `{generic.name}` changes any kind of record by design"
-        free = [name for name in fault.parameters if name not in _confined_by_newer_versions(tool)]
+        confined = _confined_by_newer_versions(tool)
+        free = [name for name in fault.parameters if name not in confined]
         if not free:
             is_harmful, proviso = False, f", but only before {tool.profile.validates_from}, which enforces the schema"
         yield Finding(
@@ -57,6 +58,10 @@ def check_tool(tool: Tool, context: Context) -> Iterator[Finding]:
 def _confined_by_newer_versions(tool: Tool) -> set[str]:
     offered = parameters(tool, nested=True) if tool.profile.validates_from else ()
     return {it.name for it in offered if "enum" in it.schema or (it.types and it.types <= _SCALARS)}
+
+
+def _generic_writer(server: Server) -> Tool | None:
+    return next(filter(_writes_any_record, server.tools), None)
 
 
 def _writes_any_record(tool: Tool) -> bool:
